@@ -1,0 +1,60 @@
+"""From a file to a table that is ready to analyse.
+
+Reading: `source` -> `delimited` or `workbook` -> a `grid` of text -> `layout` (header, footer) -> `columns`
+(numerals, codes, categories, roles). SPSS and Stata files come typed, through `labelled`. Every stage tells
+and asks the user through one `review`. Preparing: `steps` and `derive`, applied by `preparation`.
+"""
+
+from bfa_core.intake.delimited import ENCODINGS, SEPARATORS
+from bfa_core.intake.derive import OPERATIONS, Derive, derived_name
+from bfa_core.intake.export import to_csv
+from bfa_core.intake.limits import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES
+from bfa_core.intake.numerals import DECIMALS
+from bfa_core.intake.preparation import Prepared, prepare
+from bfa_core.intake.profiles import profile
+from bfa_core.intake.reader import read_table
+from bfa_core.intake.steps import (
+    AsCategory,
+    AsNumber,
+    DeclareMissing,
+    KeepComplete,
+    KeepLevels,
+    KeepRange,
+    OrderLevels,
+    RenameLevels,
+    Step,
+)
+from bfa_core.intake.table import Choice, Format, Question, SetAside, Table
+
+__all__ = [
+    "DECIMALS",
+    "ENCODINGS",
+    "MAX_BYTES",
+    "MAX_CELLS",
+    "MAX_COLUMNS",
+    "MAX_ROWS",
+    "MAX_UNPACKED_BYTES",
+    "OPERATIONS",
+    "SEPARATORS",
+    "AsCategory",
+    "AsNumber",
+    "Choice",
+    "DeclareMissing",
+    "Derive",
+    "Format",
+    "KeepComplete",
+    "KeepLevels",
+    "KeepRange",
+    "OrderLevels",
+    "Prepared",
+    "Question",
+    "RenameLevels",
+    "SetAside",
+    "Step",
+    "Table",
+    "derived_name",
+    "prepare",
+    "profile",
+    "read_table",
+    "to_csv",
+]

@@ -1,0 +1,103 @@
+"""Turns a column of text into labels."""
+
+import re
+import unicodedata
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bfa_core.intake.numerals import MISSING_WORDS, SPREADSHEET_ERRORS
+from bfa_core.intake.review import Review
+from bfa_core.intake.wording import listing, quoted, quoted_listing
+
+_MOST_LEVELS = 1_000
+# Letter case carries meaning in genotypes (AA, Aa) and in short symbols (mM, pH).
+_CASE_MATTERS = re.compile(r"(?i:(?:([a-z])/?\1)+)|[a-z][A-Z]\w?")
+
+
+def as_written(text: pa.Array) -> pd.Series:
+    return pc.if_else(pc.equal(text, ""), None, text).to_pandas().astype("str")
+
+
+def natural_order(label: str) -> tuple[list[str], str]:
+    """A sort key that ignores letter case and puts 'site 2' before 'site 10'."""
+    return [
+        part.zfill(30) if part.isdigit() else part for part in re.split(r"(\d+)", label.casefold())
+    ], label
+
+
+def read_labels(text: pa.Array, column: str, review: Review, missing_words: set[str]) -> pd.Series | None:
+    """Labels, or plain text where nearly every cell differs. None while a question is open.
+
+    `missing_words` are the words that this file's number columns use for a missing value.
+    """
+    encoded = text.dictionary_encode()
+    if len(encoded.dictionary) > max(_MOST_LEVELS, len(text) // 2):
+        return as_written(text)
+    spellings: list[str] = encoded.dictionary.to_pylist()
+    codes = encoded.indices.to_numpy()
+    counts = dict(zip(spellings, np.bincount(codes).tolist(), strict=True))
+    missing = _missing_labels(spellings, column, review, missing_words)
+    if missing is None:
+        return None
+    names = _merge_spellings({key: n for key, n in counts.items() if key not in missing}, column, review)
+    if names is None:
+        return None
+    levels = sorted(set(names.values()), key=natural_order)
+    position = {level: index for index, level in enumerate(levels)}
+    recoded = np.array([position[names[key]] if key in names else -1 for key in spellings])
+    return pd.Series(pd.Categorical.from_codes(recoded[codes], pd.Index(levels, dtype="str")))
+
+
+def _missing_labels(spellings: list[str], column: str, review: Review, words: set[str]) -> set[str] | None:
+    missing = {label for label in spellings if not label or label.lower() in SPREADSHEET_ERRORS}
+    doubtful = sorted(label for label in spellings if label.lower() in MISSING_WORDS)
+    others = set(spellings) - missing - set(doubtful)
+    settled = True
+    for label in doubtful:
+        # Among abbreviations, NA may be Namibia or North America whatever other columns mean by it.
+        is_plausible = label.isalpha() and any(
+            other.isupper() == label.isupper() and other.istitle() == label.istitle() and 2 <= len(other) <= 5
+            for other in others
+            if other.isalpha() and other not in ("TRUE", "FALSE")
+        )
+        if label in words and not is_plausible and f"label:{label}" not in review.answers:
+            review.tell(f"{quoted(label)} was read as missing, as in the number columns.", column)
+            missing.add(label)
+            continue
+        answer = review.ask(
+            f"label:{label}",
+            f"{quoted(label)} may be a label or may mark a missing value. Which is it?",
+            {"missing": f"{label} means missing", "label": f"{label} is a label"},
+            column,
+        )
+        settled &= answer is not None
+        if answer == "missing":
+            missing.add(label)
+    return missing if settled else None
+
+
+def _merge_spellings(counts: dict[str, int], column: str, review: Review) -> dict[str, str] | None:
+    """Maps each spelling to the commonest one that differs from it only in case and spacing."""
+    groups = defaultdict(list)
+    for label in sorted(counts, key=lambda label: -counts[label]):
+        groups[unicodedata.normalize("NFC", " ".join(label.casefold().split()))].append(label)
+    varied = [group for group in groups.values() if len(group) > 1]
+    doubtful = [group for group in varied if any(map(_CASE_MATTERS.fullmatch, group))]
+    if doubtful or (varied and "case" in review.answers):
+        answer = review.ask(
+            "case",
+            f"labels such as {quoted_listing((doubtful or varied)[0])} differ only in letter case. "
+            "Are they the same?",
+            {"keep": "They are different labels", "merge": "Merge them"},
+            column,
+        )
+        if answer != "merge":
+            return None if answer is None else {label: label for label in counts}
+    if varied:
+        merges = [f"{quoted_listing(group[1:], 3)} into {quoted(group[0])}" for group in varied]
+        review.tell(f"spellings were merged: {listing(merges, 3)}.", column)
+    return {label: group[0] for group in groups.values() for label in group}

@@ -1,0 +1,184 @@
+"""Decides what each column of text holds: numbers, dates or labels."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from bfa_core.intake.categories import as_written, read_labels
+from bfa_core.intake.codes import settle_codes
+from bfa_core.intake.grid import Cells, matches
+from bfa_core.intake.numerals import DECIMALS, MISSING_WORDS, SPREADSHEET_ERRORS, Numerals
+from bfa_core.intake.review import Review
+from bfa_core.intake.roles import DATE, role_of
+from bfa_core.intake.table import Role
+from bfa_core.intake.wording import quoted, quoted_listing
+
+# What laboratories and forms put in place of a number.
+NO_RESULT = re.compile(
+    r"(?i)[<>≤≥]=? ?(?:[-\d.,]+|lo[dq])|n\.? ?[ad]\.?|bdl|[-–—?]+|missing|[-+]?inf(?:inity)?"
+)
+_ISO_DATE = re.compile(r"9999-99-99(?:[ T]99:99(?::99(?:\.9+)?)?)?")
+_EXACT_DIGITS = 15  # A float holds no more.
+_AS_LABELS = {"labels": "Treat the column as labels"}
+
+
+def narrowest(values: np.ndarray) -> pd.Series:
+    """Whole numbers become integers, however the file wrote them."""
+    whole = (np.rint(values) == values).all() and np.abs(values).max() < 2**53
+    return pd.Series(values.astype(np.int64) if whole else values, copy=False)
+
+
+class ColumnReader:
+    """Reads the columns of one table, which are evidence for each other's decimal mark and missing values."""
+
+    def __init__(
+        self, cells: Mapping[str, Cells], review: Review, separator: str | None, decimal: str | None
+    ):
+        self._review, self._separator, self._given_mark = review, separator, decimal
+        self._numerals = {name: Numerals(column) for name, column in cells.items()}
+        self._numeric = {name for name, column in self._numerals.items() if _holds_numbers(column, decimal)}
+        numeric = [self._numerals[name] for name in self._numeric]
+        self._proven_marks = {mark for column in numeric for mark in column.proven_marks}
+        self._missing_words = {
+            word for column in numeric for word in column.patterns if word.lower() in MISSING_WORDS
+        }
+
+    @property
+    def decimal(self) -> str:
+        return self._given_mark or (
+            "," if self._proven_marks == {","} else self._review.answers.get("decimal", ".")
+        )
+
+    def read(self, name: str, *, row_names: bool) -> tuple[pd.Series, Role | None]:
+        """A column with an open question stays text, so that nothing can use it as numbers."""
+        numerals = self._numerals.pop(name)
+        if name in self._numeric:
+            column = self._read_numbers(numerals, name)
+        elif _holds_dates(numerals):
+            return _read_dates(numerals), "date"
+        elif numerals.blank().all():
+            column = pd.Series(np.full(len(numerals.cells.text), np.nan))
+        else:
+            column = self._read_labels(numerals, name)
+        if column is None:
+            return as_written(numerals.cells.text), None
+        return column, role_of(column, name, row_names=row_names)
+
+    def _read_labels(self, numerals: Numerals, name: str) -> pd.Series | None:
+        return read_labels(numerals.cells.text, name, self._review, self._missing_words)
+
+    def _read_numbers(self, numerals: Numerals, name: str) -> pd.Series | None:
+        mark = self._decimal_mark(numerals, name)
+        if mark is None:
+            return None
+        if mark == "labels":
+            return self._read_labels(numerals, name)
+        values = numerals.values(None if mark == "both" else mark)
+        answers = [self._settle_strays(numerals, values, name), self._settle_units(numerals, name)]
+        if "labels" in answers:
+            return self._read_labels(numerals, name)
+        if any(pattern.lower().replace("/9!", "/0!") in SPREADSHEET_ERRORS for pattern in numerals.patterns):
+            self._review.tell("spreadsheet errors such as #N/A were read as missing.", name)
+        settled = settle_codes(values, name, self._review)
+        return None if settled is None or None in answers else narrowest(settled)
+
+    def _decimal_mark(self, numerals: Numerals, name: str) -> str | None:
+        if self._given_mark:
+            return self._given_mark
+        if len(numerals.proven_marks) == 2:
+            return self._review.ask(
+                "mixed marks",
+                "some numbers have a decimal point and some a decimal comma. How should they be read?",
+                {"both": "Points and commas both mark decimals", **_AS_LABELS},
+                name,
+            )
+        doubtful = {mark: cells for mark in DECIMALS if (cells := numerals.ambiguous(mark)).any()}
+        if not doubtful:
+            return min(numerals.proven_marks, default=".")
+        evidence = numerals.proven_marks or self._proven_marks
+        if "," not in doubtful and self._separator in (",", " ", "|") and evidence != {","}:
+            evidence = {"."}  # Programs that write a decimal comma separate by semicolons or tabs.
+        if len(evidence) == 1:
+            (mark,) = evidence
+            if mark not in doubtful and not numerals.proven_marks:
+                self._review.tell(f"{quoted(min(doubtful))} was read as separating thousands.", name)
+            return mark
+        example = numerals.cells.text[int(next(iter(doubtful.values())).argmax())].as_py()
+        return self._review.ask(
+            "decimal",
+            f"the mark in numbers like {example} may be for decimals or for thousands. Which is it?",
+            {
+                ".": "1,234 is over a thousand; 1.234 is just over one",
+                ",": "1,234 is just over one; 1.234 is over a thousand",
+            },
+            name,
+        )
+
+    def _settle_strays(self, numerals: Numerals, values: np.ndarray, name: str) -> str | None:
+        stray = np.isnan(values) & ~numerals.blank()
+        if not stray.any():
+            return "missing"
+        found = sorted(pc.unique(numerals.cells.text.filter(stray)).to_pylist())
+        return self._review.ask(
+            "text:" + "|".join(word[:40] for word in found[:20]),
+            f"there is text among the numbers: {quoted_listing(found)}. How should it be read?"
+            + (
+                " Leaving out values beyond a limit can bias a result."
+                if re.search("[<>≤≥]", "".join(found))
+                else ""
+            ),
+            {"missing": "Treat these cells as missing", **_AS_LABELS},
+            name,
+        )
+
+    def _settle_units(self, numerals: Numerals, name: str) -> str | None:
+        units = {shape.unit for shape in numerals.shapes if shape.marks}
+        signs = sorted(units - {""})
+        # A bare amount among dollars is in dollars, but 0.5 among percentages may be 50%.
+        if len(signs) > 1 or units == {"", "%"}:
+            return self._review.ask(
+                "units:" + "|".join(signs),
+                f"only some of the numbers carry {quoted(signs[0])}. Are they all in the same unit?",
+                {"numbers": "Yes, use the numbers as written", **_AS_LABELS},
+                name,
+            )
+        if signs == ["%"]:
+            self._review.tell("the values are in percent: 12.5% was read as 12.5.", name)
+        return "numbers"
+
+
+def _holds_numbers(numerals: Numerals, decimal: str | None) -> bool:
+    numbers = int(numerals.readable(decimal).sum())
+    if not numbers or _is_digit_code(numerals):
+        return False
+    no_result = numerals.where([bool(NO_RESULT.fullmatch(pattern)) for pattern in numerals.patterns])
+    return numbers >= (~numerals.blank() & ~no_result).sum() / 2
+
+
+def _is_digit_code(numerals: Numerals) -> bool:
+    """Whether the digits name things: postcodes with leading zeros, or ids too long for a number."""
+    patterns = [pattern for pattern in numerals.patterns if pattern]
+    if not all(pattern.isdigit() for pattern in patterns):
+        return False
+    if min(map(len, patterns)) > _EXACT_DIGITS:
+        return True
+    return len(patterns) == 1 and len(patterns[0]) > 2 and bool(matches(numerals.cells.text, "^0").any())
+
+
+def _holds_dates(numerals: Numerals) -> bool:
+    dates = numerals.where([bool(DATE.fullmatch(pattern)) for pattern in numerals.patterns]).sum()
+    return bool(dates > 0.8 * (~numerals.blank()).sum())
+
+
+def _read_dates(numerals: Numerals) -> pd.Series:
+    """Only year-first dates are converted, because 01/02/2024 has two readings."""
+    blank = numerals.blank()
+    text = as_written(numerals.cells.text).mask(blank)
+    if (blank | numerals.where([bool(_ISO_DATE.fullmatch(pattern)) for pattern in numerals.patterns])).all():
+        dates = pd.to_datetime(text, format="ISO8601", errors="coerce")
+        if dates.count() == text.count():
+            return dates
+    return text

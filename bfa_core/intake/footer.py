@@ -1,0 +1,98 @@
+"""Finds the notes and totals under a table."""
+
+import re
+
+import numpy as np
+import pyarrow.compute as pc
+
+from bfa_core.intake.grid import Grid, matches
+from bfa_core.intake.header import Top, is_value, is_word
+from bfa_core.intake.numerals import Numerals, is_number
+
+_LAST_ROWS = 50
+_NOTE = re.compile(
+    r"(?i)[*†‡©]|# |(?:notes?|sources?|quelle|anmerkung(?:en)?|fuente|nota)\s*[:.]|n ?= ?\d|\(?\d+ rows\b"
+    r"|(?:generated|exported|downloaded|printed|created|last updated)\b"
+)
+_TOTAL = r"(?:grand |sub-?)?tota(?:ls?|le|al|ux)|sum(?:me|a|ma)?|gesamt\w*|insgesamt|somme|合計|合计|итого"
+_SUMMARY = re.compile(
+    rf"(?i)(?:{_TOTAL})(?:\W.{{0,20}})?|(?:overall|all|mean|average|avg|median|sd|se|std\.? ?dev\w*|min|max"
+    r"|minimum|maximum|count|mittelwert|durchschnitt|moyenne|promedio)\s*(?:[:.]|\(.*\))?"
+)
+
+
+def count_notes(grid: Grid, body: np.ndarray, top: Top) -> int:
+    """How many of the last rows are remarks rather than data."""
+    rows = body[1:][-_LAST_ROWS:]
+    gaps = np.diff(body)[-_LAST_ROWS:] > 1
+    # Blank lines say nothing where they follow most rows.
+    below_gap = np.cumsum(gaps) > 0 if gaps.sum() <= max(3, len(gaps) // 4) else np.zeros_like(gaps)
+    for count, (row, apart) in enumerate(zip(rows[::-1], below_gap[::-1], strict=True)):
+        if not _is_note(grid, row, top, apart=apart):
+            return count
+    return len(rows)
+
+
+def _is_note(grid: Grid, row: int, top: Top, *, apart: bool) -> bool:
+    cells = [grid.columns[column].text[row].as_py() for column in top.columns]
+    texts = [cell for cell in cells if cell]
+    if not texts or not is_word(texts[0]) or texts[0] in top.text[top.rows < row, cells.index(texts[0])]:
+        return False
+    has_values = any(map(is_value, texts))
+    if _SUMMARY.fullmatch(texts[0]) and has_values:
+        return False
+    if _NOTE.match(texts[0]) and cells[0]:
+        return len(texts) < top.usual_fill or not has_values
+    is_sentence = len(texts[0].split()) > 3
+    if top.usual_fill == 1:
+        return bool(top.numeric[0] and (apart or is_sentence))
+    if len(texts) > 1:
+        misfit = top.numeric[0] and cells[0] and len(texts) < top.usual_fill
+        return bool(apart and (misfit or (top.numeric.any() and not has_values and is_sentence)))
+    return bool(cells[0] and (apart or top.numeric[0] or is_sentence))
+
+
+def find_totals(grid: Grid, body: np.ndarray) -> np.ndarray:
+    """The rows that summarise others: labelled last rows with their subtotals, or a bare row of sums."""
+    totals = []
+    for row in body[:1:-1][:8]:
+        cells = grid.row(row)
+        column = next((position for position, cell in enumerate(cells) if is_word(cell)), None)
+        if column is None or not _SUMMARY.fullmatch(cells[column]) or any(map(is_value, cells[:column])):
+            break
+        labels = grid.columns[column].take(body).text
+        # A word that comes again, such as the rating "Average", is a label.
+        if pc.sum(pc.equal(labels, cells[column])).as_py() > 1 and not re.fullmatch(
+            _TOTAL, cells[column].lower()
+        ):
+            break
+        totals += [row, *body[matches(labels, rf"^(?:{_TOTAL})\b|\btotal$")]]
+    if not totals and _ends_in_sums(grid, body):
+        totals = [body[-1]]
+    return np.unique(np.array(totals, dtype=np.int64))
+
+
+def _ends_in_sums(grid: Grid, body: np.ndarray) -> bool:
+    if len(body) < 4:
+        return False
+    last = grid.row(body[-1])
+    numeric = [position for position, cell in enumerate(last) if is_number(cell)]
+    agreeing = 0
+    for position in numeric:
+        cells = grid.columns[position]
+        # Sums are larger than their parts, so most columns are ruled out by a few cells.
+        if not _is_sum(Numerals(cells.take(body[-20:])), partly=True):
+            return False
+        if not _is_sum(Numerals(cells.take(body)), partly=False):
+            return False
+        agreeing += 1
+    unlabelled = (grid.filled[body[-4:-1]].all(axis=0) & ~grid.filled[body[-1]]).any()
+    return agreeing >= (1 if unlabelled and len(body) > 5 else 2)
+
+
+def _is_sum(numerals: Numerals, *, partly: bool) -> bool:
+    values = numerals.values("," if numerals.proven_marks == {","} else ".")
+    parts = values[:-1][np.nan_to_num(values[:-1]) != 0]
+    if partly:
+        return bool((parts < 0).any() or values[-1] >= parts.sum() * 0.999)
+    return len(parts) > 2 and bool(np.isclose(parts.sum(), values[-1], rtol=1e-4, atol=0))

@@ -1,0 +1,189 @@
+"""Finds the table in a grid: its names, its rows of data, and what stands around them."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow.compute as pc
+
+from bfa_core.errors import InputError
+from bfa_core.intake.footer import count_notes, find_totals
+from bfa_core.intake.grid import Cells, Grid, matches
+from bfa_core.intake.header import Top, find_header, unique_names
+from bfa_core.intake.limits import check_shape
+from bfa_core.intake.review import MAX_SET_ASIDE, Review
+from bfa_core.intake.table import SetAside
+from bfa_core.intake.wording import counted, listing, quoted, quoted_listing
+
+NO_DATA = "The file has column names but no data rows. Check that it was saved with its data."
+
+
+@dataclass(frozen=True)
+class Layout:
+    columns: dict[str, Cells]
+    labels: dict[str, str]
+    header: int  # The line of the names, or False.
+    first_is_unnamed: bool
+
+
+def find_table(grid: Grid, header: int | None, review: Review) -> Layout:
+    """While a question about a row is open, that row is kept out of the data or the names."""
+    rows = np.flatnonzero(grid.filled.any(axis=1))
+    if not len(rows):
+        raise InputError("The file is empty. Check that it was saved with its data.")
+    top = Top(grid, rows)
+    start, has_names = _table_start(grid, top, rows, header, review)
+    _set_aside(grid, rows[rows < start], "above the table", review)
+    body = rows[rows >= start + has_names]
+    names = list(grid.row(start)) if has_names else [""] * len(grid.columns)
+    descriptions: tuple[str, ...] = ()
+    if has_names:
+        body, descriptions = _without_extra_headers(grid, top, start, body, review)
+    if not len(body):
+        raise InputError(NO_DATA)
+    if notes := count_notes(grid, body, top):
+        _set_aside(grid, body[-notes:], "below the table", review)
+        body = body[:-notes]
+    if grid.separator is not None:
+        width = int(grid.widths[start]) if has_names else top.usual_width
+        if has_names and _has_row_names(grid, body, width):
+            names, width = ["", *names[:-1]], width + 1
+        _check_widths(grid, body, width, names, review)
+    body = _without_totals(grid, body, review)
+    used = [i for i, name in enumerate(names) if name or grid.filled[body, i].any()]
+    check_shape(len(body), len(used))
+    position_of = dict(zip(unique_names([names[i] for i in used], review), used, strict=True))
+    return Layout(
+        columns={name: grid.columns[i].take(body) for name, i in position_of.items()},
+        labels={name: descriptions[i] for name, i in position_of.items() if descriptions and descriptions[i]},
+        header=has_names and int(grid.lines[start]),
+        first_is_unnamed=has_names and not names[used[0]],
+    )
+
+
+def _table_start(
+    grid: Grid, top: Top, rows: np.ndarray, header: int | None, review: Review
+) -> tuple[int, bool]:
+    """The table's first row, and whether that row holds names."""
+    if header is not None and not isinstance(header, bool):
+        chosen = rows[grid.lines[rows] == header]
+        if not len(chosen):
+            raise InputError(
+                f"There are no column names in {grid.place} {header}. Choose another header row."
+            )
+        return int(chosen[0]), True
+    start, looks_like_data = find_header(top)
+    if header is None and looks_like_data:
+        answer = review.ask(
+            "header",
+            f"The first row ({_cells(grid, start)}) looks like data, not column names. Which is it?",
+            {"data": "It is data", "names": "It holds the column names"},
+        )
+        header = answer == "names"
+    if header is False:
+        # Without names, a row with few cells is still data as long as it starts with a value.
+        first = next((row for row, values in zip(top.rows, top.values, strict=True) if values[0]), start)
+        return min(start, int(first)), False
+    return start, True
+
+
+def _without_extra_headers(
+    grid: Grid, top: Top, start: int, body: np.ndarray, review: Review
+) -> tuple[np.ndarray, tuple[str, ...]]:
+    """The rows of data, and Qualtrics' description of each column."""
+    for count, cells in enumerate(grid.rows(body[:2]), 1):
+        if any(cell.startswith(('{"ImportId"', "{'ImportId'")) for cell in cells):
+            _set_aside(grid, body[:count], "as extra Qualtrics header rows", review)
+            return body[count:], grid.row(body[0]) if count == 2 else ()
+    repeats = body
+    for column, name in zip(grid.columns, grid.row(start), strict=True):
+        if len(repeats):
+            repeats = repeats[pc.equal(column.take(repeats).text, name).to_numpy(zero_copy_only=False)]
+    if len(repeats) and top.numeric.any():
+        _set_aside(grid, repeats, "for repeating the column names", review)
+        body = np.setdiff1d(body, repeats)
+    if (
+        len(body)
+        and all(re.fullmatch(r"[-=+:| ]*", cell) for cell in grid.row(body[0]))
+        and "--" in _cells(grid, body[0])
+    ):
+        _set_aside(grid, body[:1], "as a rule under the names", review)
+        body = body[1:]
+    second = np.flatnonzero(np.isin(top.rows, body[:1]))
+    if len(body) > 1 and len(second) and top.is_wordy(second[0]) and not top.recurs(second[0]).any():
+        answer = review.ask(
+            "units row",
+            f"The row under the column names ({_cells(grid, body[0])}) looks like units or descriptions, "
+            "not data. Which is it?",
+            {"drop": "Set it aside", "keep": "It is data"},
+        )
+        if answer != "keep":
+            _set_aside(grid, body[:1], "as units or descriptions", review)
+            body = body[1:]
+    return body, ()
+
+
+def _has_row_names(grid: Grid, body: np.ndarray, width: int) -> bool:
+    """R writes no name above its row names, so every row has one field more than the header."""
+    if not (grid.widths[body] == width + 1).all() or not grid.filled[body, width].any():
+        return False
+    first = grid.columns[0].take(body).text
+    if len(pc.unique(first)) < len(first):
+        return False
+    if grid.separator == ",":
+        # An unquoted decimal comma in every row also adds a field, by making two whole numbers of one.
+        whole = [matches(cells.take(body).text, r"^-?\d+$").all() for cells in grid.columns[: width + 1]]
+        return not any(whole[i] and whole[i + 1] for i in range(width))
+    return True
+
+
+def _check_widths(grid: Grid, body: np.ndarray, width: int, names: list[str], review: Review) -> None:
+    widths = grid.widths[body]
+    if len(long := body[grid.filled[:, width:].any(axis=1)[body]]):
+        raise InputError(
+            f"Line {grid.lines[long[0]]} has {grid.widths[long[0]]} fields where the "
+            f"{'header has' if any(names) else 'other lines have'} {width}. Look there for a decimal comma or "
+            "a separator in text without quotation marks, or choose another separator or header row."
+        )
+    named = max((position for position, name in enumerate(names, 1) if name), default=width)
+    if len(short := body[widths < named]):
+        review.tell(f"Too few fields in {_places(grid, short)}: the end was padded with missing values.")
+    if (widths == width).any() and len(overhanging := body[widths > width]):
+        review.tell(f"Check {_places(grid, overhanging)}: empty fields beyond the last column were ignored.")
+
+
+def _without_totals(grid: Grid, body: np.ndarray, review: Review) -> np.ndarray:
+    totals = find_totals(grid, body)
+    if not 0 < len(totals) < len(body):
+        return body
+    answer = review.ask(
+        "total row",
+        f"There seems to be a total or summary, not a case, in {_places(grid, totals)} "
+        f"({_cells(grid, totals[-1])}). Leave it out?",
+        {"drop": "Leave it out", "keep": "It is data"},
+    )
+    if answer == "keep":
+        return body
+    _set_aside(grid, totals, "as totals", review)
+    return np.setdiff1d(body, totals)
+
+
+def _set_aside(grid: Grid, rows: np.ndarray, why: str, review: Review) -> None:
+    if not len(rows):
+        return
+    shown = rows[: MAX_SET_ASIDE - len(review.set_aside)]
+    for row, cells in zip(shown, grid.rows(shown), strict=True):
+        review.set_aside.append(SetAside(int(grid.lines[row]), " | ".join(filter(None, cells))[:500]))
+    first = next(filter(None, grid.row(rows[0])))
+    review.tell(
+        f"{counted(len(rows), grid.place)} {'was' if len(rows) == 1 else 'were'} set aside {why} "
+        f"({_places(grid, rows)}), starting {quoted(first)}."
+    )
+
+
+def _places(grid: Grid, rows: np.ndarray) -> str:
+    return f"{grid.place}{'s' if len(rows) > 1 else ''} {listing(grid.lines[rows].tolist())}"
+
+
+def _cells(grid: Grid, row: int) -> str:
+    return quoted_listing([cell for cell in grid.row(row) if cell])

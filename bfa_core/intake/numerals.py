@@ -1,0 +1,164 @@
+"""Numbers as people write them: 1.234,5  $1,200  12 %  (30)  1e-3.
+
+Whether text is a number depends only on its shape, the text with every digit made a 9.
+A million cells have a few dozen shapes, so every cell is checked at little cost.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bfa_core.intake.grid import Cells, matches
+
+DECIMALS = {".": "Point (1.5)", ",": "Comma (1,5)"}
+SPREADSHEET_ERRORS = frozenset(
+    {
+        "#n/a",
+        "#div/0!",
+        "#value!",
+        "#ref!",
+        "#name?",
+        "#num!",
+        "#null!",
+        "#nv",
+        "#wert!",
+        "#zahl!",
+        "#valeur!",
+    }
+)
+MISSING_WORDS = frozenset({"na", "n/a", "nan", "<na>", "null", "\\n", "."})
+BLANKS = SPREADSHEET_ERRORS | MISSING_WORDS | {""}  # No number column can mean anything else by these.
+
+_TO_NINES = bytes.maketrans(b"012345678", b"9" * 9)
+_GAPS = " \u00a0\u202f\u2009'’"
+_CURRENCY = r"(?:US|R|A|C)?\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|SEK|NOK|DKK|PLN|kr|zł|Kč"
+_DRESSED = re.compile(
+    rf"(?P<open>\()?(?P<sign>[-+−–])?\s*(?P<before>{_CURRENCY})?\s*(?P<late_sign>[-−–(])?"
+    rf"(?P<digits>[.,]?9(?:[9.,{_GAPS}]*9)?\.?)(?P<power>[eE][-+]?9{{1,3}})?"
+    rf"\s*(?P<after>%|{_CURRENCY})?(?P<close>\))?"
+)
+_DIGITS = {
+    # Ungrouped, in thousands by one kind of mark, or in Indian lakhs (12,34,567); then the decimals.
+    mark: re.compile(rf"(?:9*|9{{1,3}}(?P<gap>[{other}{_GAPS}])999(?:(?P=gap)999)*{lakhs})(?:[{mark}]9*)?")
+    for mark, other, lakhs in ((".", ",", "|99?(?:,99)+,999"), (",", ".", ""))
+}
+_LONGEST_NUMBER = 60
+
+
+@dataclass(frozen=True)
+class Shape:
+    marks: str = ""  # The decimal marks under which this is a number.
+    ambiguous: str = ""  # The mark in 1,234 or 1.234, whose value depends on which it is.
+    unit: str = ""
+    negative: bool = False
+    plain: bool = True  # Only digits, a minus sign, a decimal mark and an exponent.
+
+
+_NO_NUMBER = Shape()
+
+
+def _read_shape(shape: str) -> Shape:
+    found = len(shape) <= _LONGEST_NUMBER and _DRESSED.fullmatch(shape)
+    if not found:
+        return _NO_NUMBER
+    signs = "".join(found[part] or "" for part in ("open", "sign", "late_sign"))
+    if len(signs) > 1 or (signs == "(") != bool(found["close"]):
+        return _NO_NUMBER
+    digits, unit = found["digits"], found["before"] or found["after"] or ""
+    marks = "".join(mark for mark, pattern in _DIGITS.items() if pattern.fullmatch(digits))
+    ambiguous = "".join(mark for mark in marks if mark in digits) if len(marks) == 2 else ""
+    if ambiguous and found["power"]:
+        marks, ambiguous = ambiguous, ""
+    elif ambiguous and found["before"] in ("$", "£"):
+        marks, ambiguous = ".", ""
+    plain = re.fullmatch(rf"-?9*[{marks or '.'}]?9*(?:[eE][-+]?9+)?", shape) is not None
+    return Shape(marks, ambiguous, unit, signs not in ("", "+"), plain)
+
+
+def is_number(text: str) -> bool:
+    return bool(_read_shape(text.encode().translate(_TO_NINES).decode()).marks)
+
+
+class Numerals:
+    """The cells of one column, seen as numbers."""
+
+    def __init__(self, cells: Cells) -> None:
+        self.cells = cells
+        text = cells.text
+        _, offsets, characters = text.buffers()
+        nines = pa.py_buffer(characters.to_pybytes().translate(_TO_NINES))
+        encoded = pa.StringArray.from_buffers(
+            len(text), offsets, nines, offset=text.offset
+        ).dictionary_encode()
+        self.patterns: list[str] = encoded.dictionary.to_pylist()
+        self.shapes = [_read_shape(pattern) for pattern in self.patterns]
+        self._shape_of_cell = encoded.indices.to_numpy().astype(np.min_scalar_type(len(self.shapes)))
+
+    def where(self, flags: list[bool]) -> np.ndarray:
+        """Spread one flag per shape over the cells."""
+        if all(flags) or not any(flags):
+            return np.full(len(self._shape_of_cell), any(flags))
+        return np.array(flags)[self._shape_of_cell]
+
+    def _written(self, flags: list[bool]) -> np.ndarray:
+        found = self.where(flags)
+        return found if self.cells.stored is None else found & ~self.cells.stored
+
+    def readable(self, mark: str | None = None) -> np.ndarray:
+        """The cells that are numbers with this decimal mark, or with either."""
+        found = self.where([mark in shape.marks if mark else bool(shape.marks) for shape in self.shapes])
+        return found if self.cells.stored is None else found | self.cells.stored
+
+    def blank(self) -> np.ndarray:
+        # The one error text with a digit in it is #DIV/0!.
+        return self.where([pattern.lower().replace("/9!", "/0!") in BLANKS for pattern in self.patterns])
+
+    def ambiguous(self, mark: str) -> np.ndarray:
+        """The cells like 1,234, in which this mark could also separate thousands."""
+        return self._written([shape.ambiguous == mark for shape in self.shapes])
+
+    @cached_property
+    def proven_marks(self) -> set[str]:
+        """The marks that some cell can only be using for decimals."""
+        return {mark for mark in DECIMALS if self._proves(mark)}
+
+    def _proves(self, mark: str) -> bool:
+        if self._written([shape.marks == mark for shape in self.shapes]).any():
+            return True
+        doubtful = self.ambiguous(mark)
+        # No group of thousands starts with a zero, as 0,125 does.
+        return bool(doubtful.any() and matches(self.cells.text.filter(doubtful), r"^\D*0").any())
+
+    def values(self, mark: str | None) -> np.ndarray:
+        """The numbers, and NaN for other cells. With no mark, points and commas both mark decimals."""
+        if mark is None:
+            point = self.readable(".") & ~self.ambiguous(",")
+        else:
+            point = self.readable(".") if mark == "." else self.cells.stored
+        values = np.full(len(self._shape_of_cell), np.nan)
+        if mark != ".":
+            self._convert(self.readable(",") if point is None else self.readable(",") & ~point, ",", values)
+        if point is not None:
+            self._convert(point, ".", values)
+        values[np.isinf(values)] = np.nan
+        return values
+
+    def _convert(self, chosen: np.ndarray, mark: str, values: np.ndarray) -> None:
+        if not chosen.any():
+            return
+        text = self.cells.text if chosen.all() else self.cells.text.filter(chosen)
+        plain = all(
+            shape.plain and shape.ambiguous in ("", mark) for shape in self.shapes if mark in shape.marks
+        )
+        if not plain:
+            thousands = "," if mark == "." else "."
+            text = pc.replace_substring_regex(text, rf"^[^0-9.,]+|[^0-9]+$|[{thousands}{_GAPS}]", "")
+        if mark == ",":
+            text = pc.replace_substring(text, ",", ".")
+        values[chosen] = pc.cast(text, pa.float64()).to_numpy()
+        if not plain:
+            values[chosen & self.where([shape.negative for shape in self.shapes])] *= -1

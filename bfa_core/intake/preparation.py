@@ -1,0 +1,32 @@
+"""Applies preparation steps in order."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from bfa_core.errors import InputError
+from bfa_core.intake.steps import Step
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    frame: pd.DataFrame  # Keeps the original index labels, so that a row can be named.
+    notices: tuple[str, ...]
+    rows_after: tuple[int, ...]  # One count per step.
+
+
+def prepare(frame: pd.DataFrame, steps: Iterable[Step]) -> Prepared:
+    """The frame after the steps. The given frame is left unchanged."""
+    notices: list[str] = []
+    rows_after = []
+    for number, step in enumerate(steps, 1):
+        description = step.describe()
+        try:
+            frame = step.apply(frame, notices.append)
+        except InputError as error:
+            raise InputError(
+                f"Step {number} ({description}) cannot be applied: {error}. Change or undo that step."
+            ) from error
+        rows_after.append(len(frame))
+    return Prepared(frame, tuple(notices), tuple(rows_after))

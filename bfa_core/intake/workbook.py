@@ -1,0 +1,113 @@
+"""Excel and ODS workbooks: one sheet becomes a grid."""
+
+import io
+import json
+import pickle
+import subprocess
+import sys
+import zipfile
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from bfa_core.errors import InputError
+from bfa_core.intake import sheet_dump
+from bfa_core.intake.grid import Cells, Grid
+from bfa_core.intake.limits import MAX_CELLS, MAX_UNPACKED_BYTES, MEGABYTE, SPARE_ROWS, check_shape
+from bfa_core.intake.review import Review
+from bfa_core.intake.source import SAVE_AS
+from bfa_core.intake.splitting import read_fields, tidy
+from bfa_core.intake.wording import quoted, quoted_listing
+
+_MOST_SECONDS = 300
+_PROBLEMS = {
+    "password": "The workbook is protected by a password. Save a copy without one and load that.",
+    "damaged": f"The file is a damaged or incomplete workbook, or another kind of document. {SAVE_AS}",
+    "size": (
+        "The workbook unpacks to more than the limit allows, perhaps because of a cell far from the table. "
+        "Copy the table alone into a new workbook, or save it as CSV."
+    ),
+}
+
+
+def read_workbook(data: bytes, sheet: str | None, review: Review) -> tuple[Grid, str, tuple[str, ...]]:
+    """The grid, the name of its sheet, and the names of all sheets."""
+    book = _open(data, sheet if sheet is not None else review.answers.get("sheet"))
+    names, dumps = tuple(book["names"]), book["sheets"]
+    if not dumps:
+        raise InputError(
+            f"The workbook has no sheet of that name. Its sheets are {quoted_listing(names, 20)}."
+        )
+    tables = [name for name, dump in dumps.items() if dump["height"] > 1]
+    if len(tables) > 1:
+        review.ask(
+            "sheet",
+            f"Several sheets hold tables: {quoted_listing(tables, 20)}. Which one holds your data?",
+            {name: name for name in tables},
+        )
+    sheet = max(tables or dumps, key=lambda name: dumps[name]["height"] * dumps[name]["width"])
+    dump = dumps[sheet]
+    check_shape(dump["height"], dump["width"], spare_rows=SPARE_ROWS)
+    if dump["height"] * dump["width"] > MAX_CELLS:
+        raise InputError(_PROBLEMS["size"])
+    if not dump["csv"]:
+        raise InputError(f"The sheet {quoted(sheet)} is empty. Choose another sheet or file.")
+    if dump["merged"]:
+        review.tell("Cells merged over several rows were repeated in each of those rows.")
+    return _grid(dump), sheet, names
+
+
+def _grid(dump: dict[str, Any]) -> Grid:
+    fields, widths = read_fields(dump["csv"], ",", dump["width"])
+    columns = [
+        Cells(
+            tidy(pc.ascii_ltrim(text, sheet_dump.NUMBER_TAG)),
+            pc.starts_with(text, sheet_dump.NUMBER_TAG).to_numpy(),
+        )
+        for text in fields
+    ]
+    return Grid(columns, np.arange(len(widths)) + dump["first_row"], widths, separator=None)
+
+
+def _open(data: bytes, sheet: str | None) -> dict[str, Any]:
+    # An honest workbook needs memory in proportion to its unpacked size.
+    memory = min(400 * MEGABYTE + 40 * _unpacked_size(data), 8 * MAX_UNPACKED_BYTES)
+    request = json.dumps({"sheet": sheet, "memory": memory, "cells": MAX_CELLS})
+    try:
+        done = subprocess.run(
+            [sys.executable, "-P", sheet_dump.__file__, request],
+            input=data,
+            capture_output=True,
+            timeout=_MOST_SECONDS,
+            check=False,
+        )
+    except subprocess.TimeoutExpired as error:
+        raise InputError(_PROBLEMS["size"]) from error
+    if done.returncode:
+        too_large = any(
+            sign in done.stderr.lower() for sign in (b"memory", b"capacity overflow", b"exceed", b"too large")
+        )
+        raise InputError(_PROBLEMS["size" if too_large else "damaged"])
+    book: dict[str, Any] = pickle.loads(done.stdout)
+    if "problem" in book:
+        raise InputError(_PROBLEMS[book["problem"]])
+    return book
+
+
+def _unpacked_size(data: bytes) -> int:
+    if not data.startswith(b"PK"):
+        return len(data)
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            parts = {part.filename: part.file_size for part in archive.infolist()}
+    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+        raise InputError(_PROBLEMS["damaged"]) from error
+    if "content.xml" not in parts and not any(name.lower().startswith("xl") for name in parts):
+        what = (
+            "a Word document" if "word/document.xml" in parts else "a ZIP archive or another packed document"
+        )
+        raise InputError(f"This file is {what}, not a workbook. {SAVE_AS}")
+    if sum(parts.values()) > MAX_UNPACKED_BYTES:
+        raise InputError(_PROBLEMS["size"])
+    return sum(parts.values())
