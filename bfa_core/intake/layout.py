@@ -147,9 +147,9 @@ def _check_widths(grid: Grid, body: np.ndarray, width: int, names: list[str], re
         )
     named = max((position for position, name in enumerate(names, 1) if name), default=width)
     if len(short := body[widths < named]):
-        review.tell(f"Too few fields in {_places(grid, short)}: the end was padded with missing values.")
+        review.tell(f"Too few fields in {_places(grid, short)}: padded with missing values.")
     if (widths == width).any() and len(overhanging := body[widths > width]):
-        review.tell(f"Check {_places(grid, overhanging)}: empty fields beyond the last column were ignored.")
+        review.tell(f"Check {_places(grid, overhanging)}: extra empty fields were ignored.")
 
 
 def _without_totals(grid: Grid, body: np.ndarray, review: Review) -> np.ndarray:

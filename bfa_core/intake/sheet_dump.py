@@ -13,7 +13,9 @@ import pickle
 import sys
 from typing import Any
 
-NUMBER_TAG = "\x01"  # Starts a cell that is stored as a number. A workbook's text cannot hold it.
+import python_calamine as calamine
+
+NUMBER_TAG = "\x01"  # As in workbook.py.
 
 
 def _cell_text(value: object) -> str:
@@ -25,14 +27,19 @@ def _cell_text(value: object) -> str:
     return str(text).replace(NUMBER_TAG, "").replace("\r\n", "\n")
 
 
-def _dump(sheet: Any, most_cells: int) -> dict[str, Any]:
+def _dump(book: calamine.CalamineWorkbook, name: str, most_cells: int) -> dict[str, Any]:
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except calamine.MergedCellsNotSupported:
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
     dump = {"first_row": 1, "height": sheet.height, "width": sheet.width, "merged": False, "csv": b""}
     if not 0 < sheet.height * sheet.width <= most_cells:
         return dump
     rows = sheet.to_python(preserve_errors=True)
-    top, left = sheet.start
+    top, left = sheet.start or (0, 0)
     # A cell merged over several rows holds for each of them, but is stored in the first alone.
-    for (first, column), (last, last_column) in sheet.merged_cell_ranges or ():
+    for (first, column), (last, last_column) in merged:
         if column == last_column and first >= top and 0 <= column - left < sheet.width:
             for row in rows[first - top + 1 : last - top + 1]:
                 row[column - left] = rows[first - top][column - left]
@@ -52,16 +59,13 @@ def _cap_memory(size: int) -> None:
 
 
 def _read(data: bytes, wanted: str | None, most_cells: int) -> dict[str, Any]:
-    import python_calamine as calamine
-
     try:
-        is_ods = b"opendocument" in data[:200] or b"content.xml" in data[-5000:]
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=not is_ods)
+        book = calamine.load_workbook(io.BytesIO(data))
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
         visible = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
         names = [sheet.name for sheet in sheets]
         chosen = (visible or names) if wanted is None else [name for name in names if name == wanted]
-        return {"names": names, "sheets": {n: _dump(book.get_sheet_by_name(n), most_cells) for n in chosen}}
+        return {"names": names, "sheets": {n: _dump(book, n, most_cells) for n in chosen}}
     except calamine.PasswordError:
         return {"problem": "password"}
     except MemoryError:

@@ -6,13 +6,13 @@ import pickle
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 
 from bfa_core.errors import InputError
-from bfa_core.intake import sheet_dump
 from bfa_core.intake.grid import Cells, Grid
 from bfa_core.intake.limits import MAX_CELLS, MAX_UNPACKED_BYTES, MEGABYTE, SPARE_ROWS, check_shape
 from bfa_core.intake.review import Review
@@ -20,6 +20,8 @@ from bfa_core.intake.source import SAVE_AS
 from bfa_core.intake.splitting import read_fields, tidy
 from bfa_core.intake.wording import quoted, quoted_listing
 
+_PROGRAM = Path(__file__).with_name("sheet_dump.py")
+_NUMBER_TAG = "\x01"  # Starts a cell that is stored as a number. A workbook's text cannot hold it.
 _MOST_SECONDS = 300
 _PROBLEMS = {
     "password": "The workbook is protected by a password. Save a copy without one and load that.",
@@ -62,8 +64,8 @@ def _grid(dump: dict[str, Any]) -> Grid:
     fields, widths = read_fields(dump["csv"], ",", dump["width"])
     columns = [
         Cells(
-            tidy(pc.ascii_ltrim(text, sheet_dump.NUMBER_TAG)),
-            pc.starts_with(text, sheet_dump.NUMBER_TAG).to_numpy(),
+            tidy(pc.ascii_ltrim(text, _NUMBER_TAG)),
+            pc.starts_with(text, _NUMBER_TAG).to_numpy(),
         )
         for text in fields
     ]
@@ -76,7 +78,7 @@ def _open(data: bytes, sheet: str | None) -> dict[str, Any]:
     request = json.dumps({"sheet": sheet, "memory": memory, "cells": MAX_CELLS})
     try:
         done = subprocess.run(
-            [sys.executable, "-P", sheet_dump.__file__, request],
+            [sys.executable, "-P", _PROGRAM, request],
             input=data,
             capture_output=True,
             timeout=_MOST_SECONDS,
