@@ -1,0 +1,29 @@
+"""Navigation, and the frame around every page."""
+
+import streamlit as st
+
+from bfa_core.ui.server import lifespan, show_unexpected_error
+
+
+def main() -> None:
+    # Imported here so that the server can start before the libraries have loaded.
+    from bfa_core.ui.frame import draw_frame
+
+    st.set_page_config(page_icon="📈", layout="wide")
+    page = st.navigation(
+        [
+            st.Page("pages/data.py", title="Data", icon=":material/table:"),
+            st.Page(
+                "pages/correlation.py", title="Correlation", icon=":material/scatter_plot:", default=True
+            ),
+        ]
+    )
+    st.set_page_config(page_title=f"{page.title} · Bayesian dashboard")
+    draw_frame(page.title)
+    page.run()
+
+
+app = st.App(main, lifespan=lifespan, on_script_error=show_unexpected_error)
+
+if __name__ == "__main__":
+    main()

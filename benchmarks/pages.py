@@ -1,0 +1,93 @@
+"""Launch to first result, and key press to repaint, against a bare Streamlit page in Chromium."""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.timing import report
+from tests.driver import BFA, chromium, go_to, served, settle, upload
+
+BARE = [
+    *(sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("bare_page.py"))),
+    *("--server.address", "127.0.0.1", "--browser.gatherUsageStats", "false"),
+]
+PAGES = ["Correlation"]
+DRAWN = ".js-plotly-plot .scatterlayer .trace"
+
+# Resolves to the time from the key press to the frame after the last change to any chart.
+TIME_REPAINT = """() => { window.repainted = new Promise(resolve => {
+    let pressed, painted, quiet;
+    addEventListener("keydown", event => { pressed = event.timeStamp }, {once: true, capture: true});
+    const watcher = new MutationObserver(changes => {
+        if (!pressed || !changes.some(change => change.target.closest?.(".js-plotly-plot"))) return;
+        requestAnimationFrame(() => setTimeout(() => { painted = performance.now() }));
+        clearTimeout(quiet);
+        quiet = setTimeout(() => { watcher.disconnect(); resolve(painted - pressed) }, 600);
+    });
+    watcher.observe(document.body, {subtree: true, childList: true, attributeFilter: ["d"]});
+}) }"""
+
+
+def launch_seconds(browser, command, charts):
+    page = browser.new_page(viewport={"width": 1280, "height": 720})
+    started = time.perf_counter()
+    with served(command, cwd=tempfile.gettempdir()) as address:
+        page.goto(address, wait_until="commit")
+        page.wait_for_function(
+            f"[...document.querySelectorAll('.js-plotly-plot')].filter(c => c.querySelector('.trace')).length >= {charts}"
+        )
+        seconds = time.perf_counter() - started
+    page.close()
+    return seconds
+
+
+def repaint_ms(page):
+    page.wait_for_selector(DRAWN, state="attached")
+    settle(page)
+    page.locator("input[type=range]").first.focus()
+    times = []
+    for _ in range(13):
+        page.evaluate(TIME_REPAINT)
+        page.keyboard.press("ArrowRight")
+        times.append(page.evaluate("window.repainted"))
+    return median(times[2:])
+
+
+def simulated_file(rows):
+    rng = np.random.default_rng(rows)
+    group, (a, b, c) = rng.integers(4, size=rows), rng.standard_t(8, (3, rows))
+    columns = {"score": 50 + 4 * a - 3 * b + group + 5 * c, "dose": 10 + a, "age": 40 + 5 * (a + b)}
+    return (
+        pd.DataFrame(columns).round(3).assign(site=np.array(list("ABCD"))[group]).to_csv(index=False).encode()
+    )
+
+
+def main():
+    with chromium() as browser:
+        launches = [(launch_seconds(browser, BFA, 2), launch_seconds(browser, BARE, 1)) for _ in range(5)]
+        ours, bare = np.median(launches, axis=0)
+        report("Launch to first result", f"{ours:.2f} s", f"{bare:.2f} s", ours / bare, "at most 2, aim 1.3")
+
+        page = browser.new_page(viewport={"width": 1280, "height": 720})
+        with served(BARE, cwd=tempfile.gettempdir()) as address:
+            page.goto(address)
+            bare = repaint_ms(page)
+        with served(BFA) as address:
+            page.goto(address)
+            for rows in (None, 500, 5000):
+                if rows:
+                    upload(page, f"simulated_{rows}.csv", simulated_file(rows))
+                for title in sys.argv[1:] or PAGES:
+                    go_to(page, title)
+                    ours = repaint_ms(page)
+                    measure = f"Slider to repaint: {title}, {f'{rows:,} rows' if rows else 'first example'}"
+                    report(measure, f"{ours:.0f} ms", f"{bare:.0f} ms", ours / bare, "at most 2, aim 1.3")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,21 @@
+"""Timing and printing, shared by the benchmarks."""
+
+import time
+from statistics import median
+
+
+def timed(work):
+    """Seconds taken, and the result."""
+    started = time.perf_counter()
+    result = work()
+    return time.perf_counter() - started, result
+
+
+def typical_seconds(work, repeats):
+    """The median, after one run that loads and compiles whatever is needed."""
+    work()
+    return median(timed(work)[0] for _ in range(repeats))
+
+
+def report(measure, ours, peer, ratio, target=""):
+    print(f"{measure:<58} ours {ours:>12}   peer {peer:>12}   {ratio:>9,.2f} x   {target}", flush=True)

@@ -1,0 +1,154 @@
+"""Bååth's robust Bayesian correlation."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from bfa_core.arrays import Floats
+from bfa_core.errors import InputError
+from bfa_core.fits.fit import Fit, check_run_options
+from bfa_core.fits.interval import Interval
+from bfa_core.fits.pearson import PearsonTest, pearson_test
+from bfa_core.inference.importance import importance_sample
+from bfa_core.inference.mode import Mode, find_mode
+from bfa_core.inference.nuts import compiled_with, nuts_sample
+from bfa_core.inference.posterior import COMPILING, DRAWS, CheckFailed, Diagnostics, Progress, no_progress
+from bfa_core.models.correlation import CorrelationModel, correlation_model
+from bfa_core.models.correlation_density import CorrelationDensity
+from bfa_core.models.script import correlation_script
+
+PARAMETERS = ["rho", "mu_x", "mu_y", "sigma_x", "sigma_y", "nu"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CorrelationFit(Fit):
+    spec: CorrelationModel
+
+    @property
+    def model(self) -> str:
+        """The model that was fitted: "robust" or "normal"."""
+        return "robust" if self.spec.robust else "normal"
+
+    def classical(self, prob: float = 0.95) -> PearsonTest:
+        return pearson_test(self.spec.x.standardised, self.spec.y.standardised, Interval(prob).prob)
+
+    def script(self, max_rows: int | None = None) -> str:
+        return correlation_script(self.spec, self.seed, max_rows)
+
+    def predictive_draws(self, repeats: int = 1, seed: int = 0) -> Floats:
+        """New (x, y) pairs as two rows, `repeats` for each posterior draw."""
+        rho, mu_x, mu_y, sigma_x, sigma_y, nu = self.draws.to_numpy().T
+        rng = np.random.default_rng([self.seed, seed])
+        u, v = rng.standard_normal((2, repeats, len(rho)))
+        stretch = np.sqrt(nu / rng.chisquare(nu, u.shape)) if self.spec.robust else 1
+        x = mu_x + sigma_x * stretch * u
+        y = mu_y + sigma_y * stretch * (rho * u + np.sqrt(1 - rho**2) * v)
+        return np.array([x.ravel(), y.ravel()])
+
+    def predictive_ellipses(self, masses: tuple[float, ...] = (0.5, 0.95)) -> list[Floats]:
+        """Outlines, as rows of x and y, that hold each share of new observations.
+
+        The shape is the median fit's. The size comes from predictive draws, so it includes the
+        uncertainty about every parameter.
+        """
+        rho, mu_x, mu_y, sigma_x, sigma_y = np.median(self.draws.to_numpy().T[:5], axis=1)
+        x, y = self.predictive_draws(repeats=1 + 9999 // len(self.draws))
+        u, rest = (x - mu_x) / sigma_x, np.sqrt(max(1 - rho**2, 1e-16))
+        radii = np.sqrt(np.quantile(u**2 + (((y - mu_y) / sigma_y - rho * u) / rest) ** 2, masses))
+        angle = np.linspace(0, 2 * np.pi, 73)
+        outline = np.array([sigma_x * np.cos(angle), sigma_y * (rho * np.cos(angle) + rest * np.sin(angle))])
+        return [np.array([[mu_x], [mu_y]]) + radius * outline for radius in radii]
+
+
+def correlate(
+    frame: pd.DataFrame,
+    x: str,
+    y: str,
+    prior: tuple[float, float] = (1, 1),
+    model: str = "auto",
+    engine: str = "auto",
+    seed: int = 0,
+    progress: Progress = no_progress,
+) -> CorrelationFit:
+    """Estimate the correlation rho of two columns, from the rows that have both.
+
+    prior: (a, b) of (rho + 1) / 2 ~ Beta(a, b).
+    model: "robust" (bivariate Student t), "normal", or "auto", which is robust unless ties would break it.
+    engine: "auto" (importance sampling, then NUTS if its check fails), "nuts" or "quadratic".
+    """
+    check_run_options(engine, seed)
+    spec = correlation_model(frame, x, y, prior, model)
+    notices = spec.notices
+    if engine == "nuts":
+        named, diagnostics = _sample_in_pymc(spec, seed, progress)
+    elif engine == "quadratic":
+        named, diagnostics = _approximate(spec, seed)
+        notices += ("This is a quadratic approximation. It is rough with few rows or heavy tails.",)
+    else:
+        try:
+            named, diagnostics = _sample_by_importance(spec, seed, progress)
+        except CheckFailed as failure:
+            named, diagnostics = _sample_in_pymc(spec, seed, progress)
+            diagnostics = replace(diagnostics, fallback_reason=str(failure))
+    return CorrelationFit(_in_own_units(named, spec), diagnostics, spec.rows, notices, int(seed), spec)
+
+
+def _modes(density: CorrelationDensity) -> list[Mode]:
+    modes = [find_mode(density, start, rough_sd) for start, rough_sd in density.starts()]
+    if not modes:
+        raise CheckFailed("it found no plausible values")
+    highest = max(mode.log_mass for mode in modes)
+    return [mode for mode in modes if mode.log_mass > highest - 20]
+
+
+def _sample_by_importance(
+    spec: CorrelationModel, seed: int, progress: Progress
+) -> tuple[dict[str, Floats], Diagnostics]:
+    density = CorrelationDensity(spec)
+    # Under the robust model each draw costs a pass over the rows, so large data get no spare draws.
+    rows_per_draw = density.n if spec.robust else 1
+    points, diagnostics = importance_sample(
+        density,
+        _modes(density),
+        draws=10_000 if rows_per_draw <= 2000 else DRAWS,
+        main_quantity=lambda points: density.parameters(points)["rho"],
+        rng=np.random.default_rng(seed),
+        progress=progress,
+        batch=int(np.clip(2e8 / rows_per_draw, 64, 5000)),
+    )
+    return density.parameters(points), diagnostics
+
+
+def _approximate(spec: CorrelationModel, seed: int) -> tuple[dict[str, Floats], Diagnostics]:
+    density = CorrelationDensity(spec)
+    try:
+        mode = max(_modes(density), key=lambda mode: mode.log_mass)
+    except CheckFailed as failure:
+        raise InputError(f"There is no quadratic approximation: {failure}. Use the default engine.") from None
+    noise = np.random.default_rng(seed).standard_normal((len(mode.point), DRAWS))
+    return density.parameters(mode.point[:, None] + mode.root @ noise), Diagnostics("quadratic", DRAWS)
+
+
+def _sample_in_pymc(
+    spec: CorrelationModel, seed: int, progress: Progress
+) -> tuple[dict[str, Floats], Diagnostics]:
+    progress(0, COMPILING)
+    from bfa_core.models.correlation_pymc import build_model
+
+    data = {"x": spec.x.standardised, "y": spec.y.standardised, **spec.prior._asdict()}
+    compiled = compiled_with(build_model, data, robust=spec.robust)
+    return nuts_sample(compiled, PARAMETERS if spec.robust else PARAMETERS[:-1], seed, progress)
+
+
+def _in_own_units(named: dict[str, Floats], spec: CorrelationModel) -> pd.DataFrame:
+    x, y = spec.x, spec.y
+    columns = [
+        named["rho"],
+        x.centre + x.scale * named["mu_x"],
+        y.centre + y.scale * named["mu_y"],
+        x.scale * named["sigma_x"],
+        y.scale * named["sigma_y"],
+        named["nu"] if spec.robust else np.full(len(named["rho"]), np.inf),
+    ]
+    return pd.DataFrame(np.array(columns).T, columns=PARAMETERS, copy=False)

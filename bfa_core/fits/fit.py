@@ -1,0 +1,90 @@
+"""What all fitted models have in common."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from arviz_stats.base import array_stats
+
+from bfa_core.errors import InputError, require_one_of
+from bfa_core.fits.interval import Interval
+from bfa_core.inference.posterior import Diagnostics
+from bfa_core.models.columns import Rows
+
+QUANTILES = (0.025, 0.25, 0.75, 0.975)
+
+
+@dataclass(frozen=True, eq=False)
+class Fit(ABC):
+    draws: pd.DataFrame  # equally weighted; under NUTS, chain after chain
+    diagnostics: Diagnostics
+    rows: Rows
+    notices: tuple[str, ...]
+    seed: int
+
+    @property
+    def n(self) -> int:
+        return len(self.rows.used)
+
+    @property
+    def engine(self) -> str:
+        """The engine that ran: "exact", "importance", "nuts" or "quadratic"."""
+        return self.diagnostics.engine
+
+    def summary(self, prob: float = 0.95, kind: str = "hdi") -> pd.DataFrame:
+        """One row per parameter. `kind` is "hdi" (the narrowest interval) or "eti" (equal tails)."""
+        return summarise(self.draws, Interval(prob, kind))
+
+    def chains(self) -> dict[str, np.ndarray]:
+        """Each estimated parameter as a (chain, draw) array."""
+        return {
+            str(name): values.to_numpy().reshape(self.diagnostics.chains, -1)
+            for name, values in self.draws.items()
+            if np.isfinite(values.iloc[0])
+        }
+
+    def convergence(self) -> pd.DataFrame:
+        """R-hat and effective sizes for each parameter. Only NUTS has chains to compare."""
+        chains = self.chains()
+        stacked = np.array(list(chains.values()))
+        checks = {
+            "r_hat": array_stats.rhat(stacked),
+            "ess_bulk": array_stats.ess(stacked),
+            "ess_tail": array_stats.ess(stacked, method="tail", prob=(0.05, 0.95)),
+        }
+        return pd.DataFrame(checks, index=list(chains))
+
+    def to_arviz(self) -> Any:
+        """The draws as the xarray.DataTree that ArviZ works on."""
+        from arviz_base import from_dict
+
+        # A DataTree reads "/" as a path, so a look-alike stands in for it.
+        return from_dict({"posterior": {k.replace("/", "∕"): v for k, v in self.chains().items()}})
+
+    @abstractmethod
+    def script(self, max_rows: int | None = None) -> str:
+        """A stand-alone PyMC script of this analysis. `max_rows` shortens its data, for display."""
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(n={self.n}, engine={self.engine!r})\n{self.summary()}"
+
+
+def summarise(draws: pd.DataFrame, interval: Interval) -> pd.DataFrame:
+    # The normal model's nu is infinite: fixed, not estimated.
+    estimated = draws.loc[:, np.isfinite(draws.iloc[0].to_numpy())]
+    values = estimated.to_numpy()
+    lower, upper = interval.of(values)
+    median, *quantiles = np.quantile(values, (0.5, *QUANTILES), axis=0)
+    table = {"mean": values.mean(axis=0), "sd": values.std(axis=0, ddof=1), "median": median}
+    table |= {"lower": lower, "upper": upper}
+    table |= {f"{100 * q:g}%": column for q, column in zip(QUANTILES, quantiles, strict=True)}
+    return pd.DataFrame(table, index=estimated.columns)
+
+
+def check_run_options(engine: str, seed: int) -> None:
+    require_one_of("engine", engine, ("auto", "nuts", "quadratic"))
+    if not isinstance(seed, Integral) or not 0 <= seed < 2**63:
+        raise InputError(f"seed must be a whole number from 0 up, not {seed!r}.")

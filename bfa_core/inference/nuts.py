@@ -1,0 +1,104 @@
+"""PyMC's NUTS, run by nutpie and compiled once for each model structure."""
+
+import threading
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from arviz_stats.base import array_stats
+
+from bfa_core.arrays import Floats
+from bfa_core.errors import InputError
+from bfa_core.inference.posterior import MIN_EFFECTIVE_SIZE, Diagnostics, Progress
+
+CHAINS = 4
+MAX_R_HAT = 1.01
+MAX_DIVERGENT_SHARE = 0.002
+MIN_OTHER_EFFECTIVE_SIZE = 400
+# (draws per chain, target acceptance rate): each attempt is longer and more careful.
+ATTEMPTS = ((2500, 0.85), (6000, 0.95), (15_000, 0.99))
+
+# PyTensor's compiler is not thread-safe, and each visitor has a thread.
+_compiling = threading.Lock()
+
+
+def compiled_with(build: Callable[..., Any], data: Mapping[str, Any], **structure: Any) -> Any:
+    """`build(**data, **structure)` as a compiled sampler. `data` names the model's `pm.Data`."""
+    arrays = {name: np.asarray(value) for name, value in data.items()}
+    layout = tuple((name, array.ndim, array.dtype.str) for name, array in arrays.items())
+    with _compiling:
+        compiled = _compile(build, layout, tuple(structure.items()))
+    return compiled.with_data(**arrays)
+
+
+@lru_cache(maxsize=16)
+def _compile(build: Callable[..., Any], layout: tuple, structure: tuple) -> Any:
+    import nutpie
+
+    # Placeholders keep one visitor's data out of a cache that all visitors share.
+    placeholders = {name: np.ones((2,) * ndim, dtype) for name, ndim, dtype in layout}
+    return nutpie.compile_pymc_model(build(**placeholders, **dict(structure)), freeze_model=False)
+
+
+def nuts_sample(
+    compiled: Any, names: list[str], seed: int, progress: Progress
+) -> tuple[dict[str, Floats], Diagnostics]:
+    """Draws of the named variables, chain after chain. The first name is the one of main interest."""
+    for draws, target_accept in ATTEMPTS:
+        trace = _run(compiled, draws, target_accept, seed, progress)
+        chains = {name: trace.posterior[name].to_numpy() for name in names}
+        series = [np.moveaxis(values.reshape(CHAINS, draws, -1), -1, 0) for values in chains.values()]
+        sizes = [float(array_stats.ess(values).min()) for values in series]
+        r_hat = float(array_stats.rhat(np.concatenate(series)).max())
+        divergences = int(trace.sample_stats["diverging"].sum())
+        if (
+            r_hat <= MAX_R_HAT
+            and sizes[0] >= MIN_EFFECTIVE_SIZE
+            and min(sizes) >= MIN_OTHER_EFFECTIVE_SIZE
+            and divergences <= MAX_DIVERGENT_SHARE * CHAINS * draws
+        ):
+            flat = {name: values.reshape(-1, *values.shape[2:]) for name, values in chains.items()}
+            return flat, Diagnostics("nuts", sizes[0], CHAINS, r_hat=r_hat, divergences=divergences)
+    raise InputError(
+        f"PyMC's sampler did not converge on these data (R-hat {r_hat:.2f}, effective size "
+        f"{min(sizes):,.0f}, {divergences:,} divergences), so no answer is shown. "
+        "Try the default engine, a simpler model or more rows."
+    )
+
+
+def _run(compiled: Any, draws: int, target_accept: float, seed: int, progress: Progress) -> Any:
+    import nutpie
+
+    share_done = 0.0
+
+    def note_progress(chains: list[Any]) -> None:
+        nonlocal share_done
+        share_done = sum(chain.finished_draws / chain.total_draws for chain in chains) / CHAINS
+
+    sampler = nutpie.sample(
+        compiled,
+        draws=draws,
+        tune=1000,
+        chains=CHAINS,
+        seed=seed,
+        target_accept=target_accept,
+        save_warmup=False,
+        progress_bar=False,
+        progress_callback=note_progress,
+        blocking=False,
+    )
+    while True:
+        try:
+            return sampler.wait(timeout=0.2)
+        except TimeoutError:
+            pass
+        except RuntimeError as error:
+            raise InputError(
+                "PyMC's sampler could not start on these data. Try the default engine or a simpler model."
+            ) from error
+        try:
+            progress(share_done, "Sampling in PyMC")
+        except BaseException:
+            sampler.cancel()
+            raise

@@ -1,0 +1,1 @@
+"""What each model is: its data, priors, log density and PyMC statement."""

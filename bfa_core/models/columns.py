@@ -1,0 +1,117 @@
+"""Take checked columns from a user's data frame, and account for every row."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from bfa_core.arrays import Floats, Integers, Mask
+from bfa_core.errors import InputError
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Which rows an analysis used, and why it left out the others."""
+
+    used: pd.Index
+    total: int
+    missing: Mapping[str, int]  # for each column that has gaps, how many
+
+    def __str__(self) -> str:
+        if len(self.used) == self.total:
+            return f"All {self.total:,} rows were used."
+        gaps = ", ".join(f"{count:,} in “{name}”" for name, count in self.missing.items())
+        return f"{len(self.used):,} of {self.total:,} rows were used; the rest have missing values ({gaps})."
+
+
+def complete_rows(frame: pd.DataFrame, gaps: Mapping[str, Mask], at_least: int) -> tuple[Mask, Rows]:
+    keep = ~np.logical_or.reduce(list(gaps.values()))
+    missing = {name: int(gap.sum()) for name, gap in gaps.items() if gap.any()}
+    rows = Rows(frame.index[keep] if missing else frame.index, len(frame), missing)
+    if len(rows.used) < at_least:
+        names = " and ".join(f"“{name}”" for name in gaps)
+        count = len(rows.used)
+        raise InputError(
+            f"At least {at_least} complete rows of {names} are needed, and there "
+            f"{'is' if count == 1 else 'are'} {count}. Choose columns with more values, or add rows."
+        )
+    return keep, rows
+
+
+def column(frame: pd.DataFrame, name: str) -> pd.Series:
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError("The data must be a pandas DataFrame, such as read_table(path).frame.")
+    if not types.is_hashable(name) or name not in frame.columns:
+        known = ", ".join(f"“{other}”" for other in frame.columns[:12])
+        raise InputError(f"There is no column “{name}”. The columns include {known}.")
+    values = frame[name]
+    if isinstance(values, pd.DataFrame):
+        raise InputError(f"Several columns are named “{name}”. Give each its own name.")
+    return values.infer_objects() if values.dtype == object else values
+
+
+def holds_numbers(values: pd.Series) -> bool:
+    return types.is_numeric_dtype(values) and not types.is_complex_dtype(values)
+
+
+def numbers(frame: pd.DataFrame, name: str) -> Floats:
+    """The column as floats, with NaN where a value is missing."""
+    values = column(frame, name)
+    if not holds_numbers(values):
+        raise InputError(_not_numbers(name, values))
+    floats = values.to_numpy(dtype=float, na_value=np.nan)
+    infinite = np.isinf(floats)
+    if infinite.any():
+        raise InputError(
+            f"“{name}” holds infinite values ({infinite.sum():,}, the first in "
+            f"{row_name(frame.index[int(infinite.argmax())])}). Correct them, or filter those rows out."
+        )
+    return floats
+
+
+def _not_numbers(name: str, values: pd.Series) -> str:
+    present = values.dropna()
+    if present.empty:
+        return f"“{name}” is empty. Choose a column with values."
+    if types.is_datetime64_any_dtype(values):
+        return f"“{name}” holds dates, not numbers. Choose a column of numbers."
+    texts = present.head(1000).astype(str)
+    words = texts[pd.to_numeric(texts, errors="coerce").isna()]
+    example = (texts if words.empty else words).iloc[0]
+    return (
+        f"“{name}” holds text, such as “{example[:40]}”, not numbers. Choose a column of numbers, "
+        "or treat this one as a number on the Data page."
+    )
+
+
+def categories(frame: pd.DataFrame, name: str) -> tuple[Integers, tuple[str, ...]]:
+    """Each row's level as a position in the tuple of levels, or -1 where it is missing."""
+    values = column(frame, name)
+    if values.dtype == object:
+        values = values.map(level_name, na_action="ignore")
+    codes, levels = pd.factorize(values, sort=True)
+    return codes, tuple(level_name(level) for level in levels)
+
+
+def level_name(level: object) -> str:
+    """A code reads the same whether it was stored as 1 or as 1.0."""
+    return str(int(level)) if isinstance(level, float) and level.is_integer() else str(level)
+
+
+def row_name(label: object) -> str:
+    """Rows are counted from 1, as people count them."""
+    return f"row {label + 1}" if isinstance(label, int | np.integer) else f"row {label}"
+
+
+def require_variation(name: str, values: Floats) -> None:
+    low, high = float(values.min()), float(values.max())
+    # Values that differ only in their last bits, such as 0.3 and 0.1 + 0.2, are one value.
+    if high - low <= 4 * np.spacing(max(abs(low), abs(high))):
+        raise InputError(
+            f"“{name}” is constant ({low:g}) in the {len(values):,} usable rows, so it cannot be related "
+            "to anything. Choose a column that varies."
+        )
+    if not 1e-100 < high - low < 1e100:
+        raise InputError(f"The values of “{name}” are too extreme to compute with. Rescale the column.")

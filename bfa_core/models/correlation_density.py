@@ -1,0 +1,159 @@
+"""The correlation model's log density for batches of points, in coordinates that make it nearly normal.
+
+The data are first turned into p (x, centred and scaled) and r (y's scaled residual from a fitted
+line), so that nothing cancels when rho is close to 1. A point says how far the two centres, the two
+log scales and the slope lie from the best fit for its own nu, and ends with log(nu - 1). Following
+that ridge removes the trade-offs with nu; measuring centres and slope in scales removes the funnels
+of small samples.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bfa_core.arrays import Floats
+from bfa_core.models.correlation import CorrelationModel
+from bfa_core.models.correlation_ridge import LOG_NU_MINUS_ONE, Lines, fit_ridge, weighted_lines
+
+PRIOR_WIDTH = 1000  # in scales: mu ~ Normal(0, 1000), sigma ~ Uniform(1 / 1000, 1000)
+MEAN_NU_MINUS_ONE = 29
+BLOCK_ROWS, BLOCK_CELLS = 2048, 49_152  # a block of distances stays in the processor's cache
+
+
+class Shape(NamedTuple):
+    """A row lies at the squared distance (p / s_p - shift_p)² + (r / s_r - tilt p - shift_r)²."""
+
+    shift_p: Floats
+    shift_r: Floats
+    s_p: Floats
+    s_r: Floats
+    tilt: Floats
+    log_area: Floats  # log(s_p s_r)
+    log_jacobian: Floats  # from a point to (mu_x, mu_y, sigma_x, sigma_y, rho), but for sigma_y's part
+
+    def distance_weights(self) -> Floats:
+        """The squared distance, expanded into weights for (p², pr, r², p, r, 1)."""
+        per_p, per_r = 1 / self.s_p, 1 / self.s_r
+        return np.array(
+            [
+                per_p**2 + self.tilt**2,
+                -2 * per_r * self.tilt,
+                per_r**2,
+                2 * (self.tilt * self.shift_r - per_p * self.shift_p),
+                -2 * per_r * self.shift_r,
+                self.shift_p**2 + self.shift_r**2,
+            ]
+        )
+
+
+class CorrelationDensity:
+    def __init__(self, model: CorrelationModel) -> None:
+        self.prior, self.robust = model.prior, model.robust
+        x, y = model.x.standardised, model.y.standardised
+        self.n = len(x)
+        lines, best = fit_ridge(x, y) if self.robust else (weighted_lines(x, y, np.ones((1, self.n)))[0], 0)
+        self.anchor = anchor = Lines(*(values[best] for values in lines))
+
+        def to_p_and_r(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+            dx = x - anchor.mu_x
+            return dx / anchor.sigma_x, (y - anchor.mu_y - anchor.slope * dx) / anchor.sigma_residual
+
+        p, r = to_p_and_r(x, y)
+        self.features = np.array([p * p, p * r, r * r, p, r, np.ones(self.n)])
+        self.feature_sums = self.features.sum(axis=1)
+        self.ridge = np.array(
+            [
+                *to_p_and_r(lines.mu_x, lines.mu_y),
+                np.log(lines.sigma_x / anchor.sigma_x),
+                np.log(lines.sigma_residual / anchor.sigma_residual),
+                (lines.slope - anchor.slope) * anchor.sigma_x / anchor.sigma_residual,
+            ]
+        )
+        self.ridge_steps = np.diff(self.ridge, append=self.ridge[:, -1:])
+
+    def starts(self) -> list[tuple[Floats, Floats]]:
+        """A point near each mode, with a guess at the posterior SDs there."""
+        rough_sd = np.full(5, self.n**-0.5)
+        if not self.robust:
+            return [(np.zeros(5), rough_sd)]
+        points = np.vstack([np.zeros_like(self.ridge), LOG_NU_MINUS_ONE])
+        heights = np.concatenate([[-np.inf], self(points), [-np.inf]])
+        peaks = (heights[1:-1] > heights[:-2]) & (heights[1:-1] >= heights[2:])
+        return [(point, np.append(rough_sd, min(0.7, 7 * self.n**-0.5))) for point in points.T[peaks]]
+
+    def __call__(self, points: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            shape = self._shape(points)
+            density = self._log_prior(shape) - self.n * shape.log_area
+            weights = shape.distance_weights()
+            if self.robust:
+                nu = 1 + np.exp(points[5])
+                weights /= nu
+                weights[5] += 1
+                density += points[5] - nu / MEAN_NU_MINUS_ONE - (nu / 2 + 1) * self._sum_logs(weights.T)
+            else:
+                density -= self.feature_sums @ weights / 2
+        density[np.isnan(density)] = -np.inf
+        return density
+
+    def parameters(self, points: Floats) -> dict[str, Floats]:
+        """The model's own parameters, on the standardised scale."""
+        named, _ = self._natural(self._shape(points))
+        return {**named, "nu": 1 + np.exp(points[5])} if self.robust else named
+
+    def _shape(self, points: Floats) -> Shape:
+        ridge = self.ridge
+        if self.robust:
+            first, second = LOG_NU_MINUS_ONE[:2]
+            place = np.clip((points[5] - first) / (second - first), 0, len(LOG_NU_MINUS_ONE) - 1)
+            node = place.astype(np.intp)
+            ridge = ridge.take(node, axis=1) + (place - node) * self.ridge_steps.take(node, axis=1)
+        centre_p, centre_r, ridge_log_p, ridge_log_r, slope = ridge
+        log_p, log_r = ridge_log_p + points[2], ridge_log_r + points[3]
+        s_p, s_r = np.exp(log_p), np.exp(log_r)
+        tilt = slope / s_r + points[4] * np.exp(-ridge_log_p)
+        shift_p = points[0] + centre_p / s_p
+        shift_r = points[1] + centre_r / s_r - tilt * centre_p
+        return Shape(shift_p, shift_r, s_p, s_r, tilt, log_p + log_r, 3 * log_p + 4 * log_r - ridge_log_p)
+
+    def _natural(self, shape: Shape) -> tuple[dict[str, Floats], Floats]:
+        """The five parameters of the normal model, and 1 - rho² without cancellation."""
+        anchor = self.anchor
+        sigma_x, residual = anchor.sigma_x * shape.s_p, anchor.sigma_residual * shape.s_r
+        explained = anchor.slope * sigma_x + shape.tilt * residual * shape.s_p
+        variance_y = explained**2 + residual**2
+        sigma_y = np.sqrt(variance_y)
+        named = {
+            "rho": explained / sigma_y,
+            "mu_x": anchor.mu_x + shape.shift_p * sigma_x,
+            "mu_y": anchor.mu_y + shape.shift_p * explained + shape.shift_r * residual,
+            "sigma_x": sigma_x,
+            "sigma_y": sigma_y,
+        }
+        return named, residual**2 / variance_y
+
+    def _log_prior(self, shape: Shape) -> Floats:
+        named, unexplained = self._natural(shape)
+        rho, sigma_x, sigma_y = named["rho"], named["sigma_x"], named["sigma_y"]
+        density = shape.log_jacobian - 2 * np.log(sigma_y)
+        density -= (named["mu_x"] ** 2 + named["mu_y"] ** 2) / (2 * PRIOR_WIDTH**2)
+        if self.prior != (1, 1):
+            a, b = self.prior
+            log_unexplained = np.log(unexplained)
+            atanh_rho = np.sign(rho) * (np.log(1 + np.abs(rho)) - log_unexplained / 2)
+            density += ((a + b) / 2 - 1) * log_unexplained + (a - b) * atanh_rho
+        density[np.minimum(sigma_x, sigma_y) < 1 / PRIOR_WIDTH] = -np.inf
+        density[np.maximum(sigma_x, sigma_y) > PRIOR_WIDTH] = -np.inf
+        return density
+
+    def _sum_logs(self, weights: Floats) -> Floats:
+        """The sum over rows of log(weights @ features), for each point."""
+        total = np.zeros(len(weights))
+        weights = np.ascontiguousarray(weights)
+        for first_row in range(0, self.n, BLOCK_ROWS):
+            rows = self.features[:, first_row : first_row + BLOCK_ROWS]
+            ones, step = rows[5], BLOCK_CELLS // rows.shape[1]
+            for first in range(0, len(weights), step):
+                block = weights[first : first + step] @ rows
+                total[first : first + step] += np.log(block, out=block) @ ones
+        return total

@@ -1,0 +1,118 @@
+"""The two halves of Bååth's figure: the posterior of rho, and the data under the fitted model."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from scipy.special import betaln, poch
+
+from bfa_core.arrays import Floats
+from bfa_core.fits.correlation import CorrelationFit
+from bfa_core.fits.interval import Interval
+from bfa_core.models.correlation import RhoPrior
+from bfa_core.plots.posterior import DENSITY_AXIS, density_traces, group_density_traces
+from bfa_core.plots.theme import (
+    DATA,
+    POSTERIOR,
+    PRIOR,
+    Trace,
+    area,
+    axis,
+    figure,
+    line,
+    many_lines,
+    points,
+    rows_to_draw,
+    thinning_note,
+    translucent,
+    zero_line,
+)
+
+MARGINAL_CURVES = 15
+
+
+def prior_curve(prior: RhoPrior) -> tuple[Floats, Floats]:
+    a, b = prior
+    unit = np.linspace(0.002, 0.998, 200)
+    return 2 * unit - 1, np.exp((a - 1) * np.log(unit) + (b - 1) * np.log1p(-unit) - betaln(a, b)) / 2
+
+
+def rho_figure(fits: Mapping[str, CorrelationFit], interval: Interval, height: int = 250) -> go.Figure:
+    """The prior and each fit's posterior. A lone fit is named "Posterior"."""
+    draws = {name: fit.draws["rho"].to_numpy() for name, fit in fits.items()}
+    if len(draws) == 1:
+        traces = density_traces(*draws.values(), interval, *draws)
+    else:
+        traces = group_density_traces(draws, interval)
+    prior = line(*prior_curve(next(iter(fits.values())).spec.prior), PRIOR, "Prior", dash="dash")
+
+    span, title = [-1.0, 1.0], "Correlation ρ"
+    low, high = min(map(np.min, draws.values())), max(map(np.max, draws.values()))
+    if high - low < 0.04:
+        # On the whole range such a posterior would be a hairline.
+        span, title = [max(-1, 2 * low - high), min(1, 2 * high - low)], "Correlation ρ (zoomed in)"
+    x_axis = axis(title, range=span)
+    return figure([prior, *traces], height=height, xaxis=x_axis, yaxis=DENSITY_AXIS, shapes=[zero_line()])
+
+
+def scatter_figure(
+    fit: CorrelationFit, name_rows: Callable[[pd.Index], list[str]], height: int = 390
+) -> go.Figure:
+    x, y = fit.spec.x, fit.spec.y
+    inner, outer = fit.predictive_ellipses((0.5, 0.95))
+    shown = rows_to_draw(x.values, y.values)
+    x_span, y_span = _span(x.values, outer[0]), _span(y.values, outer[1])
+    traces = [
+        area(*outer, POSTERIOR, 0.14, "95% of new data"),
+        area(*inner, POSTERIOR, 0.32, "50%"),
+        points(x.values[shown], y.values[shown], name_rows(fit.rows.used[shown])),
+        *(trace | {"yaxis": "y2"} for trace in _marginal(fit, "x", x_span)),
+        *(trace | {"x": trace["y"], "y": trace["x"], "xaxis": "x2"} for trace in _marginal(fit, "y", y_span)),
+    ]
+    return figure(
+        traces,
+        height=height,
+        xaxis=axis(x.name, domain=[0, 0.85], range=x_span),
+        yaxis=axis(y.name, domain=[0, 0.83], range=y_span),
+        xaxis2=DENSITY_AXIS | {"domain": [0.86, 1]},
+        yaxis2=DENSITY_AXIS | {"domain": [0.84, 1]},
+        annotations=thinning_note(len(shown), fit.n),
+    )
+
+
+def _span(values: Floats, ellipse: Floats) -> list[float]:
+    """All the data, and the ellipse too unless it would dwarf them."""
+    low, high = values.min(), values.max()
+    width = high - low
+    low, high = np.clip(ellipse.min(), low - width, low), np.clip(ellipse.max(), high, high + width)
+    return [float(low - width / 25), float(high + width / 25)]
+
+
+def _marginal(fit: CorrelationFit, which: str, span: list[float]) -> list[Trace]:
+    """A histogram of one column, under the marginal densities of a few posterior draws."""
+    variable = fit.spec.x if which == "x" else fit.spec.y
+    heights, edges = np.histogram(variable.values - variable.centre, _bins(variable.values - variable.centre))
+    heights = heights / (fit.n * np.diff(edges))
+    histogram = area(np.repeat(edges + variable.centre, 2), np.r_[0, np.repeat(heights, 2), 0], DATA, 0.45)
+
+    some = slice(None, None, len(fit.draws) // MARGINAL_CURVES)
+    mu, sigma, nu = (
+        fit.draws[name].to_numpy()[some, None] for name in (f"mu_{which}", f"sigma_{which}", "nu")
+    )
+    nu = np.minimum(nu, 1e6)
+    # Extra points near the centre keep the peak smooth when outliers stretch the axis.
+    core = np.clip(np.median(mu) + np.median(sigma) * np.linspace(-3, 3, 31), *span)
+    grid = np.union1d(np.linspace(*span, 21), core)
+    peak = poch(nu / 2, 0.5) / (np.sqrt(nu * np.pi) * sigma)
+    curves = peak * (1 + ((grid - mu) / sigma) ** 2 / nu) ** (-(nu + 1) / 2)
+    return [histogram, line(*many_lines(grid, curves), translucent(POSTERIOR, 0.45), width=1)]
+
+
+def _bins(values: Floats) -> Floats:
+    levels = np.unique(values[:5000])
+    gap = np.diff(levels).min() if len(levels) > 1 else np.inf
+    if len(levels) <= 20 and np.ptp(values) < 40 * gap < np.inf:
+        # One bar for each point of a rating scale.
+        return np.arange(values.min() - gap / 2, values.max() + gap, gap)
+    return np.linspace(values.min(), values.max(), 1 + int(np.clip(1.5 * np.sqrt(len(values)), 5, 40)))

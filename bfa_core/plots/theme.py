@@ -1,0 +1,125 @@
+"""One palette and one way to assemble a figure.
+
+Traces are plain dictionaries: Plotly's validating classes would take longer than the fit. The tests
+validate every figure instead.
+"""
+
+import html
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+
+from bfa_core.arrays import Floats, Integers
+
+type Trace = dict[str, Any]
+
+# Okabe and Ito's colour-blind-safe palette, with a blue and a grey that show on light and on dark.
+POSTERIOR = "#1f7fc2"
+PRIOR = "#e69f00"
+DATA = "#7d8590"
+HIGHLIGHT = "#d55e00"
+GROUPS = (POSTERIOR, "#cc79a7", "#009e73", HIGHLIGHT, "#56b4e9", "#a89c00", "#8a63d2")
+DASHES = ("solid", "dash", "dot")
+
+MAX_POINTS = 1500
+
+
+def figure(traces: list[Trace], *, height: int = 340, **layout: Any) -> go.Figure:
+    common = {
+        "height": height,
+        "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "hovermode": "closest",
+        "template": {"layout": {}},
+    }
+    return go.Figure({"data": traces, "layout": common | layout}, _validate=False)
+
+
+def label(text: object, width: int = 60) -> str:
+    """Users' text, shortened to fit and made inert: Plotly would read tags, `%{...}` and `$...$`."""
+    text = str(text)
+    if len(text) > width:
+        # Long names often differ only at the end.
+        text = f"{text[: width * 2 // 3]}…{text[-(width // 3) + 1 :]}"
+    return html.escape(text, quote=False).replace("%", "&#37;").replace("$", "&#36;")
+
+
+def axis(title: object = "", **options: Any) -> dict[str, Any]:
+    return {"title": {"text": label(title)}, "automargin": True, "zeroline": False, **options}
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def group_style(position: int) -> dict[str, Any]:
+    return {"colour": GROUPS[position % len(GROUPS)], "dash": DASHES[position // len(GROUPS) % len(DASHES)]}
+
+
+def line(
+    x: ArrayLike,
+    y: ArrayLike,
+    colour: str,
+    name: str = "",
+    width: float = 2,
+    dash: str = "solid",
+    **extra: Any,
+) -> Trace:
+    style = {"color": colour, "width": width, "dash": dash, "simplify": False}
+    named = {"name": label(name, 40), "showlegend": bool(name)}
+    return (
+        {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": style, "hoverinfo": "skip"}
+        | named
+        | extra
+    )
+
+
+def area(x: ArrayLike, y: ArrayLike, colour: str, opacity: float, name: str = "", **extra: Any) -> Trace:
+    return line(x, y, colour, name, width=0, fill="toself", fillcolor=translucent(colour, opacity), **extra)
+
+
+def many_lines(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """Rows of x and y joined by gaps into one trace, which a browser draws much faster than many."""
+    xs, ys = (np.pad(v, ((0, 0), (0, 1)), constant_values=np.nan).ravel() for v in np.broadcast_arrays(x, y))
+    return xs, ys
+
+
+def points(x: Floats, y: Floats, names: list[str], colour: str = DATA, name: str = "", **extra: Any) -> Trace:
+    crowded = len(x) > 300
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": x,
+        "y": y,
+        "text": [label(one) for one in names],
+        "hovertemplate": "%{text}<br>(%{x:.5~g}, %{y:.5~g})<extra></extra>",
+        "marker": {"color": translucent(colour, 0.55 if crowded else 0.85), "size": 4 if crowded else 7},
+        "name": label(name, 40),
+        "showlegend": bool(name),
+    } | extra
+
+
+def rows_to_draw(*columns: Floats, limit: int = MAX_POINTS) -> Integers:
+    """Every row or, for large data, a fixed random sample that keeps each column's extremes."""
+    n = len(columns[0])
+    if n <= limit:
+        return np.arange(n)
+    extremes = [position for values in columns for position in (values.argmin(), values.argmax())]
+    return np.union1d(np.random.default_rng(0).choice(n, limit - len(extremes), replace=False), extremes)
+
+
+def thinning_note(shown: int, total: int) -> list[dict[str, Any]]:
+    if shown == total:
+        return []
+    place = {"xref": "x domain", "yref": "y domain", "x": 1, "y": 0, "xanchor": "right", "yanchor": "bottom"}
+    text = f"{shown:,} of {total:,} rows drawn; all were fitted"
+    return [{"text": text, "showarrow": False, "font": {"size": 11}, **place}]
+
+
+def zero_line(on: str = "x") -> dict[str, Any]:
+    other = "y" if on == "x" else "x"
+    ends = {f"{on}0": 0, f"{on}1": 0, f"{other}0": 0, f"{other}1": 1, f"{other}ref": f"{other} domain"}
+    return {"type": "line", "layer": "below", "line": {"color": DATA, "width": 1, "dash": "dot"}, **ends}

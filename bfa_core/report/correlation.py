@@ -1,0 +1,115 @@
+"""A correlation, its prior and its groups in words."""
+
+from itertools import combinations
+
+import pandas as pd
+from scipy.special import betainc, betaincinv
+
+from bfa_core.fits.correlation import CorrelationFit
+from bfa_core.fits.correlation_groups import GroupedCorrelation
+from bfa_core.fits.interval import Interval
+from bfa_core.models.correlation import RhoPrior
+from bfa_core.report.numbers import Estimate, decimals_for, equals_probability, fixed, probability
+
+PRIOR_PRESETS = {
+    "Flat": RhoPrior(1, 1),
+    "Sceptical": RhoPrior(10, 10),
+    "Slightly positive": RhoPrior(3, 2),
+    "Optimistic": RhoPrior(10, 2),
+}
+
+
+def rho_estimate(fit: CorrelationFit, interval: Interval) -> Estimate:
+    return Estimate.of(fit.draws["rho"], interval, min_decimals=2)
+
+
+def correlation_sentence(fit: CorrelationFit, interval: Interval) -> str:
+    rho = rho_estimate(fit, interval)
+    return (
+        f"The correlation between {fit.spec.x.name} and {fit.spec.y.name} is {rho.value} "
+        f"({interval}: {rho.span}; n = {fit.n:,}). The probability that it is positive is "
+        f"{probability(rho.above_zero)}, and that it is negative {probability(1 - rho.above_zero)}."
+    )
+
+
+def classical_lines(fit: CorrelationFit, interval: Interval) -> tuple[str, str]:
+    test = fit.classical(interval.prob)
+    decimals = min(max(4, decimals_for(1 - abs(test.r))), 7)
+    p = "p < 0.0001" if test.p < 0.0001 else f"p = {test.p:.4f}"
+    text = f"r = {fixed(test.r, decimals)}, t = {fixed(test.t, 3)}, df = {test.df:,}, {p}"
+    if test.interval is None:
+        return text, "A confidence interval needs 4 rows"
+    low, high = (fixed(end, decimals) for end in test.interval)
+    return text, f"{interval.percent} confidence interval {low} to {high}"
+
+
+def prior_sentence(prior: RhoPrior, interval: Interval) -> str:
+    a, b = prior
+    if a == b == 1:
+        return "Before the data, every correlation from −1 to 1 is equally plausible."
+    tail = (1 - interval.prob) / 2
+    low, high = (fixed(2 * betaincinv(a, b, q) - 1, 2) for q in (tail, 1 - tail))
+    return (
+        f"Before the data, you expect ρ near {fixed((a - b) / (a + b), 2)} on average, and are "
+        f"{interval.percent} sure that it lies from {low} to {high}. "
+        f"P(ρ > 0) {equals_probability(betainc(b, a, 0.5))}."
+    )
+
+
+def difference_sentence(groups: GroupedCorrelation, first: str, second: str, interval: Interval) -> str:
+    difference = Estimate.of(groups.difference(first, second), interval, min_decimals=2)
+    one, other = (rho_estimate(groups.fits[level], interval) for level in (first, second))
+    return (
+        f"The correlation is {one.value} where {groups.by} is {first} (n = {groups.fits[first].n:,}) and "
+        f"{other.value} where it is {second} (n = {groups.fits[second].n:,}). The difference is "
+        f"{difference.value} ({interval}: {difference.span}), and the probability that the first is lower "
+        f"is {probability(1 - difference.above_zero)}."
+    )
+
+
+def groups_table(groups: GroupedCorrelation, interval: Interval) -> pd.DataFrame:
+    rows = []
+    for level, fit in groups.fits.items():
+        rho = rho_estimate(fit, interval)
+        rows.append(
+            {
+                "Group": level,
+                "n": fit.n,
+                "Model": fit.model,
+                "Median ρ": rho.value,
+                str(interval): rho.span,
+                "P(ρ > 0)": probability(rho.above_zero),
+                "P(ρ < 0)": probability(1 - rho.above_zero),
+                "Pearson's r": fixed(fit.classical().r, 4),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def differences_table(groups: GroupedCorrelation, interval: Interval) -> pd.DataFrame:
+    rows = []
+    for first, second in combinations(groups.fits, 2):
+        difference = Estimate.of(groups.difference(first, second), interval, min_decimals=2)
+        rows.append(
+            {
+                "First": first,
+                "Second": second,
+                "Difference in ρ": difference.value,
+                str(interval): difference.span,
+                "P(first is lower)": probability(1 - difference.above_zero),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def parameter_meanings(fit: CorrelationFit) -> dict[str, str]:
+    x, y = fit.spec.x.name, fit.spec.y.name
+    spread = "Scale" if fit.spec.robust else "SD"
+    return {
+        "rho": "Correlation",
+        "mu_x": f"Centre of {x}",
+        "mu_y": f"Centre of {y}",
+        "sigma_x": f"{spread} of {x}",
+        "sigma_y": f"{spread} of {y}",
+        "nu": "Degrees of freedom (low means outliers)",
+    }

@@ -1,0 +1,72 @@
+"""Numbers with as many digits as their uncertainty supports."""
+
+from dataclasses import dataclass
+from math import floor, isfinite, log10
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bfa_core.fits.interval import Interval
+
+
+def decimals_for(width: float) -> int:
+    """Decimal places that show two significant digits of `width`."""
+    return 1 - floor(log10(width)) if width > 0 and isfinite(width) else 2
+
+
+def fixed(value: float, decimals: int) -> str:
+    if value and (decimals > 7 or abs(value) >= 1e15):
+        digits = floor(log10(abs(value))) + decimals if isfinite(value) else 0
+        text = f"{value:.{min(max(digits, 0), 15)}e}"
+    else:
+        text = f"{value:z,.{min(max(decimals, 0), 7)}f}"
+    return text.replace("-", "−")
+
+
+def plain(value: float, digits: int = 3) -> str:
+    """A value with no stated uncertainty, to a few significant digits."""
+    text = fixed(value, decimals_for(abs(value)) + digits - 2)
+    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+
+
+def probability(value: float) -> str:
+    """Draws cannot show that something is certain, so the ends are bounds."""
+    if value < 0.001:
+        return "< 0.001"
+    return "> 0.999" if value > 0.999 else f"{value:.3f}"
+
+
+def equals_probability(value: float) -> str:
+    text = probability(value)
+    return text if text[0] in "<>" else f"= {text}"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A posterior's median and interval, ready to print."""
+
+    median: float
+    lower: float
+    upper: float
+    above_zero: float
+    decimals: int
+
+    @classmethod
+    def of(cls, draws: ArrayLike, interval: Interval, min_decimals: int = 0) -> Self:
+        values = np.asarray(draws)
+        lower, upper = map(float, interval.of(values))
+        decimals = max(decimals_for(upper - lower), min_decimals)
+        return cls(float(np.median(values)), lower, upper, float((values > 0).mean()), decimals)
+
+    @property
+    def value(self) -> str:
+        return fixed(self.median, self.decimals)
+
+    @property
+    def span(self) -> str:
+        return f"{fixed(self.lower, self.decimals)} to {fixed(self.upper, self.decimals)}"
+
+    @property
+    def excludes_zero(self) -> bool:
+        return self.lower > 0 or self.upper < 0

@@ -1,0 +1,63 @@
+"""The parts of a report that every model shares: the summary table and what the engine did."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from bfa_core.fits.fit import summarise
+from bfa_core.fits.interval import Interval
+from bfa_core.inference.posterior import Diagnostics
+from bfa_core.report.numbers import decimals_for, fixed
+
+ENGINE_NAMES = {
+    "exact": "exact posterior",
+    "importance": "importance sampling",
+    "nuts": "PyMC's NUTS",
+    "quadratic": "quadratic approximation",
+}
+
+
+def summary_table(draws: pd.DataFrame, interval: Interval, meanings: Mapping[str, str]) -> pd.DataFrame:
+    rows = []
+    for name, row in summarise(draws, interval).iterrows():
+        decimals = decimals_for(row["upper"] - row["lower"]) + 1
+        shown = {key: fixed(value, decimals) for key, value in row.items()}
+        rows.append(
+            {
+                "Parameter": name,
+                **({"Meaning": meanings[str(name)]} if meanings else {}),
+                "Mean": shown["mean"],
+                "SD": shown["sd"],
+                str(interval): f"{shown['lower']} to {shown['upper']}",
+                **{key: shown[key] for key in ("2.5%", "25%")},
+                "Median": shown["median"],
+                **{key: shown[key] for key in ("75%", "97.5%")},
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def engine_sentence(diagnostics: Diagnostics, draws: int) -> str:
+    worth = f"are worth about {round(diagnostics.effective_size, -2):,.0f} independent ones"
+    match diagnostics.engine:
+        case "exact":
+            return f"The {draws:,} draws come independently from the exact posterior, so nothing has to converge."
+        case "quadratic":
+            return (
+                f"The {draws:,} draws come from a normal curve fitted at the posterior's peak, as in the "
+                "textbook. This is an approximation: with few rows it understates the uncertainty."
+            )
+        case "importance":
+            return (
+                f"Importance sampling passed its checks. Pareto k is {fixed(diagnostics.pareto_k or 0, 2)} "
+                f"(below 0.7 is reliable), and the {draws:,} draws {worth} (at least 2,000 are required). "
+                "There are no chains, so there is no trace plot or R-hat."
+            )
+        case "nuts":
+            reason = diagnostics.fallback_reason
+            return (
+                (f"The fast method was set aside because {reason}. " if reason else "")
+                + f"PyMC's NUTS passed its checks with {diagnostics.chains} chains. The largest R-hat is "
+                f"{diagnostics.r_hat:.3f} (up to 1.01 is good), the {draws:,} draws {worth}, and "
+                f"{diagnostics.divergences} of them diverged."
+            )

@@ -1,0 +1,1 @@
+"""Streamlit widgets, state and caching shared by the pages."""

@@ -1,0 +1,98 @@
+"""One data set as the pages see it: the file, how it was read and prepared, and its results so far."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import pandas as pd
+
+from bfa_core.intake import AsCategory, AsNumber, Prepared, Step, Table, prepare, read_table
+from bfa_core.models.columns import holds_numbers, level_name, row_name
+
+KEPT_PER_KIND = 3
+MAX_CODES = 12  # a number column with at most this many whole values may be a coded category
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Any change makes a new Dataset with no results, so a result cannot outlive its data."""
+
+    content: bytes
+    options: Mapping[str, Any]
+    table: Table
+    steps: tuple[Step, ...]
+    prepared: Prepared
+    _results: dict[str, dict[Hashable, Any]] = field(default_factory=dict, init=False)
+
+    @classmethod
+    def read(cls, name: str, content: bytes, steps: tuple[Step, ...] = (), **options: Any) -> Self:
+        table = read_table(content, name=name, **options)
+        return cls(content, options, table, steps, prepare(table.frame, steps))
+
+    def reread(self, **changed: Any) -> Self:
+        return self.read(self.table.name, self.content, self.steps, **{**self.options, **changed})
+
+    def with_steps(self, steps: tuple[Step, ...]) -> Self:
+        return replace(self, steps=steps, prepared=prepare(self.table.frame, steps))
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        return self.prepared.frame
+
+    def remembered[T](self, kind: str, key: Hashable, compute: Callable[[], T]) -> T:
+        """A recent result of this kind, or a new one. `key` must name every input but the data."""
+        results = self._results.setdefault(kind, {})
+        result = results[key] = results.pop(key) if key in results else compute()
+        for old in list(results)[:-KEPT_PER_KIND]:
+            results.pop(old, None)
+        return result
+
+    @cached_property
+    def usable(self) -> list[str]:
+        """The columns with no open question."""
+        blocked = self.table.blocked
+        return [name for name in self.frame.columns if name not in blocked]
+
+    @cached_property
+    def roles(self) -> dict[str, str]:
+        """Ids and dates, unless the visitor has said what kind of column they are."""
+        declared = {step.column for step in self.steps if isinstance(step, AsNumber | AsCategory)}
+        return {name: role for name, role in self.table.roles.items() if name not in declared}
+
+    @cached_property
+    def numbers(self) -> list[str]:
+        return [name for name in self.usable if name not in self.roles and holds_numbers(self.frame[name])]
+
+    @cached_property
+    def categories(self) -> list[str]:
+        excluded = {*self.roles, *self.numbers}
+        return [name for name in self.usable if name not in excluded]
+
+    @cached_property
+    def groupings(self) -> list[str]:
+        """Categories, then number columns that look like codes."""
+        return self.categories + [name for name in self.numbers if _looks_coded(self.frame[name])]
+
+    @cached_property
+    def label_column(self) -> str | None:
+        """The column that best names a row: an id, in words if there is one."""
+        ids = [name for name, role in self.roles.items() if role == "id"]
+        return min(ids, key=lambda name: holds_numbers(self.frame[name]), default=None)
+
+    def name_rows(self, rows: pd.Index, by: str | None = None) -> list[str]:
+        by = by or self.label_column
+        if by is None:
+            return [row_name(row) for row in rows]
+        labels = self.frame[by].loc[rows]
+        return [
+            row_name(row) if gap else f"{level_name(label)} ({row_name(row)})"
+            for row, label, gap in zip(rows, labels, labels.isna(), strict=True)
+        ]
+
+
+def _looks_coded(values: pd.Series) -> bool:
+    if values.iloc[:500].nunique() > MAX_CODES:
+        return False
+    levels = values.dropna().unique()
+    return bool(len(levels) <= MAX_CODES and 2 * len(levels) <= len(values) and (levels % 1 == 0).all())

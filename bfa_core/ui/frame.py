@@ -1,0 +1,108 @@
+"""What surrounds every page: the data in use, the interval setting, and open questions."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from bfa_core.intake import Question
+from bfa_core.ui import workspace
+from bfa_core.ui.dataset import Dataset
+from bfa_core.ui.examples import EXAMPLES
+from bfa_core.ui.results import DEFAULT_INTERVAL
+from bfa_core.ui.settings import choose, widget_state
+from bfa_core.ui.text import caption, literal, problem, say
+
+_STYLE = f"<style>{Path(__file__).with_name('style.css').read_text(encoding='utf-8')}</style>"
+QUESTIONS_SHOWN = 3
+
+
+def draw_frame(title: str) -> None:
+    st.html(_STYLE)
+    data = workspace.current_data()
+    with st.sidebar:
+        _data_picker()
+        _interval_picker()
+    # One container, so that the page below keeps its place whatever appears here.
+    with st.container(gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            st.title(title, anchor=False, width="content")
+            caption(f"{_source_name(workspace.current_source())} · {_size(data)}")
+        if filters := [step.describe() for step in data.steps if step.is_filter]:
+            st.caption(f":material/filter_alt: **Filtered.** {literal('. '.join(filters))}.")
+        if refusal := workspace.take_problem():
+            problem(refusal)
+        questions = data.table.questions
+        for question in questions[:QUESTIONS_SHOWN]:
+            _ask(question)
+        if len(questions) > QUESTIONS_SHOWN:
+            st.caption(f"Questions still to come after these: {len(questions) - QUESTIONS_SHOWN}.")
+
+
+def _source_name(source: str) -> str:
+    if source in EXAMPLES:
+        return f"Example: {EXAMPLES[source].title}"
+    return f"Your data: {workspace.workspaces()[source].data.table.name}"
+
+
+def _size(data: Dataset) -> str:
+    kept, read = len(data.frame), len(data.table.frame)
+    return f"{kept:,} rows" if kept == read else f"{kept:,} of {read:,} rows"
+
+
+def _data_picker() -> None:
+    names = {source: example.title for source, example in EXAMPLES.items()}
+    if workspace.OWN_DATA in workspace.workspaces():
+        names = {workspace.OWN_DATA: _source_name(workspace.OWN_DATA)} | names
+    # The key changes with the name, or the box would keep showing the previous upload's.
+    key = f"source:{names.get(workspace.OWN_DATA)}"
+    st.selectbox(
+        "Data in use",
+        list(names),
+        format_func=names.__getitem__,
+        **widget_state(key, workspace.current_source(), workspace.switch_to),
+    )
+
+    def load() -> None:
+        if upload := st.session_state["upload"]:
+            workspace.load_own(upload.name, upload.getvalue())
+
+    st.file_uploader(
+        "Upload your own",
+        key="upload",
+        on_change=load,
+        help="CSV or other delimited text, Excel, ODS, SPSS or Stata. It is held in memory, for you alone.",
+    )
+
+
+def _interval_picker() -> None:
+    choose(
+        "Credible interval",
+        (0.5, 0.8, 0.89, 0.9, 0.95, 0.99),
+        "interval.prob",
+        DEFAULT_INTERVAL.prob,
+        format_func="{:.0%}".format,
+        help="The range that holds the true value with this probability, given the data and the model.",
+    )
+    choose(
+        "Kind of interval",
+        ("hdi", "eti"),
+        "interval.kind",
+        DEFAULT_INTERVAL.kind,
+        format_func={"hdi": "Highest density (HDI)", "eti": "Equal-tailed"}.get,
+        help="The HDI is the narrowest such range. An equal-tailed one leaves as much out on each side.",
+    )
+
+
+def _ask(question: Question) -> None:
+    def settle(value: str) -> None:
+        workspace.change_data(
+            lambda data: data.reread(answers={**(data.options.get("answers") or {}), question.key: value})
+        )
+
+    with st.container(border=True, gap="xsmall"):
+        st.markdown(":orange[:material/help: **A question about your file**]")
+        say(question.message)
+        with st.container(horizontal=True):
+            for choice in question.choices:
+                key = f"answer:{question.key}:{choice.value}"
+                st.button(literal(choice.label), key=key, on_click=settle, args=(choice.value,))

@@ -1,0 +1,66 @@
+"""Show users' text as text. Streamlit reads Markdown in labels, alerts and captions."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from bfa_core.errors import InputError
+
+# Links, emoji, icons and arrows are made even from escaped text. Only a code span keeps them as typed.
+_ALWAYS_INTERPRETED = re.compile(r"://|www\.|\w@\w|:[\w+/-]+:|^(<->|->|<-|--|>=|<=|~=)$", re.IGNORECASE)
+
+
+def literal(text: object) -> str:
+    """Markdown that renders as exactly this text, on one line."""
+    return " ".join(map(_literal_word, str(text).split()))
+
+
+def _literal_word(word: str) -> str:
+    if _ALWAYS_INTERPRETED.search(word):
+        fence = "`" * (1 + word.count("`"))
+        return f"{fence} {word} {fence}"
+    return re.sub(r"([\\`*_\[\]<>#~$|&!]|^[-+=]+$|:(?=\S)|(?<=^\d)[.)]$|(?<=^\d\d)[.)]$)", r"\\\1", word)
+
+
+def answer(*sentences: str, key: str = "main") -> None:
+    """The result in words: the first thing to read on a page."""
+    with st.container(key=f"headline-{key}", gap="xsmall"):
+        for sentence in sentences:
+            st.markdown(literal(sentence))
+
+
+def say(text: str) -> None:
+    st.markdown(literal(text))
+
+
+def caption(text: str, help: str | None = None) -> None:
+    st.caption(literal(text), help=help)
+
+
+def notices(messages: Iterable[object]) -> None:
+    if lines := [literal(message) for message in messages]:
+        st.info("\n\n".join(lines), icon=":material/info:")
+
+
+def problem(message: object) -> None:
+    st.error(literal(message), icon=":material/error:")
+
+
+def needs_columns(questions_open: bool, need: str) -> None:
+    """Say why a page has nothing to offer, and what to do."""
+    if questions_open:
+        st.info(f"{need} Columns can be used once the question about them is answered.")
+    else:
+        st.info(f"{need} The Data page shows how each column was read, and can change its kind.")
+        st.page_link("pages/data.py", label="Open the Data page", icon=":material/table:")
+
+
+@contextmanager
+def problems_shown() -> Iterator[None]:
+    """Skip the rest of the block on a problem that the user can put right, and say what it is."""
+    try:
+        yield
+    except InputError as error:
+        problem(error)

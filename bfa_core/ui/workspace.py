@@ -1,0 +1,83 @@
+"""Which data set a visitor is working on. Switching keeps each one's steps and settings.
+
+Everything lives in the visitor's session, so nothing is shared and all of it goes when they leave.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from bfa_core.errors import InputError
+from bfa_core.intake import Step
+from bfa_core.site_files import SITE
+from bfa_core.ui.dataset import Dataset
+from bfa_core.ui.examples import EXAMPLES, Analysis
+
+OWN_DATA = "own"
+
+
+@dataclass
+class Workspace:
+    data: Dataset
+    settings: dict[str, Any]
+
+
+def workspaces() -> dict[str, Workspace]:
+    return st.session_state.setdefault("workspaces", {})
+
+
+def current_source() -> str:
+    """An example's file name, or OWN_DATA."""
+    return st.session_state.setdefault("source", next(iter(EXAMPLES)))
+
+
+def current() -> Workspace:
+    source = current_source()
+    if source not in workspaces():
+        workspaces()[source] = _example(source)
+    return workspaces()[source]
+
+
+def current_data() -> Dataset:
+    return current().data
+
+
+def _example(file_name: str, steps: tuple[Step, ...] = ()) -> Workspace:
+    data = Dataset.read(file_name, (SITE / "data" / file_name).read_bytes(), steps)
+    return Workspace(data, dict(EXAMPLES[file_name].settings))
+
+
+def switch_to(source: str, workspace: Workspace | None = None) -> None:
+    if workspace:
+        workspaces()[source] = workspace
+    st.session_state["source"] = source
+
+
+def open_analysis(file_name: str, analysis: Analysis) -> None:
+    workspace = _example(file_name, analysis.steps)
+    workspace.settings |= analysis.settings
+    switch_to(file_name, workspace)
+
+
+def load_own(name: str, content: bytes) -> None:
+    """A file that cannot be read replaces nothing."""
+    try:
+        switch_to(OWN_DATA, Workspace(Dataset.read(name, content), {}))
+    except InputError as error:
+        st.session_state["problem"] = f"“{name}” was not loaded, and the data in use are unchanged. {error}"
+
+
+def change_data(change: Callable[[Dataset], Dataset]) -> None:
+    """A change that fails leaves the data as they were."""
+    workspace = current()
+    try:
+        workspace.data = change(workspace.data)
+    except InputError as error:
+        st.session_state["problem"] = f"Nothing was changed. {error}"
+
+
+def take_problem() -> str | None:
+    """Why the visitor's last action was refused. It is shown once."""
+    return st.session_state.pop("problem", None)

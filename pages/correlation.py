@@ -1,0 +1,141 @@
+"""How strongly do two columns go together?"""
+
+from typing import Any
+
+import streamlit as st
+
+import bfa_core as bfa
+from bfa_core.fits.correlation import CorrelationFit
+from bfa_core.fits.correlation_groups import GroupedCorrelation
+from bfa_core.plots.correlation import rho_figure, scatter_figure
+from bfa_core.plots.posterior import density_figure
+from bfa_core.report import correlation as words
+from bfa_core.report.tables import ENGINE_NAMES
+from bfa_core.ui import results, text
+from bfa_core.ui.dataset import Dataset
+from bfa_core.ui.rho_prior import chosen_prior, prior_controls
+from bfa_core.ui.settings import choose, choose_optional, open_tab
+from bfa_core.ui.workspace import current_data
+
+MODELS = {"auto": "Automatic", "robust": "Robust", "normal": "Normal"}
+ENGINES = {"auto": "Fast", "nuts": "PyMC (NUTS)"}
+MODEL_HELP = (
+    "The robust model (a bivariate Student t) gives stray points little weight. The normal model is "
+    "Pearson's. Automatic is robust unless the data have so many ties that it would mislead."
+)
+ENGINE_HELP = "Both give the same posterior. PyMC takes seconds, and has the usual chains to inspect."
+FIGURE_HELP = (
+    "The ellipses show where the model expects 50% and 95% of new observations. In the margins, grey bars "
+    "are your data and blue curves are a few plausible fits. Hover over a point to see its row."
+)
+
+
+def page() -> None:
+    data = current_data()
+    if len(data.numbers) < 2:
+        text.needs_columns(bool(data.table.questions), "A correlation needs two columns of numbers.")
+        return
+    first, second, third, fourth, fifth = st.columns([4, 4, 3, 3, 3])
+    with first:
+        x = choose("First column (x)", data.numbers, "correlation.x")
+    with second:
+        y = choose("Second column (y)", data.numbers, "correlation.y", data.numbers[1])
+    with third:
+        by = choose_optional("Group by", [g for g in data.groupings if g not in (x, y)], "correlation.group")
+    with fourth:
+        model = choose("Model", list(MODELS), "correlation.model", format_func=MODELS.get, help=MODEL_HELP)
+    with fifth:
+        engine = choose(
+            "Engine", list(ENGINES), "correlation.engine", format_func=ENGINES.get, help=ENGINE_HELP
+        )
+    result(data, {"x": x, "y": y, "model": model, "engine": engine} | ({"by": by} if by else {}))
+
+
+@st.fragment
+def result(data: Dataset, request: dict[str, Any]) -> None:
+    request = request | {"prior": chosen_prior()}
+    analyse = bfa.correlate_groups if "by" in request else bfa.correlate
+    try:
+        with results.progress_bar() as progress:
+            fitted = data.remembered(
+                "correlation",
+                tuple(request.items()),
+                lambda: analyse(data.frame, **request, progress=progress),
+            )
+    except bfa.InputError as error:
+        text.problem(error)
+        if request["prior"] != (1, 1):
+            prior_controls()
+        return
+    if isinstance(fitted, GroupedCorrelation):
+        show_groups(data, fitted)
+    else:
+        show_answer(fitted)
+        show_figures(data, {"Posterior": fitted}, fitted)
+        show_details(fitted)
+
+
+def show_answer(fit: CorrelationFit, lead: str = "") -> None:
+    interval = results.current_interval()
+    with st.container(gap="xsmall"):
+        left, right = st.columns([7, 4], vertical_alignment="center")
+        with left:
+            text.answer(lead + words.correlation_sentence(fit, interval))
+        right.markdown("  \n".join(["**Classical test (Pearson)**", *words.classical_lines(fit, interval)]))
+        text.notices(fit.notices)
+
+
+def show_groups(data: Dataset, groups: GroupedCorrelation) -> None:
+    interval, levels = results.current_interval(), list(groups.fits)
+    with st.container():
+        sentence, first, second = st.columns([11, 3, 3], vertical_alignment="center")
+        with first:
+            level = choose("Show group", levels, "correlation.level")
+        others = [other for other in levels if other != level]
+        if others:
+            with second:
+                other = choose("Against", others, "correlation.other")
+            with sentence:
+                text.answer(words.difference_sentence(groups, level, other, interval), key="difference")
+        about_others = [f"{groups.by} = {one}. {note}" for one in others for note in groups.fits[one].notices]
+        text.notices([*groups.notices, *about_others[:2]])
+    fit = groups.fits[level]
+    show_figures(data, dict(groups.fits), fit, f"{groups.by} = {level}. ")
+    show_answer(fit, f"{groups.by} = {level}. ")
+    show_details(fit, groups, {f"{level} − {one}": groups.difference(level, one) for one in others})
+
+
+def show_figures(data: Dataset, fits: dict[str, CorrelationFit], fit: CorrelationFit, lead: str = "") -> None:
+    left, right = st.columns(2, gap="medium")
+    with left.container(gap="xsmall"):
+        results.chart(rho_figure(fits, results.current_interval()), "rho")
+        prior_controls()
+    with right.container(gap="xsmall"):
+        results.chart(scatter_figure(fit, data.name_rows), "scatter")
+        how = f"{fit.model.capitalize()} model, by {ENGINE_NAMES[fit.engine]}."
+        text.caption(f"{lead}{fit.rows} {how}", help=FIGURE_HELP)
+
+
+def show_details(
+    fit: CorrelationFit, groups: GroupedCorrelation | None = None, differences: dict[str, Any] | None = None
+) -> None:
+    interval = results.current_interval()
+    tabs = ["Summary", "Diagnostics", "Code and draws"]
+    name, tab = open_tab(["All groups", *tabs] if differences else tabs, "correlation.tab")
+    with tab:
+        if groups and differences and name == "All groups":
+            results.table(words.groups_table(groups, interval))
+            left, right = st.columns(2)
+            with left:
+                results.chart(density_figure(differences, interval, "Difference in ρ"), "differences")
+            with right:
+                results.table(words.differences_table(groups, interval))
+        elif name == "Summary":
+            results.show_summary(fit.draws, words.parameter_meanings(fit))
+        elif name == "Diagnostics":
+            results.show_diagnostics(fit)
+        else:
+            results.show_code_and_draws(fit, "correlation")
+
+
+page()

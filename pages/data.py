@@ -1,0 +1,106 @@
+"""See how the data were read, prepare them, or choose other data."""
+
+import pandas as pd
+import streamlit as st
+
+from bfa_core.intake import profile, to_csv
+from bfa_core.ui import preparing, reading, results, text, workspace
+from bfa_core.ui.dataset import Dataset
+from bfa_core.ui.examples import EXAMPLES
+from bfa_core.ui.settings import open_tab
+
+MAX_ROWS_SHOWN, MAX_CELLS_SHOWN = 1000, 50_000
+
+
+def page() -> None:
+    data = workspace.current_data()
+    tabs = {
+        "Table as read": table_as_read,
+        "Columns": columns,
+        "Prepare": prepare,
+        "Paste cells": paste,
+        "Examples": examples,
+    }
+    name, tab = open_tab(list(tabs), "data.tab")
+    with tab:
+        tabs[name](data)
+
+
+def preview(frame: pd.DataFrame) -> None:
+    shown = frame.head(min(MAX_ROWS_SHOWN, MAX_CELLS_SHOWN // frame.shape[1]))
+    st.dataframe(shown.set_axis(shown.index + 1), hide_index=False, placeholder="")
+    first = f" The first {len(shown):,} rows are shown." if len(shown) < len(frame) else ""
+    st.caption(
+        f"{len(frame):,} rows and {frame.shape[1]:,} columns. An empty cell is a missing value.{first}"
+    )
+
+
+def table_as_read(data: Dataset) -> None:
+    reading.reading_options(data)
+    reading.what_was_changed(data)
+    preview(data.table.frame)
+
+
+def columns(data: Dataset) -> None:
+    shown = data.remembered("profile", None, lambda: profile(data.frame, data.roles))
+    shown = shown.assign(kind=shown["kind"].mask(shown["name"].isin(data.table.blocked), "open question"))
+    if data.table.labels:
+        shown = shown.assign(label=shown["name"].map(data.table.labels))
+    titles = {
+        "name": "Column",
+        "kind": "Kind",
+        "missing": "Missing",
+        "values": "Range or levels",
+        "label": "Label",
+    }
+    histogram = st.column_config.BarChartColumn("Histogram", y_min=0, color="gray")
+    st.dataframe(
+        shown,
+        hide_index=True,
+        column_config={**titles, "histogram": histogram},
+        height="content" if len(shown) <= 15 else 520,
+        placeholder="",
+    )
+    st.caption("Ids and dates are not offered for analysis. To use one, change its kind under Prepare.")
+
+
+def prepare(data: Dataset) -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader("Add a step", anchor=False)
+        preparing.add_step(data)
+    with right:
+        st.subheader("Steps", anchor=False)
+        preparing.list_steps(data)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("Prepared data", anchor=False)
+        results.download("Download as CSV", lambda: to_csv(data.frame), "prepared_data.csv", "text/csv")
+    preview(data.frame)
+
+
+def paste(_: Dataset) -> None:
+    with st.form("paste", border=False):
+        cells = st.text_area(
+            "Copy cells from a spreadsheet, with their column names, and paste them here", height=260
+        )
+        if st.form_submit_button("Use these cells", type="primary"):
+            workspace.load_own("pasted cells", cells.encode())
+            st.rerun()
+
+
+def examples(_: Dataset) -> None:
+    for file_name, example in EXAMPLES.items():
+        with st.container(border=True, gap="xsmall"):
+            st.subheader(example.title, anchor=False)
+            text.say(example.story)
+            text.caption(example.source)
+            with st.container(horizontal=True):
+                for analysis in example.analyses:
+                    if st.button(
+                        analysis.title, key=f"{file_name}:{analysis.title}", icon=":material/arrow_forward:"
+                    ):
+                        workspace.open_analysis(file_name, analysis)
+                        st.switch_page(f"pages/{analysis.page}.py")
+
+
+page()
