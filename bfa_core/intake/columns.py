@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from bfa_core.intake.categories import as_written, read_labels
 from bfa_core.intake.codes import settle_codes
-from bfa_core.intake.grid import Cells, matches
+from bfa_core.intake.grid import Cells, map_columns, matches
 from bfa_core.intake.numerals import DECIMALS, MISSING_WORDS, SPREADSHEET_ERRORS, Numerals
 from bfa_core.intake.review import Review
 from bfa_core.intake.roles import DATE, role_of
@@ -27,7 +27,9 @@ _AS_LABELS = {"labels": "Treat the column as labels"}
 
 def narrowest(values: np.ndarray) -> pd.Series:
     """Whole numbers become integers, however the file wrote them."""
-    whole = (np.rint(values) == values).all() and np.abs(values).max() < 2**53
+    whole = all(
+        (np.rint(part) == part).all() and np.abs(part).max() < 2**53 for part in (values[:100], values)
+    )
     return pd.Series(values.astype(np.int64) if whole else values, copy=False)
 
 
@@ -38,13 +40,19 @@ class ColumnReader:
         self, cells: Mapping[str, Cells], review: Review, separator: str | None, decimal: str | None
     ):
         self._review, self._separator, self._given_mark = review, separator, decimal
-        self._numerals = {name: Numerals(column) for name, column in cells.items()}
+        rows = len(next(iter(cells.values())).text)
+        self._numerals = dict(zip(cells, map_columns(Numerals, cells.values(), rows), strict=True))
         self._numeric = {name for name, column in self._numerals.items() if _holds_numbers(column, decimal)}
         numeric = [self._numerals[name] for name in self._numeric]
         self._proven_marks = {mark for column in numeric for mark in column.proven_marks}
         self._missing_words = {
             word for column in numeric for word in column.patterns if word.lower() in MISSING_WORDS
         }
+
+        # Convert ahead, with the mark that is nearly always the right one.
+        map_columns(
+            lambda column: column.values(decimal or min(column.proven_marks, default=".")), numeric, rows
+        )
 
     @property
     def decimal(self) -> str:

@@ -9,8 +9,7 @@ import chardet
 from bfa_core.errors import InputError
 from bfa_core.intake.grid import Grid
 from bfa_core.intake.numerals import is_number
-from bfa_core.intake.source import SAVE_AS
-from bfa_core.intake.splitting import split
+from bfa_core.intake.splitting import split, with_plain_line_ends
 from bfa_core.intake.wording import quoted
 
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar", " ": "Spaces"}
@@ -39,35 +38,32 @@ ENCODINGS = {
 # Given more code pages to choose from, chardet misreads Western European files.
 _DETECTED = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _SAMPLE_SIZE = 20_000
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*$', re.MULTILINE | re.IGNORECASE)
+_MARKS = "\t;|,"  # The less a mark is used inside cells, the earlier it comes.
+_EXCEL_HINT = re.compile(rb'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 
 
 def read_delimited(data: bytes, separator: str | None, encoding: str | None) -> tuple[Grid, str]:
     """The grid, and the encoding that was used."""
-    text, encoding = _decode(data, encoding)
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    if not text or text.isspace():
+    data, encoding = _as_utf8(data, encoding)
+    if not data or data.isspace():
         raise InputError("The file is empty. Check that it was saved with its data.")
-    if hint := _EXCEL_HINT.match(text):
-        text, separator = text[hint.end() :], separator or hint[1]
+    if hint := _EXCEL_HINT.match(data):
+        data, separator = data[hint.end() :], separator or hint[1].decode(errors="replace")
     if separator is None:
-        separator = _find_separator(text)
+        separator = _find_separator(data)
     elif len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
         raise InputError(f"{quoted(separator)} cannot be the separator. Give one character, such as ; or |.")
-    data = text.encode()
-    del text  # A large file should not be in memory three times.
     return split(data, separator), encoding
 
 
-def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:
+def _as_utf8(data: bytes, chosen: str | None) -> tuple[bytes, str]:
     encoding = (
-        encoding or chardet.detect(data, include_encodings=_DETECTED, max_bytes=len(data) + 1)["encoding"]
+        chosen or chardet.detect(data, include_encodings=_DETECTED, max_bytes=len(data) + 1)["encoding"]
     )
-    if encoding is None:
-        raise InputError(f"This file is not text, or is damaged. {SAVE_AS}")
+    encoding = encoding or "utf-8"  # chardet names none for what it takes to be binary.
     try:
-        text = data.decode(encoding)
+        if chosen or encoding != "ascii":  # ASCII is UTF-8 already.
+            data = data.decode(encoding).lstrip("\ufeff").encode()
     except LookupError as error:
         raise InputError(f"{quoted(encoding)} is not a known encoding. Try utf-8 or cp1252.") from error
     except UnicodeDecodeError as error:
@@ -75,33 +71,39 @@ def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:
         raise InputError(
             f"Line {line} is not text in the encoding {encoding}. Choose another encoding."
         ) from error
-    if (position := text.find("\0")) >= 0:
-        line = text.count("\n", 0, position) + 1
+    if (position := data.find(b"\0")) >= 0:
+        line = data.count(b"\n", 0, position) + 1
         raise InputError(
-            f"Line {line} holds bytes that are not text: the file or its encoding is wrong. {SAVE_AS}"
+            f"Line {line} holds bytes that are not text. Check the encoding, or save the file again."
         )
     name = codecs.lookup(encoding).name
-    return text.lstrip("\ufeff").rstrip("\x1a"), "utf-8" if name in ("ascii", "utf-8-sig") else name
+    return data.rstrip(b"\x1a"), "utf-8" if name in ("ascii", "utf-8-sig") else name
 
 
-def _find_separator(text: str) -> str:
-    end = text.rfind("\n", 0, _SAMPLE_SIZE) if len(text) > _SAMPLE_SIZE else -1
-    sample = text[: end if end > _SAMPLE_SIZE // 2 else _SAMPLE_SIZE]
+def _find_separator(data: bytes) -> str:
+    # A very wide table needs a larger sample to show a few lines.
+    size = _SAMPLE_SIZE if data.count(b"\n", 0, _SAMPLE_SIZE) > 5 else 50 * _SAMPLE_SIZE
+    sample = with_plain_line_ends(data[:size]).decode(errors="ignore")
+    if len(data) > size and (end := sample.rfind("\n")) > 0:
+        sample = sample[:end]
     lines = [line for line in re.sub(r'"[^"]*"', '""', sample).split("\n") if line.strip()]
-    lines = [line for line in lines if not line.startswith("#")] or lines
-    candidates = [mark for mark in ",;\t|" if sum(mark in line for line in lines) >= max(1, 0.4 * len(lines))]
+    lines = [line for line in lines if not line.startswith("#")] or lines or [""]
+    candidates = [mark for mark in _MARKS if sum(mark in line for line in lines) >= max(1, 0.4 * len(lines))]
     if _splits_at_spaces(lines):
         candidates.append(" ")
     if lines[1:] and all(is_number(line.strip()) for line in lines[1:]):
         # Under a single name, the commas and spaces in 1 234,5 separate nothing.
         candidates = [mark for mark in candidates if mark in lines[0]]
     if not candidates:
-        return next((mark for mark in ",;\t|" if mark not in sample), "\t")
-    if len(candidates) == 1:
-        return candidates[0]
+        return next((mark for mark in _MARKS[::-1] if mark not in sample), "\t")
+    even = [mark for mark in candidates if len({line.count(mark) for line in lines}) == 1]
+    body = "\n".join(line for line in lines[len(lines) // 3 :] if candidates[0] in line)
+    only_decimal_commas = candidates[1:] == [","] and not re.search(r"(?<!\d),|,(?!\d)", body)
+    if even or len(candidates) == 1 or only_decimal_commas:
+        return (even or candidates)[0]
     import clevercsv  # Slow to import, and most files leave nothing to choose.
 
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=candidates)
+    dialect = clevercsv.Sniffer().sniff(sample[:_SAMPLE_SIZE], delimiters=candidates)
     if dialect and dialect.delimiter in candidates:
         return dialect.delimiter
     return max(candidates, key=lambda mark: (sum(mark in line for line in lines), mark != ","))
@@ -112,5 +114,5 @@ def _splits_at_spaces(lines: list[str]) -> bool:
     rows = [line.split() for line in lines]
     width, count = Counter(map(len, rows)).most_common(1)[0]
     values = sum(any(field == '""' or is_number(field) for field in row) for row in rows)
-    marked = any(all(mark in line for line in lines) for mark in ",;\t|")
+    marked = any(all(mark in line for line in lines) for mark in _MARKS)
     return not marked and width > 1 and count >= 0.6 * len(rows) and values >= len(rows) / 2

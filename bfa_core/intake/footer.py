@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pyarrow.compute as pc
 
-from bfa_core.intake.grid import Grid, matches
+from bfa_core.intake.grid import Cells, Grid, matches
 from bfa_core.intake.header import Top, is_value, is_word
 from bfa_core.intake.numerals import Numerals, is_number
 
@@ -15,16 +15,19 @@ _NOTE = re.compile(
     r"|(?:generated|exported|downloaded|printed|created|last updated)\b"
 )
 _TOTAL = r"(?:grand |sub-?)?tota(?:ls?|le|al|ux)|sum(?:me|a|ma)?|gesamt\w*|insgesamt|somme|合計|合计|итого"
+_CENTRE = r"overall|mean|average|avg|median|mittelwert|durchschnitt|moyenne|promedio"
+_TAIL = r"\s*(?:[:.]|\(.*\))?"
+_SURE_SUMMARY = re.compile(rf"(?i)(?:{_TOTAL})(?:\W.{{0,20}})?|(?:{_CENTRE}){_TAIL}")
+# Max is also a name and SD a state, so these count only beside a sure summary.
 _SUMMARY = re.compile(
-    rf"(?i)(?:{_TOTAL})(?:\W.{{0,20}})?|(?:overall|all|mean|average|avg|median|sd|se|std\.? ?dev\w*|min|max"
-    r"|minimum|maximum|count|mittelwert|durchschnitt|moyenne|promedio)\s*(?:[:.]|\(.*\))?"
+    rf"{_SURE_SUMMARY.pattern}|(?:all|sd|se|n|std\.? ?dev\w*|m(?:in|ax)(?:imum)?|count){_TAIL}"
 )
 
 
 def count_notes(grid: Grid, body: np.ndarray, top: Top) -> int:
     """How many of the last rows are remarks rather than data."""
     rows = body[1:][-_LAST_ROWS:]
-    gaps = np.diff(body)[-_LAST_ROWS:] > 1
+    gaps = np.diff(body[-_LAST_ROWS - 1 :]) > 1
     # Blank lines say nothing where they follow most rows.
     below_gap = np.cumsum(gaps) > 0 if gaps.sum() <= max(3, len(gaps) // 4) else np.zeros_like(gaps)
     for count, (row, apart) in enumerate(zip(rows[::-1], below_gap[::-1], strict=True)):
@@ -54,11 +57,11 @@ def _is_note(grid: Grid, row: int, top: Top, *, apart: bool) -> bool:
 
 def find_totals(grid: Grid, body: np.ndarray) -> np.ndarray:
     """The rows that summarise others: labelled last rows with their subtotals, or a bare row of sums."""
-    totals = []
+    totals, sure = [], False
     for row in body[:1:-1][:8]:
         cells = grid.row(row)
         column = next((position for position, cell in enumerate(cells) if is_word(cell)), None)
-        if column is None or not _SUMMARY.fullmatch(cells[column]) or any(map(is_value, cells[:column])):
+        if column is None or not _SUMMARY.fullmatch(cells[column]):
             break
         labels = grid.columns[column].take(body).text
         # A word that comes again, such as the rating "Average", is a label.
@@ -67,8 +70,9 @@ def find_totals(grid: Grid, body: np.ndarray) -> np.ndarray:
         ):
             break
         totals += [row, *body[matches(labels, rf"^(?:{_TOTAL})\b|\btotal$")]]
-    if not totals and _ends_in_sums(grid, body):
-        totals = [body[-1]]
+        sure |= bool(_SURE_SUMMARY.fullmatch(cells[column]))
+    if not sure:
+        totals = [body[-1]] if _ends_in_sums(grid, body) else []
     return np.unique(np.array(totals, dtype=np.int64))
 
 
@@ -76,23 +80,20 @@ def _ends_in_sums(grid: Grid, body: np.ndarray) -> bool:
     if len(body) < 4:
         return False
     last = grid.row(body[-1])
-    numeric = [position for position, cell in enumerate(last) if is_number(cell)]
-    agreeing = 0
-    for position in numeric:
-        cells = grid.columns[position]
-        # Sums are larger than their parts, so most columns are ruled out by a few cells.
-        if not _is_sum(Numerals(cells.take(body[-20:])), partly=True):
+    numeric = [cells for cells, cell in zip(grid.columns, last, strict=True) if is_number(cell)]
+    # A sum is larger than its parts, so most tables are ruled out by their last few rows.
+    for cells in numeric:
+        parts, total = _parts_and_total(cells.take(body[-20:]))
+        if (parts > 0).all() and total < parts.sum() * 0.999:
             return False
-        if not _is_sum(Numerals(cells.take(body)), partly=False):
+        parts, total = _parts_and_total(cells.take(body))
+        if len(parts) < 3 or not np.isclose(parts.sum(), total, rtol=1e-4, atol=0):
             return False
-        agreeing += 1
     unlabelled = (grid.filled[body[-4:-1]].all(axis=0) & ~grid.filled[body[-1]]).any()
-    return agreeing >= (1 if unlabelled and len(body) > 5 else 2)
+    return len(numeric) >= (1 if unlabelled and len(body) > 5 else 2)
 
 
-def _is_sum(numerals: Numerals, *, partly: bool) -> bool:
-    values = numerals.values("," if numerals.proven_marks == {","} else ".")
-    parts = values[:-1][np.nan_to_num(values[:-1]) != 0]
-    if partly:
-        return bool((parts < 0).any() or values[-1] >= parts.sum() * 0.999)
-    return len(parts) > 2 and bool(np.isclose(parts.sum(), values[-1], rtol=1e-4, atol=0))
+def _parts_and_total(cells: Cells) -> tuple[np.ndarray, float]:
+    numerals = Numerals(cells)
+    values = numerals.values(min(numerals.proven_marks, default="."))
+    return values[:-1][np.nan_to_num(values[:-1]) != 0], values[-1]

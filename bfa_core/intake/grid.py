@@ -1,11 +1,15 @@
 """The cells of a text file or a sheet, before anything is known about their meaning."""
 
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+
+_ROWS_WORTH_THREADS = 50_000
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Grid:
     lines: np.ndarray  # Where each row starts in the file, counted from 1.
     widths: np.ndarray  # How many fields each row had before it was padded.
     separator: str | None  # None for a sheet.
+    quotes_first_column: bool = False
 
     @property
     def place(self) -> str:
@@ -38,7 +43,10 @@ class Grid:
     @cached_property
     def filled(self) -> np.ndarray:
         """Rows by columns: whether the cell holds anything."""
-        return np.array([pc.binary_length(cells.text).to_numpy() > 0 for cells in self.columns]).T
+        filled = np.empty((len(self.lines), len(self.columns)), dtype=bool, order="F")
+        for position, cells in enumerate(self.columns):
+            np.greater(pc.binary_length(cells.text).to_numpy(), 0, out=filled[:, position])
+        return filled
 
     def rows(self, rows: np.ndarray) -> list[tuple[str, ...]]:
         return list(zip(*(cells.take(rows).text.to_pylist() for cells in self.columns), strict=True))
@@ -50,3 +58,13 @@ class Grid:
 def matches(text: pa.Array, pattern: str) -> np.ndarray:
     """Whether each cell holds the pattern, in any letter case."""
     return pc.match_substring_regex(text, pattern, ignore_case=True).to_numpy(zero_copy_only=False)
+
+
+def map_columns[Column, Result](
+    work: Callable[[Column], Result], columns: Iterable[Column], rows: int
+) -> list[Result]:
+    """Long columns are worked on side by side, as Arrow and NumPy release the interpreter's lock."""
+    if rows < _ROWS_WORTH_THREADS:
+        return list(map(work, columns))
+    with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as pool:
+        return list(pool.map(work, columns))

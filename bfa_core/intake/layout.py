@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pyarrow.compute as pc
@@ -33,8 +34,8 @@ def find_table(grid: Grid, header: int | None, review: Review) -> Layout:
         raise InputError("The file is empty. Check that it was saved with its data.")
     top = Top(grid, rows)
     start, has_names = _table_start(grid, top, rows, header, review)
-    _set_aside(grid, rows[rows < start], "above the table", review)
-    body = rows[rows >= start + has_names]
+    _set_aside(grid, rows[: np.searchsorted(rows, start)], "above the table", review)
+    body = rows[np.searchsorted(rows, start + has_names) :]
     names = list(grid.row(start)) if has_names else [""] * len(grid.columns)
     descriptions: tuple[str, ...] = ()
     if has_names:
@@ -47,6 +48,7 @@ def find_table(grid: Grid, header: int | None, review: Review) -> Layout:
     if grid.separator is not None:
         width = int(grid.widths[start]) if has_names else top.usual_width
         if has_names and _has_row_names(grid, body, width):
+            review.tell("The header is one field short, so the first column was read as row names.")
             names, width = ["", *names[:-1]], width + 1
         _check_widths(grid, body, width, names, review)
     body = _without_totals(grid, body, review)
@@ -133,13 +135,13 @@ def _has_row_names(grid: Grid, body: np.ndarray, width: int) -> bool:
     if grid.separator == ",":
         # An unquoted decimal comma in every row also adds a field, by making two whole numbers of one.
         whole = [matches(cells.take(body).text, r"^-?\d+$").all() for cells in grid.columns[: width + 1]]
-        return not any(whole[i] and whole[i + 1] for i in range(width))
+        return (grid.quotes_first_column and whole[0]) or not any(map(all, pairwise(whole)))
     return True
 
 
 def _check_widths(grid: Grid, body: np.ndarray, width: int, names: list[str], review: Review) -> None:
     widths = grid.widths[body]
-    if len(long := body[grid.filled[:, width:].any(axis=1)[body]]):
+    if len(long := body[grid.filled[body, width:].any(axis=1)]):
         raise InputError(
             f"Line {grid.lines[long[0]]} has {grid.widths[long[0]]} fields where the "
             f"{'header has' if any(names) else 'other lines have'} {width}. Look there for a decimal comma or "

@@ -83,17 +83,25 @@ def is_number(text: str) -> bool:
     return bool(_read_shape(text.encode().translate(_TO_NINES).decode()).marks)
 
 
+def _raised(text: pa.StringArray, first: str, last: str, to: str) -> pa.StringArray:
+    """Replace a range of ASCII characters by a later one, on the bytes of all cells at once for speed."""
+    present, offsets, characters = text.buffers()
+    changed = pa.allocate_buffer(characters.size)
+    old, new = np.frombuffer(characters, np.uint8), np.frombuffer(changed, np.uint8)
+    np.subtract(old, ord(first), out=new)  # Smaller bytes wrap around to large ones.
+    np.less_equal(new, ord(last) - ord(first), out=new.view(bool))
+    new *= ord(to)
+    np.maximum(old, new, out=new)
+    return pa.StringArray.from_buffers(len(text), offsets, changed, present, offset=text.offset)
+
+
 class Numerals:
     """The cells of one column, seen as numbers."""
 
     def __init__(self, cells: Cells) -> None:
         self.cells = cells
-        text = cells.text
-        _, offsets, characters = text.buffers()
-        nines = pa.py_buffer(characters.to_pybytes().translate(_TO_NINES))
-        encoded = pa.StringArray.from_buffers(
-            len(text), offsets, nines, offset=text.offset
-        ).dictionary_encode()
+        self._values: dict[str | None, np.ndarray] = {}
+        encoded = _raised(cells.text, "0", "9", to="9").dictionary_encode()
         self.patterns: list[str] = encoded.dictionary.to_pylist()
         self.shapes = [_read_shape(pattern) for pattern in self.patterns]
         self._shape_of_cell = encoded.indices.to_numpy().astype(np.min_scalar_type(len(self.shapes)))
@@ -135,22 +143,22 @@ class Numerals:
 
     def values(self, mark: str | None) -> np.ndarray:
         """The numbers, and NaN for other cells. With no mark, points and commas both mark decimals."""
-        if mark is None:
-            point = self.readable(".") & ~self.ambiguous(",")
-        else:
-            point = self.readable(".") if mark == "." else self.cells.stored
-        values = np.full(len(self._shape_of_cell), np.nan)
-        if mark != ".":
-            self._convert(self.readable(",") if point is None else self.readable(",") & ~point, ",", values)
-        if point is not None:
-            self._convert(point, ".", values)
-        values[np.isinf(values)] = np.nan
-        return values
+        if mark not in self._values:
+            self._values[mark] = self._parse(mark)
+        return self._values[mark]
 
-    def _convert(self, chosen: np.ndarray, mark: str, values: np.ndarray) -> None:
+    def _parse(self, mark: str | None) -> np.ndarray:
+        if mark == ".":
+            return self._convert(self.readable("."), ".")
+        point = self.cells.stored if mark == "," else self.readable(".") & ~self.ambiguous(",")
+        if point is None:
+            return self._convert(self.readable(","), ",")
+        return np.where(point, self._convert(point, "."), self._convert(self.readable(",") & ~point, ","))
+
+    def _convert(self, chosen: np.ndarray, mark: str) -> np.ndarray:
         if not chosen.any():
-            return
-        text = self.cells.text if chosen.all() else self.cells.text.filter(chosen)
+            return np.full(len(chosen), np.nan)
+        text = self.cells.text if chosen.all() else pc.if_else(chosen, self.cells.text, None)
         plain = all(
             shape.plain and shape.ambiguous in ("", mark) for shape in self.shapes if mark in shape.marks
         )
@@ -158,7 +166,9 @@ class Numerals:
             thousands = "," if mark == "." else "."
             text = pc.replace_substring_regex(text, rf"^[^0-9.,]+|[^0-9]+$|[{thousands}{_GAPS}]", "")
         if mark == ",":
-            text = pc.replace_substring(text, ",", ".")
-        values[chosen] = pc.cast(text, pa.float64()).to_numpy()
+            text = _raised(text, ",", ",", to=".")
+        values = pc.cast(text, pa.float64()).to_numpy(zero_copy_only=False, writable=True)
         if not plain:
-            values[chosen & self.where([shape.negative for shape in self.shapes])] *= -1
+            values[self.where([shape.negative for shape in self.shapes])] *= -1
+        values[np.isinf(values)] = np.nan
+        return values

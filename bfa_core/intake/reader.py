@@ -1,6 +1,7 @@
 """`read_table`: from a file of any supported kind to a table."""
 
 import hashlib
+import threading
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -45,6 +46,9 @@ def read_table(
     data, own_name = load(source)
     review = Review(answers or {})
     kind = kind_of(data)
+    hasher = hashlib.sha256()
+    hashing = threading.Thread(target=hasher.update, args=(data,))  # Runs while the encoding is found.
+    hashing.start()
     columns: dict[str, Column]
     if kind in ("spss", "stata"):
         columns, labels = read_labelled(data, kind, encoding, review)
@@ -57,9 +61,10 @@ def read_table(
         used = replace(used, decimal=reader.decimal, header=layout.header)
         del grid, layout  # Each column's text can now be freed as soon as it is converted.
         columns = {key: reader.read(key, row_names=first_is_unnamed and key == names[0]) for key in names}
+    hashing.join()
     return Table(
         name=name or own_name,
-        digest=hashlib.sha256(data).hexdigest(),
+        digest=hasher.hexdigest(),
         frame=pd.DataFrame({key: values for key, (values, _) in columns.items()}, copy=False),
         notices=review.notices(),
         set_aside=tuple(sorted(review.set_aside, key=lambda aside: aside.line)),

@@ -48,9 +48,10 @@ def load(source: Source) -> tuple[bytes, str]:
 
 def _read_path(path: Path) -> bytes:
     try:
-        check_bytes(path.stat().st_size)
+        size = path.stat().st_size
+        check_bytes(size)
         with path.open("rb") as file:
-            return file.read(MAX_BYTES + 1)
+            return file.read() if size else file.read(MAX_BYTES + 1)  # A pipe states no size.
     except OSError as error:
         raise InputError(f"The file {path} cannot be opened: {error.strerror}.") from error
 

@@ -1,7 +1,8 @@
 """Splits UTF-8 text into cells, keeping every row and its line number."""
 
+import contextlib
 import csv
-import io
+import itertools
 import re
 from collections import Counter
 
@@ -11,24 +12,41 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from bfa_core.errors import InputError
-from bfa_core.intake.grid import Cells, Grid
-from bfa_core.intake.limits import MEGABYTE, SPARE_ROWS, check_shape
+from bfa_core.intake.grid import Cells, Grid, map_columns
+from bfa_core.intake.limits import MAX_CELLS, MAX_ROWS, MEGABYTE, SPARE_ROWS, check_shape
 
+_SAMPLE_SIZE = MEGABYTE // 4
 _QUOTED = rb'"(?:[^"]++|"")*+"'
 _PADDING = " \t\n\u00a0\u2002\u2003\u2007\u2009\u200b\u202f\u3000\ufeff"
 
 
 def split(data: bytes, separator: str) -> Grid:
-    data = _mend_quotes(_drop_padding(data, separator), separator)
-    if not data.endswith(b"\n"):
+    # Arrow takes any line end. The patterns for quotes and spaces do not, but rewriting a file takes time.
+    if b'"' in data or separator == " " or b"\r\r\n" in data[:_SAMPLE_SIZE]:
+        data = _mend_quotes(_drop_padding(with_plain_line_ends(data), separator), separator)
+    if not data.endswith((b"\n", b"\r")):
         data += b"\n"
     columns, widths = read_fields(data, separator, _usual_width(data, separator))
     lines = np.arange(1, len(widths) + 1)
-    if b'"' in data and data.count(b"\n") > len(widths):
+    if b'"' in data and _count_lines(data) > len(widths):
         breaks = sum(pc.count_substring(column, "\n").to_numpy() for column in columns)
         lines += np.cumsum(breaks) - breaks
-    del data
-    return Grid([Cells(tidy(columns.pop(0))) for _ in range(len(columns))], lines, widths, separator)
+    may_be_padded = (
+        b'"' in data or not data.isascii() or any(mark in data for mark in b" \t'" if mark != ord(separator))
+    )
+    quotes_first_column = data.startswith(b'"', data.rfind(b"\n", 0, -1) + 1)
+    pieces = dict(enumerate(columns))
+    del data, columns
+    join = tidy if may_be_padded else pa.ChunkedArray.combine_chunks
+    # Each column's pieces are freed as soon as they are joined.
+    cells = map_columns(lambda i: Cells(join(pieces.pop(i))), list(pieces), len(widths))
+    return Grid(cells, lines, widths, separator, quotes_first_column)
+
+
+def with_plain_line_ends(data: bytes) -> bytes:
+    if b"\r" not in data:
+        return data
+    return data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 def tidy(column: pa.ChunkedArray) -> pa.StringArray:
@@ -41,33 +59,54 @@ def tidy(column: pa.ChunkedArray) -> pa.StringArray:
 
 def read_fields(data: bytes, separator: str, width: int) -> tuple[list[pa.ChunkedArray], np.ndarray]:
     """The columns, padded with '', and how many fields each row had. `width` is the usual number."""
-    check_shape(0, width)
+    _check_size(data, width)
+    names = [str(position) for position in range(width)]
     uneven: dict[int, str] = {}
 
     def keep_for_later(row: pyarrow.csv.InvalidRow) -> str:
         uneven[row.number - 1] = row.text
         return "skip"
 
-    names = [str(position) for position in range(width)]
-    if b'"' not in data:
-        check_shape(data.count(b"\n"), 1, spare_rows=SPARE_ROWS)
-    try:
-        table = pyarrow.csv.read_csv(
+    def read(*, even: bool) -> pa.Table:
+        return pyarrow.csv.read_csv(
             pa.BufferReader(data),
             # With threads, Arrow does not know the numbers of the uneven rows.
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=4 * MEGABYTE),
+            pyarrow.csv.ReadOptions(
+                column_names=names, use_threads=even, block_size=(1 if even else 8) * MEGABYTE
+            ),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
-                newlines_in_values=True,
+                newlines_in_values=b'"' in data,
                 ignore_empty_lines=False,
-                invalid_row_handler=keep_for_later,
+                invalid_row_handler=None if even else keep_for_later,
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
-    except pa.ArrowInvalid as error:
-        raise InputError("One row is several megabytes long. Check that the file is a table.") from error
+
+    for even in (True, False):
+        with contextlib.suppress(pa.ArrowInvalid):
+            table = read(even=even)
+            break
+    else:
+        raise InputError("One row is many megabytes long. Check that the file is a table.")
     widths = np.full(table.num_rows + len(uneven), width, dtype=np.int32)
     return _put_back(table.columns, uneven, widths, separator) if uneven else table.columns, widths
+
+
+def _count_lines(data: bytes) -> int:
+    octets = np.frombuffer(data, np.uint8)
+    blocks = [octets[start : start + _SAMPLE_SIZE] for start in range(0, len(octets), _SAMPLE_SIZE)]
+    return max(sum(int(np.count_nonzero(block == end)) for block in blocks) for end in b"\r\n")
+
+
+def _check_size(data: bytes, width: int) -> None:
+    """Refuse a huge table before splitting it."""
+    lines = _count_lines(data)
+    if (lines > MAX_ROWS or lines * width > MAX_CELLS) and b'"' in data:
+        # A line break inside quotes starts no row. Matching stops as soon as the limit is certain.
+        rows = re.finditer(rb'(?:[^"\n]++|%b|")*+\n' % _QUOTED, data)
+        lines = sum(1 for _ in itertools.islice(rows, MAX_ROWS + SPARE_ROWS + 1))
+    check_shape(lines, width, spare_rows=SPARE_ROWS)
 
 
 def _put_back(
@@ -94,13 +133,9 @@ def _put_back(
 
 
 def _usual_width(data: bytes, separator: str) -> int:
-    lines = io.BytesIO(re.sub(_QUOTED, b"x", data[: MEGABYTE // 4])).readlines(MEGABYTE // 4)[:200]
-    widths = Counter(line.count(separator.encode()) + 1 for line in lines if line != b"\n")
-    width = max(widths, key=lambda width: width * widths[width], default=1)
-    # An upper bound on the rows that is cheap enough to refuse a huge table before splitting it.
-    if width > 1 and b'"' not in data:
-        check_shape(data.count(b"\n") - data.count(b"\n\n"), width, spare_rows=SPARE_ROWS)
-    return width
+    lines = re.sub(_QUOTED, b"x", data[:_SAMPLE_SIZE]).splitlines()[:200]
+    widths = Counter(line.count(separator.encode()) + 1 for line in lines if line)
+    return max(widths, key=lambda width: width * widths[width], default=1)
 
 
 def _drop_padding(data: bytes, separator: str) -> bytes:

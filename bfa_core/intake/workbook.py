@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import pickle
 import subprocess
 import sys
@@ -25,7 +26,7 @@ _NUMBER_TAG = "\x01"  # Starts a cell that is stored as a number. A workbook's t
 _MOST_SECONDS = 300
 _PROBLEMS = {
     "password": "The workbook is protected by a password. Save a copy without one and load that.",
-    "damaged": f"The file is a damaged or incomplete workbook, or another kind of document. {SAVE_AS}",
+    "damaged": f"The workbook is damaged, is another kind of document, or has cells beyond the limit. {SAVE_AS}",
     "size": (
         "The workbook unpacks to more than the limit allows, perhaps because of a cell far from the table. "
         "Copy the table alone into a new workbook, or save it as CSV."
@@ -41,7 +42,9 @@ def read_workbook(data: bytes, sheet: str | None, review: Review) -> tuple[Grid,
         raise InputError(
             f"The workbook has no sheet of that name. Its sheets are {quoted_listing(names, 20)}."
         )
-    tables = [name for name, dump in dumps.items() if dump["height"] > 1]
+    filled = [name for name, dump in dumps.items() if dump["height"]]
+    # A sheet with a single row or column of remarks is no rival to a table.
+    tables = [name for name in filled if min(dumps[name]["height"], dumps[name]["width"]) > 1] or filled
     if len(tables) > 1:
         review.ask(
             "sheet",
@@ -49,6 +52,8 @@ def read_workbook(data: bytes, sheet: str | None, review: Review) -> tuple[Grid,
             {name: name for name in tables},
         )
     sheet = max(tables or dumps, key=lambda name: dumps[name]["height"] * dumps[name]["width"])
+    if len(tables) == 1 < len(filled):
+        review.tell(f"The sheet {quoted(sheet)} was read, because no other has several rows and columns.")
     dump = dumps[sheet]
     check_shape(dump["height"], dump["width"], spare_rows=SPARE_ROWS)
     if dump["height"] * dump["width"] > MAX_CELLS:
@@ -80,6 +85,7 @@ def _open(data: bytes, sheet: str | None) -> dict[str, Any]:
         done = subprocess.run(
             [sys.executable, "-P", _PROGRAM, request],
             input=data,
+            env={**os.environ, "RUST_BACKTRACE": "0"},  # Printing one takes seconds, and memory.
             capture_output=True,
             timeout=_MOST_SECONDS,
             check=False,

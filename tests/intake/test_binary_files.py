@@ -1,0 +1,145 @@
+"""Workbooks, SPSS and Stata files, and the limits."""
+
+import datetime
+import io
+import struct
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyreadstat
+import pytest
+
+from bfa_core.errors import InputError
+from bfa_core.intake import MAX_BYTES, MAX_COLUMNS, MAX_ROWS, read_table
+
+FILES = Path(__file__).parent / "files"
+
+
+def workbook(rows, change=lambda sheet: None):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    change(book.active)
+    book.save(file)
+    return file.getvalue()
+
+
+def test_stored_numbers_ignore_the_decimal_mark_of_text():
+    day = datetime.date(2024, 3, 5)
+    table = read_table(workbook([["x", "y", "day", "ok"], [1.234, 1.234, day, True], ["2,5", 2, day, False]]))
+    assert table.questions == ()
+    assert table.frame.to_dict("list") == {
+        "x": [1.234, 2.5],
+        "y": [1.234, 2],
+        "day": [pd.Timestamp(day)] * 2,
+        "ok": ["TRUE", "FALSE"],
+    }
+
+
+def test_a_label_merged_over_rows_holds_for_each():
+    rows = [["g", "x"], ["a", 1], [None, 5], ["b", 3]]
+    table = read_table(workbook(rows, lambda sheet: sheet.merge_cells("A2:A3")))
+    assert table.frame["g"].tolist() == ["a", "a", "b"]
+
+
+def test_empty_sheets_raise_no_question():
+    table = read_table(workbook([["x"], [1]], lambda sheet: sheet.parent.create_sheet("Blank", 0)))
+    assert (table.questions, table.format.sheet, table.format.sheets) == ((), "Sheet", ("Blank", "Sheet"))
+
+
+def test_a_sheet_of_remarks_raises_no_question():
+    def add_remarks(sheet):
+        remarks = sheet.parent.create_sheet("Read me", 0)
+        remarks["A1"], remarks["A2"] = "Collected in May", "Ask Ann"
+
+    table = read_table(workbook([["x", "y"], [1, 2]], add_remarks))
+    assert (table.questions, table.format.sheet) == ((), "Sheet")
+    assert "Sheet" in table.notices[0]
+
+
+def test_sheet_option():
+    path = FILES / "10_title_two_sheets.xlsx"
+    assert list(read_table(path, sheet="Codebook").frame) == ["variable", "meaning"]
+    with pytest.raises(InputError, match="Codebook"):
+        read_table(path, sheet="Other")
+
+
+def test_labels_follow_their_codes(tmp_path):
+    frame = pd.DataFrame({"q": [3.0, 1, 2, 9], "twice": [1.0, 2, 1, 2], "age": [30.0, 41, 999, 25]})
+    labels = {"q": {1: "low", 2: "mid", 3: "high", 9: "refused"}, "twice": {1: "other", 2: "other"}}
+    pyreadstat.write_sav(frame, tmp_path / "a.sav", variable_value_labels=labels, missing_ranges={"q": [9]})
+    table = read_table(tmp_path / "a.sav")
+    assert table.frame["q"].cat.categories.tolist() == ["low", "mid", "high"]
+    assert table.frame["q"].cat.codes.tolist() == [2, 0, 1, -1]
+    assert table.frame["twice"].cat.categories.tolist() == ["other (1)", "other (2)"]
+    assert table.blocked == {"age"}
+
+
+@pytest.mark.parametrize("name", ["08_spss_labels_missing.sav", "09_stata.dta", "29_excel_errors.xlsx"])
+@pytest.mark.parametrize("share", [0.05, 0.5, 0.85])
+def test_a_cut_off_file_is_refused(name, share):
+    data = (FILES / name).read_bytes()
+    with pytest.raises(InputError, match="damaged"):
+        read_table(data[: int(len(data) * share)])
+
+
+def test_a_workbook_with_a_far_away_cell_is_refused():
+    with pytest.raises(InputError, match="limit"):
+        read_table(workbook([["x"], [1]], lambda sheet: sheet.cell(1_048_576, 16_384, 1)))
+
+
+def test_a_workbook_that_unpacks_to_far_more_is_refused():
+    data = bytearray(workbook([["x"], [1]]))
+    struct.pack_into("<I", data, data.index(b"PK\x01\x02") + 24, 3 * 2**30)  # The unpacked size of one part.
+    with pytest.raises(InputError, match="unpacks"):
+        read_table(bytes(data))
+
+
+def test_an_ods_sheet_of_endless_repeats_is_refused():
+    plain, repeated = io.BytesIO(), io.BytesIO()
+    pd.DataFrame({"x": [1]}).to_excel(plain, engine="odf", index=False)
+    with zipfile.ZipFile(plain) as source, zipfile.ZipFile(repeated, "w") as target:
+        for name in source.namelist():
+            part = source.read(name)
+            part = part.replace(b"<table:table-row", b'<table:table-row table:number-rows-repeated="500000"')
+            part = part.replace(
+                b"<table:table-cell", b'<table:table-cell table:number-columns-repeated="9000"'
+            )
+            target.writestr(name, part)
+    with pytest.raises(InputError, match="limit"):
+        read_table(repeated)
+
+
+def test_an_spss_header_that_claims_too_many_rows_is_refused():
+    data = bytearray((FILES / "08_spss_labels_missing.sav").read_bytes())
+    struct.pack_into("<i", data, 80, 2_000_000_000)
+    struct.pack_into("<q", data, data.index(struct.pack("<4i", 7, 16, 8, 2)) + 24, 2_000_000_000)  # Its copy.
+    with pytest.raises(InputError, match="2,000,000 rows"):
+        read_table(bytes(data))
+
+
+def test_a_file_over_the_size_limit_is_refused_unread(tmp_path):
+    with (tmp_path / "large.csv").open("wb") as file:
+        file.truncate(MAX_BYTES + 1)
+    with pytest.raises(InputError, match="200 MB"):
+        read_table(tmp_path / "large.csv")
+
+
+@pytest.mark.parametrize("excess", [1, 500_000])
+def test_too_many_rows_are_refused(excess):
+    with pytest.raises(InputError, match="2,000,000 rows"):
+        read_table(b"x\n" + b"1\n" * (MAX_ROWS + excess))
+
+
+def test_too_many_columns_are_refused():
+    with pytest.raises(InputError, match="5,000 columns"):
+        read_table(b"x," * MAX_COLUMNS + b"x\n" + b"1," * MAX_COLUMNS + b"1\n")
+
+
+def test_tables_at_the_limits_are_read():
+    assert read_table(b"x\n" + b"1\n" * MAX_ROWS).frame["x"].sum() == MAX_ROWS
+    wide = pd.DataFrame(np.arange(3 * MAX_COLUMNS).reshape(3, -1) + 0.5).add_prefix("v")
+    pd.testing.assert_frame_equal(read_table(wide.to_csv(index=False).encode()).frame, wide)

@@ -1,0 +1,187 @@
+"""What the cells of a column are taken to mean."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from bfa_core.errors import InputError
+from bfa_core.intake import read_table
+
+NAN = np.nan
+
+
+def read_column(cells, name="x", separator="\t", **options):
+    lines = [f"{name}{separator}g", *(f"{cell}{separator}{'ab'[i % 2]}" for i, cell in enumerate(cells))]
+    return read_table("\n".join(lines).encode(), **options)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["0,125", "1,750", "0,9"], [0.125, 1.75, 0.9]),
+        (["0,125", "1,750"], [0.125, 1.75]),
+        (["1,234", "12.5"], [1234, 12.5]),
+        (["1.234", "12,5"], [1234, 12.5]),
+        (["1,234,567", "1,234"], [1234567, 1234]),
+        (["1.234.567", "12"], [1234567, 12]),
+        (["1 234,5", "1\u00a0234,5", "1\u202f234"], [1234.5, 1234.5, 1234]),
+        (["1'234.50", "12’000"], [1234.5, 12000]),
+        (["12,34,567", "5"], [1234567, 5]),
+        (["−3.5", "+2", "(4.5)", "–1.5", " 7 "], [-3.5, 2, -4.5, -1.5, 7]),
+        (["-$5.50", "$-3", "($1,200)", "$(2)", "4"], [-5.5, -3, -1200, -2, 4]),
+        (["12,5 €", "-1.200,00 €"], [12.5, -1200]),
+        (["EUR 5", "6.5 EUR"], [5, 6.5]),
+        (["12,5 %", "3%"], [12.5, 3]),
+        (["1e3", "1.5E-03", ".5", "5.", "-.25"], [1000, 0.0015, 0.5, 5, -0.25]),
+        (["1,234E+05", "2"], [123400, 2]),
+        (["1.5", "NA", "", "#DIV/0!", "NaN", ".", "n/a", "2"], [1.5, *[NAN] * 6, 2]),
+        (["0.1234567890123456789", "1e308"], [0.1234567890123456789, 1e308]),
+    ],
+)
+def test_numbers_as_people_write_them(cells, values):
+    table = read_column(cells)
+    assert table.questions == ()
+    np.testing.assert_array_equal(table.frame["x"], values)
+
+
+@pytest.mark.parametrize(
+    ("cells", "answer", "values"),
+    [
+        (["1,234", "5"], ".", [1234, 5]),
+        (["1,234", "5"], ",", [1.234, 5]),
+        (["1.234", "5"], ",", [1234, 5]),
+        (["1.5", "2,5", "1,234"], "both", [1.5, 2.5, 1.234]),
+        (["3", "<5", "4"], "missing", [3, NAN, 4]),
+        (["3", "<5", "<5", "<5"], "missing", [3, NAN, NAN, NAN]),
+        (["3", "None", "4"], "missing", [3, NAN, 4]),
+        (["3", "1e999", "4"], "missing", [3, NAN, 4]),
+        (["3", "Inf", "4"], "missing", [3, NAN, 4]),
+        (["3.5", "1,2,3", "4"], "missing", [3.5, NAN, 4]),
+        (["50%", "0.5"], "numbers", [50, 0.5]),
+        (["$5", "€6"], "numbers", [5, 6]),
+        (["3", "-999.0", "4"], "value", [3, -999, 4]),
+    ],
+)
+def test_a_doubtful_column_stays_text_until_answered(cells, answer, values):
+    table = read_column(cells)
+    (question,) = table.questions
+    assert table.blocked == {"x"}
+    assert table.frame["x"].tolist() == cells
+    settled = read_column(cells, answers={question.key: answer})
+    assert settled.questions == ()
+    np.testing.assert_array_equal(settled.frame["x"], values)
+
+
+@pytest.mark.parametrize(
+    ("values", "codes"),
+    [
+        ([1, 2, 3, 4, 5, 98, 99], ["98", "99"]),
+        ([1, 2, 3, 4, 5, 9, 9, 9], ["9"]),
+        ([20, 31, 45, -9], ["-9"]),
+        ([20, 31, 45, -1, -1], ["-1"]),
+        ([-12.5, 3, 20, -99.9], ["-99.9"]),
+        ([-999, 60, 75, 999], ["-999", "999"]),
+        ([18, 45, 60, 99, 99], []),
+        ([88, 92, 97, 98, 99], []),
+        ([200, 999, 1500], []),
+        ([320, 540, 710, 999], []),
+        ([-1, 0, 1, -1], []),
+        ([-9, -3, 4, 12], []),
+        ([-150, -99, 20], []),
+        ([0, 3, 9, 9, 9], []),
+        (list(range(1, 100)), []),
+    ],
+)
+def test_only_values_that_stand_out_are_suspected_codes(values, codes):
+    assert [question.key for question in read_column(values).questions] == [f"code:{code}" for code in codes]
+
+
+def test_an_accepted_code_leaves_the_right_correlation():
+    data = b"x,y\n1,2\n2,1\n3,4\n4,3\n5,6\n6,9999\n"
+    assert "9999" in str(read_table(data).questions[0])
+    frame = read_table(data, answers={"code:9999": "missing"}).frame.dropna()
+    assert len(frame) == 5
+    assert frame["x"].corr(frame["y"]) == pytest.approx(0.822, abs=5e-4)
+
+
+def test_one_question_covers_all_columns_with_the_same_doubt():
+    table = read_table(b"a\tb\tc\td\te\n1,234\t2,345\t-999\t3\t1\n5\t6\t4\t-999\t2\n")
+    assert {q.key: q.columns for q in table.questions} == {"decimal": ("a", "b"), "code:-999": ("c", "d")}
+    assert table.frame["e"].tolist() == [1, 2]
+
+
+def test_other_columns_settle_the_decimal_mark():
+    table = read_table(b"a;b;c\n1.234;2,5;1,234\n5;3;2\n")
+    assert table.frame.iloc[0].tolist() == [1234, 2.5, 1.234]
+    assert "thousands" in table.notices[0]
+    assert table.format.decimal == ","
+
+
+@pytest.mark.parametrize(("late", "key"), [("2,5", "mixed marks"), ("<5", "text:<5"), ("-999", "code:-999")])
+def test_a_cell_far_down_a_long_file_is_checked(late, key):
+    table = read_column(["1.5", "2.5"] * 40_000 + [late, "1.5"])
+    assert [question.key for question in table.questions] == [key]
+
+
+def test_a_cell_far_down_a_long_file_settles_the_mark():
+    assert read_column(["1,234"] * 60_000 + ["2,5"]).frame["x"].iloc[[0, -1]].tolist() == [1.234, 2.5]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["None", "some"],
+        ["FALSE", "TRUE"],
+        ["1-2", "3-5"],
+        ["01067", "80331"],
+        ["12345678901234567890", "12345678901234567891"],
+        ["site 2", "site 10"],
+        ["'t Veld", "=1+1"],
+    ],
+)
+def test_labels_stay_as_written_and_sort_naturally(labels):
+    table = read_column(labels[::-1] * 2)
+    assert table.questions == ()
+    assert table.frame["x"].cat.categories.tolist() == labels
+
+
+def test_genotypes_are_not_merged_unasked():
+    assert read_column(["AA", "Aa", "aa"]).blocked == {"x"}
+    assert read_column(["AA", "Aa", "aa"], answers={"case": "keep"}).frame["x"].nunique() == 3
+
+
+def test_na_among_words_follows_the_number_columns():
+    table = read_table(b"sex,mass\nmale,3.5\nNA,NA\nfemale,4\n")
+    assert table.frame["sex"].isna().tolist() == [False, True, False]
+    assert "NA" in table.notices[0]
+    assert read_table(b"region,mass\nEU,3.5\nNA,NA\nAPAC,4\n").blocked == {"region"}
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "role"),
+    [
+        ("id", [1, 2, 3], "id"),
+        ("participant_id", [7, 7, 9], "id"),
+        ("Nr", [1, 2, 3], "id"),
+        ("x", [1, 2, 3], None),
+        ("dose", [1, 2, 3], None),
+        ("lipid", [1, 2, 3], None),
+        ("index", [3, 1, 2], None),
+        ("when", ["01/02/2024", "13/02/2024"], "date"),
+        ("when", ["1.2.2024", "13.02.24"], "date"),
+        ("when", ["5 Mar 2024", "March 6, 2024"], "date"),
+        ("when", ["2024-03-05T10:00:00Z", "2024-03-05T10:00:00+01:00"], "date"),
+    ],
+)
+def test_roles(name, cells, role):
+    assert read_column(cells, name).roles.get(name) == role
+
+
+def test_only_unambiguous_dates_are_converted():
+    assert read_column(["2024-03-05", ""]).frame["x"].tolist() == [pd.Timestamp(2024, 3, 5), pd.NaT]
+    assert read_column(["01/02/2024"]).frame["x"].tolist() == ["01/02/2024"]
+
+
+def test_an_unknown_answer_is_refused():
+    with pytest.raises(InputError, match="choices"):
+        read_column(["1,234"], answers={"decimal": "yes"})

@@ -1,0 +1,167 @@
+"""Finding the table in a text file."""
+
+import io
+
+import pytest
+
+from bfa_core.errors import InputError
+from bfa_core.intake import read_table
+
+BODY = "1.5,4,u\n2.5,6,v\n3.5,5,u\n4.5,3,v\n"
+CLEAN = "x,y,g\n" + BODY
+
+
+def read(text, **options):
+    return read_table(text.encode(), **options)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "My study\n" + CLEAN,
+        "My study, wave 2\n" + CLEAN,
+        "A title, with, many, more, commas\n" + CLEAN,
+        "Exported,2026\nBy,Ann\n" + CLEAN,
+        "Ann,Bob,Cy\n\n" + CLEAN,
+        "# made by a logger, v2, today\n# rate: 5\n" + CLEAN,
+        "Scores,,Design\n" + CLEAN,
+        "key,value\n" * 8 + "\n" + CLEAN,
+        "\n\n" + CLEAN + "\n\n,,\n",
+        CLEAN + "Values are means\n",
+        CLEAN + "\nCollected by Ann, Bob\n",
+        CLEAN + "Source: survey, 2026\n",
+        CLEAN.replace("\n", "\n\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", "\r\r\n"),
+        CLEAN.replace("\n", ",\n"),
+        "x,y,g\n" + BODY.replace("\n", ",\n"),
+        "," + CLEAN.replace("\n", "\n,"),
+        CLEAN.replace(",", " , "),
+        CLEAN.replace(",u", ', "u"'),
+        CLEAN.replace(",", "    "),
+        CLEAN.replace(",", " ").replace(".", ","),
+        CLEAN.replace(",", "|"),
+        "x|y|g\n---|---|---\n" + BODY.replace(",", "|"),
+        CLEAN.replace("3.5", "x,y,g\n3.5"),
+        CLEAN.rstrip(),
+        CLEAN + "\x1a",
+    ],
+)
+def test_same_table_as_from_the_clean_file(text):
+    table = read(text)
+    assert table.questions == ()
+    assert table.frame.to_dict("list") == {"x": [1.5, 2.5, 3.5, 4.5], "y": [4, 6, 5, 3], "g": list("uvuv")}
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("x;y\n0,125;2,5\n1,750;3\n0,9;4,25", {"x": [0.125, 1.75, 0.9], "y": [2.5, 3, 4.25]}),
+        ("V1, cm;V2, cm\n1,5;2,5\n3,5;4,5", {"V1, cm": [1.5, 3.5], "V2, cm": [2.5, 4.5]}),
+        ("x\n1,5\n2,5\n3,5", {"x": [1.5, 2.5, 3.5]}),
+        ("body mass\n15\n25", {"body mass": [15, 25]}),
+        ("my group\nwait list\nnew drug", {"my group": ["wait list", "new drug"]}),
+        ("land,2019,2020\nA,1.5,2\nB,3,4", {"land": ["A", "B"], "2019": [1.5, 3], "2020": [2, 4]}),
+        ("# of visits,y\n1,2\n3,5", {"# of visits": [1, 3], "y": [2, 5]}),
+        ("who,n\nAnn,1\nBo,7\nMax,2", {"who": ["Ann", "Bo", "Max"], "n": [1, 7, 2]}),
+        ('"x","y"\n"1",3,4\n"2",5,6\n', {"Column 1": [1, 2], "x": [3, 5], "y": [4, 6]}),
+        ("ID3,y\n1,2\n3,5", {"ID3": [1, 3], "y": [2, 5]}),
+        ("a,a,a (2)\n1,2,3", {"a": [1], "a (3)": [2], "a (2)": [3]}),
+        (
+            'h,t\n1,5" nail\n2,"Big" Joe\n3,"a \\"b\\""',
+            {"h": [1, 2, 3], "t": ['5" nail', '"Big" Joe', 'a "b"']},
+        ),
+        (
+            "r,n\nPoor,1\nAverage,7\nGood,2\nAverage,4",
+            {"r": ["Poor", "Average", "Good", "Average"], "n": [1, 7, 2, 4]},
+        ),
+    ],
+)
+def test_tables_that_are_easily_misread(text, columns):
+    table = read(text)
+    assert table.questions == ()
+    assert table.frame.to_dict("list") == columns
+
+
+def test_names_are_unchanged():
+    names = ["Größe (cm)", "身長", "km/h", "a:b", "sigma", "$x$", "<b>y", "=1+1", "![](a.png)"]
+    assert list(read(",".join(names) + "\n" + ",".join("123456781")).frame) == names
+
+
+def test_sparse_first_and_last_rows_are_data():
+    table = read("name,x,y,z\nAnn,,,\nBob,1,2,3\nCy,4,5,7\nDee,,,\n")
+    assert table.frame["name"].tolist() == ["Ann", "Bob", "Cy", "Dee"]
+    assert table.questions == table.notices == ()
+
+
+@pytest.mark.parametrize(
+    ("text", "key", "answer", "rows"),
+    [
+        (BODY, "header", "data", 4),
+        (BODY, "header", "names", 3),
+        ("7.5,,\n" + BODY, "header", "data", 5),
+        ("<5,NA,u\n" + BODY, "header", "data", 5),
+        ("a,b\nc,d\na,d\nc,b\n", "header", "data", 4),
+        ("x,y,g\ncm,kg,\n" + BODY, "units row", "drop", 4),
+        (CLEAN + "12,18,\n", "total row", "drop", 4),
+        (CLEAN + "12,18,\n", "total row", "keep", 5),
+        (CLEAN + "3,4.5,Mean\n1.3,1.3,SD\n", "total row", "drop", 4),
+        ("g,n\na,1\nb,5\nc,2\n\nMean,2.7\nSD,2.1\nSource: us\n", "total row", "drop", 3),
+        ("g,n\na,1\nb,5\nSubtotal,6\nc,2\nd,2\nSubtotal,4\nGrand total,10\n", "total row", "drop", 4),
+    ],
+)
+def test_doubtful_rows_block_the_whole_table(text, key, answer, rows):
+    table = read(text)
+    assert table.questions[0].key == key
+    assert table.questions[0].columns == tuple(table.frame)
+    assert len(read(text, answers={key: answer}).frame) == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('x,t\n1,"two\nlines"\n2,b\n3,5,c\n4,d\n', "Line 5 has 3 fields"),
+        ("x,y\n1,2,5\n2,3,7\n3,1,5\n", "Line 2 has 3 fields"),
+        ('x,t\n1,a\n2,"open\n3,b\n', "line 3"),
+        ('x,t\n1,"open\n2,b\n3,"c"\n', "line 2"),
+        ("x,y\n" + "1,2\n" * 300_000 + "1,2,3\n1,2\n", "Line 300002"),
+        ("x,y\n1,2\n3,\0\0\0\n", "not text"),
+        (" \n\n", "empty"),
+        (",,\n,,\n", "empty"),
+        ("<html><table></table></html>", "HTML"),
+        ('[{"x": 1}]', "JSON"),
+    ],
+    ids=range(10),
+)
+def test_damaged_files_name_the_cause(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text)
+
+
+def test_options_override_detection():
+    data = "a:b\nимя:x\nда:1,234\n".encode("cp1251")
+    table = read_table(data, separator=":", decimal=",", encoding="cp1251", header=2)
+    assert table.frame.to_dict("list") == {"имя": ["да"], "x": [1.234]}
+    assert (table.format.separator, table.format.decimal, table.format.header) == (":", ",", 2)
+    assert read(BODY, header=False).frame.shape == (4, 3)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"header": 99}, {"separator": "ab"}, {"decimal": "x"}, {"encoding": "no"}, {"encoding": "ascii"}],
+)
+def test_wrong_options_are_refused(options):
+    with pytest.raises(InputError):
+        read("é,y\n1,2\n", **options)
+
+
+def test_every_source_gives_the_same_digest(tmp_path):
+    path = tmp_path / "misnamed.xlsx"
+    path.write_bytes(CLEAN.encode())
+    file = io.BytesIO(CLEAN.encode())
+    digests = {read_table(source).digest for source in (path, str(path), CLEAN.encode(), file, file)}
+    assert len(digests) == 1
+    assert read(CLEAN + "1,2,u").digest not in digests
+    assert read_table(path).name == "misnamed.xlsx"
+    with pytest.raises(InputError, match="cannot be opened"):
+        read_table(tmp_path / "absent.csv")
