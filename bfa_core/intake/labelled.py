@@ -1,6 +1,5 @@
 """SPSS and Stata files, with their labels and declared missing values."""
 
-import io
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
@@ -15,8 +14,9 @@ from bfa_core.intake.codes import settle_codes
 from bfa_core.intake.columns import ColumnReader, narrowest
 from bfa_core.intake.grid import Cells
 from bfa_core.intake.header import unique_names
+from bfa_core.intake.isolation import unpack
 from bfa_core.intake.layout import NO_DATA
-from bfa_core.intake.limits import MAX_CELLS, MAX_ROWS, check_shape
+from bfa_core.intake.limits import MEGABYTE, check_shape
 from bfa_core.intake.review import Review
 from bfa_core.intake.roles import role_of
 from bfa_core.intake.splitting import tidy
@@ -25,45 +25,30 @@ from bfa_core.intake.wording import number_text
 
 type Column = tuple[pd.Series, Role | None]
 
+_PROBLEMS = {
+    "damaged": "is damaged, incomplete or in another encoding. Save it again, or choose its encoding",
+    "size": "unpacks to more than the limit allows. Save only the part that you need",
+}
+
 
 def read_labelled(
     data: bytes, kind: str, encoding: str | None, review: Review
 ) -> tuple[dict[str, Column], dict[str, str]]:
     """The columns with their roles, and the variable labels."""
-    frame, meta = _open(data, kind, encoding)
+    # Importing pandas takes address space, and compression hides how large the data is.
+    found = unpack(data, kind, 3_000 * MEGABYTE + 100 * len(data), encoding=encoding)
+    if "problem" in found:
+        raise InputError(f"This {'SPSS' if kind == 'spss' else 'Stata'} file {_PROBLEMS[found['problem']]}.")
+    check_shape(*found["shape"])
+    frame = found["frame"]
     if frame.empty:
         raise InputError(NO_DATA)
     columns, labels = {}, {}
-    for name, variable in zip(unique_names(list(frame.columns), review), frame.columns, strict=True):
-        columns[name] = _read_column(
-            frame[variable], name, meta.variable_value_labels.get(variable, {}), review
-        )
-        if label := meta.column_names_to_labels.get(variable):
+    for name, variable in zip(unique_names([key or "" for key in frame], review), frame, strict=True):
+        columns[name] = _read_column(frame[variable], name, found["value_labels"].get(variable, {}), review)
+        if label := found["labels"].get(variable):
             labels[name] = label
     return columns, labels
-
-
-def _open(data: bytes, kind: str, encoding: str | None) -> tuple[pd.DataFrame, Any]:
-    import pyreadstat
-
-    read: Any = pyreadstat.read_sav if kind == "spss" else pyreadstat.read_dta
-    try:
-        _, meta = read(io.BytesIO(data), metadataonly=True, encoding=encoding)
-        check_shape(meta.number_rows or 0, meta.number_columns)
-        # A header need not state the number of rows.
-        most_rows = min(MAX_ROWS, MAX_CELLS // max(meta.number_columns, 1)) + 1
-        frame, meta = read(
-            io.BytesIO(data), encoding=encoding, row_limit=most_rows, dates_as_pandas_datetime=True
-        )
-    except InputError:
-        raise
-    except Exception as error:  # A damaged file raises errors of many kinds from inside pyreadstat.
-        raise InputError(
-            f"This {'SPSS' if kind == 'spss' else 'Stata'} file is damaged or incomplete, or is in another "
-            f"encoding ({error}). Save it again, or choose its encoding."
-        ) from error
-    check_shape(*frame.shape)
-    return frame, meta
 
 
 def _read_column(values: pd.Series, name: str, value_labels: Mapping[Any, str], review: Review) -> Column:

@@ -135,7 +135,7 @@ def _has_row_names(grid: Grid, body: np.ndarray, width: int) -> bool:
     if grid.separator == ",":
         # An unquoted decimal comma in every row also adds a field, by making two whole numbers of one.
         whole = [matches(cells.take(body).text, r"^-?\d+$").all() for cells in grid.columns[: width + 1]]
-        return (grid.quotes_first_column and whole[0]) or not any(map(all, pairwise(whole)))
+        return bool(grid.quotes_first_column and whole[0]) or not any(map(all, pairwise(whole)))
     return True
 
 
@@ -144,7 +144,7 @@ def _check_widths(grid: Grid, body: np.ndarray, width: int, names: list[str], re
     if len(long := body[grid.filled[body, width:].any(axis=1)]):
         raise InputError(
             f"Line {grid.lines[long[0]]} has {grid.widths[long[0]]} fields where the "
-            f"{'header has' if any(names) else 'other lines have'} {width}. Look there for a decimal comma or "
+            f"{'header has' if any(names) else 'others have'} {width}. Look there for a decimal comma or "
             "a separator in text without quotation marks, or choose another separator or header row."
         )
     named = max((position for position, name in enumerate(names, 1) if name), default=width)

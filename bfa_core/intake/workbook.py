@@ -1,13 +1,7 @@
 """Excel and ODS workbooks: one sheet becomes a grid."""
 
 import io
-import json
-import os
-import pickle
-import subprocess
-import sys
 import zipfile
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,18 +9,17 @@ import pyarrow.compute as pc
 
 from bfa_core.errors import InputError
 from bfa_core.intake.grid import Cells, Grid
+from bfa_core.intake.isolation import unpack
 from bfa_core.intake.limits import MAX_CELLS, MAX_UNPACKED_BYTES, MEGABYTE, SPARE_ROWS, check_shape
 from bfa_core.intake.review import Review
 from bfa_core.intake.source import SAVE_AS
 from bfa_core.intake.splitting import read_fields, tidy
 from bfa_core.intake.wording import quoted, quoted_listing
 
-_PROGRAM = Path(__file__).with_name("sheet_dump.py")
 _NUMBER_TAG = "\x01"  # Starts a cell that is stored as a number. A workbook's text cannot hold it.
-_MOST_SECONDS = 300
 _PROBLEMS = {
     "password": "The workbook is protected by a password. Save a copy without one and load that.",
-    "damaged": f"The workbook is damaged, is another kind of document, or has cells beyond the limit. {SAVE_AS}",
+    "damaged": f"The workbook is damaged, has cells beyond the limit, or holds no sheets. {SAVE_AS}",
     "size": (
         "The workbook unpacks to more than the limit allows, perhaps because of a cell far from the table. "
         "Copy the table alone into a new workbook, or save it as CSV."
@@ -79,25 +72,7 @@ def _grid(dump: dict[str, Any]) -> Grid:
 
 def _open(data: bytes, sheet: str | None) -> dict[str, Any]:
     # An honest workbook needs memory in proportion to its unpacked size.
-    memory = min(400 * MEGABYTE + 40 * _unpacked_size(data), 8 * MAX_UNPACKED_BYTES)
-    request = json.dumps({"sheet": sheet, "memory": memory, "cells": MAX_CELLS})
-    try:
-        done = subprocess.run(
-            [sys.executable, "-P", _PROGRAM, request],
-            input=data,
-            env={**os.environ, "RUST_BACKTRACE": "0"},  # Printing one takes seconds, and memory.
-            capture_output=True,
-            timeout=_MOST_SECONDS,
-            check=False,
-        )
-    except subprocess.TimeoutExpired as error:
-        raise InputError(_PROBLEMS["size"]) from error
-    if done.returncode:
-        too_large = any(
-            sign in done.stderr.lower() for sign in (b"memory", b"capacity overflow", b"exceed", b"too large")
-        )
-        raise InputError(_PROBLEMS["size" if too_large else "damaged"])
-    book: dict[str, Any] = pickle.loads(done.stdout)
+    book = unpack(data, "workbook", 400 * MEGABYTE + 40 * _unpacked_size(data), sheet=sheet)
     if "problem" in book:
         raise InputError(_PROBLEMS[book["problem"]])
     return book

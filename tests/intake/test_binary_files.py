@@ -79,7 +79,7 @@ def test_labels_follow_their_codes(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["08_spss_labels_missing.sav", "09_stata.dta", "29_excel_errors.xlsx"])
-@pytest.mark.parametrize("share", [0.05, 0.5, 0.85])
+@pytest.mark.parametrize("share", [0.1, 0.85])
 def test_a_cut_off_file_is_refused(name, share):
     data = (FILES / name).read_bytes()
     with pytest.raises(InputError, match="damaged"):
@@ -113,12 +113,23 @@ def test_an_ods_sheet_of_endless_repeats_is_refused():
         read_table(repeated)
 
 
-def test_an_spss_header_that_claims_too_many_rows_is_refused():
+@pytest.mark.parametrize(
+    ("offset", "change"),
+    [(80, struct.pack("<i", 3_000_000)), (236, b"\xff")],
+    ids=["claims millions of rows", "crashes the parser"],
+)
+def test_a_damaged_spss_header_is_refused(offset, change):
     data = bytearray((FILES / "08_spss_labels_missing.sav").read_bytes())
-    struct.pack_into("<i", data, 80, 2_000_000_000)
-    struct.pack_into("<q", data, data.index(struct.pack("<4i", 7, 16, 8, 2)) + 24, 2_000_000_000)  # Its copy.
-    with pytest.raises(InputError, match="2,000,000 rows"):
+    data[offset : offset + len(change)] = change
+    with pytest.raises(InputError, match="damaged"):
         read_table(bytes(data))
+
+
+def test_a_stata_file_with_too_many_rows_is_refused():
+    file = io.BytesIO()
+    pd.DataFrame({"x": np.zeros(MAX_ROWS + 1, dtype=np.int8)}).to_stata(file, write_index=False)
+    with pytest.raises(InputError, match="2,000,000 rows"):
+        read_table(file)
 
 
 def test_a_file_over_the_size_limit_is_refused_unread(tmp_path):

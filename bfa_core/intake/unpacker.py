@@ -1,8 +1,6 @@
-"""A program of its own, which turns a workbook on standard input into pickled sheets on standard output.
+"""The program that `isolation.py` runs: a file on standard input, its contents pickled on standard output.
 
-A few kilobytes of workbook can describe billions of cells, and calamine ends the whole process when it
-cannot allocate them. So it runs apart from the app, with a cap on its memory. To start quickly, this file
-imports nothing from the package.
+To start quickly, it imports nothing from the package.
 """
 
 import contextlib
@@ -36,7 +34,7 @@ def _dump(book: calamine.CalamineWorkbook, name: str, most_cells: int) -> dict[s
     dump = {"first_row": 1, "height": sheet.height, "width": sheet.width, "merged": False, "csv": b""}
     if not 0 < sheet.height * sheet.width <= most_cells:
         return dump
-    rows = sheet.to_python(preserve_errors=True)
+    rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
     top, left = sheet.start or (0, 0)
     # A cell merged over several rows holds for each of them, but is stored in the first alone.
     for (first, column), (last, last_column) in merged:
@@ -58,21 +56,43 @@ def _cap_memory(size: int) -> None:
             resource.setrlimit(resource.RLIMIT_AS, (size, size))
 
 
-def _read(data: bytes, wanted: str | None, most_cells: int) -> dict[str, Any]:
-    try:
-        book = calamine.load_workbook(io.BytesIO(data))
-        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
-        visible = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
-        names = [sheet.name for sheet in sheets]
-        chosen = (visible or names) if wanted is None else [name for name in names if name == wanted]
-        return {"names": names, "sheets": {n: _dump(book, n, most_cells) for n in chosen}}
-    except calamine.PasswordError:
-        return {"problem": "password"}
-    except MemoryError:
-        return {"problem": "size"}
+def _read_workbook(data: bytes, request: dict[str, Any]) -> dict[str, Any]:
+    book = calamine.load_workbook(io.BytesIO(data))
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
+    visible = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
+    names, wanted = [sheet.name for sheet in sheets], request["sheet"]
+    chosen = (visible or names) if wanted is None else [name for name in names if name == wanted]
+    return {"names": names, "sheets": {name: _dump(book, name, request["cells"]) for name in chosen}}
+
+
+def _read_labelled(data: bytes, request: dict[str, Any]) -> dict[str, Any]:
+    import pyreadstat  # Slow to import, and of no use for a workbook.
+
+    read: Any = pyreadstat.read_sav if request["kind"] == "spss" else pyreadstat.read_dta
+    options = {"encoding": request["encoding"], "dates_as_pandas_datetime": True}
+    _, meta = read(io.BytesIO(data), metadataonly=True, **options)
+    rows, columns = meta.number_rows or 0, meta.number_columns
+    most_rows = min(request["rows"], request["cells"] // max(columns, 1))
+    if rows > most_rows:
+        return {"shape": (rows, columns)}
+    # A header need not state the number of rows.
+    frame, meta = read(io.BytesIO(data), row_limit=most_rows + 1, **options)
+    if len(frame) < rows:
+        return {"problem": "damaged"}
+    return {
+        "shape": frame.shape,
+        "frame": frame,
+        "labels": meta.column_names_to_labels,
+        "value_labels": meta.variable_value_labels,
+    }
+
+
+def main() -> None:
+    request = json.loads(sys.argv[1])
+    _cap_memory(request["memory"])
+    read = _read_workbook if request["kind"] == "workbook" else _read_labelled
+    pickle.dump(read(sys.stdin.buffer.read(), request), sys.stdout.buffer)
 
 
 if __name__ == "__main__":
-    request = json.loads(sys.argv[1])
-    _cap_memory(request["memory"])
-    pickle.dump(_read(sys.stdin.buffer.read(), request["sheet"], request["cells"]), sys.stdout.buffer)
+    main()
