@@ -30,10 +30,26 @@ def count_notes(grid: Grid, body: np.ndarray, top: Top) -> int:
     gaps = np.diff(body[-_LAST_ROWS - 1 :]) > 1
     # Blank lines say nothing where they follow most rows.
     below_gap = np.cumsum(gaps) > 0 if gaps.sum() <= max(3, len(gaps) // 4) else np.zeros_like(gaps)
-    for count, (row, apart) in enumerate(zip(rows[::-1], below_gap[::-1], strict=True)):
-        if not _is_note(grid, row, top, apart=apart):
-            return count
-    return len(rows)
+    notes = 0
+    for count, (row, apart) in enumerate(zip(rows[::-1], below_gap[::-1], strict=True), 1):
+        if _is_note(grid, row, top, apart=apart):
+            notes = count
+        elif top.usual_fill == 1 or not _is_note(grid, row, top, apart=True):
+            break  # Until here, a few words on their own may continue a note above them.
+    return notes
+
+
+def find_second_table(grid: Grid, body: np.ndarray, top: Top) -> int | None:
+    """The position in `body` of a row that follows a blank one and has names where the table has values."""
+    for position in np.flatnonzero(np.diff(body[:-1]) > 1)[:_LAST_ROWS].tolist():
+        for row in body[position + 1 : position + 3]:  # The second table may have a title.
+            cells = [grid.columns[column].text[row].as_py() for column in top.columns]
+            words = np.array([is_word(cell) for cell in cells])
+            if any(map(is_value, cells)):
+                break
+            if words.sum() > 1 and words[top.numeric].any():
+                return position + 1
+    return None
 
 
 def _is_note(grid: Grid, row: int, top: Top, *, apart: bool) -> bool:

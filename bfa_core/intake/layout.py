@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from bfa_core.errors import InputError
-from bfa_core.intake.footer import count_notes, find_totals
+from bfa_core.intake.footer import count_notes, find_second_table, find_totals
 from bfa_core.intake.grid import Cells, Grid, matches
 from bfa_core.intake.header import Top, find_header, unique_names
 from bfa_core.intake.limits import check_shape
@@ -45,6 +45,7 @@ def find_table(grid: Grid, header: int | None, review: Review) -> Layout:
     if notes := count_notes(grid, body, top):
         _set_aside(grid, body[-notes:], "below the table", review)
         body = body[:-notes]
+    body = _without_second_table(grid, top, body, review)
     if grid.separator is not None:
         width = int(grid.widths[start]) if has_names else top.usual_width
         if has_names and _has_row_names(grid, body, width):
@@ -123,6 +124,22 @@ def _without_extra_headers(
             _set_aside(grid, body[:1], "as units or descriptions", review)
             body = body[1:]
     return body, ()
+
+
+def _without_second_table(grid: Grid, top: Top, body: np.ndarray, review: Review) -> np.ndarray:
+    start = find_second_table(grid, body, top)
+    if start is None:
+        return body
+    answer = review.ask(
+        "second table",
+        f"Another table seems to start in {_places(grid, body[start : start + 1])} "
+        f"({_cells(grid, body[start])}). Leave it out? To read that one instead, choose its header row.",
+        {"drop": "Read only the first table", "keep": "It is all one table"},
+    )
+    if answer == "keep":
+        return body
+    _set_aside(grid, body[start:], "as a second table", review)
+    return body[:start]
 
 
 def _has_row_names(grid: Grid, body: np.ndarray, width: int) -> bool:

@@ -114,14 +114,14 @@ def test_an_ods_sheet_of_endless_repeats_is_refused():
 
 
 @pytest.mark.parametrize(
-    ("offset", "change"),
-    [(80, struct.pack("<i", 3_000_000)), (236, b"\xff")],
+    ("offset", "change", "cause"),
+    [(80, struct.pack("<i", 3_000_000), "2,000,000 rows"), (236, b"\xff", "damaged")],
     ids=["claims millions of rows", "crashes the parser"],
 )
-def test_a_damaged_spss_header_is_refused(offset, change):
+def test_a_damaged_spss_header_is_refused(offset, change, cause):
     data = bytearray((FILES / "08_spss_labels_missing.sav").read_bytes())
     data[offset : offset + len(change)] = change
-    with pytest.raises(InputError, match="damaged"):
+    with pytest.raises(InputError, match=cause):
         read_table(bytes(data))
 
 
