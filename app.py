@@ -2,13 +2,11 @@
 
 import streamlit as st
 
-from bfa_core.ui.server import lifespan, show_unexpected_error
+from bfa_core.ui.chart import preload_charts
+from bfa_core.ui.server import ROUTES, lifespan, show_unexpected_error
 
 
 def main() -> None:
-    # Imported here so that the server can start before the libraries have loaded.
-    from bfa_core.ui.frame import draw_frame
-
     st.set_page_config(page_icon="📈", layout="wide")
     page = st.navigation(
         [
@@ -19,11 +17,15 @@ def main() -> None:
         ]
     )
     st.set_page_config(page_title=f"{page.title} · Bayesian dashboard")
+    preload_charts()
+    # Imported this late so that server and browser can load their libraries at the same time.
+    from bfa_core.ui.frame import draw_frame
+
     draw_frame(page.title)
     page.run()
 
 
-app = st.App(main, lifespan=lifespan, on_script_error=show_unexpected_error)
+app = st.App(main, lifespan=lifespan, routes=ROUTES, on_script_error=show_unexpected_error)
 
 if __name__ == "__main__":
     main()

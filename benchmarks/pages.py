@@ -38,9 +38,7 @@ def launch_seconds(browser, command, charts):
     started = time.perf_counter()
     with served(command, cwd=tempfile.gettempdir()) as address:
         page.goto(address, wait_until="commit")
-        page.wait_for_function(
-            f"[...document.querySelectorAll('.js-plotly-plot')].filter(c => c.querySelector('.trace')).length >= {charts}"
-        )
+        page.wait_for_function(f"document.querySelectorAll('.js-plotly-plot:has(.trace)').length >= {charts}")
         seconds = time.perf_counter() - started
     page.close()
     return seconds
@@ -69,7 +67,7 @@ def simulated_file(rows):
 
 def main():
     with chromium() as browser:
-        launches = [(launch_seconds(browser, BFA, 2), launch_seconds(browser, BARE, 1)) for _ in range(5)]
+        launches = [(launch_seconds(browser, BFA, 2), launch_seconds(browser, BARE, 1)) for _ in range(3)]
         ours, bare = np.median(launches, axis=0)
         report("Launch to first result", f"{ours:.2f} s", f"{bare:.2f} s", ours / bare, "at most 2, aim 1.3")
 

@@ -12,6 +12,7 @@ from bfa_core.plots.posterior import density_figure
 from bfa_core.report import correlation as words
 from bfa_core.report.tables import ENGINE_NAMES
 from bfa_core.ui import results, text
+from bfa_core.ui.chart import chart
 from bfa_core.ui.dataset import Dataset
 from bfa_core.ui.rho_prior import chosen_prior, prior_controls
 from bfa_core.ui.settings import choose, choose_optional, open_tab
@@ -48,11 +49,12 @@ def page() -> None:
         engine = choose(
             "Engine", list(ENGINES), "correlation.engine", format_func=ENGINES.get, help=ENGINE_HELP
         )
-    result(data, {"x": x, "y": y, "model": model, "engine": engine} | ({"by": by} if by else {}))
+    result({"x": x, "y": y, "model": model, "engine": engine} | ({"by": by} if by else {}))
 
 
 @st.fragment
-def result(data: Dataset, request: dict[str, Any]) -> None:
+def result(request: dict[str, Any]) -> None:
+    data = current_data()
     request = request | {"prior": chosen_prior()}
     analyse = bfa.correlate_groups if "by" in request else bfa.correlate
     try:
@@ -108,10 +110,10 @@ def show_groups(data: Dataset, groups: GroupedCorrelation) -> None:
 def show_figures(data: Dataset, fits: dict[str, CorrelationFit], fit: CorrelationFit, lead: str = "") -> None:
     left, right = st.columns(2, gap="medium")
     with left.container(gap="xsmall"):
-        results.chart(rho_figure(fits, results.current_interval()), "rho")
+        chart(rho_figure(fits, results.current_interval()), "prior and posterior of the correlation")
         prior_controls()
     with right.container(gap="xsmall"):
-        results.chart(scatter_figure(fit, data.name_rows), "scatter")
+        chart(scatter_figure(fit, data.name_rows), "the data under the fitted model")
         how = f"{fit.model.capitalize()} model, by {ENGINE_NAMES[fit.engine]}."
         text.caption(f"{lead}{fit.rows} {how}", help=FIGURE_HELP)
 
@@ -127,7 +129,7 @@ def show_details(
             results.table(words.groups_table(groups, interval))
             left, right = st.columns(2)
             with left:
-                results.chart(density_figure(differences, interval, "Difference in ρ"), "differences")
+                chart(density_figure(differences, interval, "Difference in ρ"), "differences between groups")
             with right:
                 results.table(words.differences_table(groups, interval))
         elif name == "Summary":

@@ -47,7 +47,7 @@ def fit_ridge(x: Floats, y: Floats) -> tuple[Lines, int]:
         x, y = x[some], y[some]
     nu = NU[:, None]
     distances = x**2 + y**2
-    previous = np.inf
+    previous = np.full(len(NU), np.inf)
     for _ in range(40):
         lines, distances = weighted_lines(x, y, 1 / (nu + distances))
         log_area = np.log(lines.sigma_x * lines.sigma_residual)

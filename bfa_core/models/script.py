@@ -44,9 +44,8 @@ centre_x, scale_x = {x.centre!r}, {x.scale!r}
 centre_y, scale_y = {y.centre!r}, {y.scale!r}
 
 if __name__ == "__main__":
-    model = build_model(
-        (x - centre_x) / scale_x, (y - centre_y) / scale_y, a={model.prior.a!r}, b={model.prior.b!r}, robust={model.robust}
-    )
+    zx, zy = (x - centre_x) / scale_x, (y - centre_y) / scale_y
+    model = build_model(zx, zy, a={model.prior.a!r}, b={model.prior.b!r}, robust={model.robust})
     trace = pm.sample(2500, chains=4, target_accept=0.9, random_seed={seed}, model=model)
 
     # Back to the columns' own units.

@@ -38,7 +38,7 @@ def find_ties(x: Floats, y: Floats, names: tuple[str, str], on_line: int) -> Tie
         if 3 * most > 2 * n or most >= max(0.3 * n, MIN_TIED):
             cause = f"{most:,} of {n:,} rows are tied at “{name}” = {values[counts.argmax()]:g}"
             if most >= on_line or 3 * on_line <= 2 * n:
-                return Ties(cause, 3 * most > 2 * n)
+                return Ties(cause, bool(3 * most > 2 * n))
     if 3 * on_line > 2 * n or on_line > max(n / 2, MIN_TIED):
         return Ties(f"{on_line:,} of {n:,} rows are tied to one straight line", 3 * on_line > 2 * n)
     if _is_coarse(x_counts) and _is_coarse(y_counts):

@@ -11,7 +11,7 @@ from bfa_core.arrays import Floats
 from bfa_core.fits.correlation import CorrelationFit
 from bfa_core.fits.interval import Interval
 from bfa_core.models.correlation import RhoPrior
-from bfa_core.plots.posterior import DENSITY_AXIS, density_traces, group_density_traces
+from bfa_core.plots.posterior import DENSITY_AXIS, density_traces
 from bfa_core.plots.theme import (
     DATA,
     POSTERIOR,
@@ -39,12 +39,9 @@ def prior_curve(prior: RhoPrior) -> tuple[Floats, Floats]:
 
 
 def rho_figure(fits: Mapping[str, CorrelationFit], interval: Interval, height: int = 250) -> go.Figure:
-    """The prior and each fit's posterior. A lone fit is named "Posterior"."""
+    """The prior and each fit's posterior."""
     draws = {name: fit.draws["rho"].to_numpy() for name, fit in fits.items()}
-    if len(draws) == 1:
-        traces = density_traces(*draws.values(), interval, *draws)
-    else:
-        traces = group_density_traces(draws, interval)
+    traces = density_traces(draws, interval)
     prior = line(*prior_curve(next(iter(fits.values())).spec.prior), PRIOR, "Prior", dash="dash")
 
     span, title = [-1.0, 1.0], "Correlation ρ"
@@ -64,8 +61,8 @@ def scatter_figure(
     shown = rows_to_draw(x.values, y.values)
     x_span, y_span = _span(x.values, outer[0]), _span(y.values, outer[1])
     traces = [
-        area(*outer, POSTERIOR, 0.14, "95% of new data"),
-        area(*inner, POSTERIOR, 0.32, "50%"),
+        area(outer[0], outer[1], POSTERIOR, 0.14, "95% of new data"),
+        area(inner[0], inner[1], POSTERIOR, 0.32, "50%"),
         points(x.values[shown], y.values[shown], name_rows(fit.rows.used[shown])),
         *(trace | {"yaxis": "y2"} for trace in _marginal(fit, "x", x_span)),
         *(trace | {"x": trace["y"], "y": trace["x"], "xaxis": "x2"} for trace in _marginal(fit, "y", y_span)),
@@ -81,19 +78,19 @@ def scatter_figure(
     )
 
 
-def _span(values: Floats, ellipse: Floats) -> list[float]:
+def _span(values: Floats, ellipse: Floats) -> tuple[float, float]:
     """All the data, and the ellipse too unless it would dwarf them."""
     low, high = values.min(), values.max()
     width = high - low
     low, high = np.clip(ellipse.min(), low - width, low), np.clip(ellipse.max(), high, high + width)
-    return [float(low - width / 25), float(high + width / 25)]
+    return float(low - width / 25), float(high + width / 25)
 
 
-def _marginal(fit: CorrelationFit, which: str, span: list[float]) -> list[Trace]:
+def _marginal(fit: CorrelationFit, which: str, span: tuple[float, float]) -> list[Trace]:
     """A histogram of one column, under the marginal densities of a few posterior draws."""
     variable = fit.spec.x if which == "x" else fit.spec.y
-    heights, edges = np.histogram(variable.values - variable.centre, _bins(variable.values - variable.centre))
-    heights = heights / (fit.n * np.diff(edges))
+    counts, edges = np.histogram(variable.values - variable.centre, _bins(variable.values - variable.centre))
+    heights = counts / (fit.n * np.diff(edges))
     histogram = area(np.repeat(edges + variable.centre, 2), np.r_[0, np.repeat(heights, 2), 0], DATA, 0.45)
 
     some = slice(None, None, len(fit.draws) // MARGINAL_CURVES)

@@ -20,20 +20,25 @@ POSTERIOR = "#1f7fc2"
 PRIOR = "#e69f00"
 DATA = "#7d8590"
 HIGHLIGHT = "#d55e00"
+GRID = "rgba(125,133,144,0.18)"
 GROUPS = (POSTERIOR, "#cc79a7", "#009e73", HIGHLIGHT, "#56b4e9", "#a89c00", "#8a63d2")
 DASHES = ("solid", "dash", "dot")
 
-MAX_POINTS = 1500
+MAX_POINTS = 1000
 
 
 def figure(traces: list[Trace], *, height: int = 340, **layout: Any) -> go.Figure:
-    common = {
+    common: dict[str, Any] = {
         "height": height,
-        "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
+        "margin": {"l": 16, "r": 16, "t": 32, "b": 46},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "hovermode": "closest",
         "template": {"layout": {}},
+        "font": {"family": '"Source Sans", Arial, sans-serif', "size": 13, "color": "#31333f"},
     }
+    if "title" in layout.get("yaxis", {}):
+        # Starting with enough room saves the browser a second layout pass.
+        common["margin"]["l"] = 64
     return go.Figure({"data": traces, "layout": common | layout}, _validate=False)
 
 
@@ -46,8 +51,14 @@ def label(text: object, width: int = 60) -> str:
     return html.escape(text, quote=False).replace("%", "&#37;").replace("$", "&#36;")
 
 
-def axis(title: object = "", **options: Any) -> dict[str, Any]:
-    return {"title": {"text": label(title)}, "automargin": True, "zeroline": False, **options}
+def axis(title: object = "", width: int = 60, **options: Any) -> dict[str, Any]:
+    return {
+        "title": {"text": label(title, width), "standoff": 8},
+        "automargin": True,
+        "zeroline": False,
+        "gridcolor": GRID,
+        **options,
+    }
 
 
 def translucent(colour: str, opacity: float) -> str:

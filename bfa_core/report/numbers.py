@@ -16,11 +16,11 @@ def decimals_for(width: float) -> int:
 
 
 def fixed(value: float, decimals: int) -> str:
-    if value and (decimals > 7 or abs(value) >= 1e15):
+    if value and (abs(value) >= 1e15 or (decimals > 7 and abs(value) < 1e-4)):
         digits = floor(log10(abs(value))) + decimals if isfinite(value) else 0
         text = f"{value:.{min(max(digits, 0), 15)}e}"
     else:
-        text = f"{value:z,.{min(max(decimals, 0), 7)}f}"
+        text = f"{value:z,.{min(max(decimals, 0), 15 if value else 7)}f}"
     return text.replace("-", "−")
 
 

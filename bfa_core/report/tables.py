@@ -41,7 +41,7 @@ def engine_sentence(diagnostics: Diagnostics, draws: int) -> str:
     worth = f"are worth about {round(diagnostics.effective_size, -2):,.0f} independent ones"
     match diagnostics.engine:
         case "exact":
-            return f"The {draws:,} draws come independently from the exact posterior, so nothing has to converge."
+            return f"The {draws:,} draws are independent and exact, so nothing has to converge."
         case "quadratic":
             return (
                 f"The {draws:,} draws come from a normal curve fitted at the posterior's peak, as in the "

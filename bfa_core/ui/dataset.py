@@ -78,7 +78,8 @@ class Dataset:
     def label_column(self) -> str | None:
         """The column that best names a row: an id, in words if there is one."""
         ids = [name for name, role in self.roles.items() if role == "id"]
-        return min(ids, key=lambda name: holds_numbers(self.frame[name]), default=None)
+        in_words = [name for name in ids if not holds_numbers(self.frame[name])]
+        return next(iter(in_words + ids), None)
 
     def name_rows(self, rows: pd.Index, by: str | None = None) -> list[str]:
         by = by or self.label_column

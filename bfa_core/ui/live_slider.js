@@ -4,7 +4,7 @@ const RESEND_AFTER_MS = 1500;
 
 export default function ({ parentElement, data, setStateValue }) {
   const input = parentElement.querySelector("input");
-  const output = parentElement.querySelector("output");
+  const output = parentElement.querySelector("b");
   const flight = (input.flight ??= { ticket: null, value: null, timer: null });
 
   const send = () => {

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from bfa_core.fits.fit import Fit
@@ -14,6 +13,7 @@ from bfa_core.inference.posterior import COMPILING, Progress
 from bfa_core.intake import to_csv
 from bfa_core.plots.posterior import trace_figure
 from bfa_core.report.tables import engine_sentence, summary_table
+from bfa_core.ui.chart import chart
 from bfa_core.ui.settings import settings
 from bfa_core.ui.text import say
 
@@ -21,12 +21,6 @@ DEFAULT_INTERVAL = Interval()
 QUIET_SECONDS = 0.4
 SCRIPT_ROWS_SHOWN = 60
 TRACES_SHOWN = 8
-_CHART_OPTIONS = {
-    "displaylogo": False,
-    # Plotly's share button would send the chart, with its data, to an outside service.
-    "modeBarButtons": [["toImage", "zoom2d", "pan2d", "resetScale2d"]],
-    "toImageButtonOptions": {"scale": 3},
-}
 
 
 def current_interval() -> Interval:
@@ -48,10 +42,6 @@ def progress_bar() -> Iterator[Progress]:
         yield show
     finally:
         place.empty()
-
-
-def chart(figure: go.Figure, key: str) -> None:
-    st.plotly_chart(figure, key=key, config=_CHART_OPTIONS)
 
 
 def table(frame: pd.DataFrame) -> None:

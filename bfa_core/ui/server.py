@@ -1,25 +1,63 @@
 """What the server does apart from drawing pages."""
 
+import asyncio
 import gc
 import importlib
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib.metadata import version
+from importlib.resources import files
 
 import streamlit as st
+from starlette.requests import Request
+from starlette.responses import FileResponse
+from starlette.routing import Route
+from streamlit.runtime import Runtime
+from streamlit.runtime.app_session import AppSession
+
+# Relative, so that it works under any base path; the version lets browsers keep the file.
+PLOTLY_ADDRESS = f"plotly.min.js?{version('plotly')}"
+
+
+def _send_plotly(request: Request) -> FileResponse:
+    script = files("plotly") / "package_data" / "plotly.min.js"
+    # Like Streamlit's own scripts it goes uncompressed: compressing takes longer than it saves.
+    headers = {"Cache-Control": "max-age=31536000", "Content-Encoding": "identity"}
+    return FileResponse(str(script), media_type="text/javascript", headers=headers)
+
+
+ROUTES = [Route("/{base:path}plotly.min.js", _send_plotly)]
 
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     threading.Thread(target=_load_libraries, daemon=True).start()
+    sweeper = asyncio.create_task(_release_departed_visitors())
     yield
+    sweeper.cancel()
+
+
+async def _release_departed_visitors() -> None:
+    """Streamlit keeps a closed session a while for a reconnect, but then leaves its memory to chance."""
+    known: set[AppSession] = set()
+    while True:
+        await asyncio.sleep(max(0.2, st.get_option("server.disconnectedSessionTTL") / 8))
+        # There is no public list of sessions. A browser test checks that this one still works.
+        present = {info.session for info in Runtime.instance()._session_mgr.list_sessions()}
+        for session in known - present:
+            session.shutdown()
+            session.session_state.clear()
+        if known:
+            gc.collect()
+        known = present
 
 
 def _load_libraries() -> None:
     """Import while the browser is still loading the page, rather than after it asks for a result."""
+    gc.disable()
     importlib.import_module("bfa_core.ui.frame")
-    # Streamlit collects garbage after every run. It need not search the libraries each time.
-    gc.freeze()
+    gc.enable()
 
 
 def show_unexpected_error(error: Exception) -> bool:

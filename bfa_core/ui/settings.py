@@ -46,9 +46,8 @@ def choose[T](label: str, options: Sequence[T], key: str, default: T | None = No
 def choose_optional(label: str, options: Sequence[str], key: str, **extra: Any) -> str | None:
     stored = settings().get(key)
     value = stored if stored in options else None
-    return st.selectbox(
-        literal(label), options, index=None, **bound(key, value), **{"placeholder": "None"} | extra
-    )
+    extra.setdefault("placeholder", "None")
+    return st.selectbox(literal(label), options, index=None, **bound(key, value), **extra)
 
 
 def choose_several[T](
@@ -78,7 +77,7 @@ def toggle(label: str, key: str, default: bool = False, **extra: Any) -> bool:
 
 def number(label: str, key: str, default: float, **extra: Any) -> float:
     value = float(settings().get(key, default))
-    return st.number_input(literal(label), **bound(key, value), **{"format": "%.10g"} | extra)
+    return st.number_input(literal(label), **bound(key, value), format="%.10g", **extra)
 
 
 def open_tab(labels: Sequence[str], key: str) -> tuple[str, Any]:

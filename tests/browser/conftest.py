@@ -1,0 +1,40 @@
+import os
+
+import pytest
+
+from tests.driver import BFA, chromium, find_chromium, served, settle
+
+
+@pytest.fixture(scope="module")
+def dashboard(tmp_path_factory):
+    if not find_chromium():
+        reason = "No Chromium was found. Install it, or set CHROMIUM to a browser's path."
+        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+    with served(BFA, cwd=tmp_path_factory.mktemp("elsewhere")) as address, chromium() as browser:
+        yield browser, address
+
+
+@pytest.fixture
+def visit(dashboard):
+    """Opens the dashboard as a new visitor. No visit may ask anything of another server, or crash."""
+    browser, address = dashboard
+    pages, outside, crashes = [], [], []
+
+    def open_page(path=""):
+        page = browser.new_page(viewport={"width": 1280, "height": 720})
+        pages.append(page)
+        page.route(
+            lambda url: not url.startswith(address),
+            lambda route: (outside.append(route.request.url), route.abort()),
+        )
+        page.on("pageerror", crashes.append)
+        page.goto(f"{address}/{path}")
+        page.wait_for_selector("h1")
+        settle(page)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert not outside
+    assert not crashes

@@ -1,0 +1,117 @@
+import pytest
+
+from bfa_core.ui import dataset
+from bfa_core.ui.examples import EXAMPLES
+from tests.pages.app_driver import App
+from tests.support import ROOT
+
+FILES = ROOT / "tests" / "intake" / "files"
+CODED = "x,y,z\n1,2,5\n2,1,3\n3,4,4\n4,3,1\n5,6,2\n6,9999,7\n"
+
+
+def preparing(action, source="penguins.csv"):
+    app = App("data").pick("Data in use", source).set({"data.tab": "Prepare"})
+    return app.pick("What would you like to do?", action)
+
+
+def test_a_question_holds_back_only_its_column_and_one_click_settles_it():
+    app = App().upload(CODED)
+    assert "9999" in app.text
+    assert app.widget("Second column (y)").options == ["x", "z"]
+    app.click("issing")
+    assert "A question about" not in app.text
+    assert "r = 0.8220" in app.text
+    assert "n = 5" in app.text
+
+
+def test_a_bad_file_is_explained_and_the_data_stay():
+    app = (
+        App()
+        .upload("a,b\n1,2\n2,1\n3,5\n4,4\n")
+        .upload((FILES / "24_ragged_long.csv").read_bytes(), "bad.csv")
+    )
+    assert "bad.csv" in app.errors
+    assert "ine 7" in app.errors
+    assert "between a and b" in app.text
+
+
+@pytest.mark.parametrize("path", sorted(FILES.glob("[0-9]*")), ids=lambda path: path.name)
+def test_every_sample_file_can_be_looked_at_and_its_questions_answered(path):
+    app = App("data").upload(path.read_bytes(), path.name)
+    for _ in range(3):
+        if answers := [button for button in app.at.button if (button.key or "").startswith("answer:")]:
+            answers[0].click()
+            app.run()
+    assert "A question about" not in app.text
+    assert len(app.set({"data.tab": "Columns"}).table("kind")) >= 2
+
+
+def test_the_reading_can_be_overruled_and_started_over():
+    app = App("data").upload("a;b\n1,5;2\n2,5;3\n3,5;1\n")
+    assert app.table("a")["a"].sum() == 7.5
+    assert "4 rows" in app.pick("Column names", False).text
+    assert "3 rows" in app.click("Start over").text
+
+
+def test_a_filter_shows_on_other_pages_and_undoing_it_restores_the_result():
+    app = preparing("Keep rows with certain levels")
+    before = app.open("correlation").text
+    app.open("data").pick("Levels to keep", ["Gentoo"]).click("Apply").open("correlation")
+    assert "Keep rows where" in app.text
+    assert "n = 123" in app.text
+    assert app.open("data").click("Undo").open("correlation").text == before
+
+
+def test_the_log_of_zero_is_reported():
+    app = preparing("Add a calculated column", "Howell1.csv").pick("Column", "age").click("Apply")
+    assert "at or below 0" in app.text
+    assert "log(age)" in app.open("correlation").widget("First column (x)").options
+
+
+def test_a_step_that_others_need_cannot_be_undone_by_accident():
+    app = preparing("Add a calculated column", "milk.csv").pick("Column", "mass").click("Apply")
+    app.pick("What would you like to do?", "Keep rows within a range").pick("Column", "log(mass)")
+    app.pick("At least", 0.0).click("Apply").click("Undo", 0)
+    assert "Nothing was changed" in app.errors
+    assert "log(mass)" in app.table("mass")
+
+
+def test_levels_can_be_merged_reordered_and_declared_missing():
+    app = preparing("Rename or merge levels").pick(
+        "Level to rename, or levels to merge", ["Adelie", "Gentoo"]
+    )
+    app.pick("New name", "Other").click("Apply").pick("What would you like to do?", "Reorder levels")
+    app.pick("Pick the levels in their new order", ["Chinstrap"]).click("Apply")
+    app.pick("What would you like to do?", "Declare missing-value codes").pick("Column", "year")
+    app.pick("Values that mean “missing”, with semicolons between", "2007; 2008").click("Apply")
+    profile = app.set({"data.tab": "Columns"}).table("kind").set_index("name")
+    assert profile.loc["species", "values"] == "Chinstrap and Other"
+    assert profile.loc["year", "missing"] == 224
+
+
+def test_an_id_is_offered_only_once_it_is_declared_a_number():
+    app = App().upload((FILES / "11_title_and_footnotes.csv").read_bytes())
+    assert "id" not in app.widget("First column (x)").options
+    app.open("data").set({"data.tab": "Prepare", "data.action": "Treat a column as a number or a category"})
+    assert "id" in app.click("Apply").open("correlation").widget("First column (x)").options
+
+
+def test_pasted_cells_are_read_and_survive_a_look_at_an_example():
+    app = App("data").set({"data.tab": "Paste cells"})
+    app.at.text_area[0].set_value("dose\tgain\n1\t2,5\n2\t1,5\n3\t4,25\n4\t6\n")
+    app.click("Use these cells").open("correlation").pick("Data in use", "milk.csv")
+    assert "between dose and gain" in app.pick("Data in use", "own").text
+
+
+def test_moving_a_widget_does_not_read_the_file_again(monkeypatch):
+    app = App().upload(CODED)
+    monkeypatch.delattr(dataset, "read_table")
+    monkeypatch.delattr(dataset, "prepare")
+    assert "89% HDI" in app.pick("Credible interval", 0.89).open("data").open("correlation").text
+
+
+@pytest.mark.parametrize("title", [one.title for example in EXAMPLES.values() for one in example.analyses])
+def test_every_example_button_opens_a_finished_analysis(title):
+    app = App("data").set({"data.tab": "Examples"}).click(title)
+    assert app.figures()
+    assert not app.errors
