@@ -9,11 +9,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from bfa_core.intake.codes import ask_about_code
 from bfa_core.intake.numerals import MISSING_WORDS, SPREADSHEET_ERRORS
 from bfa_core.intake.review import Review
 from bfa_core.intake.wording import listing, quoted, quoted_listing
 
 _MOST_LEVELS = 1_000
+_CODE = re.compile("-99+")
 # Letter case carries meaning in genotypes (AA, Aa) and in short symbols (mM, pH).
 _CASE_MATTERS = re.compile(r"(?i:(?:([a-z])/?\1)+)|[a-z][A-Z]\w?")
 
@@ -56,28 +58,28 @@ def _missing_labels(spellings: list[str], column: str, review: Review, words: se
     missing = {label for label in spellings if not label or label.lower() in SPREADSHEET_ERRORS}
     doubtful = sorted(label for label in spellings if label.lower() in MISSING_WORDS)
     others = set(spellings) - missing - set(doubtful)
-    settled = True
+    is_logical = bool(others) and {other.upper() for other in others} <= {"TRUE", "FALSE"}
+    answers = {code: ask_about_code(code, column, review) for code in sorted(filter(_CODE.fullmatch, others))}
     for label in doubtful:
         # Among abbreviations, NA may be Namibia or North America whatever other columns mean by it.
         is_plausible = label.isalpha() and any(
             other.isupper() == label.isupper() and other.istitle() == label.istitle() and 2 <= len(other) <= 5
             for other in others
-            if other.isalpha() and other not in ("TRUE", "FALSE")
+            if other.isalpha()
         )
-        if label in words and not is_plausible and f"label:{label}" not in review.answers:
-            review.tell(f"{quoted(label)} was read as missing, as in the number columns.", column)
+        if (is_logical or (label in words and not is_plausible)) and f"label:{label}" not in review.answers:
+            review.tell(f"{quoted(label)} was read as missing.", column)
             missing.add(label)
             continue
-        answer = review.ask(
+        answers[label] = review.ask(
             f"label:{label}",
             f"{quoted(label)} may be a label or may mark a missing value. Which is it?",
             {"missing": f"{label} means missing", "label": f"{label} is a label"},
             column,
         )
-        settled &= answer is not None
-        if answer == "missing":
-            missing.add(label)
-    return missing if settled else None
+    if None in answers.values():
+        return None
+    return missing | {label for label, answer in answers.items() if answer == "missing"}
 
 
 def _merge_spellings(counts: dict[str, int], column: str, review: Review) -> dict[str, str] | None:

@@ -1,5 +1,7 @@
 """Finds numbers such as -999 that probably stand for a missing value."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from bfa_core.intake.review import Review
@@ -11,20 +13,25 @@ _MAGNITUDES = [
     *(nines // 9 * digit for nines in _NINES[:4] for digit in (7, 8)),
     *(nines + tail for nines in _NINES[:3] for tail in (0.9, 0.99)),
 ]
-_CODES = frozenset([*_MAGNITUDES, *(-code for code in _MAGNITUDES), 9, -1, -7, -8, -9])
+_CODES = frozenset([*_MAGNITUDES, *(-code for code in _MAGNITUDES), 8, 9, -1, -7, -8, -9, -999.25])
 
 
-def settle_codes(values: np.ndarray, column: str, review: Review) -> np.ndarray | None:
+def ask_about_code(text: str, column: str, review: Review) -> str | None:
+    return review.ask(
+        f"code:{text}",
+        f"{text} stands apart from the other values and looks like a code for a missing value. Is it?",
+        {"missing": f"{text} means missing", "value": f"{text} is a real value"},
+        column,
+    )
+
+
+def settle_codes(
+    values: np.ndarray, column: str, review: Review, also: Iterable[float] = ()
+) -> np.ndarray | None:
     """The values without the codes that the user confirmed, or None while a question is open."""
     settled = True
-    for code in suspected_codes(values):
-        text = number_text(code)
-        answer = review.ask(
-            f"code:{text}",
-            f"{text} lies far from the other values and looks like a code for a missing value. Is it?",
-            {"missing": f"{text} means missing", "value": f"{text} is a real value"},
-            column,
-        )
+    for code in sorted({*suspected_codes(values), *also}):
+        answer = ask_about_code(number_text(code), column, review)
         settled &= answer is not None
         if answer == "missing":
             values = np.where(values == code, np.nan, values)
@@ -41,32 +48,42 @@ def suspected_codes(values: np.ndarray) -> list[float]:
         return [float(code) for code in distinct if code <= -99 or code >= 999]
     first, last = ordinary[0], ordinary[-1]
     # Work outwards: a value that proves ordinary widens the range that the next one is held against.
-    while first > 0 and not _is_low_code(distinct[first - 1], counts[first - 1], distinct[first : last + 1]):
+    up_to, rows = np.cumsum(counts).tolist(), int(counts.sum())
+    while first > 0 and not _is_low_code(distinct[first - 1], up_to[first - 1], distinct[first : last + 1]):
         first -= 1
     while last + 1 < len(distinct) and not _is_high_code(
-        distinct[last + 1], counts[last + 1], distinct[first : last + 1]
+        distinct[last + 1], rows - up_to[last], distinct[first : last + 1], rows
     ):
         last += 1
     return [float(code) for code in (*distinct[:first], *distinct[last + 1 :])]
 
 
+def _is_scale(values: np.ndarray) -> bool:
+    return bool(len(values) > 1 and values[0] in (0, 1) and (np.diff(values) == 1).all())
+
+
 def _is_low_code(code: float, count: int, others: np.ndarray) -> bool:
+    """`count` includes the codes further out, as surveys use several: -1, -8 and -9."""
     if code > 0:
         return False
     if code == -1:
-        return bool(others[0] >= 3 and count > 1)
+        return bool(
+            count > 1 and (others[0] >= 3 or (_is_scale(others) and others[0] == 1 and len(others) > 2))
+        )
     if others[0] >= 0:
         return bool(code <= -9 or count > 1)
+    if others[0] == -1 and count > 2:
+        return True
     if code > -77:
         return False
     return bool(code < others[0] * (1.5 if count > 1 else 3) and -code > others[-1] / 3)
 
 
-def _is_high_code(code: float, count: int, others: np.ndarray) -> bool:
+def _is_high_code(code: float, count: int, others: np.ndarray, rows: int) -> bool:
     if code < 0:
         return False
-    if code == 9:
-        is_scale = len(others) > 1 and others[0] in (0, 1) and (np.diff(others) == 1).all()
-        return bool(is_scale and others[-1] <= 5 and count > 2)
+    if code in (8, 9):
+        # Counts start at 0 and have long tails, so it takes more to doubt them than a rating from 1.
+        return bool(_is_scale(others) and others[-1] <= 5 and (count > 2 or (others[0] == 1 and rows >= 12)))
     # 99 is an ordinary age or percentage, so it has to stand out more than a repeated 999.
     return bool(code > np.abs(others).max() * (1.3 if count > 1 and code > 100 else 3))

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from bfa_core.intake.categories import as_written, read_labels
 from bfa_core.intake.codes import settle_codes
 from bfa_core.intake.grid import Cells, map_columns, matches
-from bfa_core.intake.numerals import DECIMALS, MISSING_WORDS, SPREADSHEET_ERRORS, Numerals
+from bfa_core.intake.numerals import BLANKS, DECIMALS, MISSING_WORDS, SPREADSHEET_ERRORS, Numerals
 from bfa_core.intake.review import Review
 from bfa_core.intake.roles import DATE, role_of
 from bfa_core.intake.table import Role
@@ -21,6 +21,8 @@ NO_RESULT = re.compile(
     r"(?i)[<>≤≥]=? ?(?:[-\d.,]+|lo[dq])|n\.? ?[ad]\.?|bdl|[-–—?]+|missing|[-+]?inf(?:inity)?"
 )
 _ISO_DATE = re.compile(r"9999-99-99(?:[ T]99:99(?::99(?:\.9+)?)?)?")
+_BRACKETED = re.compile(r".*9.*\)")
+_TELEPHONE = re.compile(r"\+9[9 ]{9,}")
 _EXACT_DIGITS = 15  # A float holds no more.
 _AS_LABELS = {"labels": "Treat the column as labels"}
 
@@ -50,9 +52,7 @@ class ColumnReader:
         }
 
         # Convert ahead, with the mark that is nearly always the right one.
-        map_columns(
-            lambda column: column.values(decimal or min(column.proven_marks, default=".")), numeric, rows
-        )
+        map_columns(lambda column: column.values(decimal or column.likely_mark), numeric, rows)
 
     @property
     def decimal(self) -> str:
@@ -88,8 +88,10 @@ class ColumnReader:
         answers = [self._settle_strays(numerals, values, name), self._settle_units(numerals, name)]
         if "labels" in answers:
             return self._read_labels(numerals, name)
-        if any(pattern.lower().replace("/9!", "/0!") in SPREADSHEET_ERRORS for pattern in numerals.patterns):
+        if numerals.among(SPREADSHEET_ERRORS).any():
             self._review.tell("spreadsheet errors such as #N/A were read as missing.", name)
+        if numerals.shaped_like(_BRACKETED).any():
+            self._review.tell("numbers in brackets were read as negative, as in accounts.", name)
         settled = settle_codes(values, name, self._review)
         return None if settled is None or None in answers else narrowest(settled)
 
@@ -105,7 +107,7 @@ class ColumnReader:
             )
         doubtful = {mark: cells for mark in DECIMALS if (cells := numerals.ambiguous(mark)).any()}
         if not doubtful:
-            return min(numerals.proven_marks, default=".")
+            return numerals.likely_mark
         evidence = numerals.proven_marks or self._proven_marks
         if "," not in doubtful and self._separator in (",", " ", "|") and evidence != {","}:
             evidence = {"."}  # Programs that write a decimal comma separate by semicolons or tabs.
@@ -162,22 +164,27 @@ def _holds_numbers(numerals: Numerals, decimal: str | None) -> bool:
     numbers = int(numerals.readable(decimal).sum())
     if not numbers or _is_digit_code(numerals):
         return False
-    no_result = numerals.where([bool(NO_RESULT.fullmatch(pattern)) for pattern in numerals.patterns])
+    no_result = numerals.shaped_like(NO_RESULT)
     return numbers >= (~numerals.blank() & ~no_result).sum() / 2
 
 
 def _is_digit_code(numerals: Numerals) -> bool:
-    """Whether the digits name things: postcodes with leading zeros, or ids too long for a number."""
-    patterns = [pattern for pattern in numerals.patterns if pattern]
-    if not all(pattern.isdigit() for pattern in patterns):
+    """Whether the digits name things: postcodes with leading zeros, telephones, ids too long for a number."""
+    patterns = [pattern for pattern in numerals.patterns if pattern.lower() not in BLANKS]
+    if all(map(_TELEPHONE.fullmatch, patterns)):
+        return True
+    if not all(map(str.isdigit, patterns)):
         return False
     if min(map(len, patterns)) > _EXACT_DIGITS:
         return True
-    return len(patterns) == 1 and len(patterns[0]) > 2 and bool(matches(numerals.cells.text, "^0").any())
+    text = numerals.cells.text
+    return max(map(len, patterns)) > 2 and bool(
+        matches(text.filter(pc.starts_with(text, "0")), r"^0\d\d").any()
+    )
 
 
 def _holds_dates(numerals: Numerals) -> bool:
-    dates = numerals.where([bool(DATE.fullmatch(pattern)) for pattern in numerals.patterns]).sum()
+    dates = numerals.shaped_like(DATE).sum()
     return bool(dates > 0.8 * (~numerals.blank()).sum())
 
 
@@ -185,7 +192,7 @@ def _read_dates(numerals: Numerals) -> pd.Series:
     """Only year-first dates are converted, because 01/02/2024 has two readings."""
     blank = numerals.blank()
     text = as_written(numerals.cells.text).mask(blank)
-    if (blank | numerals.where([bool(_ISO_DATE.fullmatch(pattern)) for pattern in numerals.patterns])).all():
+    if (blank | numerals.shaped_like(_ISO_DATE)).all():
         dates = pd.to_datetime(text, format="ISO8601", errors="coerce")
         if dates.count() == text.count():
             return dates

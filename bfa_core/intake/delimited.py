@@ -9,6 +9,7 @@ import chardet
 from bfa_core.errors import InputError
 from bfa_core.intake.grid import Grid
 from bfa_core.intake.numerals import is_number
+from bfa_core.intake.review import Review
 from bfa_core.intake.splitting import split, with_plain_line_ends
 from bfa_core.intake.wording import quoted
 
@@ -37,12 +38,15 @@ ENCODINGS = {
 }
 # Given more code pages to choose from, chardet misreads Western European files.
 _DETECTED = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_DOS_END = b"\x1a"  # Old programs end a text file with this.
 _SAMPLE_SIZE = 20_000
 _MARKS = "\t;|,"  # The less a mark is used inside cells, the earlier it comes.
 _EXCEL_HINT = re.compile(rb'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 
 
-def read_delimited(data: bytes, separator: str | None, encoding: str | None) -> tuple[Grid, str]:
+def read_delimited(
+    data: bytes, separator: str | None, encoding: str | None, review: Review
+) -> tuple[Grid, str]:
     """The grid, and the encoding that was used."""
     data, encoding = _as_utf8(data, encoding)
     if not data or data.isspace():
@@ -50,7 +54,7 @@ def read_delimited(data: bytes, separator: str | None, encoding: str | None) -> 
     if hint := _EXCEL_HINT.match(data):
         data, separator = data[hint.end() :], separator or hint[1].decode(errors="replace")
     if separator is None:
-        separator = _find_separator(data)
+        separator = _find_separator(data, review)
     elif len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
         raise InputError(f"{quoted(separator)} cannot be the separator. Give one character, such as ; or |.")
     return split(data, separator), encoding
@@ -58,9 +62,13 @@ def read_delimited(data: bytes, separator: str | None, encoding: str | None) -> 
 
 def _as_utf8(data: bytes, chosen: str | None) -> tuple[bytes, str]:
     encoding = (
-        chosen or chardet.detect(data, include_encodings=_DETECTED, max_bytes=len(data) + 1)["encoding"]
+        chosen
+        or chardet.detect(data.rstrip(_DOS_END), include_encodings=_DETECTED, max_bytes=len(data) + 1)[
+            "encoding"
+        ]
     )
-    encoding = encoding or "utf-8"  # chardet names none for what it takes to be binary.
+    if encoding is None:
+        raise _not_text(data)
     try:
         if chosen or encoding != "ascii":  # ASCII is UTF-8 already.
             data = data.decode(encoding).lstrip("\ufeff").encode()
@@ -71,16 +79,20 @@ def _as_utf8(data: bytes, chosen: str | None) -> tuple[bytes, str]:
         raise InputError(
             f"Line {line} is not text in the encoding {encoding}. Choose another encoding."
         ) from error
-    if (position := data.find(b"\0")) >= 0:
-        line = data.count(b"\n", 0, position) + 1
-        raise InputError(
-            f"Line {line} holds bytes that are not text. Check the encoding, or save the file again."
-        )
+    if b"\0" in data:
+        raise _not_text(data)
     name = codecs.lookup(encoding).name
-    return data.rstrip(b"\x1a"), "utf-8" if name in ("ascii", "utf-8-sig") else name
+    return data.rstrip(_DOS_END), "utf-8" if name in ("ascii", "utf-8-sig") else name
 
 
-def _find_separator(data: bytes) -> str:
+def _not_text(data: bytes) -> InputError:
+    line = re.split(rb"[\0-\x08\x0b\x0c\x0e-\x1f]", data, maxsplit=1)[0].count(b"\n") + 1
+    return InputError(
+        f"Line {line} holds bytes that are not text. Choose the encoding, or save the file again."
+    )
+
+
+def _find_separator(data: bytes, review: Review) -> str:
     # A very wide table needs a larger sample to show a few lines.
     size = _SAMPLE_SIZE if data.count(b"\n", 0, _SAMPLE_SIZE) > 5 else 50 * _SAMPLE_SIZE
     sample = with_plain_line_ends(data[:size]).decode(errors="ignore")
@@ -94,6 +106,8 @@ def _find_separator(data: bytes) -> str:
     if lines[1:] and all(is_number(line.strip()) for line in lines[1:]):
         # Under a single name, the commas and spaces in 1 234,5 separate nothing.
         candidates = [mark for mark in candidates if mark in lines[0]]
+        if candidates == [","] and not sample.startswith("#") and _is_one_column(lines, review):
+            candidates = []
     if not candidates:
         return next((mark for mark in _MARKS[::-1] if mark not in sample), "\t")
     even = [mark for mark in candidates if len({line.count(mark) for line in lines}) == 1]
@@ -107,6 +121,19 @@ def _find_separator(data: bytes) -> str:
     if dialect and dialect.delimiter in candidates:
         return dialect.delimiter
     return max(candidates, key=lambda mark: (sum(mark in line for line in lines), mark != ","))
+
+
+def _is_one_column(lines: list[str], review: Review) -> bool:
+    """Lines such as 1,5 are two columns under "x,y", but may be one under "Mass, kg" or with no names."""
+    if ", " not in lines[0] and not is_number(lines[0].strip()):
+        return False
+    answer = review.ask(
+        "one column",
+        f"Is a line such as {quoted(next((line for line in lines[1:] if ',' in line), lines[0]))} "
+        "one number, or does its comma separate columns?",
+        {"one": "It is one number", "several": "The comma separates columns"},
+    )
+    return answer != "several"
 
 
 def _splits_at_spaces(lines: list[str]) -> bool:

@@ -47,9 +47,23 @@ class Top:
         body = full[len(full) // 2 :]
         self.numeric = self.values[body].sum(axis=0) > self.words[body].sum(axis=0)
 
+    @property
+    def is_survey_monkey(self) -> bool:
+        """Its exports have a row of questions, and under it a row of their parts."""
+        return self.text[:2, 0].tolist() in (
+            ["Respondent ID", ""],
+            ["respondent_id", ""],
+            ["RespondentID", ""],
+        )
+
     def is_wordy(self, row: int) -> bool:
         """Whether the row has words, and no values, where the data has values."""
         return bool(self.words[row, self.numeric].any() and not self.values[row, self.numeric].any())
+
+    def is_second_header(self, grid_row: int) -> bool:
+        """Whether a row under the names holds more words of its own, such as units."""
+        row = int(np.searchsorted(self.rows, grid_row))
+        return row < len(self.rows) and self.is_wordy(row) and not self.recurs(row).any()
 
     def recurs(self, row: int) -> np.ndarray:
         """Which of the row's words come again further down their column."""
@@ -64,6 +78,8 @@ def _weighty_mode(counts: np.ndarray) -> int:
 
 def find_header(top: Top) -> tuple[int, bool]:
     """The grid row at which the table starts, and whether it looks like data rather than names."""
+    if top.is_survey_monkey:
+        return int(top.rows[0]), False
     # R and pandas leave the first name blank.
     fill = top.fill + ((top.text[:, 0] == "") & (top.text[:, 1:] != "").all(axis=1))
     comment = np.array([bool(re.match(r"#(?:\s+\S|#|\w+:)", row[0])) for row in top.text])
@@ -96,7 +112,7 @@ def _outranks(top: Top, fill: np.ndarray, start: int, row: int) -> bool:
 
 def _looks_like_data(top: Top, row: int) -> bool:
     if not top.numeric.any():
-        return bool(top.recurs(row).all())
+        return bool(top.recurs(row).any())
     values = top.text[row, top.values[row] & top.numeric].tolist()
     if not values:
         return not top.words[row, top.numeric].any() and bool(top.recurs(row).any())
@@ -111,6 +127,15 @@ def _looks_like_data(top: Top, row: int) -> bool:
         if (years or words) and all(first < second for first, second in pairwise(numbers)):
             return False
     return len(values) >= words or bool(top.recurs(row).any())
+
+
+def joined_names(questions: Sequence[str], parts: Sequence[str]) -> list[str]:
+    """Names from two rows, where a question is written only above the first of its parts."""
+    names, current = [], ""
+    for question, part in zip(questions, parts, strict=True):
+        current = question or current
+        names.append(question if part in ("", "Response", "Open-Ended Response") else f"{current} [{part}]")
+    return names
 
 
 def unique_names(written: Sequence[str], review: Review) -> list[str]:

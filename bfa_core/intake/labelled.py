@@ -1,5 +1,6 @@
 """SPSS and Stata files, with their labels and declared missing values."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
@@ -21,10 +22,15 @@ from bfa_core.intake.review import Review
 from bfa_core.intake.roles import role_of
 from bfa_core.intake.splitting import tidy
 from bfa_core.intake.table import Role
-from bfa_core.intake.wording import number_text
+from bfa_core.intake.wording import listing, number_text, quoted
 
 type Column = tuple[pd.Series, Role | None]
 
+_NO_ANSWER = re.compile(
+    r"(?i)missing|refus|don.?t know|do not know|unknown|no (?:answer|response)"
+    r"|not (?:asked|answered|applicable)|fehlend|keine angabe|wei(?:ß|ss) nicht|verweigert"
+    r"|ne sait pas|no sabe|no contesta"
+)
 _PROBLEMS = {
     "damaged": "is damaged, incomplete or in another encoding. Save it again, or choose its encoding",
     "size": "unpacks to more than the limit allows. Save only the part that you need",
@@ -55,19 +61,22 @@ def _read_column(values: pd.Series, name: str, value_labels: Mapping[Any, str], 
     if pd.api.types.is_datetime64_any_dtype(values):
         return values, "date"
     values = values.infer_objects()
-    if value_labels:
-        present = sorted(code for code in values.dropna().unique() if code != "")
-        # A scale with words at its ends only is still a number.
-        if present and all(value_labels.get(code) for code in present):
-            column = _categories(values, {code: value_labels[code].strip() for code in present})
-            return column, None
+    present = sorted(code for code in values.dropna().unique() if code != "") if value_labels else []
+    labelled = {code: value_labels[code].strip() for code in present if value_labels.get(code)}
+    # A scale with words at its ends only is still a number.
+    if labelled and len(labelled) == len(present):
+        return _categories(values, labelled), None
     if not pd.api.types.is_numeric_dtype(values):
         text = tidy(pa.chunked_array([pa.array(values.astype("str").fillna(""), pa.string())]))
         return ColumnReader({name: Cells(text)}, review, separator=None, decimal=None).read(
             name, row_names=False
         )
     numbers = values.to_numpy(dtype=float, na_value=np.nan)
-    settled = settle_codes(np.where(np.isinf(numbers), np.nan, numbers), name, review)
+    if labelled:
+        meanings = [f"{number_text(code)} is {quoted(label)}" for code, label in labelled.items()]
+        review.tell(f"only some values have labels, so the numbers were read: {listing(meanings)}.", name)
+    no_answers = [code for code, label in labelled.items() if _NO_ANSWER.search(label)]
+    settled = settle_codes(np.where(np.isinf(numbers), np.nan, numbers), name, review, also=no_answers)
     if settled is None:
         return as_written(pa.array(["" if np.isnan(x) else number_text(x) for x in numbers])), None
     column = narrowest(settled)

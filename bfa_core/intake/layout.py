@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from bfa_core.errors import InputError
 from bfa_core.intake.footer import count_notes, find_second_table, find_totals
 from bfa_core.intake.grid import Cells, Grid, matches
-from bfa_core.intake.header import Top, find_header, unique_names
+from bfa_core.intake.header import Top, find_header, joined_names, unique_names
 from bfa_core.intake.limits import check_shape
 from bfa_core.intake.review import MAX_SET_ASIDE, Review
 from bfa_core.intake.table import SetAside
@@ -34,28 +34,44 @@ def find_table(grid: Grid, header: int | None, review: Review) -> Layout:
         raise InputError("The file is empty. Check that it was saved with its data.")
     top = Top(grid, rows)
     start, has_names = _table_start(grid, top, rows, header, review)
+    below = top.rows[top.rows > start]
+    if (
+        has_names
+        and review.answers.get("units row") == "names"
+        and len(below)
+        and top.is_second_header(below[0])
+    ):
+        start = int(below[0])
     _set_aside(grid, rows[: np.searchsorted(rows, start)], "above the table", review)
     body = rows[np.searchsorted(rows, start + has_names) :]
     names = list(grid.row(start)) if has_names else [""] * len(grid.columns)
     descriptions: tuple[str, ...] = ()
-    if has_names:
+    if has_names and top.is_survey_monkey and start == top.rows[0]:
+        review.tell("SurveyMonkey's two header rows were joined into one name for each column.")
+        names, body = joined_names(names, grid.row(body[0])), body[1:]
+    elif has_names:
         body, descriptions = _without_extra_headers(grid, top, start, body, review)
     if not len(body):
         raise InputError(NO_DATA)
     if notes := count_notes(grid, body, top):
-        _set_aside(grid, body[-notes:], "below the table", review)
-        body = body[:-notes]
+        body = _without(grid, body, body[-notes:], "below the table", review)
     body = _without_second_table(grid, top, body, review)
     if grid.separator is not None:
         width = int(grid.widths[start]) if has_names else top.usual_width
+        if grid.separator == " " and names[0] == "#" and (grid.widths[body] < width).all():
+            names, width = [*names[1:], ""], width - 1  # NumPy and gnuplot write "# x y".
         if has_names and _has_row_names(grid, body, width):
             review.tell("The header is one field short, so the first column was read as row names.")
             names, width = ["", *names[:-1]], width + 1
         _check_widths(grid, body, width, names, review)
-    body = _without_totals(grid, body, review)
+    body = _without_totals(grid, top, body, review)
     used = [i for i, name in enumerate(names) if name or grid.filled[body, i].any()]
     check_shape(len(body), len(used))
     position_of = dict(zip(unique_names([names[i] for i in used], review), used, strict=True))
+    if grid.separator is None:
+        for name, i in position_of.items():
+            if not grid.filled[body, i].any():
+                review.tell("there are no values. If there are formulas, open and save the workbook.", name)
     return Layout(
         columns={name: grid.columns[i].take(body) for name, i in position_of.items()},
         labels={name: descriptions[i] for name, i in position_of.items() if descriptions and descriptions[i]},
@@ -103,26 +119,21 @@ def _without_extra_headers(
         if len(repeats):
             repeats = repeats[pc.equal(column.take(repeats).text, name).to_numpy(zero_copy_only=False)]
     if len(repeats) and top.numeric.any():
-        _set_aside(grid, repeats, "for repeating the column names", review)
-        body = np.setdiff1d(body, repeats)
+        body = _without(grid, body, repeats, "for repeating the column names", review)
     if (
         len(body)
         and all(re.fullmatch(r"[-=+:| ]*", cell) for cell in grid.row(body[0]))
         and "--" in _cells(grid, body[0])
     ):
-        _set_aside(grid, body[:1], "as a rule under the names", review)
-        body = body[1:]
-    second = np.flatnonzero(np.isin(top.rows, body[:1]))
-    if len(body) > 1 and len(second) and top.is_wordy(second[0]) and not top.recurs(second[0]).any():
-        answer = review.ask(
-            "units row",
-            f"The row under the column names ({_cells(grid, body[0])}) looks like units or descriptions, "
-            "not data. Which is it?",
-            {"drop": "Set it aside", "keep": "It is data"},
+        body = _without(grid, body, body[:1], "as a rule under the names", review)
+    if len(body) > 1 and top.is_second_header(body[0]):
+        question = (
+            f"The row under the column names ({_cells(grid, body[0])}) looks like units, descriptions "
+            "or the real names, not data. Which is it?"
         )
-        if answer != "keep":
-            _set_aside(grid, body[:1], "as units or descriptions", review)
-            body = body[1:]
+        choices = {"drop": "Set it aside", "keep": "It is data", "names": "It holds the column names"}
+        if review.ask("units row", question, choices) != "keep":
+            body = _without(grid, body, body[:1], "as units or descriptions", review)
     return body, ()
 
 
@@ -136,10 +147,7 @@ def _without_second_table(grid: Grid, top: Top, body: np.ndarray, review: Review
         f"({_cells(grid, body[start])}). Leave it out? To read that one instead, choose its header row.",
         {"drop": "Read only the first table", "keep": "It is all one table"},
     )
-    if answer == "keep":
-        return body
-    _set_aside(grid, body[start:], "as a second table", review)
-    return body[:start]
+    return body if answer == "keep" else _without(grid, body, body[start:], "as a second table", review)
 
 
 def _has_row_names(grid: Grid, body: np.ndarray, width: int) -> bool:
@@ -171,8 +179,8 @@ def _check_widths(grid: Grid, body: np.ndarray, width: int, names: list[str], re
         review.tell(f"Check {_places(grid, overhanging)}: extra empty fields were ignored.")
 
 
-def _without_totals(grid: Grid, body: np.ndarray, review: Review) -> np.ndarray:
-    totals = find_totals(grid, body)
+def _without_totals(grid: Grid, top: Top, body: np.ndarray, review: Review) -> np.ndarray:
+    totals = find_totals(grid, body, top)
     if not 0 < len(totals) < len(body):
         return body
     answer = review.ask(
@@ -181,10 +189,13 @@ def _without_totals(grid: Grid, body: np.ndarray, review: Review) -> np.ndarray:
         f"({_cells(grid, totals[-1])}). Leave it out?",
         {"drop": "Leave it out", "keep": "It is data"},
     )
-    if answer == "keep":
-        return body
-    _set_aside(grid, totals, "as totals", review)
-    return np.setdiff1d(body, totals)
+    return body if answer == "keep" else _without(grid, body, totals, "as totals", review)
+
+
+def _without(grid: Grid, body: np.ndarray, rows: np.ndarray, why: str, review: Review) -> np.ndarray:
+    """The body less some of its rows, which the user is told about."""
+    _set_aside(grid, rows, why, review)
+    return np.delete(body, np.searchsorted(body, rows))
 
 
 def _set_aside(grid: Grid, rows: np.ndarray, why: str, review: Review) -> None:

@@ -79,8 +79,12 @@ def _read_shape(shape: str) -> Shape:
     return Shape(marks, ambiguous, unit, signs not in ("", "+"), plain)
 
 
+def _shape_of(text: str) -> str:
+    return text.encode().translate(_TO_NINES).decode()
+
+
 def is_number(text: str) -> bool:
-    return bool(_read_shape(text.encode().translate(_TO_NINES).decode()).marks)
+    return bool(_read_shape(_shape_of(text)).marks)
 
 
 def _raised(text: pa.StringArray, first: str, last: str, to: str) -> pa.StringArray:
@@ -110,7 +114,7 @@ class Numerals:
         """Spread one flag per shape over the cells."""
         if all(flags) or not any(flags):
             return np.full(len(self._shape_of_cell), any(flags))
-        return np.array(flags)[self._shape_of_cell]
+        return np.array(flags).take(self._shape_of_cell)
 
     def _written(self, flags: list[bool]) -> np.ndarray:
         found = self.where(flags)
@@ -121,9 +125,17 @@ class Numerals:
         found = self.where([mark in shape.marks if mark else bool(shape.marks) for shape in self.shapes])
         return found if self.cells.stored is None else found | self.cells.stored
 
+    def among(self, words: frozenset[str]) -> np.ndarray:
+        """The cells that are one of these words, in any letter case."""
+        shapes = {_shape_of(word) for word in words}
+        return self.where([pattern.lower() in shapes for pattern in self.patterns])
+
     def blank(self) -> np.ndarray:
-        # The one error text with a digit in it is #DIV/0!.
-        return self.where([pattern.lower().replace("/9!", "/0!") in BLANKS for pattern in self.patterns])
+        return self.among(BLANKS)
+
+    def shaped_like(self, regex: re.Pattern[str]) -> np.ndarray:
+        """The cells whose shape matches."""
+        return self.where([bool(regex.fullmatch(pattern)) for pattern in self.patterns])
 
     def ambiguous(self, mark: str) -> np.ndarray:
         """The cells like 1,234, in which this mark could also separate thousands."""
@@ -133,6 +145,10 @@ class Numerals:
     def proven_marks(self) -> set[str]:
         """The marks that some cell can only be using for decimals."""
         return {mark for mark in DECIMALS if self._proves(mark)}
+
+    @property
+    def likely_mark(self) -> str:
+        return min(self.proven_marks, default=".")
 
     def _proves(self, mark: str) -> bool:
         if self._written([shape.marks == mark for shape in self.shapes]).any():

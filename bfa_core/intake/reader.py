@@ -81,7 +81,7 @@ def _read_grid(
     if kind == "workbook":
         grid, sheet, sheets = read_workbook(data, sheet, review)
         return grid, Format(kind, sheet=sheet, sheets=sheets)
-    grid, used = read_delimited(data, separator, encoding)
+    grid, used = read_delimited(data, separator, encoding, review)
     if encoding is None and not used.startswith("utf"):
         review.tell(
             f"The text was read as {ENCODINGS[used]}. If letters look wrong, choose another encoding."

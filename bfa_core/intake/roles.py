@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bfa_core.intake.table import Role
+from bfa_core.intake.wording import number_text
 
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
 _CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?(?: ?[a-z]{0,4}(?:[+-][\d:]+)?)"
@@ -14,6 +15,7 @@ _DAY = (
     rf"|\d\d?\.?[-/ ]?{_MONTH}[-/ ,]*\d{{2,4}}|(?:[a-z]+, )?{_MONTH}[- ](?:\d\d?,? )?\d{{2,4}}"
 )
 DATE = re.compile(rf"(?:{_DAY})(?:,?[ T]{_CLOCK})?|{_CLOCK}", re.IGNORECASE)
+_COMPACT_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
 
 _ID_NAME = re.compile(
     r"(?i:(?:.*[\W_])?(?:id|uuid)|id[\W_].*|(?:subject|subj|participant|respondent|patient)[\W_]?(?:id|n[or]\.?|number)"
@@ -32,13 +34,23 @@ def role_of(column: pd.Series, name: str, *, row_names: bool) -> Role | None:
     if pd.api.types.is_datetime64_any_dtype(column):
         return "date"
     if pd.api.types.is_numeric_dtype(column):
-        return "id" if _numbers_identify(column.to_numpy(), name, row_names) else None
+        if _numbers_identify(column.to_numpy(), name, row_names):
+            return "id"
+        return "date" if _are_compact_dates(column) else None
     if not isinstance(column.dtype, pd.CategoricalDtype):
         return "id"
     all_differ = len(column.cat.categories) == len(column)
     if _ID_NAME.fullmatch(name) or (all_differ and (row_names or len(column) >= _FEWEST_NAMES)):
         return "id"
     return None
+
+
+def _are_compact_dates(column: pd.Series) -> bool:
+    """Whether every number is a day written as 20240305."""
+    if not (19000101 <= column.iloc[:100].min() <= 20991231):
+        return False
+    days = pd.Series(column.dropna().unique())
+    return bool(days.map(number_text).str.fullmatch(_COMPACT_DATE).all())
 
 
 def _numbers_identify(values: np.ndarray, name: str, row_names: bool) -> bool:

@@ -115,7 +115,7 @@ def _level_values(levels: pd.Index) -> np.ndarray:
     marks = numerals.proven_marks
     if len(marks) == 2 or (not marks and numerals.ambiguous(",").any()):
         raise InputError("its commas may mark decimals or thousands, so choose the file's decimal mark first")
-    values = numerals.values(min(marks, default="."))
+    values = numerals.values(numerals.likely_mark)
     if np.isnan(values).all():
         raise InputError("none of its labels is a number, so rename them to numbers first")
     return values

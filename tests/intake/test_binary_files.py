@@ -60,6 +60,23 @@ def test_a_sheet_of_remarks_raises_no_question():
     assert "Sheet" in table.notices[0]
 
 
+def test_formulas_saved_without_results_are_reported():
+    (notice,) = read_table(workbook([["a", "b"], [1, "=A2*2"], [5, "=A3*2"]])).notices
+    assert "“b”" in notice and "formulas" in notice
+
+
+def test_a_number_labelled_as_no_answer_is_asked_about(tmp_path):
+    path = tmp_path / "ages.sav"
+    ages = pd.DataFrame({"age": [23.0, 0, 38]})
+    pyreadstat.write_sav(ages, path, variable_value_labels={"age": {0: "Not asked"}})
+    table = read_table(path)
+    assert table.blocked == {"age"}
+    assert "0 is “Not asked”" in table.notices[0]
+    np.testing.assert_array_equal(
+        read_table(path, answers={"code:0": "missing"}).frame["age"], [23, np.nan, 38]
+    )
+
+
 def test_sheet_option():
     path = FILES / "10_title_two_sheets.xlsx"
     assert list(read_table(path, sheet="Codebook").frame) == ["variable", "meaning"]

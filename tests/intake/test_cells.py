@@ -77,6 +77,13 @@ def test_a_doubtful_column_stays_text_until_answered(cells, answer, values):
     [
         ([1, 2, 3, 4, 5, 98, 99], ["98", "99"]),
         ([1, 2, 3, 4, 5, 9, 9, 9], ["9"]),
+        ([1, 2, 3, 4, 5] * 3 + [9], ["9"]),
+        ([1, 2, 3, 4, 5] * 3 + [8, 9], ["8", "9"]),
+        ([0, 1, 2, 3, 4] * 3 + [9], []),
+        ([*range(1, 10)] * 3, []),
+        ([1, 2, 3, 4, 5, -1, -8, -9], ["-9", "-8", "-1"]),
+        ([0, 800, 5000, -1, -99, -99, -99], ["-99"]),
+        ([23.1, 45.2, -999.25], ["-999.25"]),
         ([20, 31, 45, -9], ["-9"]),
         ([20, 31, 45, -1, -1], ["-1"]),
         ([-12.5, 3, 20, -99.9], ["-99.9"]),
@@ -134,6 +141,8 @@ def test_a_cell_far_down_a_long_file_settles_the_mark():
         ["FALSE", "TRUE"],
         ["1-2", "3-5"],
         ["01067", "80331"],
+        ["0301234", "01711234567"],
+        ["+441701234567", "+4915112345678"],
         ["12345678901234567890", "12345678901234567891"],
         ["site 2", "site 10"],
         ["'t Veld", "=1+1"],
@@ -143,6 +152,22 @@ def test_labels_stay_as_written_and_sort_naturally(labels):
     table = read_column(labels[::-1] * 2)
     assert table.questions == ()
     assert table.frame["x"].cat.categories.tolist() == labels
+
+
+def test_brackets_read_as_a_minus_sign_are_reported():
+    assert "negative" in read_column(["(1)", "(2)"]).notices[0]
+
+
+def test_a_missing_code_among_labels_is_asked_about_with_the_numbers():
+    data = b"sex,x\nm,1\nf,-99\n-99,3\n"
+    assert [question.columns for question in read_table(data).questions] == [("sex", "x")]
+    assert read_table(data, answers={"code:-99": "missing"}).frame.count().tolist() == [2, 2]
+
+
+def test_na_among_true_and_false_is_missing():
+    table = read_column(["TRUE", "NA", "FALSE"])
+    assert table.questions == ()
+    assert table.frame["x"].isna().tolist() == [False, True, False]
 
 
 def test_genotypes_are_not_merged_unasked():
@@ -167,6 +192,8 @@ def test_na_among_words_follows_the_number_columns():
         ("dose", [1, 2, 3], None),
         ("lipid", [1, 2, 3], None),
         ("index", [3, 1, 2], None),
+        ("when", [20240305, 20231231], "date"),
+        ("people", [20240305, 20239931], None),
         ("when", ["01/02/2024", "13/02/2024"], "date"),
         ("when", ["1.2.2024", "13.02.24"], "date"),
         ("when", ["5 Mar 2024", "March 6, 2024"], "date"),

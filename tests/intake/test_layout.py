@@ -46,6 +46,7 @@ def read(text, **options):
         CLEAN.replace("3.5", "x,y,g\n3.5"),
         CLEAN.rstrip(),
         CLEAN + "\x1a",
+        "# " + CLEAN.replace(",", " "),
     ],
 )
 def test_same_table_as_from_the_clean_file(text):
@@ -66,6 +67,21 @@ def test_same_table_as_from_the_clean_file(text):
         ("# of visits,y\n1,2\n3,5", {"# of visits": [1, 3], "y": [2, 5]}),
         ("who,n\nAnn,1\nBo,7\nMax,2", {"who": ["Ann", "Bo", "Max"], "n": [1, 7, 2]}),
         ('"x","y"\n"1",3,4\n"2",5,6\n', {"Column 1": [1, 2], "x": [3, 5], "y": [4, 6]}),
+        ("g,x\na,2.5\nb,3.5\nSource: Smith, 2020", {"g": ["a", "b"], "x": [2.5, 3.5]}),
+        ("g,x\nK,4\nL,1\nM,7\nN,3", {"g": list("KLMN"), "x": [4, 1, 7, 3]}),
+        ("a,b\n-1,-1\n1,-1\n-1,1\n1,1\n0,0", {"a": [-1, 1, -1, 1, 0], "b": [-1, -1, 1, 1, 0]}),
+        (
+            "knee,age\nPartial,61\nTotal,70\nPartial,58\nPartial,66",
+            {"knee": ["Partial", "Total", "Partial", "Partial"], "age": [61, 70, 58, 66]},
+        ),
+        (
+            "Respondent ID,Age?,Travel,,\n,Open-Ended Response,Bus,Car,Bike\n11,34,Bus,Car,Bike\n",
+            {
+                "Respondent ID": [11],
+                "Age?": [34],
+                **{f"Travel [{by}]": [by] for by in ("Bus", "Car", "Bike")},
+            },
+        ),
         ("ID3,y\n1,2\n3,5", {"ID3": [1, 3], "y": [2, 5]}),
         ("a,a,a (2)\n1,2,3", {"a": [1], "a (3)": [2], "a (2)": [3]}),
         (
@@ -103,6 +119,11 @@ def test_sparse_first_and_last_rows_are_data():
         ("7.5,,\n" + BODY, "header", "data", 5),
         ("<5,NA,u\n" + BODY, "header", "data", 5),
         ("a,b\nc,d\na,d\nc,b\n", "header", "data", 4),
+        ("Ann,red\nBob,blue\nCy,red\n", "header", "data", 3),
+        ("g,x,y\na,3,1.5\nb,5,2.5\nc,9,4.25\nd,4,3.5\nKeskiarvo,5.25,2.94\n", "total row", "drop", 4),
+        (CLEAN + "3,4.5,M\n1.3,1.3,SD\n", "total row", "drop", 4),
+        ("g,n\nTotal,11\na,1\nb,3\nc,7\n", "total row", "drop", 3),
+        ("g,n\na,1\nb,3\nSubtotal,4\nc,2\nd,3\n", "total row", "drop", 4),
         ("x,y,g\ncm,kg,\n" + BODY, "units row", "drop", 4),
         (CLEAN + "\nTable 2\na,b\n7,8\n", "second table", "drop", 4),
         (CLEAN + "12,18,\n", "total row", "drop", 4),
@@ -128,16 +149,39 @@ def test_doubtful_rows_block_the_whole_table(text, key, answer, rows):
         ('x,t\n1,"open\n2,b\n3,"c"\n', "line 2"),
         ("x,y\n" + "1,2\n" * 300_000 + "1,2,3\n1,2\n", "Line 300002"),
         ("x,y\n1,2\n3,\0\0\0\n", "not text"),
+        ("x,y\n1,2\n3,\x01\x02\n", "Line 3 holds bytes"),
         (" \n\n", "empty"),
         (",,\n,,\n", "empty"),
         ("<html><table></table></html>", "HTML"),
         ('[{"x": 1}]', "JSON"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_damaged_files_name_the_cause(text, cause):
     with pytest.raises(InputError, match=cause):
         read(text)
+
+
+@pytest.mark.parametrize("header", [None, 1, 2])
+def test_the_row_under_a_title_as_wide_as_the_table_can_be_named_the_header(header):
+    text = "Study 1, wave 2, cleaned\n" + CLEAN
+    assert read(text).questions[0].key == "units row"
+    assert read(text, header=header, answers={"units row": "names"}).frame.equals(read(CLEAN).frame)
+
+
+@pytest.mark.parametrize("names", ["Mass, kg\n", ""])
+def test_one_column_with_decimal_commas_is_not_split_unasked(names):
+    text = names + "1,5\n2,5\n3,25\n"
+    assert read(text).questions[0].key == "one column"
+    one, several = (read(text, answers={"one column": key, "header": "data"}) for key in ("one", "several"))
+    assert one.frame.to_numpy().tolist() == [[1.5], [2.5], [3.25]]
+    assert several.frame.to_numpy().tolist() == [[1, 5], [2, 5], [3, 25]]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16"])
+def test_the_end_mark_of_old_programs_does_not_hide_the_encoding(encoding):
+    table = read_table("Größe,y\n1,2\n3,5\n\x1a".encode(encoding))
+    assert table.frame.to_dict("list") == {"Größe": [1, 3], "y": [2, 5]}
 
 
 def test_options_override_detection():
