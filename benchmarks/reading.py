@@ -16,7 +16,7 @@ import pandas as pd
 
 from bfa_core.intake import read_table
 
-ROWS, COLUMNS, REPEATS = 1_000_000, 8, 3
+ROWS, COLUMNS, REPEATS = 1_000_000, 8, 7  # Fresh memory makes single runs vary by half.
 TARGETS = {"seconds": 5, "peak MB": 3}
 READERS = {
     "pandas.read_csv": lambda path: pd.read_csv(path, sep=";", decimal=","),
@@ -57,7 +57,8 @@ def main() -> None:
             for reader in READERS
         ]
     best = pd.DataFrame(runs).groupby("reader").min()
-    np.testing.assert_allclose(*best.pop("sum"), rtol=1e-12, err_msg="The readers disagree")
+    theirs, ours = best.pop("sum")
+    np.testing.assert_allclose(ours, theirs, rtol=1e-12, err_msg="The readers disagree")
     best.loc["ratio"] = best.loc["read_table"] / best.loc["pandas.read_csv"]
     best.loc["target ratio"] = pd.Series(TARGETS)
     print(best.round(2).to_string(na_rep="", index_names=False))

@@ -161,11 +161,11 @@ class ColumnReader:
 
 
 def _holds_numbers(numerals: Numerals, decimal: str | None) -> bool:
-    numbers = int(numerals.readable(decimal).sum())
+    numbers = np.count_nonzero(numerals.readable(decimal))
     if not numbers or _is_digit_code(numerals):
         return False
     no_result = numerals.shaped_like(NO_RESULT)
-    return numbers >= (~numerals.blank() & ~no_result).sum() / 2
+    return bool(numbers >= np.count_nonzero(~numerals.blank() & ~no_result) / 2)
 
 
 def _is_digit_code(numerals: Numerals) -> bool:

@@ -82,6 +82,7 @@ def _is_note(grid: Grid, row: int, top: Top, *, apart: bool) -> bool:
     return bool(cells[0] and (apart or top.numeric[0] or is_sentence))
 
 
+@np.errstate(all="ignore")  # A sum that overflows matches nothing.
 def find_totals(grid: Grid, body: np.ndarray, top: Top) -> np.ndarray:
     """The rows that summarise others, by their labels or by their arithmetic."""
     totals = _labelled_last_rows(grid, body)
@@ -141,11 +142,10 @@ def _ends_in_means(grid: Grid, body: np.ndarray) -> bool:
         values = _values(cells.take(body))
         parts, last = values[:-1][~np.isnan(values[:-1])], values[-1]
         step = 10.0 ** -len(number_text(last).partition(".")[2])
-        with np.errstate(all="ignore"):
-            if len(parts) < 3 or not np.isclose(parts.mean(), last, rtol=1e-9, atol=0.51 * step):
-                return False
-            if step < 1:  # A whole number in the middle is ordinary, as in a designed experiment.
-                chance *= step / max(step, np.ptp(parts))
+        if len(parts) < 3 or not np.isclose(parts.mean(), last, rtol=1e-9, atol=0.51 * step):
+            return False
+        if step < 1:  # A whole number in the middle is ordinary, as in a designed experiment.
+            chance *= step / max(step, np.ptp(parts))
     return bool(chance < 0.002)
 
 

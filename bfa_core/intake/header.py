@@ -39,7 +39,9 @@ class Top:
         self.fill = filled[:, used].sum(axis=1)
         self.usual_fill = _weighty_mode(self.fill)
         self.usual_width = _weighty_mode(self.widths)
-        kinds = {text: (is_value(text), is_word(text)) for text in set(self.text.flat)}
+        kinds = {
+            text: (True, False) if is_value(text) else (False, is_word(text)) for text in set(self.text.flat)
+        }
         flags = np.array([[kinds[text] for text in row] for row in self.text])
         self.values, self.words = flags[..., 0], flags[..., 1]
         # The lower half of the full rows is data, whatever stands above it.

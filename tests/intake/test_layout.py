@@ -100,6 +100,11 @@ def test_tables_that_are_easily_misread(text, columns):
     assert table.frame.to_dict("list") == columns
 
 
+@pytest.mark.filterwarnings("error")
+def test_numbers_too_large_to_add_up_are_data():
+    assert read("x\n" + "1e308\n" * 5).frame["x"].tolist() == [1e308] * 5
+
+
 def test_names_are_unchanged():
     names = ["Größe (cm)", "身長", "km/h", "a:b", "sigma", "$x$", "<b>y", "=1+1", "![](a.png)"]
     assert list(read(",".join(names) + "\n" + ",".join("123456781")).frame) == names
