@@ -1,0 +1,68 @@
+"""The DOT text of a drawing."""
+
+import re
+from itertools import combinations
+
+import pytest
+
+from bfa_core.causal import MAX_NODES, Dag
+from bfa_core.plots import theme
+from bfa_core.plots.dag import dag_dot
+from tests.support import AWKWARD_NAMES
+
+FORK = Dag.parse("Z -> X -> Y; Z -> Y; X [exposure] Y [outcome]")  # drawn as n0, n1, n2
+
+
+def statement(dot, start):
+    (line,) = (line for line in dot.splitlines() if line.startswith(f"\t{start} ["))
+    return line
+
+
+def test_causal_and_biasing_arrows_differ_in_colour_and_line():
+    dot = dag_dot(FORK, labels={("X", "Y"): "−0.61"})
+    causal, biasing = statement(dot, "n1 -> n2"), statement(dot, "n0 -> n1")
+    assert theme.POSTERIOR in causal and "dashed" not in causal and "−0.61" in causal
+    assert theme.HIGHLIGHT in biasing and "dashed" in biasing
+
+
+def test_adjusting_closes_the_back_door():
+    dot = dag_dot(FORK, given=["Z"])
+    assert theme.HIGHLIGHT not in dot
+    assert "shape=box" in statement(dot, "n0")
+
+
+def test_an_intervention_cuts_arrows_and_their_bias():
+    dot = dag_dot(FORK.with_confounding("X", "Y"), intervened=["X"], labels={("Z", "X"): "−0.61"})
+    assert dot.count("label=cut") == 2 and "label=cut" in statement(dot, "n0 -> n1")
+    assert theme.HIGHLIGHT not in dot and "−0.61" not in dot
+
+
+def test_roles_are_marked_in_words():
+    dot = dag_dot(FORK.with_node("Z", latent=True), exposure="Y", outcome="X")
+    for node, mark in (("n0", "unobserved"), ("n1", "outcome"), ("n2", "exposure")):
+        assert f"({mark})" in statement(dot, node)
+
+
+@pytest.mark.parametrize(
+    ("name", "label"),
+    [
+        *((name, name) for name in AWKWARD_NAMES),
+        ("<b>y</b>", "<b>y</b>"),
+        ("&amp;", "&amp;amp;"),
+        ("a\\N\\", r"a\\N\\"),
+        ('a\\"b', r"a\\\"b"),
+        ("a name that is too long for a line", r"a name that is too\nlong for a line"),
+    ],
+)
+def test_names_are_only_ever_labels(name, label):
+    dot = dag_dot(Dag(arrows=[(name, "y")]))
+    written = re.search(r'label=("(?:[^"\\]|\\.)*"|\w+) ', statement(dot, "n0")).group(1)
+    assert written in (label, f'"{label}"')
+    assert "\tn0 -> n1 " in dot
+
+
+def test_a_dense_graph_is_placed_in_advance_from_left_to_right():
+    dot = dag_dot(Dag(arrows=list(combinations([f"v{i}" for i in range(MAX_NODES)], 2))))
+    across = [float(x) for x in re.findall(r'pos="([^,]+),', dot)]
+    assert len(across) == MAX_NODES and across == sorted(across)
+    assert "pos=" not in dag_dot(FORK)
