@@ -14,6 +14,8 @@ def main() -> None:
             st.Page(
                 "pages/correlation.py", title="Correlation", icon=":material/scatter_plot:", default=True
             ),
+            st.Page("pages/regression.py", title="Multiple Regression", icon=":material/stacked_line_chart:"),
+            st.Page("pages/categorical.py", title="Categorical", icon=":material/bar_chart:"),
         ]
     )
     st.set_page_config(page_title=f"{page.title} · Bayesian dashboard")

@@ -1,4 +1,10 @@
 from .errors import InputError as InputError
+from .fits.comparison import compare as compare
 from .fits.correlation import correlate as correlate
 from .fits.correlation_groups import correlate_groups as correlate_groups
+from .fits.regress import regress as regress
 from .intake import read_table as read_table
+from .models.distributions import Exponential as Exponential
+from .models.distributions import Normal as Normal
+from .models.distributions import Uniform as Uniform
+from .models.priors import Priors as Priors

@@ -1,5 +1,6 @@
 """How strongly do two columns go together?"""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -15,7 +16,7 @@ from bfa_core.ui import results, text
 from bfa_core.ui.chart import chart
 from bfa_core.ui.dataset import Dataset
 from bfa_core.ui.rho_prior import chosen_prior, prior_controls
-from bfa_core.ui.settings import choose, choose_optional, open_tab
+from bfa_core.ui.settings import choose, choose_optional, show_tabs
 from bfa_core.ui.workspace import current_data
 
 MODELS = {"auto": "Automatic", "robust": "Robust", "normal": "Normal"}
@@ -74,7 +75,7 @@ def result(request: dict[str, Any]) -> None:
     else:
         show_answer(fitted)
         show_figures(data, {"Posterior": fitted}, fitted)
-        show_details(fitted)
+        show_details(fitted, {})
 
 
 def show_answer(fit: CorrelationFit, lead: str = "") -> None:
@@ -104,7 +105,7 @@ def show_groups(data: Dataset, groups: GroupedCorrelation) -> None:
     fit = groups.fits[level]
     show_figures(data, dict(groups.fits), fit, f"{groups.by} = {level}. ")
     show_answer(fit, f"{groups.by} = {level}. ")
-    show_details(fit, groups, {f"{level} − {one}": groups.difference(level, one) for one in others})
+    show_details(fit, {"All groups": lambda: show_all_groups(groups, level)} if others else {})
 
 
 def show_figures(data: Dataset, fits: dict[str, CorrelationFit], fit: CorrelationFit, lead: str = "") -> None:
@@ -118,26 +119,20 @@ def show_figures(data: Dataset, fits: dict[str, CorrelationFit], fit: Correlatio
         text.caption(f"{lead}{fit.rows} {how}", help=FIGURE_HELP)
 
 
-def show_details(
-    fit: CorrelationFit, groups: GroupedCorrelation | None = None, differences: dict[str, Any] | None = None
-) -> None:
+def show_details(fit: CorrelationFit, first_tabs: dict[str, Callable[[], None]]) -> None:
+    summary = {"Summary": lambda: results.show_summary(fit.draws, words.parameter_meanings(fit))}
+    show_tabs(first_tabs | summary | results.shared_tabs(fit, "correlation"), "correlation.tab")
+
+
+def show_all_groups(groups: GroupedCorrelation, level: str) -> None:
     interval = results.current_interval()
-    tabs = ["Summary", "Diagnostics", "Code and draws"]
-    name, tab = open_tab(["All groups", *tabs] if differences else tabs, "correlation.tab")
-    with tab:
-        if groups and differences and name == "All groups":
-            results.table(words.groups_table(groups, interval))
-            left, right = st.columns(2)
-            with left:
-                chart(density_figure(differences, interval, "Difference in ρ"), "differences between groups")
-            with right:
-                results.table(words.differences_table(groups, interval))
-        elif name == "Summary":
-            results.show_summary(fit.draws, words.parameter_meanings(fit))
-        elif name == "Diagnostics":
-            results.show_diagnostics(fit)
-        else:
-            results.show_code_and_draws(fit, "correlation")
+    results.table(words.groups_table(groups, interval))
+    differences = {f"{level} − {one}": groups.difference(level, one) for one in groups.fits if one != level}
+    left, right = st.columns([2, 3])
+    with left:
+        chart(density_figure(differences, interval, "Difference in ρ"), "differences between groups")
+    with right:
+        results.table(words.differences_table(groups, interval))
 
 
 page()

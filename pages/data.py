@@ -1,5 +1,7 @@
 """See how the data were read, prepare them, or choose other data."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -7,7 +9,7 @@ from bfa_core.intake import profile, to_csv
 from bfa_core.ui import preparing, reading, results, text, workspace
 from bfa_core.ui.dataset import Dataset
 from bfa_core.ui.examples import EXAMPLES
-from bfa_core.ui.settings import open_tab
+from bfa_core.ui.settings import show_tabs
 
 MAX_ROWS_SHOWN, MAX_CELLS_SHOWN = 1000, 50_000
 
@@ -21,9 +23,7 @@ def page() -> None:
         "Paste cells": paste,
         "Examples": examples,
     }
-    name, tab = open_tab(list(tabs), "data.tab")
-    with tab:
-        tabs[name](data)
+    show_tabs({name: partial(show, data) for name, show in tabs.items()}, "data.tab")
 
 
 def preview(frame: pd.DataFrame) -> None:

@@ -1,7 +1,6 @@
 """Data and helpers shared by the tests."""
 
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -22,13 +21,23 @@ def reference(name):
     return json.loads((ROOT / "tests" / "reference" / f"{name}.json").read_text(encoding="utf-8"))
 
 
-def run_script(script, folder, result="trace.posterior"):
-    """Run an exported script in a process of its own, and return its scalar draws."""
+_SAVE_DRAWS = """
+    import pandas
+
+    draws = {}
+    for name, values in trace.posterior.data_vars.items():
+        for i, one in enumerate(values.to_numpy().reshape(-1, values[0, 0].size).T):
+            key = f"{name}[{i}]" if values.ndim > 2 else name
+            if label := globals().get("labels", {key: key}).get(key):
+                draws[label] = one
+    pandas.DataFrame(draws).to_pickle("draws.pickle")
+"""
+
+
+def run_script(script, folder):
+    """Run an exported script in a process of its own, and return its draws under their labels."""
     assert "bfa_core" not in script
-    saving = f"\n    {result}.to_dataset().to_dataframe().to_csv('draws.csv')\n"
-    (folder / "analysis.py").write_text(script + saving, encoding="utf-8")
-    done = subprocess.run(
-        [sys.executable, "analysis.py"], cwd=folder, capture_output=True, env=os.environ | {"PYTHONPATH": ""}
-    )
+    (folder / "analysis.py").write_text(script + _SAVE_DRAWS, encoding="utf-8")
+    done = subprocess.run([sys.executable, "analysis.py"], cwd=folder, capture_output=True)
     assert done.returncode == 0, done.stderr.decode()
-    return pd.read_csv(folder / "draws.csv")
+    return pd.read_pickle(folder / "draws.pickle")

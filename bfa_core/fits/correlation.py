@@ -136,8 +136,8 @@ def _sample_in_pymc(
     progress(0, COMPILING)
     from bfa_core.models.correlation_pymc import build_model
 
-    data = {"x": spec.x.standardised, "y": spec.y.standardised, **spec.prior._asdict()}
-    compiled = compiled_with(build_model, data, robust=spec.robust)
+    data = {"x": spec.x.standardised, "y": spec.y.standardised}
+    compiled = compiled_with(build_model, data, spec.prior._asdict(), robust=spec.robust)
     return nuts_sample(compiled, PARAMETERS if spec.robust else PARAMETERS[:-1], seed, progress)
 
 

@@ -11,7 +11,7 @@ from bfa_core.arrays import Floats
 from bfa_core.errors import InputError, require_one_of
 from bfa_core.fits.correlation import CorrelationFit, correlate
 from bfa_core.fits.fit import check_run_options
-from bfa_core.inference.posterior import Progress, no_progress
+from bfa_core.inference.posterior import Progress, no_progress, part_of
 from bfa_core.models.columns import categories, level_name, numbers
 from bfa_core.models.correlation import RhoPrior
 
@@ -61,10 +61,7 @@ def correlate_groups(
     if unlabelled := int((codes < 0).sum()):
         notices.append(f"Rows with no value of “{by}” were left out: {unlabelled:,}.")
     for code, level in enumerate(levels):
-
-        def report(share: float, doing: str, done: int = code) -> None:
-            progress((done + share) / len(levels), doing)
-
+        report = part_of(progress, code, len(levels))
         # A shared seed would correlate the groups' draws and make their difference look too certain.
         own_seed = zlib.crc32(f"{seed} {level}".encode())
         try:

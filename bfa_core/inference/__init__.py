@@ -1,1 +1,1 @@
-"""How draws are obtained. Nothing here knows about columns or units."""
+"""How draws are obtained."""

@@ -23,10 +23,18 @@ ATTEMPTS = ((2500, 0.85), (6000, 0.95), (15_000, 0.99))
 _compiling = threading.Lock()
 
 
-def compiled_with(build: Callable[..., Any], data: Mapping[str, Any], **structure: Any) -> Any:
-    """`build(**data, **structure)` as a compiled sampler. `data` names the model's `pm.Data`."""
-    arrays = {name: np.asarray(value) for name, value in data.items()}
-    layout = tuple((name, array.ndim, array.dtype.str) for name, array in arrays.items())
+def compiled_with(
+    build: Callable[..., Any], per_row: Mapping[str, Any], fixed: Mapping[str, Any], **structure: Any
+) -> Any:
+    """`build(**per_row, **fixed, **structure)` as a compiled sampler.
+
+    Both mappings name the model's `pm.Data`. Another number of rows needs no new compilation.
+    """
+    arrays = {name: np.asarray(value) for name, value in {**per_row, **fixed}.items()}
+    layout = tuple(
+        (name, (2, *array.shape[1:]) if name in per_row else array.shape, array.dtype.str)
+        for name, array in arrays.items()
+    )
     with _compiling:
         compiled = _compile(build, layout, tuple(structure.items()))
     return compiled.with_data(**arrays)
@@ -36,17 +44,19 @@ def compiled_with(build: Callable[..., Any], data: Mapping[str, Any], **structur
 def _compile(build: Callable[..., Any], layout: tuple, structure: tuple) -> Any:
     import nutpie
 
-    # Placeholders keep one visitor's data out of a cache that all visitors share.
-    placeholders = {name: np.ones((2,) * ndim, dtype) for name, ndim, dtype in layout}
+    # Placeholders keep one visitor's data out of a cache that all visitors share. As indices they become 0.
+    placeholders = {name: np.full(shape, 0.5).astype(dtype) for name, shape, dtype in layout}
     return nutpie.compile_pymc_model(build(**placeholders, **dict(structure)), freeze_model=False)
 
 
 def nuts_sample(
-    compiled: Any, names: list[str], seed: int, progress: Progress
+    compiled: Any, names: list[str], seed: int, progress: Progress, adaptation: str = "diag"
 ) -> tuple[dict[str, Floats], Diagnostics]:
     """Draws of the named variables, chain after chain. The first name is the one of main interest."""
     for draws, target_accept in ATTEMPTS:
-        trace = _run(compiled, draws, target_accept, seed, progress)
+        trace = _run(
+            compiled, progress, draws=draws, target_accept=target_accept, seed=seed, adaptation=adaptation
+        )
         chains = {name: trace.posterior[name].to_numpy() for name in names}
         series = [np.moveaxis(values.reshape(CHAINS, draws, -1), -1, 0) for values in chains.values()]
         sizes = [float(array_stats.ess(values).min()) for values in series]
@@ -67,7 +77,7 @@ def nuts_sample(
     )
 
 
-def _run(compiled: Any, draws: int, target_accept: float, seed: int, progress: Progress) -> Any:
+def _run(compiled: Any, progress: Progress, **options: Any) -> Any:
     import nutpie
 
     share_done = 0.0
@@ -78,15 +88,13 @@ def _run(compiled: Any, draws: int, target_accept: float, seed: int, progress: P
 
     sampler = nutpie.sample(
         compiled,
-        draws=draws,
         tune=1000,
         chains=CHAINS,
-        seed=seed,
-        target_accept=target_accept,
         save_warmup=False,
         progress_bar=False,
         progress_callback=note_progress,
         blocking=False,
+        **options,
     )
     while True:
         try:

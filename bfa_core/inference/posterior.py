@@ -6,7 +6,7 @@ from typing import Literal
 
 from bfa_core.arrays import Floats
 
-type Engine = Literal["exact", "importance", "nuts", "quadratic"]
+type Engine = Literal["exact", "gibbs", "importance", "nuts", "quadratic"]
 # Called during long work with the share done and what is happening. Raising from it stops the work.
 type Progress = Callable[[float, str], None]
 # Takes one column per point and returns one log density per point, up to a constant.
@@ -20,6 +20,11 @@ COMPILING = "Compiling the model in PyMC, which takes some seconds the first tim
 
 def no_progress(share: float, doing: str) -> None:
     """The default for callers that show no progress."""
+
+
+def part_of(progress: Progress, done: int, parts: int) -> Progress:
+    """A reporter for one of several equal parts of a job."""
+    return lambda share, doing: progress((done + share) / parts, doing)
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ def complete_rows(frame: pd.DataFrame, gaps: Mapping[str, Mask], at_least: int) 
     missing = {name: int(gap.sum()) for name, gap in gaps.items() if gap.any()}
     rows = Rows(frame.index[keep] if missing else frame.index, len(frame), missing)
     if len(rows.used) < at_least:
-        names = " and ".join(f"“{name}”" for name in gaps)
+        names = " and ".join(f"“{name}”" for name in (gaps if len(gaps) <= 2 else missing or gaps))
         count = len(rows.used)
         raise InputError(
             f"At least {at_least} complete rows of {names} are needed, and there "

@@ -1,9 +1,8 @@
 """The two halves of Bååth's figure: the posterior of rho, and the data under the fitted model."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 from scipy.special import betaln, poch
 
@@ -16,6 +15,7 @@ from bfa_core.plots.theme import (
     DATA,
     POSTERIOR,
     PRIOR,
+    RowNamer,
     Trace,
     area,
     axis,
@@ -53,9 +53,7 @@ def rho_figure(fits: Mapping[str, CorrelationFit], interval: Interval, height: i
     return figure([prior, *traces], height=height, xaxis=x_axis, yaxis=DENSITY_AXIS, shapes=[zero_line()])
 
 
-def scatter_figure(
-    fit: CorrelationFit, name_rows: Callable[[pd.Index], list[str]], height: int = 390
-) -> go.Figure:
+def scatter_figure(fit: CorrelationFit, name_rows: RowNamer, height: int = 390) -> go.Figure:
     x, y = fit.spec.x, fit.spec.y
     inner, outer = fit.predictive_ellipses((0.5, 0.95))
     shown = rows_to_draw(x.values, y.values)

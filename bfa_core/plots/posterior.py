@@ -1,6 +1,6 @@
 """Figures of draws that suit any model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -46,11 +46,15 @@ def density_traces(draws: Mapping[str, ArrayLike], interval: Interval) -> list[T
 
 
 def density_figure(
-    draws: Mapping[str, ArrayLike], interval: Interval, title: str, height: int = 300
+    draws: Mapping[str, ArrayLike],
+    interval: Interval,
+    title: str,
+    height: int = 300,
+    shapes: Sequence[Trace] = (),
 ) -> go.Figure:
     """Posteriors of differences or effects, against a line at zero."""
     traces = density_traces(draws, interval)
-    return figure(traces, height=height, xaxis=axis(title), yaxis=DENSITY_AXIS, shapes=[zero_line()])
+    return figure(traces, height=height, xaxis=axis(title), yaxis=DENSITY_AXIS, shapes=[zero_line(), *shapes])
 
 
 def trace_figure(chains: Mapping[str, Floats]) -> go.Figure:

@@ -5,15 +5,18 @@ validate every figure instead.
 """
 
 import html
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
 from bfa_core.arrays import Floats, Integers
 
 type Trace = dict[str, Any]
+type RowNamer = Callable[[pd.Index], list[str]]
 
 # Okabe and Ito's colour-blind-safe palette, with a blue and a grey that show on light and on dark.
 POSTERIOR = "#1f7fc2"
@@ -24,7 +27,7 @@ GRID = "rgba(125,133,144,0.18)"
 GROUPS = (POSTERIOR, "#cc79a7", "#009e73", HIGHLIGHT, "#56b4e9", "#a89c00", "#8a63d2")
 DASHES = ("solid", "dash", "dot")
 
-MAX_POINTS = 1000
+MAX_POINTS = 800
 
 
 def figure(traces: list[Trace], *, height: int = 340, **layout: Any) -> go.Figure:
@@ -36,9 +39,12 @@ def figure(traces: list[Trace], *, height: int = 340, **layout: Any) -> go.Figur
         "template": {"layout": {}},
         "font": {"family": '"Source Sans", Arial, sans-serif', "size": 13, "color": "#31333f"},
     }
-    if "title" in layout.get("yaxis", {}):
-        # Starting with enough room saves the browser a second layout pass.
-        common["margin"]["l"] = 64
+    # Starting with enough room saves the browser a second layout pass.
+    y_axis = layout.get("yaxis", {})
+    if "title" in y_axis:
+        common["margin"]["l"] = max(
+            [64, *(16 + 6.5 * min(len(one), 34) for one in y_axis.get("ticktext", []))]
+        )
     return go.Figure({"data": traces, "layout": common | layout}, _validate=False)
 
 
@@ -53,7 +59,7 @@ def label(text: object, width: int = 60) -> str:
 
 def axis(title: object = "", width: int = 60, **options: Any) -> dict[str, Any]:
     return {
-        "title": {"text": label(title, width), "standoff": 8},
+        "title": {"text": label(title, width), "standoff": 8, "font": {"size": 14}},
         "automargin": True,
         "zeroline": False,
         "gridcolor": GRID,

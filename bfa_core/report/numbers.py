@@ -1,5 +1,6 @@
 """Numbers with as many digits as their uncertainty supports."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import floor, isfinite, log10
 from typing import Self
@@ -42,6 +43,11 @@ def equals_probability(value: float) -> str:
     return text if text[0] in "<>" else f"= {text}"
 
 
+def listed(items: Sequence[object], joint: str = "and", most: int = 8) -> str:
+    words = [*map(str, items[:most]), *([f"{len(items) - most:,} more"] if len(items) > most else [])]
+    return f" {joint} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
 @dataclass(frozen=True)
 class Estimate:
     """A posterior's median and interval, ready to print."""
@@ -66,6 +72,18 @@ class Estimate:
     @property
     def span(self) -> str:
         return f"{fixed(self.lower, self.decimals)} to {fixed(self.upper, self.decimals)}"
+
+    def with_interval(self, interval: Interval) -> str:
+        return f"{self.value} ({interval}: {self.span})"
+
+    @property
+    def sign(self) -> str:
+        return "positive" if self.above_zero >= 0.5 else "negative"
+
+    @property
+    def direction(self) -> float:
+        """The probability of the likelier sign."""
+        return max(self.above_zero, 1 - self.above_zero)
 
     @property
     def excludes_zero(self) -> bool:

@@ -11,6 +11,7 @@ from bfa_core.report.numbers import decimals_for, fixed
 
 ENGINE_NAMES = {
     "exact": "exact posterior",
+    "gibbs": "Gibbs sampling",
     "importance": "importance sampling",
     "nuts": "PyMC's NUTS",
     "quadratic": "quadratic approximation",
@@ -46,6 +47,12 @@ def engine_sentence(diagnostics: Diagnostics, draws: int) -> str:
             return (
                 f"The {draws:,} draws come from a normal curve fitted at the posterior's peak, as in the "
                 "textbook. This is an approximation: with few rows it understates the uncertainty."
+            )
+        case "gibbs":
+            return (
+                f"Gibbs sampling passed its checks with {diagnostics.chains} short chains. The largest R-hat "
+                f"of a sigma is {diagnostics.r_hat:.3f} (up to 1.01 is good), and the {draws:,} draws "
+                f"{worth}."
             )
         case "importance":
             return (

@@ -70,9 +70,13 @@ class Dataset:
         return [name for name in self.usable if name not in excluded]
 
     @cached_property
+    def coded(self) -> list[str]:
+        """Number columns that may be codes for categories."""
+        return [name for name in self.numbers if _looks_coded(self.frame[name])]
+
+    @property
     def groupings(self) -> list[str]:
-        """Categories, then number columns that look like codes."""
-        return self.categories + [name for name in self.numbers if _looks_coded(self.frame[name])]
+        return self.categories + self.coded
 
     @cached_property
     def label_column(self) -> str | None:

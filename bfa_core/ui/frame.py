@@ -27,6 +27,8 @@ def draw_frame(title: str) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.title(title, anchor=False, width="content")
             caption(f"{_source_name(workspace.current_source())} · {_size(data)}")
+            if data.table.notices and title != "Data":
+                st.page_link("pages/data.py", label="See how your file was read", icon=":material/info:")
         if filters := [step.describe() for step in data.steps if step.is_filter]:
             st.caption(f":material/filter_alt: **Filtered.** {literal('. '.join(filters))}.")
         if refusal := workspace.take_problem():

@@ -9,7 +9,7 @@ from bfa_core.ui.settings import settings
 _HTML = '<label><div><span></span><b aria-hidden="true"></b></div><input type="range"></label>'
 _CSS = """
 label { display: block; }
-div { display: flex; justify-content: space-between; gap: 0.5rem; font-size: 0.875rem; }
+label > div { display: flex; justify-content: space-between; gap: 0.5rem; font-size: 0.875rem; }
 span { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 b { font-weight: 600; font-variant-numeric: tabular-nums; }
 input { width: 100%; margin: 0.3rem 0; accent-color: var(--st-primary-color); cursor: pointer; }

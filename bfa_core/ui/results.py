@@ -52,6 +52,13 @@ def show_summary(draws: pd.DataFrame, meanings: Mapping[str, str]) -> None:
     table(summary_table(draws, current_interval(), meanings))
 
 
+def shared_tabs(fit: Fit, name: str) -> dict[str, Callable[[], None]]:
+    return {
+        "Diagnostics": lambda: show_diagnostics(fit),
+        "Code and draws": lambda: show_code_and_draws(fit, name),
+    }
+
+
 def show_diagnostics(fit: Fit) -> None:
     say(engine_sentence(fit.diagnostics, len(fit.draws)))
     if fit.engine != "nuts":

@@ -4,7 +4,7 @@ Widgets come and go with pages and tabs; the dictionary stays. A stored value th
 the data gives way to the widget's default.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
@@ -80,7 +80,18 @@ def number(label: str, key: str, default: float, **extra: Any) -> float:
     return st.number_input(literal(label), **bound(key, value), format="%.10g", **extra)
 
 
-def open_tab(labels: Sequence[str], key: str) -> tuple[str, Any]:
-    """Tabs of which only the open one is computed: its label, and the container to fill."""
-    tabs = st.tabs(labels, **bound(key, _valid_choice(key, labels, None)))
-    return next((label, tab) for label, tab in zip(labels, tabs, strict=True) if tab.open)
+def optional_number(label: str, key: str, **extra: Any) -> float | None:
+    return st.number_input(
+        literal(label), value=None, **bound(key, settings().get(key)), format="%.10g", **extra
+    )
+
+
+def show_tabs(tabs: Mapping[str, Callable[[], None]], key: str) -> None:
+    """Only the open tab is computed."""
+    labels = list(tabs)
+    for label, tab in zip(
+        labels, st.tabs(labels, **bound(key, _valid_choice(key, labels, None))), strict=True
+    ):
+        if tab.open:
+            with tab:
+                tabs[label]()

@@ -26,13 +26,12 @@ def _literal_word(word: str) -> str:
 
 def answer(*sentences: str, key: str = "main") -> None:
     """The result in words: the first thing to read on a page."""
-    with st.container(key=f"headline-{key}", gap="xsmall"):
-        for sentence in sentences:
-            st.markdown(literal(sentence))
+    with st.container(key=f"headline-{key}"):
+        say(*sentences)
 
 
-def say(text: str) -> None:
-    st.markdown(literal(text))
+def say(*paragraphs: str) -> None:
+    st.markdown("\n\n".join(map(literal, paragraphs)))
 
 
 def caption(text: str, help: str | None = None) -> None:
@@ -46,6 +45,10 @@ def notices(messages: Iterable[object]) -> None:
 
 def problem(message: object) -> None:
     st.error(literal(message), icon=":material/error:")
+
+
+def warning(message: object) -> None:
+    st.warning(literal(message), icon=":material/warning:")
 
 
 def needs_columns(questions_open: bool, need: str) -> None:

@@ -4,6 +4,7 @@ Everything lives in the visitor's session, so nothing is shared and all of it go
 """
 
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,19 +47,21 @@ def current_data() -> Dataset:
 
 def _example(file_name: str, steps: tuple[Step, ...] = ()) -> Workspace:
     data = Dataset.read(file_name, (SITE / "data" / file_name).read_bytes(), steps)
-    return Workspace(data, dict(EXAMPLES[file_name].settings))
+    return Workspace(data, deepcopy(dict(EXAMPLES[file_name].settings)))
 
 
 def switch_to(source: str, workspace: Workspace | None = None) -> None:
+    # The interval is the visitor's choice, not the data set's.
+    interval = {key: value for key, value in current().settings.items() if key.startswith("interval.")}
     if workspace:
         workspaces()[source] = workspace
     st.session_state["source"] = source
+    current().settings |= interval
 
 
 def open_analysis(file_name: str, analysis: Analysis) -> None:
-    workspace = _example(file_name, analysis.steps)
-    workspace.settings |= analysis.settings
-    switch_to(file_name, workspace)
+    switch_to(file_name, _example(file_name, analysis.steps))
+    current().settings |= deepcopy(analysis.settings)
 
 
 def load_own(name: str, content: bytes) -> None:

@@ -1,0 +1,78 @@
+"""Several regressions of one outcome, side by side on the same rows."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from bfa_core.arrays import Floats
+from bfa_core.errors import InputError
+from bfa_core.fits.loo import Loo, loo, standard_error
+from bfa_core.fits.regress import fit_formula, regression_variables
+from bfa_core.fits.regression import RegressionFit
+from bfa_core.inference.posterior import Progress, no_progress, part_of
+from bfa_core.models.priors import PriorChoice, Priors
+from bfa_core.models.regression import Formula
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    fits: Mapping[Formula, RegressionFit]
+    loos: Mapping[Formula, Loo]
+
+    def table(self) -> pd.DataFrame:
+        """Best first. `difference` is the elpd less the best model's, and `se` a standard error."""
+        best = max(self.loos.values(), key=lambda one: one.elpd)
+        rows = {
+            str(formula): {
+                "elpd": one.elpd,
+                "se": standard_error(one.pointwise),
+                "difference": one.elpd - best.elpd,
+                "difference_se": standard_error(one.pointwise - best.pointwise),
+                "max_pareto_k": one.pareto_k.max(),
+                "unreliable_rows": one.unreliable_rows,
+            }
+            for formula, one in self.loos.items()
+        }
+        return pd.DataFrame.from_dict(rows, orient="index").sort_values("elpd", ascending=False)
+
+
+def compare(
+    frame: pd.DataFrame,
+    y: str,
+    models: Iterable[Sequence[str] | Formula],
+    priors: PriorChoice = "weak",
+    standardize: bool = True,
+    engine: str = "auto",
+    seed: int = 0,
+    *,
+    categorical: Iterable[str] = (),
+    spread: str = "auto",
+    progress: Progress = no_progress,
+) -> Comparison:
+    """Fit each model, given as its predictors or a Formula, to the rows that all of them can use."""
+    formulas = list(dict.fromkeys(one if isinstance(one, Formula) else Formula.of(one) for one in models))
+    if not formulas:
+        raise InputError("There are no models to compare.")
+    predictors = list(dict.fromkeys(name for formula in formulas for name in formula.predictors))
+    variables = regression_variables(frame, y, predictors, categorical, standardize)
+    chosen, fits, loos = Priors.of(priors), {}, {}
+    for done, formula in enumerate(formulas):
+        report = part_of(progress, done, len(formulas))
+        report(0, "Comparing models")
+        fits[formula] = fit_formula(variables, y, formula, chosen, spread, engine, seed, report, strict=False)
+        loos[formula] = loo(fits[formula])
+    chosen.require_used([fit.spec.design for fit in fits.values()])
+    return Comparison(fits, loos)
+
+
+def comparable_effects(fit: RegressionFit) -> dict[str, Floats]:
+    """What means the same in every model, on the fitted scale: slopes, and levels less their average."""
+    effects, scale = {}, fit.spec.outcome.scale
+    for name, column in fit.spec.numerics.items():
+        effects[str(name)] = fit.slope(name) * column.scale / scale
+    for name in fit.spec.categories:
+        means = fit.level_means(name)
+        for level, draws in means.sub(means.mean(axis=1), axis=0).items():
+            effects[f"{name}={level}"] = draws.to_numpy() / scale
+    return effects

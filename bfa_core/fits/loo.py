@@ -1,0 +1,68 @@
+"""How well a regression would predict rows that it has not seen: PSIS-LOO (Vehtari et al. 2017)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from arviz_stats.base import array_stats
+from scipy.special import logsumexp
+
+from bfa_core.arrays import Floats, Integers
+from bfa_core.fits.regression import RegressionFit
+
+MAX_ROWS = 600
+DRAWS = 4000
+MAX_PARETO_K = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Loo:
+    pointwise: Floats  # each row's log predictive density, in the outcome's own units
+    pareto_k: Floats  # for the rows that were checked
+
+    @property
+    def elpd(self) -> float:
+        return float(self.pointwise.sum())
+
+    @property
+    def unreliable_rows(self) -> int:
+        return int((self.pareto_k > MAX_PARETO_K).sum())
+
+
+def standard_error(pointwise: Floats) -> float:
+    return float(np.sqrt(len(pointwise) * pointwise.var()))
+
+
+def loo(fit: RegressionFit) -> Loo:
+    """In large data, PSIS runs on the most unusual rows and on a random sample.
+
+    The other rows get their density at the posterior mean plus the sample's average correction, which
+    is the difference estimator of Magnusson et al. (2020).
+    """
+    if fit.n <= MAX_ROWS:
+        return Loo(*_psis(fit, np.arange(fit.n)))
+    sigma = fit.row_sigmas()
+    errors = (fit.spec.outcome.values - fit.fitted) / sigma
+    pointwise = _log_normal(errors, sigma)
+    # A row's correction grows with its error and with its leverage.
+    weight = (1 + errors**2) * fit.spec.unusualness()
+    unusual = np.argpartition(-weight, MAX_ROWS // 3)[: MAX_ROWS // 3]
+    others = np.delete(np.arange(fit.n), unusual)
+    sample = np.random.default_rng(0).choice(others, MAX_ROWS - len(unusual), replace=False)
+    checked = np.concatenate([unusual, sample])
+    exact, pareto_k = _psis(fit, checked)
+    pointwise[others] += (exact[len(unusual) :] - pointwise[sample]).mean()
+    pointwise[checked] = exact
+    return Loo(pointwise, pareto_k)
+
+
+def _psis(fit: RegressionFit, rows: Integers) -> tuple[Floats, Floats]:
+    means, sigmas = fit.rows_at(rows, DRAWS)
+    log_likelihood = np.ascontiguousarray(
+        _log_normal((fit.spec.outcome.values[rows] - means) / sigmas, sigmas).T
+    )
+    log_weights, pareto_k = array_stats.psislw(log_likelihood)
+    return logsumexp(log_weights + log_likelihood, axis=1), np.nan_to_num(pareto_k, nan=np.inf)
+
+
+def _log_normal(errors: Floats, sigma: Floats) -> Floats:
+    return -(errors**2) / 2 - np.log(sigma * np.sqrt(2 * np.pi))

@@ -1,0 +1,168 @@
+"""A fitted regression, and what can be read from it in the columns' own units."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from bfa_core.arrays import Floats, Integers
+from bfa_core.errors import InputError, require_one_of
+from bfa_core.fits.fit import Fit, summarise
+from bfa_core.fits.interval import Interval
+from bfa_core.models.design import Category, Setting
+from bfa_core.models.priors import own_units
+from bfa_core.models.regression import RegressionModel
+from bfa_core.models.regression_script import regression_script
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RegressionFit(Fit):
+    """`draws` are on the fitted scale. Methods answer in own units, with one row per draw.
+
+    Where a method takes `settings`, unset numbers stay at their mean and unset categories are averaged
+    with equal weight on each level.
+    """
+
+    spec: RegressionModel
+    coefficients: Floats  # (draws, coefficients), in the design's order
+    sigmas: Floats  # (draws, spread groups)
+    prior_driven: tuple[str, ...]
+
+    @cached_property
+    def own_draws(self) -> pd.DataFrame:
+        """The draws in own units. Standardising puts alpha at the predictors' means."""
+        design, outcome = self.spec.design, self.spec.outcome
+        units = {name: own_units(design, term, outcome) for term in design.terms for name in term.names()}
+        shift, factor = np.array([units.get(name, (0, outcome.scale)) for name in self.draws.columns]).T
+        return self.draws * factor + shift
+
+    def summary(self, prob: float = 0.95, kind: str = "hdi", scale: str = "fitted") -> pd.DataFrame:
+        require_one_of("scale", scale, ("fitted", "own"))
+        return summarise(self.draws if scale == "fitted" else self.own_draws, Interval(prob, kind))
+
+    def script(self, max_rows: int | None = None) -> str:
+        return regression_script([self.spec], self.seed, max_rows)
+
+    def mean_at(self, settings: Mapping[str, Setting], draws: int | None = None) -> Floats:
+        """The expected outcome: one column per point."""
+        return self.spec.outcome.to_own((self.spec.design.at(settings) @ self.coefficients[:draws].T).T)
+
+    def spread_at(self, settings: Mapping[str, Setting], draws: int | None = None) -> Floats:
+        """The SD of individuals around the mean: one column per point, or one for all."""
+        groups, sigmas = self.spec.spread_groups, self.sigmas[:draws] * self.spec.outcome.scale
+        if groups is None:
+            return sigmas
+        weights = groups.counts[None, :] * 1.0
+        for category, levels in zip(groups.categories, groups.levels, strict=True):
+            weights = weights * (category.shares(settings.get(category.name))[:, levels] > 0)
+        # A combination that has no rows takes the spread of all rows.
+        weights = np.where(weights.any(axis=1, keepdims=True), weights, groups.counts)
+        return np.sqrt(sigmas**2 @ (weights / weights.sum(axis=1, keepdims=True)).T)
+
+    def individuals_at(self, settings: Mapping[str, Setting], draws: int | None = None) -> Floats:
+        """New observations. Points share their noise, so a band over them comes out smooth."""
+        means = self.mean_at(settings, draws)
+        noise = np.random.default_rng([self.seed, 1]).standard_normal((len(means), 1))
+        return means + noise * self.spread_at(settings, draws)
+
+    def rows_at(self, rows: Integers, draws: int) -> tuple[Floats, Floats]:
+        """The mean and SD for some of the fitted rows, from about `draws` draws."""
+        outcome, groups = self.spec.outcome, self.spec.spread_groups
+        some = slice(None, None, max(1, len(self.draws) // draws))
+        means = outcome.to_own(self.spec.design.times(self.coefficients[some].T, rows).T)
+        sigmas = self.sigmas[some] * outcome.scale
+        return means, sigmas if groups is None else sigmas[:, groups.codes[rows]]
+
+    @cached_property
+    def fitted(self) -> Floats:
+        """The posterior mean of each row's expected outcome."""
+        return self.spec.outcome.to_own(self.spec.design.times(self.coefficients.mean(axis=0)))
+
+    def row_sigmas(self) -> Floats:
+        """The posterior median of each row's sigma."""
+        groups, medians = self.spec.spread_groups, np.median(self.sigmas, axis=0) * self.spec.outcome.scale
+        return np.full(self.n, medians[0]) if groups is None else medians[groups.codes]
+
+    def worst_rows(self, count: int = 5) -> Integers:
+        """Positions of the rows furthest from their prediction, in their own sigmas. The worst is first."""
+        misses = -np.abs(self.spec.outcome.values - self.fitted) / self.row_sigmas()
+        worst = np.argpartition(misses, min(count, self.n - 1))[:count]
+        return worst[misses[worst].argsort()]
+
+    def slope(self, name: str, settings: Mapping[str, Setting] | None = None) -> Floats:
+        """The change in the outcome for one more unit of a numeric predictor."""
+        return self.coefficients @ self._slope_weights(name, settings) * self.spec.outcome.scale
+
+    def knows_slope(self, name: str, settings: Mapping[str, Setting] | None = None) -> bool:
+        """False where the data cannot separate this predictor from the others."""
+        return bool(self.spec.least_squares.identifies(self._slope_weights(name, settings)))
+
+    def _slope_weights(self, name: str, settings: Mapping[str, Setting] | None) -> Floats:
+        if name not in self.spec.numerics:
+            raise InputError(f"“{name}” is not a numeric predictor in this model.")
+        column = self.spec.numerics[name]
+        ends = [column.mean, column.mean + column.sd]
+        low, high = self.spec.design.at({**(settings or {}), name: ends})
+        return (high - low) / (ends[1] - ends[0])
+
+    def r_squared(self) -> Floats:
+        """Bayesian R² (Gelman et al. 2019): the variance of the fitted values, over that plus sigma²."""
+        data = self.spec.least_squares
+        squares = ((self.coefficients @ data.root.T) ** 2).sum(axis=1)
+        explained = np.maximum(squares - (self.coefficients @ data.column_sums) ** 2 / data.n, 0) / (
+            data.n - 1
+        )
+        return explained / (explained + self.draws["sigma"].to_numpy() ** 2)
+
+    def category(self, name: str) -> Category:
+        if name not in self.spec.categories:
+            raise InputError(
+                f"“{name}” is not a category in this model. For coded numbers, use categorical=."
+            )
+        return self.spec.categories[name]
+
+    def averaged_over(self, name: str) -> dict[str, dict[str, int]]:
+        """For a category that interacts with this one, the levels in which all of this one's occur."""
+        category, kept = self.category(name), {}
+        for term, span in self.spec.design.spans.items():
+            if len(term.categories) == 2 and category in term.categories:
+                axis = term.categories.index(category)
+                counts = self.spec.least_squares.column_sums[span].reshape(
+                    [len(c.levels) for c in term.categories]
+                )
+                other, full = term.categories[1 - axis], counts.all(axis=axis)
+                if full.any() and not full.all():
+                    kept[other.name] = {
+                        level: 1 for level, is_full in zip(other.levels, full, strict=True) if is_full
+                    }
+        return kept
+
+    def level_means(self, name: str, settings: Mapping[str, Setting] | None = None) -> pd.DataFrame:
+        """Each level's marginal mean. A level that the data say nothing about is left out."""
+        levels = list(self.category(name).shown)
+        at = {**self.averaged_over(name), **(settings or {}), name: levels}
+        known = self.spec.least_squares.identifies(self.spec.design.at(at))
+        return pd.DataFrame(self.mean_at(at), columns=levels).loc[:, known]
+
+    def contrast(
+        self, name: str, first: object, second: object, settings: Mapping[str, Setting] | None = None
+    ) -> Floats:
+        """The first level's mean minus the second's. A list of levels stands for their average."""
+        self.category(name)
+        rest = {**self.averaged_over(name), **(settings or {})}
+        one, other = (self.spec.design.at({**rest, name: level_set(side)})[0] for side in (first, second))
+        if not self.spec.least_squares.identifies(one - other):
+            raise InputError(
+                f"The data cannot separate these levels of “{name}” from the other predictors, because some "
+                "combinations never occur. Leave out an interaction or a predictor."
+            )
+        return self.coefficients @ (one - other) * self.spec.outcome.scale
+
+
+def level_set(side: object) -> dict[object, int]:
+    levels = list(side) if isinstance(side, list | tuple | set | frozenset) else [side]
+    if not levels:
+        raise InputError("Each side of a contrast needs at least one level.")
+    return dict.fromkeys(levels, 1)

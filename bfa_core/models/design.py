@@ -1,0 +1,232 @@
+"""A regression's columns, terms and design matrix. The matrix is only ever built a block of rows at a time.
+
+Categories use index coding: a term with categories has one coefficient for each level, or for each
+combination of levels, and a row uses exactly one of them.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from math import floor, log10, prod
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from bfa_core.arrays import Floats, Integers
+from bfa_core.errors import InputError
+from bfa_core.models.columns import level_name
+
+BLOCK_ROWS = 16_384
+
+# A number or one per point; for a category a level, one per point, or a mapping of levels to shares.
+type Setting = Any
+
+
+@dataclass(frozen=True, eq=False)
+class Numeric:
+    name: str
+    values: Floats
+    mean: float
+    sd: float
+    standardised: bool
+
+    @property
+    def centre(self) -> float:
+        return self.mean if self.standardised else 0.0
+
+    @property
+    def scale(self) -> float:
+        return self.sd if self.standardised else 1.0
+
+    @cached_property
+    def range(self) -> tuple[float, float]:
+        return float(self.values.min()), float(self.values.max())
+
+    @property
+    def round_step(self) -> float:
+        """The power of ten just below the SD."""
+        return 10.0 ** floor(log10(self.sd))
+
+    @property
+    def typical(self) -> float:
+        """The mean, to as many digits as a person would type."""
+        return round(self.mean, 1 - floor(log10(self.sd)))
+
+    def at_rows(self, rows: Integers) -> Floats:
+        return self.values[rows]
+
+    def to_fitted(self, values: Any) -> Floats:
+        return (values - self.centre) / self.scale
+
+    def to_own(self, values: Any) -> Floats:
+        return self.centre + self.scale * values
+
+
+@dataclass(frozen=True, eq=False)
+class Category:
+    """Levels are numbered as they first appear, so renaming or reordering them changes no draw."""
+
+    name: str
+    codes: Integers
+    levels: tuple[str, ...]
+    shown: tuple[str, ...]  # the same levels in the user's order
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        return dict(zip(self.levels, np.bincount(self.codes).tolist(), strict=True))
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {level: position for position, level in enumerate(self.levels)}
+
+    def at_rows(self, rows: Integers) -> list[str]:
+        return [self.levels[code] for code in self.codes[rows]]
+
+    def position(self, level: object) -> int:
+        if (name := level_name(level)) not in self._positions:
+            known = ", ".join(f"“{one}”" for one in self.shown[:10])
+            raise InputError(f"“{self.name}” has no level “{name}” in the rows used. It has {known}.")
+        return self._positions[name]
+
+    def shares(self, setting: Setting) -> Floats:
+        """One row per point, holding the weight of each level. None weights all levels equally."""
+        if setting is None:
+            setting = dict.fromkeys(self.levels, 1)
+        if isinstance(setting, Mapping):
+            shares = np.zeros((1, len(self.levels)))
+            shares[0, [self.position(level) for level in setting]] = list(setting.values())
+            return shares / shares.sum()
+        return np.eye(len(self.levels))[
+            [self.position(level) for level in np.array(setting, object, ndmin=1)]
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """The product of its numeric columns, times one coefficient for each cell of its categories."""
+
+    numerics: tuple[Numeric, ...]
+    categories: tuple[Category, ...]
+
+    @property
+    def symbol(self) -> str:
+        return "beta" if self.numerics else "alpha"
+
+    @property
+    def size(self) -> int:
+        return prod(len(category.levels) for category in self.categories)
+
+    @property
+    def columns(self) -> tuple[Numeric | Category, ...]:
+        return (*self.numerics, *self.categories)
+
+    @property
+    def title(self) -> str:
+        return " × ".join(str(column.name) for column in self.columns)
+
+    @property
+    def name(self) -> str:
+        """What a prior for all of this term's coefficients is called."""
+        return self._named(", ".join(str(category.name) for category in self.categories))
+
+    def names(self, shown: bool = False) -> list[str]:
+        cells = product(*(category.shown if shown else category.levels for category in self.categories))
+        return [self._named(cell_name(self.categories, cell)) for cell in cells]
+
+    def _named(self, cell: str) -> str:
+        inside = " | ".join(filter(None, [" × ".join(str(column.name) for column in self.numerics), cell]))
+        return f"{self.symbol}[{inside}]" if inside else self.symbol
+
+
+def cell_name(categories: Sequence[Category], levels: Sequence[str]) -> str:
+    return ", ".join(f"{category.name}={level}" for category, level in zip(categories, levels, strict=True))
+
+
+def cell_codes(categories: Sequence[Category], rows: slice | Integers = slice(None)) -> Integers:
+    sizes = [len(category.levels) for category in categories]
+    return np.asarray(np.ravel_multi_index([category.codes[rows] for category in categories], sizes))
+
+
+class Design:
+    def __init__(self, terms: Sequence[Term], n: int) -> None:
+        self.terms, self.n = tuple(terms), n
+        ends = np.cumsum([term.size for term in terms]).tolist()
+        self.size: int = ends[-1]
+        self.spans = {term: slice(end - term.size, end) for term, end in zip(terms, ends, strict=True)}
+        self._plain = [term for term in terms if not term.categories]
+        self._plain_columns = np.array([self.spans[term].start for term in self._plain], dtype=np.intp)
+        self._indexed = [term for term in terms if term.categories]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [name for term in self.terms for name in term.names()]
+
+    def values(self, terms: Sequence[Term], rows: slice | Integers) -> Floats:
+        """What each term's coefficient is multiplied by: one row per term."""
+        values = np.ones((len(terms), self._count(rows)))
+        for row, term in zip(values, terms, strict=True):
+            for column in term.numerics:
+                row *= column.to_fitted(column.values[rows])
+        return values
+
+    def columns(self, terms: Sequence[Term], rows: slice | Integers) -> Integers:
+        """Which coefficient each observation uses: one row per term."""
+        zeros = np.zeros(self._count(rows), dtype=np.intp)
+        cells = [cell_codes(term.categories, rows) if term.categories else zeros for term in terms]
+        return np.array([self.spans[term].start + one for term, one in zip(terms, cells, strict=True)])
+
+    def gram(self, target: Floats, rows: Integers | None = None) -> tuple[Floats, Floats, Floats]:
+        """X'X, X'target and the sums of X's columns, over `rows` or all of them."""
+        gram, products = np.zeros((self.size, self.size)), np.zeros((self.size, 2))
+        plain = self._plain_columns
+        for block in self._blocks(rows):
+            dense = self.values(self._plain, block)
+            others = np.array([target[block], np.ones(dense.shape[1])]).T
+            gram[plain[:, None], plain] += dense @ dense.T
+            products[plain] += dense @ others
+            if self._indexed:
+                indexed = self._sparse(block).T
+                cross = indexed @ dense.T
+                gram[:, plain] += cross
+                gram[plain] += cross.T
+                gram += (indexed @ indexed.T).toarray()
+                products += indexed @ others
+        return gram, products[:, 0], products[:, 1]
+
+    def times(self, coefficients: Floats, rows: Integers | None = None) -> Floats:
+        """X @ coefficients, for one vector of them or for one column per draw."""
+        parts = []
+        for block in self._blocks(rows):
+            part = self.values(self._plain, block).T @ coefficients[self._plain_columns]
+            parts.append(part + self._sparse(block) @ coefficients if self._indexed else part)
+        return np.concatenate(parts)
+
+    def at(self, settings: Mapping[str, Setting]) -> Floats:
+        """Rows of X for new points. Unset numbers take their mean; unset categories, equal shares."""
+        blocks = []
+        for term in self.terms:
+            block = np.ones((1, 1))
+            for column in term.numerics:
+                value = np.asarray(settings.get(column.name, column.mean), dtype=float)
+                block = block * column.to_fitted(value).reshape(-1, 1)
+            for category in term.categories:
+                outer = block[:, :, None] * category.shares(settings.get(category.name))[:, None]
+                block = outer.reshape(len(outer), -1)
+            blocks.append(block)
+        points = max(map(len, blocks))
+        return np.hstack([np.broadcast_to(block, (points, block.shape[1])) for block in blocks])
+
+    def _count(self, rows: slice | Integers) -> int:
+        return len(range(self.n)[rows]) if isinstance(rows, slice) else len(rows)
+
+    def _blocks(self, rows: Integers | None) -> Iterator[slice | Integers]:
+        for first in range(0, self.n if rows is None else len(rows), BLOCK_ROWS):
+            block = slice(first, first + BLOCK_ROWS)
+            yield block if rows is None else rows[block]
+
+    def _sparse(self, rows: slice | Integers) -> sparse.csr_array:
+        values, columns = self.values(self._indexed, rows).T, self.columns(self._indexed, rows).T
+        starts = np.arange(0, values.size + 1, len(self._indexed))
+        return sparse.csr_array((values.ravel(), columns.ravel(), starts), shape=(len(values), self.size))

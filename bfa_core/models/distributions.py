@@ -1,0 +1,111 @@
+"""The distributions that a regression's priors can have.
+
+With `own_units=True` one is stated in the columns' own units, and otherwise on the fitted scale.
+"""
+
+from dataclasses import KW_ONLY, dataclass
+from math import inf
+from numbers import Real
+from typing import Self
+
+import numpy as np
+
+from bfa_core.arrays import Floats
+from bfa_core.errors import InputError
+
+
+def _require(distribution: object, rule: str, *values: object, positive: object) -> None:
+    numbers = [float(value) for value in (*values, positive) if isinstance(value, Real)]
+    if len(numbers) <= len(values) or not all(abs(v) < 1e100 for v in numbers) or numbers[-1] < 1e-100:
+        raise InputError(f"A {type(distribution).__name__} prior needs {rule}.")
+
+
+@dataclass(frozen=True)
+class Normal:
+    """For alpha and beta. About 95% of it lies within two SDs of the mean."""
+
+    mean: float
+    sd: float
+    _: KW_ONLY
+    own_units: bool = False
+
+    def __post_init__(self) -> None:
+        _require(self, "a finite mean and an SD above 0", self.mean, positive=self.sd)
+
+    def __str__(self) -> str:
+        return f"Normal({self.mean:z.4g}, {self.sd:.4g})"
+
+
+@dataclass(frozen=True)
+class Exponential:
+    """For sigma. Its mean is 1 / rate."""
+
+    rate: float
+    _: KW_ONLY
+    own_units: bool = False
+
+    low = 0.0
+    high = inf
+
+    def __post_init__(self) -> None:
+        _require(self, "a rate above 0", positive=self.rate)
+
+    def log_density(self, sigma: Floats) -> Floats:
+        return -self.rate * sigma
+
+    def times(self, factor: float) -> Self:
+        return type(self)(self.rate / factor)
+
+    def __str__(self) -> str:
+        return f"Exponential({self.rate:.4g})"
+
+
+@dataclass(frozen=True)
+class Uniform:
+    """For sigma: anything between two bounds, and nothing outside them."""
+
+    low: float
+    high: float
+    _: KW_ONLY
+    own_units: bool = False
+
+    def __post_init__(self) -> None:
+        rule = "a lower bound of 0 or more, and a larger upper bound"
+        _require(self, rule, self.low, positive=self.high)
+        _require(self, rule, positive=self.high - self.low if self.low >= 0 else 0)
+
+    def log_density(self, sigma: Floats) -> Floats:
+        return np.where((self.low <= sigma) & (sigma <= self.high), 0, -inf)
+
+    def times(self, factor: float) -> Self:
+        return type(self)(self.low * factor, self.high * factor)
+
+    def __str__(self) -> str:
+        return f"Uniform({self.low:.4g}, {self.high:.4g})"
+
+
+@dataclass(frozen=True, eq=False)
+class NearPooled:
+    """For each group's own sigma: worth `weights` extra rows that have the pooled residual SD, `scale`.
+
+    That is sigma² ~ InverseGamma(weight / 2, weight scale² / 2). Its long right tail lets a small group be
+    far more variable than the rest, and its short left tail stops a group of tied values from collapsing.
+    """
+
+    scale: float
+    weights: Floats
+
+    def __str__(self) -> str:
+        return f"near the pooled residual SD, {self.scale:.4g}"
+
+
+type SigmaPrior = Exponential | Uniform | NearPooled
+
+
+def sigma_parameters(prior: SigmaPrior) -> tuple[str, tuple[float | Floats, ...]]:
+    """The PyMC distribution and its arguments. An InverseGamma is for sigma squared."""
+    if isinstance(prior, Exponential):
+        return "Exponential", (prior.rate,)
+    if isinstance(prior, Uniform):
+        return "Uniform", (prior.low, prior.high)
+    return "InverseGamma", (prior.weights / 2, prior.weights * prior.scale**2 / 2)

@@ -1,0 +1,114 @@
+"""A regression, or the equations of a DAG, written out as a stand-alone PyMC script.
+
+Variables get generated names. Users' text enters only through repr(), so it can never become code.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from bfa_core.models.design import Category, Numeric
+from bfa_core.models.distributions import sigma_parameters
+from bfa_core.models.regression import Column, RegressionModel
+from bfa_core.models.script import array_literal
+
+
+def regression_script(models: Sequence[RegressionModel], seed: int, max_rows: int | None) -> str:
+    columns = {one: None for model in models for one in (model.outcome, *model.predictors.values())}
+    ids = {one: f"{'x' if isinstance(one, Numeric) else 'c'}{number}" for number, one in enumerate(columns)}
+    if len(models) == 1:
+        ids[models[0].outcome] = "y"
+    lines: list[str] = []
+    names: dict[str, str] = {}
+    for model in models:
+        equation, labels = _equation(model, ids, "" if len(models) == 1 else f"_{ids[model.outcome]}")
+        lines += ["", *equation]
+        names |= labels
+    data = "\n\n".join(_data(one, name, max_rows) for one, name in ids.items())
+    body = "\n".join(f"    {line}".rstrip() for line in lines[1:])
+    labelled = "".join(f"    {name!r}: {label!r},\n" for name, label in names.items())
+    return f'''"""Bayesian linear regression. Needs: pip install pymc nutpie"""
+
+import arviz as az
+import numpy as np
+import pymc as pm
+
+# The {models[0].design.n:,} complete rows.
+
+{data}
+
+with pm.Model() as model:
+{body}
+
+# What the dashboard calls each parameter.
+labels = {{
+{labelled}}}
+
+if __name__ == "__main__":
+    trace = pm.sample(2500, chains=4, target_accept=0.9, random_seed={seed}, model=model)
+    summary = az.summary(trace, ci_prob=0.95, ci_kind="hdi", round_to=4)
+    summary = summary.loc[list(labels)].rename(index=labels)
+    print(summary.to_string().encode("ascii", "backslashreplace").decode())
+'''
+
+
+def _data(column: Column, name: str, max_rows: int | None) -> str:
+    if isinstance(column, Category):
+        heading = f"# {column.name!r}, coded from 0 as {list(column.levels)!r}"
+        return f"{heading}\n{name} = {array_literal(column.codes, max_rows)}"
+    text = f"# {column.name!r}\n{name} = {array_literal(column.values, max_rows)}"
+    return f"{text}\n{name} = ({name} - {name}.mean()) / {name}.std(ddof=1)" if column.standardised else text
+
+
+def _equation(
+    model: RegressionModel, ids: Mapping[Column, str], suffix: str
+) -> tuple[list[str], dict[str, str]]:
+    outcome = ids[model.outcome]
+    prefix = f"{model.outcome.name}: " if suffix else ""
+    lines, parts, labels = [f"# The model for {model.outcome.name!r}"], [], {}
+
+    def declare(name: str, distribution: str, arguments: Sequence, shown: Sequence[str] | None) -> None:
+        shape = f", shape={len(shown)}" if shown else ""
+        lines.append(f'{name} = pm.{distribution}("{name}", {", ".join(map(_compact, arguments))}{shape})')
+
+    def label(name: str, shown: Sequence[str], indexed: bool) -> None:
+        labels.update({f"{name}[{i}]" if indexed else name: prefix + one for i, one in enumerate(shown)})
+
+    for term, span in model.design.spans.items():
+        name = "_".join([term.symbol, *(ids[one] for one in term.columns)]) + suffix
+        priors = [model.prior_means[span], model.prior_sds[span]]
+        declare(name, "Normal", priors, term.names() if term.categories else None)
+        label(name, term.names(), bool(term.categories))
+        index = f"[{_cell_index(term.categories, ids)}]" if term.categories else ""
+        parts.append(" * ".join([name + index, *(ids[one] for one in term.numerics)]))
+
+    groups, sigma = model.spread_groups, f"sigma{suffix}"
+    distribution, arguments = sigma_parameters(model.sigma_prior)
+    shown = groups.names if groups else None
+    if distribution == "InverseGamma":
+        declare(f"variance{suffix}", distribution, arguments, shown)
+        lines.append(f'{sigma} = pm.Deterministic("{sigma}", pm.math.sqrt(variance{suffix}))')
+    else:
+        declare(sigma, distribution, arguments, shown)
+    label(sigma, shown or ["sigma"], bool(groups))
+    if groups and len(groups.categories) == 1:
+        sigma += f"[{ids[groups.categories[0]]}]"
+    elif groups:
+        cells = np.ravel_multi_index(tuple(groups.levels), [len(one.levels) for one in groups.categories])
+        lines.append(f"cells = {cells.tolist()}  # the combinations of levels that occur")
+        sigma += f"[np.array([cells.index(cell) for cell in {_cell_index(groups.categories, ids)}])]"
+    lines.append(f"mu = {' + '.join(parts)}")
+    lines.append(f'pm.Normal("{outcome}", mu, {sigma}, observed={outcome})')
+    return lines, labels
+
+
+def _cell_index(categories: Sequence[Category], ids: Mapping[Column, str]) -> str:
+    index = ids[categories[0]]
+    for category in categories[1:]:
+        index = f"({index} * {len(category.levels)} + {ids[category]})"
+    return index
+
+
+def _compact(values: object) -> str:
+    numbers = np.array(values, dtype=float, ndmin=1)
+    return repr(numbers[0].item()) if (numbers == numbers[0]).all() else f"np.array({numbers.tolist()})"

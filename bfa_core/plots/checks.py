@@ -1,0 +1,122 @@
+"""Posterior predictive checks: does the fitted regression resemble its data?"""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from bfa_core.arrays import Integers
+from bfa_core.fits.interval import Interval
+from bfa_core.fits.regression import RegressionFit
+from bfa_core.plots.posterior import DENSITY_AXIS, density_curve
+from bfa_core.plots.theme import (
+    DATA,
+    HIGHLIGHT,
+    POSTERIOR,
+    RowNamer,
+    axis,
+    figure,
+    label,
+    line,
+    many_lines,
+    points,
+    rows_to_draw,
+    thinning_note,
+    translucent,
+    zero_line,
+)
+
+REPLICATES = 30
+MAX_PAIRED_COLUMNS = 5
+
+
+def predicted_figure(
+    fit: RegressionFit, interval: Interval, worst: Integers, name_rows: RowNamer
+) -> go.Figure:
+    outcome = fit.spec.outcome
+    shown = np.union1d(rows_to_draw(outcome.values, limit=200), worst)
+    observed, (means, sigmas) = outcome.values[shown], fit.rows_at(shown, 2000)
+    individuals = means + sigmas * np.random.default_rng(0).standard_normal((len(means), 1))
+    at_worst = outcome.values[worst], fit.fitted[worst]
+    names = name_rows(fit.rows.used[worst])
+    traces = [
+        line(np.array(outcome.range), np.array(outcome.range), DATA, width=1, dash="dash"),
+        line(
+            *many_lines(observed[:, None], interval.of(individuals).T),
+            translucent(POSTERIOR, 0.2),
+            "One case",
+            1,
+        ),
+        line(
+            *many_lines(observed[:, None], interval.of(means).T),
+            translucent(POSTERIOR, 0.8),
+            f"Mean, {interval}",
+        ),
+        points(observed, fit.fitted[shown], name_rows(fit.rows.used[shown])),
+        points(*at_worst, names, HIGHLIGHT, "Worst"),
+    ]
+    tags = [
+        {
+            "x": x,
+            "y": y,
+            "text": label(name.split(" (row")[0], 20),
+            "ax": 0,
+            "ay": (-40, 44, -62)[rank],
+            "arrowwidth": 1,
+            "arrowcolor": HIGHLIGHT,
+        }
+        for rank, (x, y, name) in enumerate(zip(*at_worst, names[:3], strict=False))
+    ]
+    return figure(
+        traces,
+        xaxis=axis(f"Observed {outcome.name}"),
+        yaxis=axis(f"Predicted {outcome.name}", 40),
+        annotations=tags + thinning_note(len(shown), fit.n),
+    )
+
+
+def replicates_figure(fit: RegressionFit) -> go.Figure:
+    """The outcome's density beside those of data sets simulated from the model."""
+    rng = np.random.default_rng(0)
+    shown = rng.choice(fit.n, min(fit.n, 3000), replace=False)
+    means, sigmas = fit.rows_at(shown, REPLICATES)
+    curves = [density_curve(one) for one in means + sigmas * rng.standard_normal(means.shape)]
+    grids, heights = (np.array(one)[:, ::3] for one in zip(*curves, strict=True))
+    traces = [
+        line(*many_lines(grids, heights), translucent(POSTERIOR, 0.35), "Simulated from the model", 1),
+        line(*density_curve(fit.spec.outcome.values[shown]), DATA, "Observed", 3.5),
+    ]
+    x_axis, note = axis(fit.spec.outcome.name), thinning_note(len(shown), fit.n)
+    return figure(traces, xaxis=x_axis, yaxis=DENSITY_AXIS, annotations=note)
+
+
+def residuals_figure(fit: RegressionFit, name_rows: RowNamer) -> go.Figure:
+    residuals = fit.spec.outcome.values - fit.fitted
+    shown = rows_to_draw(fit.fitted, residuals)
+    return figure(
+        [points(fit.fitted[shown], residuals[shown], name_rows(fit.rows.used[shown]))],
+        xaxis=axis(f"Predicted {fit.spec.outcome.name}"),
+        yaxis=axis("Observed minus predicted"),
+        shapes=[zero_line("y")],
+        annotations=thinning_note(len(shown), fit.n),
+    )
+
+
+def pairs_figure(fit: RegressionFit, name_rows: RowNamer) -> go.Figure:
+    """The outcome and the first few numeric predictors, each against each."""
+    columns = [fit.spec.outcome, *fit.spec.numerics.values()][:MAX_PAIRED_COLUMNS]
+    shown = rows_to_draw(*(one.values for one in columns), limit=300)
+    names, size = name_rows(fit.rows.used[shown]), len(columns) - 1
+    traces = []
+    axes: dict[str, Any] = {}
+    for i in range(size):
+        suffix, edges = i + 1 if i else "", np.array([i + 0.04, i + 0.96]) / size
+        last = f"y{size if size > 1 else ''}"
+        axes[f"xaxis{suffix}"] = axis(columns[i].name, 70 // size, domain=edges.tolist(), anchor=last)
+        axes[f"yaxis{suffix}"] = axis(columns[i + 1].name, 18, domain=(1 - edges[::-1]).tolist(), anchor="x")
+        for j in range(i + 1):
+            place = {"xaxis": f"x{j + 1 if j else ''}", "yaxis": f"y{suffix}"}
+            traces.append(points(columns[j].values[shown], columns[i + 1].values[shown], names) | place)
+    return figure(
+        traces, height=max(340, 80 + 140 * size), annotations=thinning_note(len(shown), fit.n), **axes
+    )

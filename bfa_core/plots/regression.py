@@ -1,0 +1,144 @@
+"""What a regression says about one predictor, before and after the data."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from bfa_core.arrays import Floats
+from bfa_core.fits.interval import Interval
+from bfa_core.fits.regression import RegressionFit
+from bfa_core.fits.residuals import PredictorResiduals
+from bfa_core.models.design import Numeric, Setting
+from bfa_core.plots.theme import (
+    DATA,
+    GROUPS,
+    HIGHLIGHT,
+    POSTERIOR,
+    PRIOR,
+    RowNamer,
+    Trace,
+    area,
+    axis,
+    figure,
+    label,
+    line,
+    many_lines,
+    points,
+    rows_to_draw,
+    thinning_note,
+    translucent,
+    zero_line,
+)
+from bfa_core.report.numbers import plain
+
+PRIOR_LINES = 40
+MAX_SPLIT_LINES = len(GROUPS)
+BAND_POINTS = 21
+
+
+def band(x: Floats, draws: Floats, interval: Interval, colour: str, opacity: float, name: str = "") -> Trace:
+    lower, upper = interval.of(draws)
+    return area(np.r_[x, x[::-1]], np.r_[lower, upper[::-1]], colour, opacity, name)
+
+
+def curve_traces(x: Floats, means: Floats, individuals: Floats | None, interval: Interval) -> list[Trace]:
+    """A mean curve inside its band, inside the band for individuals."""
+    traces = [
+        band(x, means, interval, POSTERIOR, 0.35, f"Mean, {interval}"),
+        line(x, means.mean(axis=0), POSTERIOR),
+    ]
+    if individuals is None:
+        return traces
+    return [band(x, individuals, interval, POSTERIOR, 0.13, "One new case"), *traces]
+
+
+def prior_figure(fit: RegressionFit, name: str) -> go.Figure:
+    """Lines drawn from the prior alone. Sensible ones mostly stay within the outcome's observed range."""
+    model, column = fit.spec, fit.spec.predictors[name]
+    if isinstance(column, Numeric):
+        x = values = np.array(column.range)
+        x_axis = axis(name, 30)
+    else:
+        values = np.array(column.shown[:12], dtype=object)
+        x = np.arange(float(len(values)))
+        x_axis = axis(name, 30, tickvals=x, ticktext=[label(level, 12) for level in values])
+    noise = np.random.default_rng(0).standard_normal((PRIOR_LINES, model.design.size))
+    lines = model.outcome.to_own(
+        (model.prior_means + model.prior_sds * noise) @ model.design.at({name: values}).T
+    )
+    low, high = model.outcome.range
+    span = [min(low - (high - low) / 2, np.median(lines)), max(high + (high - low) / 2, np.median(lines))]
+    traces = [
+        area(x[[0, -1, -1, 0]], np.array([low, low, high, high]), DATA, 0.2, "Data range"),
+        line(*many_lines(x, lines), translucent(PRIOR, 0.7), "Prior", width=1),
+    ]
+    return figure(traces, height=320, xaxis=x_axis, yaxis=axis(model.outcome.name, 34, range=span))
+
+
+def line_figure(
+    fit: RegressionFit, name: str, by: str | None, interval: Interval, name_rows: RowNamer, zero: bool = False
+) -> go.Figure:
+    """The outcome against one numeric predictor, with the rest held fixed. `by` splits the line."""
+    model, column = fit.spec, fit.spec.numerics[name]
+    grid = np.linspace(*column.range, BAND_POINTS)
+    shown = rows_to_draw(column.values, model.outcome.values)
+    free = {one: model.predictors[one].at_rows(shown) for one in ([name, by] if by else [name])}
+    # Each point keeps its residual, and is moved to where the other predictors are held.
+    held = model.outcome.to_own(model.design.at(free) @ fit.coefficients.mean(axis=0))
+    y = held + (model.outcome.values[shown] - fit.fitted[shown])
+    dots = points(column.values[shown], y, name_rows(model.rows.used[shown]))
+
+    if by is None:
+        traces = curve_traces(
+            grid, fit.mean_at({name: grid}, 4000), fit.individuals_at({name: grid}, 4000), interval
+        )
+    else:
+        traces, splits = [], _splits(fit, by)
+        for colour, (title, value) in zip(GROUPS, splits.items(), strict=False):
+            at = {name: grid, by: value}
+            means = fit.mean_at(at, 4000)
+            traces.append(band(grid, fit.individuals_at(at, 4000), interval, colour, 0.07))
+            traces += [
+                band(grid, means, interval, colour, 0.25),
+                line(grid, means.mean(axis=0), colour, title),
+            ]
+        if by in model.categories:
+            colours = dict(zip(splits.values(), GROUPS, strict=False))
+            dots["marker"]["color"] = [colours.get(level, DATA) for level in free[by]]
+    layout: dict[str, Any] = {"xaxis": axis(name), "yaxis": axis(model.outcome.name, 34)}
+    layout["shapes"] = [zero_line()] if zero else []
+    return figure([*traces, dots], height=320, annotations=thinning_note(len(shown), fit.n), **layout)
+
+
+def _splits(fit: RegressionFit, by: str) -> Mapping[str, Setting]:
+    column = fit.spec.predictors[by]
+    if not isinstance(column, Numeric):
+        return {level: level for level in column.shown[:MAX_SPLIT_LINES]}
+    values = np.unique(np.quantile(column.values, [0.1, 0.5, 0.9], method="nearest"))
+    return {f"{by} = {plain(value)}": value for value in (values if len(values) > 1 else column.range)}
+
+
+def residual_figures(
+    residuals: PredictorResiduals, interval: Interval, name_rows: RowNamer
+) -> tuple[go.Figure, go.Figure]:
+    """The predictor on the others, with its residuals as segments; then the outcome on those residuals."""
+    first, second = residuals.predictor_on_others, residuals.outcome_on_residuals
+    predictor, others = first.spec.outcome, first.spec.predictors
+    x, x_title = first.fitted, f"{predictor.name} as expected from the other predictors"
+    if len(others) == len(first.spec.numerics) == 1:
+        ((x_title, other),) = first.spec.numerics.items()
+        x = other.values
+    shown = rows_to_draw(x, predictor.values, limit=300)
+    x, y, expected = x[shown], predictor.values[shown], first.fitted[shown]
+    ends = [x.argmin(), x.argmax()]
+    traces = [
+        line(*many_lines(x[:, None], np.c_[expected, y]), translucent(HIGHLIGHT, 0.7), "Residual", width=1),
+        line(x[ends], expected[ends], POSTERIOR, "Expected"),
+        points(x, y, name_rows(first.rows.used[shown])),
+    ]
+    note = thinning_note(len(shown), first.n)
+    before = figure(traces, height=320, xaxis=axis(x_title), yaxis=axis(predictor.name, 34), annotations=note)
+    after = line_figure(second, next(iter(second.spec.predictors)), None, interval, name_rows, zero=True)
+    return before, after

@@ -1,0 +1,126 @@
+"""Group means and contrasts in words and tables."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from bfa_core.fits.contrasts import Contrast
+from bfa_core.fits.interval import Interval
+from bfa_core.fits.regression import RegressionFit
+from bfa_core.models.design import Setting
+from bfa_core.report.numbers import Estimate, fixed, listed, plain, probability
+
+
+def _side(levels: tuple[str, ...]) -> str:
+    return listed(levels, "or")
+
+
+def contrast_sentence(contrast: Contrast, interval: Interval) -> str:
+    estimate, y = Estimate.of(contrast.difference, interval), contrast.fit.spec.outcome.name
+    return (
+        f"Mean {y} where {contrast.category} is {_side(contrast.first)}, minus where it is "
+        f"{_side(contrast.second)}, is {estimate.with_interval(interval)}. The probability that it is "
+        f"{estimate.sign} is {probability(estimate.direction)}."
+    )
+
+
+def _size_sentence(contrast: Contrast, interval: Interval, margin: float | None) -> str:
+    size = Estimate.of(contrast.standardised, interval, min_decimals=2)
+    text = f"In SDs within groups the difference is {size.with_interval(interval)}; n = {contrast.fit.n:,}."
+    if margin:
+        share = probability(contrast.share_within(margin))
+        text += f" The probability that the difference is within ±{plain(margin)} is {share}."
+    return text
+
+
+def headline(contrasts: Sequence[Contrast], asked: int, interval: Interval, margin: float | None) -> str:
+    """The contrast or, of several, the largest."""
+    largest = max(contrasts, key=lambda one: abs(one.difference.mean()))
+    lead = ""
+    if asked > 1:
+        clear = sum(Estimate.of(one.difference, interval).excludes_zero for one in contrasts)
+        unknown = f", and the data cannot speak to {asked - len(contrasts)}" * (len(contrasts) < asked)
+        lead = f"Of {asked} contrasts, {clear} exclude zero from their interval{unknown}. The largest: "
+    return f"{lead}{contrast_sentence(largest, interval)} {_size_sentence(largest, interval, margin)}"
+
+
+def individuals_sentence(contrast: Contrast, interval: Interval) -> str:
+    one, means = (Estimate.of(draws, interval) for draws in (contrast.individuals, contrast.difference))
+    alike = ", alike in the other predictors" if len(contrast.fit.spec.predictors) > 1 else ""
+    return (
+        f"Take one individual where {contrast.category} is {_side(contrast.first)} and one where it is "
+        f"{_side(contrast.second)}{alike}. The first has the higher {contrast.fit.spec.outcome.name} with "
+        f"probability {fixed(contrast.chance_first_is_higher, 2)}. Their difference would lie from "
+        f"{one.span} "
+        f"({interval}), while the difference in means lies from {means.span}."
+    )
+
+
+def averaging_sentence(fit: RegressionFit, name: str, settings: Mapping[str, Setting]) -> str:
+    """What makes these means marginal. Empty where the category is the only predictor."""
+    model, restricted = fit.spec, fit.averaged_over(name)
+    held = [f"{n} at {plain(settings.get(n, one.mean), 4)}" for n, one in model.numerics.items()]
+    held += [f"{n} at {settings[n]}" for n in model.categories if n in settings]
+    averaged = [
+        f"{other} (only {listed(list(restricted[other]))}, where every {name} occurs)"
+        if other in restricted
+        else other
+        for other in model.categories
+        if other != name and other not in settings
+    ]
+    parts = [f"averaged equally over the levels of {listed(averaged)}"] if averaged else []
+    parts += [f"with {listed(held)}"] if held else []
+    return f"These are marginal means: {', '.join(parts)}." if parts else ""
+
+
+def level_notices(fit: RegressionFit, name: str, known: Sequence[str]) -> list[str]:
+    category, notices = fit.category(name), []
+    if single := [level for level in category.shown if category.counts[level] == 1]:
+        notices.append(
+            f"Only one row has {name} = {listed(single, 'or')}. Such a mean is very uncertain, and its "
+            "spread is borrowed from the other groups."
+        )
+    if unknown := [level for level in category.shown if level not in known]:
+        notices.append(
+            f"No mean is given for {listed(unknown)}: the data cannot separate it from the other predictors, "
+            "because some combinations of levels never occur."
+        )
+    return notices
+
+
+def means_table(
+    fit: RegressionFit, name: str, means: pd.DataFrame, settings: Mapping[str, Setting], interval: Interval
+) -> pd.DataFrame:
+    spreads = pd.DataFrame(fit.spread_at({**settings, name: list(means)})).median()
+    rows = []
+    for position, (level, draws) in enumerate(means.items()):
+        mean = Estimate.of(draws, interval)
+        rows.append(
+            {
+                "Level": level,
+                "n": fit.category(name).counts[str(level)],
+                "Mean": mean.value,
+                str(interval): mean.span,
+                "SD of individuals": plain(spreads.iloc[position % len(spreads)]),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def contrasts_table(contrasts: Sequence[Contrast], interval: Interval, margin: float | None) -> pd.DataFrame:
+    rows = []
+    for contrast in contrasts:
+        estimate = Estimate.of(contrast.difference, interval)
+        rows.append(
+            {
+                "Contrast": contrast.name,
+                "Difference": estimate.value,
+                str(interval): estimate.span,
+                "Probability of direction": f"{probability(estimate.direction)} ({estimate.sign})",
+                "Standardised": Estimate.of(contrast.standardised, interval, min_decimals=2).value,
+                **(
+                    {f"Within ±{plain(margin)}": probability(contrast.share_within(margin))} if margin else {}
+                ),
+            }
+        )
+    return pd.DataFrame(rows)

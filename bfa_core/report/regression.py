@@ -1,0 +1,145 @@
+"""A regression in words, in the columns' own units."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from bfa_core.errors import InputError
+from bfa_core.fits.contrasts import contrast
+from bfa_core.fits.interval import Interval
+from bfa_core.fits.regression import RegressionFit
+from bfa_core.models.design import Numeric, Setting
+from bfa_core.report.contrasts import contrast_sentence
+from bfa_core.report.numbers import Estimate, listed, plain
+from bfa_core.report.tables import ENGINE_NAMES
+
+MAX_SLOPES_LISTED = 4
+
+
+def predictor_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:
+    if name in fit.spec.numerics:
+        return _slope_sentence(fit, name, interval)
+    means = fit.level_means(name).median()
+    if len(means) < 2:
+        return f"The data cannot separate {name} from the other predictors."
+    lowest, highest = means.sort_values().index[[0, -1]]
+    try:
+        sentence = contrast_sentence(contrast(fit, name, [highest], [lowest]), interval)
+    except InputError as error:
+        return str(error)
+    return (
+        sentence
+        if len(means) == 2
+        else f"{sentence} Those are the highest and lowest of {len(means)} levels."
+    )
+
+
+def _step(column: Numeric) -> float:
+    """One unit, unless that is out of all proportion to the column."""
+    return 1 if 0.1 <= column.sd < 100 else column.round_step
+
+
+def _slope_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:
+    model, step = fit.spec, _step(fit.spec.numerics[name])
+    partners = model.formula.partners(name)
+    lead = f"A rise of {plain(step)} in {name} goes with a change in {model.outcome.name} of"
+
+    def change(settings: Mapping[str, Setting]) -> str:
+        if not fit.knows_slope(name, settings):
+            return "a size that the data cannot tell"
+        return Estimate.of(step * fit.slope(name, settings), interval).with_interval(interval)
+
+    split = [model.categories[other] for other in partners if other in model.categories]
+    if len(split) == 1 and len(split[0].levels) <= MAX_SLOPES_LISTED:
+        by = split[0]
+        text = listed([f"{change({by.name: level})} where {by.name} is {level}" for level in by.shown])
+        partners.remove(by.name)
+    elif fit.knows_slope(name):
+        text = change({})
+    else:
+        return f"The data cannot separate {name} from the other predictors."
+    return f"{lead} {text}" + (f", averaged over {listed(partners)}." if partners else ".")
+
+
+def interaction_sentences(fit: RegressionFit, interval: Interval) -> list[str]:
+    """For pairs of numbers. A slope that differs by level is told in its predictor's sentence."""
+    sentences, numerics = [], fit.spec.numerics
+    for first, second in fit.spec.formula.interactions:
+        if first in numerics and second in numerics:
+            other = numerics[second]
+            steeper = fit.slope(first, {second: other.mean + other.sd}) - fit.slope(first)
+            change = Estimate.of(steeper / other.sd * _step(other) * _step(numerics[first]), interval)
+            sentences.append(
+                f"The change that goes with {first} itself changes by {change.with_interval(interval)} for "
+                f"each rise of {plain(_step(other))} in {second}."
+            )
+    return sentences
+
+
+def fit_sentence(fit: RegressionFit, interval: Interval) -> str:
+    r_squared = Estimate.of(fit.r_squared(), interval, min_decimals=2)
+    held = "Each holds the other predictors fixed. " if len(fit.spec.predictors) > 1 else ""
+    return f"{held}Bayesian R² is {r_squared.with_interval(interval)}; n = {fit.n:,}."
+
+
+def held_sentence(fit: RegressionFit, free: Sequence[str | None]) -> str:
+    others = [name for name in fit.spec.predictors if name not in free]
+    return (
+        f"It holds {listed(others)} at the average, and the points are adjusted to match." if others else ""
+    )
+
+
+def method_sentence(fit: RegressionFit) -> str:
+    groups = fit.spec.spread_groups
+    spread = f"Each {' × '.join(c.name for c in groups.categories)} has its own spread. " if groups else ""
+    if not groups and fit.spec.categories:
+        spread = "All groups share one spread. "
+    return f"{fit.rows} {spread}Engine: {ENGINE_NAMES[fit.engine]}."
+
+
+def scale_sentence(fit: RegressionFit, own_units: bool) -> str:
+    """What the numbers in a summary table are measured in, and where alpha is taken."""
+    model, y = fit.spec, fit.spec.outcome.name
+    if not model.outcome.standardised:
+        text = "The columns were fitted as they are."
+        where = "every numeric predictor is 0"
+    else:
+        text = (
+            f"A beta is the change in {y} for one more unit of its predictor."
+            if own_units
+            else f"A beta is the change in {y} for one more SD of its predictor. All values are in SDs of {y}."
+        )
+        where = listed([f"{name} is {plain(one.mean, 4)}" for name, one in list(model.numerics.items())[:6]])
+        where = f"the numeric predictors are at their means ({where})"
+    if model.numerics:
+        text += f" An alpha is the expected {y} where {where}."
+    if sum(not term.numerics for term in model.design.terms) > 1:
+        text += " A row adds one alpha per category, so single alphas mean little: read differences."
+    return text + " Sigma is the SD of individuals around their expected value."
+
+
+def prediction_sentence(fit: RegressionFit, settings: Mapping[str, Setting], interval: Interval) -> str:
+    mean = Estimate.of(fit.mean_at(settings)[:, 0], interval)
+    one = Estimate.of(fit.individuals_at(settings)[:, 0], interval)
+    return (
+        f"The expected {fit.spec.outcome.name} is {mean.with_interval(interval)}. A single new case would "
+        f"lie from {one.span}, with probability {interval.percent}."
+    )
+
+
+def extrapolation_warning(fit: RegressionFit, settings: Mapping[str, Setting]) -> str | None:
+    model = fit.spec
+    outside = [
+        f"{name} ({plain(one.range[0], 4)} to {plain(one.range[1], 4)})"
+        for name, one in model.numerics.items()
+        if not one.range[0] <= settings[name] <= one.range[1]
+    ]
+    if outside:
+        cause = f"it lies outside the observed range of {listed(outside)}"
+    elif not np.all(model.least_squares.identifies(model.design.at(settings))):
+        cause = "no row has such a combination of values, so part of it comes from the prior"
+    elif model.numerics and model.distance(settings) > model.distance(None).max() * (1 + 1e-9):
+        cause = "each value occurs, but their combination is further out than any row's"
+    else:
+        return None
+    return f"This is extrapolation: {cause}. The model may not hold there."

@@ -1,0 +1,139 @@
+"""The controls for a regression's priors: a preset, two live sliders, and an editor for each parameter."""
+
+from dataclasses import asdict
+from typing import Any
+
+import streamlit as st
+
+from bfa_core.errors import InputError
+from bfa_core.fits.regression import RegressionFit
+from bfa_core.models.distributions import Exponential, NearPooled, Normal, Uniform
+from bfa_core.models.priors import PRESETS, Distribution, Priors, own_units
+from bfa_core.models.regression import RegressionModel
+from bfa_core.report.notation import notation
+from bfa_core.ui import text
+from bfa_core.ui.live_slider import live_slider
+from bfa_core.ui.settings import settings, widget_state
+
+_KINDS = {"Normal": Normal, "Exponential": Exponential, "Uniform": Uniform}
+_HELP = (
+    "A prior says what is plausible before seeing the data. Weak priors suit any data. The textbook's are "
+    "narrow, and suit its examples. The sliders are in SDs of the columns."
+)
+
+
+def _edited(page: str, outcome: str) -> dict[str, dict[str, Any]]:
+    """Kept for each outcome, since a prior in one outcome's units means nothing for another."""
+    return settings().setdefault(f"{page}.edited", {}).setdefault(outcome, {})
+
+
+def _distribution(stored: dict[str, Any]) -> Distribution:
+    return _KINDS[stored["kind"]](**{key: value for key, value in stored.items() if key != "kind"})
+
+
+def chosen_priors(page: str, outcome: str) -> Priors:
+    changed = tuple((name, _distribution(stored)) for name, stored in _edited(page, outcome).items())
+    widths = (settings().get(f"{page}.{name}") for name in ("alpha_sd", "beta_sd"))
+    return Priors(settings().get(f"{page}.preset", "weak"), changed, *widths)
+
+
+def _use_preset(page: str, preset: str | None) -> None:
+    if preset:
+        settings()[f"{page}.preset"] = preset
+        for name in ("alpha_sd", "beta_sd", "edited"):
+            settings().pop(f"{page}.{name}", None)
+
+
+def prior_controls(page: str, priors: Priors, slopes: bool, levels: bool, side_by_side: bool = False) -> None:
+    widths, untouched = PRESETS[priors.preset], priors == Priors(priors.preset)
+    state = widget_state(
+        f"{page}.preset", priors.preset if untouched else None, lambda one: _use_preset(page, one)
+    )
+    st.pills("Priors", list(PRESETS), format_func=str.capitalize, help=_HELP, **state)
+    sliders = [("SD of slopes", "beta_sd", widths.slope)] if slopes else []
+    sliders += [
+        ("SD of levels", "alpha_sd", widths.level)
+        if levels
+        else ("SD of intercept", "alpha_sd", widths.intercept)
+    ]
+    places = st.columns(len(sliders)) if side_by_side else [st.container() for _ in sliders]
+    for place, (label, name, default) in zip(places, sliders, strict=True):
+        with place:
+            live_slider(label, f"{page}.{name}", default, 0.05, 5, 0.05)
+    if priors.changed:
+        text.caption(
+            f"Set under Model and priors, whatever the sliders say: {', '.join(dict(priors.changed))}."
+        )
+
+
+def show_notices(page: str, messages: list[str], offer_weak: bool) -> None:
+    """The container is always there, so a slider below stays in the hand as notices come and go."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.notices(messages)
+        if offer_weak:
+            st.button("Use weak priors", on_click=_use_preset, args=(page, "weak"))
+
+
+def show_refusal(page: str, error: InputError, priors: Priors) -> None:
+    """The priors' controls go with the result, so leave a way back in case they were the cause."""
+    text.problem(error)
+    show_notices(page, [], offer_weak=priors != Priors())
+
+
+def show_model_and_priors(page: str, fit: RegressionFit) -> None:
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        written = notation(fit.spec)
+        st.latex(written.latex)
+        st.markdown("  \n".join(f"${symbol}$: {text.literal(one)}" for symbol, one in written.legend.items()))
+    with right:
+        _edit_one(page, fit.spec)
+        edited = _edited(page, fit.spec.outcome.name)
+        for name, prior in fit.spec.priors.changed:
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                st.markdown(
+                    text.literal(f"{name} ~ {prior}{', in own units' * prior.own_units}"), width="stretch"
+                )
+                st.button("Reset", key=f"reset:{name}", on_click=edited.__delitem__, args=(name,))
+
+
+def _edit_one(page: str, model: RegressionModel) -> None:
+    terms = {name: term for term in model.design.terms for name in (term.name, *term.names(shown=True))}
+    name = st.selectbox("Change the prior of", [*terms, "sigma"], key=f"{page}:parameter")
+    own = model.outcome.standardised and st.toggle("In the columns' own units", key=f"{page}:own")
+    if name == "sigma":
+        kind = st.radio("Distribution", ["Exponential", "Uniform"], horizontal=True, key=f"{page}:kind")
+        current = _current_sigma_prior(model, kind).times(model.outcome.scale if own else 1)
+        fields = {key: value for key, value in asdict(current).items() if key != "own_units"}
+    else:
+        kind, term = "Normal", terms[name]
+        position = model.design.spans[term].start if name == term.name else model.design.names.index(name)
+        shift, factor = own_units(model.design, term, model.outcome) if own else (0, 1)
+        fields = {
+            "mean": shift + factor * model.prior_means[position],
+            "sd": factor * model.prior_sds[position],
+        }
+
+    titles = {"mean": "Mean", "sd": "SD", "rate": "Rate (1 / mean)", "low": "From", "high": "To"}
+    with st.form(f"{page}:prior", border=False):
+        stored: dict[str, Any] = {"kind": kind, "own_units": own}
+        for place, (field, value) in zip(st.columns(len(fields)), fields.items(), strict=True):
+            key = f"{page}:{name}:{own}:{field}:{value}"
+            stored[field] = place.number_input(
+                titles[field], value=float(f"{value:.6g}"), format="%.10g", key=key
+            )
+        if st.form_submit_button("Set this prior"):
+            try:
+                _distribution(stored)
+            except InputError as error:
+                text.problem(error)
+            else:
+                _edited(page, model.outcome.name)[name] = stored
+                st.rerun()
+
+
+def _current_sigma_prior(model: RegressionModel, kind: str) -> Exponential | Uniform:
+    prior, typical = model.sigma_prior, model.outcome.sd / model.outcome.scale
+    if not isinstance(prior, NearPooled) and type(prior).__name__ == kind:
+        return prior
+    return Exponential(1 / typical) if kind == "Exponential" else Uniform(0, 3 * typical)

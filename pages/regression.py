@@ -1,0 +1,110 @@
+"""What does each predictor add, once the others are known?"""
+
+import streamlit as st
+
+from bfa_core.errors import InputError
+from bfa_core.fits.regression import RegressionFit
+from bfa_core.models.priors import Priors
+from bfa_core.models.regression import Formula
+from bfa_core.plots.categorical import means_figure
+from bfa_core.plots.regression import line_figure, prior_figure
+from bfa_core.report import regression as words
+from bfa_core.report.contrasts import averaging_sentence
+from bfa_core.ui import regression_priors, regression_tabs, results, text
+from bfa_core.ui.chart import chart
+from bfa_core.ui.dataset import Dataset
+from bfa_core.ui.model_comparison import show_comparison
+from bfa_core.ui.regression_request import Request, choose_interactions, choose_options, options_button
+from bfa_core.ui.settings import choose, choose_several, show_tabs
+from bfa_core.ui.workspace import current_data
+
+PAGE = "regression"
+SENTENCES_SHOWN = 5
+
+
+def page() -> None:
+    data = current_data()
+    if not data.numbers or len(data.numbers) + len(data.categories) < 2:
+        text.needs_columns(
+            bool(data.table.questions), "A regression needs a numeric outcome and a predictor."
+        )
+        return
+    first, second, third, fourth = st.columns([4, 8, 4, 2.6], vertical_alignment="bottom")
+    with first:
+        y = choose("Outcome", data.numbers, f"{PAGE}.y")
+    offered = [name for name in data.numbers + data.categories if name != y]
+    with second:
+        predictors = choose_several("Predictors", offered, f"{PAGE}.predictors", offered[:2])
+    with third:
+        interactions = choose_interactions(PAGE, predictors)
+    with fourth, options_button():
+        coded = choose_several("Numbers that are codes for categories", data.coded, f"{PAGE}.categorical")
+        options = choose_options(PAGE)
+    if not predictors:
+        st.info("Choose at least one predictor.")
+        return
+    categorical = tuple(name for name in coded if name in predictors)
+    result(Request(y, Formula.of(predictors, interactions), categorical, options))
+
+
+@st.fragment
+def result(request: Request) -> None:
+    data, priors = current_data(), regression_priors.chosen_priors(PAGE, request.y)
+    try:
+        fit = request.fit(data, priors)
+    except InputError as error:
+        regression_priors.show_refusal(PAGE, error, priors)
+        return
+    with st.container(gap="xsmall"):
+        show_answer(fit)
+        regression_priors.show_notices(PAGE, list(fit.notices), bool(fit.prior_driven) and priors != Priors())
+    show_figures(data, fit)
+    tabs = {
+        "Coefficients": lambda: regression_tabs.show_coefficients(PAGE, fit),
+        "Compare models": lambda: show_comparison(data, request, fit),
+        "Predictor residuals": lambda: regression_tabs.show_predictor_residuals(PAGE, data, fit),
+        "Model checks": lambda: regression_tabs.show_checks(PAGE, data, fit),
+        "Predict": lambda: regression_tabs.show_prediction(PAGE, fit),
+        "Model and priors": lambda: regression_priors.show_model_and_priors(PAGE, fit),
+    }
+    show_tabs(tabs | results.shared_tabs(fit, PAGE), f"{PAGE}.tab")
+
+
+def show_answer(fit: RegressionFit) -> None:
+    interval = results.current_interval()
+    sentences = [words.predictor_sentence(fit, name, interval) for name in fit.spec.predictors]
+    sentences += words.interaction_sentences(fit, interval)
+    text.answer(*sentences[:SENTENCES_SHOWN], words.fit_sentence(fit, interval))
+    if rest := sentences[SENTENCES_SHOWN:]:
+        with st.expander(f"{len(rest)} more"):
+            text.answer(*rest, key="rest")
+
+
+def show_figures(data: Dataset, fit: RegressionFit) -> None:
+    model, interval = fit.spec, results.current_interval()
+    controls, before, after = st.columns([5, 7, 11])
+    with controls.container(gap="xsmall"):
+        name = choose("Plot against", list(model.predictors), f"{PAGE}.plotted")
+        partners = model.formula.partners(name) if name in model.numerics else []
+        by = (
+            choose("Split by", partners, f"{PAGE}.split") if len(partners) > 1 else next(iter(partners), None)
+        )
+        regression_priors.prior_controls(PAGE, model.priors, bool(model.numerics), bool(model.categories))
+    with before:
+        chart(prior_figure(fit, name), "lines from the prior")
+    with after:
+        if name in model.numerics:
+            chart(line_figure(fit, name, by, interval, data.name_rows), "the fitted line")
+            held = words.held_sentence(fit, [name, by])
+        else:
+            chart(
+                means_figure(fit, name, fit.level_means(name), interval, data.name_rows), "the fitted means"
+            )
+            held = averaging_sentence(fit, name, {})
+    text.caption(
+        f"Left: lines that the prior finds plausible. Right: the posterior. {held} "
+        f"{words.method_sentence(fit)}"
+    )
+
+
+page()
