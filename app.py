@@ -15,6 +15,7 @@ def main() -> None:
                 "pages/correlation.py", title="Correlation", icon=":material/scatter_plot:", default=True
             ),
             st.Page("pages/regression.py", title="Multiple Regression", icon=":material/stacked_line_chart:"),
+            st.Page("pages/counterfactuals.py", title="Counterfactuals", icon=":material/account_tree:"),
             st.Page("pages/categorical.py", title="Categorical", icon=":material/bar_chart:"),
         ]
     )

@@ -10,21 +10,22 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.timing import report
-from tests.driver import BFA, chromium, go_to, served, settle, upload
+from tests.driver import BFA, chromium, go_to, served, settle, type_dag, upload
 
 BARE = [
     *(sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("bare_page.py"))),
     *("--server.address", "127.0.0.1", "--browser.gatherUsageStats", "false"),
 ]
-PAGES = ["Correlation"]
+PAGES = ["Correlation", "Multiple Regression", "Categorical", "Counterfactuals"]
 DRAWN = ".js-plotly-plot .scatterlayer .trace"
 
 # Resolves to the time from the key press to the frame after the last change to any chart.
 TIME_REPAINT = """() => { window.repainted = new Promise(resolve => {
+    const CHARTS = ".js-plotly-plot, .stGraphVizChart";
     let pressed, painted, quiet;
     addEventListener("keydown", event => { pressed = event.timeStamp }, {once: true, capture: true});
     const watcher = new MutationObserver(changes => {
-        if (!pressed || !changes.some(change => change.target.closest?.(".js-plotly-plot"))) return;
+        if (!pressed || !changes.some(change => change.target.closest?.(CHARTS))) return;
         requestAnimationFrame(() => setTimeout(() => { painted = performance.now() }));
         clearTimeout(quiet);
         quiet = setTimeout(() => { watcher.disconnect(); resolve(painted - pressed) }, 600);
@@ -67,7 +68,7 @@ def simulated_file(rows):
 
 def main():
     with chromium() as browser:
-        launches = [(launch_seconds(browser, BFA, 2), launch_seconds(browser, BARE, 1)) for _ in range(3)]
+        launches = [(launch_seconds(browser, BFA, 2), launch_seconds(browser, BARE, 1)) for _ in range(5)]
         ours, bare = np.median(launches, axis=0)
         report("Launch to first result", f"{ours:.2f} s", f"{bare:.2f} s", ours / bare, "at most 2, aim 1.3")
 
@@ -82,6 +83,8 @@ def main():
                     upload(page, f"simulated_{rows}.csv", simulated_file(rows))
                 for title in sys.argv[1:] or PAGES:
                     go_to(page, title)
+                    if rows and title == "Counterfactuals":
+                        type_dag(page, "site -> dose -> age -> score; dose -> score; dose [exposure]")
                     ours = repaint_ms(page)
                     measure = f"Slider to repaint: {title}, {f'{rows:,} rows' if rows else 'first example'}"
                     report(measure, f"{ours:.0f} ms", f"{bare:.0f} ms", ours / bare, "at most 2, aim 1.3")

@@ -1,7 +1,10 @@
+from .causal import Dag as Dag
 from .errors import InputError as InputError
 from .fits.comparison import compare as compare
 from .fits.correlation import correlate as correlate
 from .fits.correlation_groups import correlate_groups as correlate_groups
+from .fits.dag import fit_dag as fit_dag
+from .fits.implications import check_implications as check_implications
 from .fits.regress import regress as regress
 from .intake import read_table as read_table
 from .models.distributions import Exponential as Exponential

@@ -86,3 +86,11 @@ def go_to(page, title):
     page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
     page.get_by_role("heading", name=title, level=1).wait_for()
     settle(page)
+
+
+def type_dag(page, text):
+    page.get_by_role("button", name="As text").first.click()
+    page.get_by_label("The DAG, in dagitty's syntax", exact=True).fill(text)
+    page.get_by_role("button", name="Apply").click()
+    settle(page)
+    page.keyboard.press("Escape")

@@ -35,4 +35,4 @@ class Interval:
         return f"{100 * self.prob:g}%"
 
     def __str__(self) -> str:
-        return f"{self.percent} {'HDI' if self.kind == 'hdi' else 'equal-tailed interval'}"
+        return f"{self.percent} {self.kind.upper()}"

@@ -93,7 +93,9 @@ def fit_formula(
     notices, identified = identification_notices(model)
     driven = prior_driven(model, identified, coefficients.T, sigmas.T)
     if driven:
-        notices.append(f"The prior, more than the data, is driving the result for {', '.join(driven[:8])}.")
+        notices.append(
+            f"The prior is driving the result for {', '.join(driven[:8])}: a wider one would change it."
+        )
     draws = _named(model, coefficients, sigmas)
     return RegressionFit(
         draws,

@@ -49,10 +49,9 @@ class Numeric:
         """The power of ten just below the SD."""
         return 10.0 ** floor(log10(self.sd))
 
-    @property
-    def typical(self) -> float:
-        """The mean, to as many digits as a person would type."""
-        return round(self.mean, 1 - floor(log10(self.sd)))
+    def rounded(self, value: float) -> float:
+        """To as many digits as a person would type."""
+        return round(value, 1 - floor(log10(self.sd)))
 
     def at_rows(self, rows: Integers) -> Floats:
         return self.values[rows]
@@ -98,9 +97,8 @@ class Category:
             shares = np.zeros((1, len(self.levels)))
             shares[0, [self.position(level) for level in setting]] = list(setting.values())
             return shares / shares.sum()
-        return np.eye(len(self.levels))[
-            [self.position(level) for level in np.array(setting, object, ndmin=1)]
-        ]
+        positions = [self.position(level) for level in np.array(setting, object, ndmin=1)]
+        return 1.0 * (np.arange(len(self.levels)) == np.array(positions)[:, None])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,6 @@
 """Group means over their data, contrasts, and the two ways to code a category."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,6 @@ from bfa_core.fits.regression import RegressionFit
 from bfa_core.plots.intervals import coefficient_figure, interval_trace, row_layout
 from bfa_core.plots.posterior import DENSITY_AXIS, density_figure
 from bfa_core.plots.theme import (
-    DATA,
     PRIOR,
     RowNamer,
     axis,
@@ -21,8 +19,8 @@ from bfa_core.plots.theme import (
     line,
     points,
     rows_to_draw,
+    shaded,
     thinning_note,
-    translucent,
 )
 
 
@@ -55,10 +53,7 @@ def means_figure(
 def contrasts_figure(contrasts: Sequence[Contrast], interval: Interval, margin: float | None) -> go.Figure:
     title = f"Difference in mean {contrasts[0].fit.spec.outcome.name}"
     draws = {contrast.name: contrast.difference for contrast in contrasts}
-    shapes: list[dict[str, Any]] = []
-    if margin:
-        region = {"type": "rect", "x0": -margin, "x1": margin, "y0": 0, "y1": 1, "yref": "y domain"}
-        shapes = [region | {"fillcolor": translucent(DATA, 0.18), "line": {"width": 0}, "layer": "below"}]
+    shapes = [shaded(-margin, margin)] if margin else []
     if len(draws) == 1:
         return density_figure(draws, interval, title, 220, shapes)
     return coefficient_figure(draws, interval, title, shapes)

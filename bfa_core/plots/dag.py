@@ -118,7 +118,7 @@ def _ring(order: tuple[str, ...]) -> dict[str, str]:
 
 
 def _canvas(placed: bool) -> graphviz.Digraph:
-    layout = {"rankdir": "LR", "ranksep": "0.55", "nodesep": "0.35"}
+    layout = {"ranksep": "0.3", "nodesep": "0.45"}
     if placed:
         layout = {"layout": "neato", "overlap": "scale", "splines": "line", "outputorder": "edgesfirst"}
     return graphviz.Digraph(
@@ -131,7 +131,7 @@ def _canvas(placed: bool) -> graphviz.Digraph:
             "fontcolor": _INK,
             "fontname": _FONT,
             "fontsize": "12",
-            "margin": "0.08,0.04",
+            "margin": "0.02,0.02",
             "width": "0.6",
             "height": "0.42",
         },
@@ -139,7 +139,7 @@ def _canvas(placed: bool) -> graphviz.Digraph:
             "color": theme.DATA,
             "fontcolor": theme.DATA,
             "fontname": _FONT,
-            "fontsize": "11",
+            "fontsize": "12",
             "arrowsize": "0.75",
             "penwidth": "1.2",
         },

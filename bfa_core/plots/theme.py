@@ -136,6 +136,12 @@ def thinning_note(shown: int, total: int) -> list[dict[str, Any]]:
     return [{"text": text, "showarrow": False, "font": {"size": 11}, **place}]
 
 
+def shaded(low: float, high: float) -> dict[str, Any]:
+    """A stretch of the x axis, from bottom to top."""
+    place = {"x0": low, "x1": high, "y0": 0, "y1": 1, "yref": "y domain", "layer": "below"}
+    return {"type": "rect", "fillcolor": translucent(DATA, 0.18), "line": {"width": 0}, **place}
+
+
 def zero_line(on: str = "x") -> dict[str, Any]:
     other = "y" if on == "x" else "x"
     ends = {f"{on}0": 0, f"{on}1": 0, f"{other}0": 0, f"{other}1": 1, f"{other}ref": f"{other} domain"}

@@ -22,7 +22,8 @@ def change_sentences(comparison: Comparison, full: Formula, interval: Interval) 
             for fit in (comparison.fits[single], together)
         )
         numbers = (
-            f"its slope is {alone.value} ({alone.span}) alone and {given.value} ({given.span}) "
+            f"its {'standardised ' * together.spec.outcome.standardised}slope is {alone.value} "
+            f"({alone.span}) alone and {given.value} ({given.span}) "
             f"given {listed(others)}"
         )
         if alone.excludes_zero and given.excludes_zero and alone.median * given.median < 0:

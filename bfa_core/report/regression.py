@@ -107,7 +107,7 @@ def scale_sentence(fit: RegressionFit, own_units: bool) -> str:
         text = (
             f"A beta is the change in {y} for one more unit of its predictor."
             if own_units
-            else f"A beta is the change in {y} for one more SD of its predictor. All values are in SDs of {y}."
+            else f"A beta is the change in {y} per SD of its predictor. All values are in SDs of {y}."
         )
         where = listed([f"{name} is {plain(one.mean, 4)}" for name, one in list(model.numerics.items())[:6]])
         where = f"the numeric predictors are at their means ({where})"

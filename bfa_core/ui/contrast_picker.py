@@ -50,7 +50,7 @@ def choose_conditions(fit: RegressionFit, name: str) -> dict[str, Setting]:
         column = fit.spec.predictors[other]
         if isinstance(column, Numeric):
             conditions[other] = number(
-                f"At {other}", f"categorical.at.{other}", column.typical, step=column.round_step
+                f"At {other}", f"categorical.at.{other}", column.rounded(column.mean), step=column.round_step
             )
         elif level := choose_optional(
             f"Within {other}", column.shown, f"categorical.in.{other}", placeholder="Average"

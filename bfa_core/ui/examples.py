@@ -42,6 +42,9 @@ _MILK_STEPS = (
     Derive("z(log mass)", "zscore", ("log(mass)",)),
     KeepComplete(("neocortex.perc",)),
 )
+_DIVORCE_DAG = "dag {{ Divorce <- MedianAgeMarriage -> Marriage; {} }}"
+_MILK_DAG = 'dag {{ "{0}" -> "{1}" -> "{2}"; "{0}" -> "{2}" }}'
+_PENGUIN_DAG = "dag { {sex species} -> {flipper_length_mm body_mass_g}; flipper_length_mm -> body_mass_g }"
 _HEIGHT_PRIORS = {
     "alpha[male]": {"kind": "Normal", "mean": 178, "sd": 20},
     "sigma": {"kind": "Uniform", "low": 0, "high": 50},
@@ -60,6 +63,9 @@ EXAMPLES = {
             "regression.predictors": ["MedianAgeMarriage", "Marriage"],
             "regression.preset": "textbook",
             "categorical.y": "Divorce",
+            "counterfactuals.dag": _DIVORCE_DAG.format("Marriage -> Divorce"),
+            "counterfactuals.rival": _DIVORCE_DAG.format(""),
+            "counterfactuals.preset": "textbook",
         },
         (
             Analysis("Age at marriage and divorce", "correlation"),
@@ -67,6 +73,13 @@ EXAMPLES = {
                 "A spurious association (m5.1 to m5.3)",
                 "regression",
                 _as_in_the_book("regression", tab="Compare models"),
+            ),
+            Analysis(
+                "Marrying at 30, not 20 (m5.3_A)",
+                "counterfactuals",
+                _as_in_the_book(
+                    "counterfactuals", **{"from.MedianAgeMarriage": 20, "to.MedianAgeMarriage": 30}
+                ),
             ),
         ),
     ),
@@ -79,6 +92,7 @@ EXAMPLES = {
             "correlation.y": "kcal.per.g",
             "regression.predictors": ["neocortex.perc", "mass"],
             "regression.categorical": ["house"],
+            "counterfactuals.dag": _MILK_DAG.format("mass", "neocortex.perc", "kcal.per.g"),
         },
         (
             Analysis("Neocortex and milk energy", "correlation"),
@@ -94,6 +108,17 @@ EXAMPLES = {
                 ),
                 _MILK_STEPS,
             ),
+            Analysis(
+                "More mass, with neocortex held",
+                "counterfactuals",
+                _as_in_the_book(
+                    "counterfactuals",
+                    dag=_MILK_DAG.format("z(log mass)", "z(neocortex)", "z(kcal)"),
+                    standardize=False,
+                    held=["z(neocortex)"],
+                ),
+                _MILK_STEPS,
+            ),
             Analysis("Four clades (m5.9)", "categorical", _as_in_the_book("categorical", kind="all")),
             Analysis(
                 "Clades and houses (m5.10)",
@@ -106,7 +131,11 @@ EXAMPLES = {
         "Heights (Howell1)",
         "Height, weight, age and sex of 544 !Kung San children and adults. How much taller are the males?",
         f"Collected by Nancy Howell. {RETHINKING}",
-        {"regression.categorical": ["male"]},
+        {
+            "regression.categorical": ["male"],
+            "counterfactuals.dag": "dag { male [exposure]; {age male} -> {height weight}; height -> weight }",
+            "counterfactuals.categorical": ["male"],
+        },
         (
             Analysis("Height and weight", "correlation"),
             Analysis(
@@ -127,6 +156,7 @@ EXAMPLES = {
             "regression.predictors": ["bill_length_mm", "species"],
             "regression.interactions": [("bill_length_mm", "species")],
             "categorical.y": "body_mass_g",
+            "counterfactuals.dag": _PENGUIN_DAG,
         },
         (
             Analysis("Bill shape within species", "correlation", {"correlation.group": "species"}),
@@ -145,6 +175,7 @@ EXAMPLES = {
             "correlation.level": "male",
             "regression.y": "grip_kg",
             "categorical.y": "grip_kg",
+            "counterfactuals.dag": "dag { ratio_2d4d [exposure]; grip_kg <- sex -> ratio_2d4d -> grip_kg }",
         },
         (Analysis("Men against women", "correlation"),),
     ),

@@ -90,8 +90,8 @@ def _interval_picker() -> None:
         ("hdi", "eti"),
         "interval.kind",
         DEFAULT_INTERVAL.kind,
-        format_func={"hdi": "Highest density (HDI)", "eti": "Equal-tailed"}.get,
-        help="The HDI is the narrowest such range. An equal-tailed one leaves as much out on each side.",
+        format_func={"hdi": "Highest density (HDI)", "eti": "Equal-tailed (ETI)"}.get,
+        help="The HDI is the narrowest such range. The ETI leaves as much out on each side.",
     )
 
 

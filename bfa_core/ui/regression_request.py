@@ -11,7 +11,7 @@ from bfa_core.fits.regression import RegressionFit
 from bfa_core.models.priors import Priors
 from bfa_core.models.regression import Formula
 from bfa_core.ui.dataset import Dataset
-from bfa_core.ui.results import progress_bar
+from bfa_core.ui.results import Place, progress_bar
 from bfa_core.ui.settings import choose, choose_several, toggle
 
 ENGINES = {"auto": "Fast", "nuts": "PyMC (NUTS)", "quadratic": "Quadratic approximation"}
@@ -84,5 +84,5 @@ def choose_options(page: str) -> Options:
     return Options(standardize, spread, engine)
 
 
-def options_button() -> st.delta_generator.DeltaGenerator:
+def options_button() -> Place:
     return st.popover("Options", icon=":material/tune:", width="stretch")

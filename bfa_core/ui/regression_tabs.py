@@ -96,7 +96,7 @@ def show_prediction(page: str, fit: RegressionFit) -> None:
         for name, column in fit.spec.predictors.items():
             if isinstance(column, Numeric):
                 values[name] = number(
-                    name, f"{page}.at.{name}", column.typical, step=column.round_step, width=200
+                    name, f"{page}.at.{name}", column.rounded(column.mean), step=column.round_step, width=200
                 )
             else:
                 values[name] = choose(name, column.shown, f"{page}.level.{name}", width=200)

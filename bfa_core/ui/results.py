@@ -6,7 +6,9 @@ from contextlib import contextmanager
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from bfa_core.fits.dag import DagFit
 from bfa_core.fits.fit import Fit
 from bfa_core.fits.interval import Interval
 from bfa_core.inference.posterior import COMPILING, Progress
@@ -16,6 +18,8 @@ from bfa_core.report.tables import engine_sentence, summary_table
 from bfa_core.ui.chart import chart
 from bfa_core.ui.settings import settings
 from bfa_core.ui.text import say
+
+type Place = DeltaGenerator
 
 DEFAULT_INTERVAL = Interval()
 QUIET_SECONDS = 0.4
@@ -74,7 +78,7 @@ def show_diagnostics(fit: Fit) -> None:
     chart(trace_figure(dict(list(chains.items())[:TRACES_SHOWN])), "traces")
 
 
-def show_code_and_draws(fit: Fit, name: str) -> None:
+def show_code_and_draws(fit: Fit | DagFit, name: str) -> None:
     with st.container(horizontal=True):
         download("PyMC script", fit.script, f"{name}.py", "text/x-python")
         download("Draws as CSV", lambda: to_csv(fit.draws), f"{name}_draws.csv", "text/csv")

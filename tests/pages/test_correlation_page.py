@@ -37,10 +37,10 @@ def test_results_follow_the_prior_and_come_back_identical():
 
 def test_the_interval_setting_reaches_sentence_table_and_figure():
     app = App().pick("Credible interval", 0.89).pick("Kind of interval", "eti")
-    assert "89% equal-tailed interval: −0.77 to" in app.text
+    assert "89% ETI: −0.77 to" in app.text
     assert "89% confidence interval" in app.text
-    assert "89% equal-tailed interval" in app.table("Parameter")
-    assert "equal-tailed" in str(app.figures())
+    assert "89% ETI" in app.table("Parameter")
+    assert "ETI" in str(app.figures())
 
 
 def test_new_content_under_the_same_name_gives_a_new_result():

@@ -1,0 +1,114 @@
+"""The controls that pose a what-if, and the tabs that answer it in detail."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import streamlit as st
+
+from bfa_core.fits.dag import DagFit
+from bfa_core.models.design import Numeric, Setting
+from bfa_core.models.regression import Column
+from bfa_core.plots.causal import intervention_figure
+from bfa_core.plots.intervals import coefficient_figure
+from bfa_core.report import causal as words
+from bfa_core.report.causal import Question
+from bfa_core.ui import regression_priors, results, text
+from bfa_core.ui.chart import chart
+from bfa_core.ui.dataset import Dataset
+from bfa_core.ui.settings import choose, choose_several, number
+
+PAGE = "counterfactuals"
+MAX_ROWS_LISTED = 1000
+MAX_MEDIATORS_DRAWN = 8
+
+
+def choose_value(label: str, key: str, column: Column, sds_from_mean: int, **extra: object) -> Setting:
+    """A number or a level. By default it lies below, at or above the middle of the data."""
+    if not isinstance(column, Numeric):
+        return choose(
+            label, column.shown, f"{PAGE}.{key}.level.{column.name}", column.shown[sds_from_mean > 0], **extra
+        )
+    default = float(np.clip(column.rounded(column.mean + sds_from_mean * column.sd), *column.range))
+    return number(label, f"{PAGE}.{key}.{column.name}", default, step=column.round_step, **extra)
+
+
+def choose_held(columns: Mapping[str, Column], x: str, y: str) -> dict[str, Setting]:
+    others = [name for name in columns if name not in (x, y)]
+    held = choose_several("Hold other variables fixed", others, f"{PAGE}.held", placeholder="None")
+    return {name: choose_value(f"Hold {name} at", "hold", columns[name], 0) for name in held}
+
+
+def show_parts(fit: DagFit, q: Question) -> None:
+    interval, parts = results.current_interval(), words.effect_parts(fit, q)
+    left, right = st.columns([3, 2], vertical_alignment="center")
+    with left:
+        results.table(words.effects_table(fit, q, parts, interval))
+        text.caption(
+            "The direct effect passes through no other variable of the DAG. The indirect effect is the rest."
+        )
+    with right:
+        if known := {
+            name: draws for name, draws in parts.items() if not isinstance(draws, str) and draws.any()
+        }:
+            chart(
+                coefficient_figure(known, interval, f"Change in mean {q.y}"),
+                "total, direct and indirect effect",
+            )
+
+
+def show_mediators(fit: DagFit, q: Question) -> None:
+    mediators = [one for one in fit.dag.cut([q.x, *q.hold]).mediators(q.x, q.y) if one not in fit.dag.latent]
+    if not mediators:
+        text.notices([f"No observed variable lies on an open path from {q.x} to {q.y}."])
+    elif len(mediators) > MAX_MEDIATORS_DRAWN:
+        limit = {"max_selections": MAX_MEDIATORS_DRAWN}
+        mediators = choose_several(
+            "Mediators to draw", mediators, f"{PAGE}.mediators", mediators[:2], **limit
+        )
+    places, interval = st.columns(2, gap="medium"), results.current_interval()
+    for position, name in enumerate(mediators):
+        with places[position % 2], text.problems_shown():
+            text.say(words.effect_sentence(fit, Question(q.x, q.a, q.b, name, q.hold), interval))
+            chart(
+                intervention_figure(fit, q.x, (q.a, q.b), name, q.hold, interval), f"mediator {position + 1}"
+            )
+
+
+def show_one_row(data: Dataset, fit: DagFit, q: Question) -> None:
+    used = fit.rows.used
+    with st.container(horizontal=True):
+        if len(used) <= MAX_ROWS_LISTED:
+            names = data.name_rows(used)
+            place = names.index(choose("Row", names, f"{PAGE}.row", width=320))
+        else:
+            wanted = number("Row number", f"{PAGE}.row_number", used[0] + 1, step=1.0, width=320)
+            place = int(next(iter(np.flatnonzero(used == wanted - 1)), -1))
+        value = choose_value(f"Had {q.x} been", "row", fit.column(q.x), 1, width=320)
+    if place < 0:
+        st.info("That row is not among those used. It may be filtered out, or have a missing value.")
+        return
+    row = data.name_rows(used[[place]])[0]
+    text.answer(words.row_sentence(fit, q, place, row, value, results.current_interval()), key="row")
+    if warning := words.extrapolation_warning(fit, {q.x: [value]}):
+        text.warning(warning)
+    st.caption(
+        "The row keeps its own residuals: whatever made it differ from its prediction stays as it was."
+    )
+
+
+def choose_equation(fit: DagFit) -> str | None:
+    if not fit.equations:
+        st.info("No variable has an equation that can be fitted without bias.")
+        return None
+    return choose("Equation for", list(fit.equations)[::-1], f"{PAGE}.equation", width=320)
+
+
+def show_equations(fit: DagFit) -> None:
+    if name := choose_equation(fit):
+        results.show_summary(fit.equations[name].draws, {})
+        regression_priors.show_model_and_priors(PAGE, fit.equations[name])
+
+
+def show_diagnostics(fit: DagFit) -> None:
+    if name := choose_equation(fit):
+        results.show_diagnostics(fit.equations[name])

@@ -1,0 +1,149 @@
+"""What would happen if one variable were set by hand?"""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from bfa_core.causal import Dag
+from bfa_core.errors import InputError
+from bfa_core.fits.dag import DagFit, fit_dag
+from bfa_core.models.priors import Priors
+from bfa_core.plots.causal import intervention_figure
+from bfa_core.plots.dag import LEGEND, dag_dot
+from bfa_core.report import causal as words
+from bfa_core.ui import dag_editor, dag_tabs, intervention, regression_priors, results, text
+from bfa_core.ui.chart import chart
+from bfa_core.ui.dataset import Dataset
+from bfa_core.ui.regression_request import Options, choose_options, options_button
+from bfa_core.ui.settings import choose_several, show_tabs, widget_state
+from bfa_core.ui.workspace import current_data
+
+PAGE = "counterfactuals"
+START = (
+    "Draw what you believe causes what. Choose a cause and an effect below, add the arrow, and repeat for "
+    "anything that affects both. Such a diagram is called a DAG."
+)
+
+
+@st.fragment
+def page() -> None:
+    data, dag = current_data(), dag_editor.stored_dag()
+    controls, headline = st.container(), st.container(gap="xsmall")
+    left, right = st.columns(2, gap="medium")
+    drawing = left.container(gap="xsmall", key="dag")
+    with left.container(gap="xsmall"):
+        dag_editor.edit_dag(data, dag)
+    tabs: dict[str, Callable[[], None]] = {}
+    labels: dict[tuple[str, str], str] = {}
+    intervened: list[str] = []
+
+    if len(dag.observed) < 2 or not dag.arrows + dag.confounded:
+        headline.info(START)
+    else:
+        places = controls.columns([5, 3, 3, 5, 3, 3], vertical_alignment="bottom")
+        dag = choose_roles(data, dag, places[0], places[3])
+        x, y = str(dag.exposure), str(dag.outcome)
+        with places[5], options_button():
+            coded = choose_several("Numbers that are codes for categories", data.coded, f"{PAGE}.categorical")
+            options = choose_options(PAGE)
+        with headline, text.problems_shown():
+            fit = fitted(data, dag, coded, options)
+            labels = words.arrow_labels(fit)
+            question = pose_question(fit, x, y, places)
+            intervened = [x, *question.hold]
+            tabs = answer(data, fit, question, right)
+        tabs |= {
+            "Test the DAG": partial(dag_tabs.show_tests, data, dag, coded),
+            "Rival DAG": partial(dag_tabs.show_rival, data, dag, coded),
+            "What to adjust for": partial(dag_tabs.show_adjustment, dag, x, y, coded),
+        }
+    if dag.nodes:
+        drawing.graphviz_chart(dag_dot(dag, labels=labels, intervened=intervened))
+        drawing.caption(
+            "Numbers on the arrows are standardised slopes." if labels else "Your DAG.", help=LEGEND
+        )
+    last = {name: tabs.pop(name) for name in ("Equations", "Diagnostics", "Code and draws") if name in tabs}
+    show_tabs(tabs | {"Fork, pipe, collider": dag_tabs.show_teaching} | last, f"{PAGE}.tab")
+
+
+def choose_roles(data: Dataset, dag: Dag, first: results.Place, second: results.Place) -> Dag:
+    """The roles are kept in the DAG itself, so that its text shows them."""
+    ordered = [name for name in dag.order if name in dag.observed]
+    x = dag.exposure if dag.exposure in ordered else next(one for one in ordered if one != dag.outcome)
+    others = [name for name in ordered if name != x]
+    y = dag.outcome if dag.outcome in others else max(others[::-1], key=lambda name: name in data.numbers)
+
+    def set_roles(exposure: str, outcome: str | None) -> None:
+        dag_editor.change_dag(lambda dag: dag.with_roles(exposure, x if outcome == exposure else outcome))
+
+    first.selectbox("Set", ordered, **widget_state("dag.x", x, lambda picked: set_roles(picked, y)))
+    second.selectbox("And watch", others, **widget_state("dag.y", y, lambda picked: set_roles(x, picked)))
+    return dag.with_roles(x, y)
+
+
+def fitted(data: Dataset, dag: Dag, coded: list[str], options: Options) -> DagFit:
+    if gone := [name for name in dag.observed if name not in data.usable]:
+        raise InputError(
+            f"The DAG uses “{gone[0]}”, which is not a usable column now. Remove it from the DAG."
+        )
+    own = {name: regression_priors.chosen_priors(PAGE, name) for name in dag.observed}
+    common = regression_priors.chosen_priors(PAGE, "")
+    with results.progress_bar() as progress:
+        return data.remembered(
+            "dag",
+            (dag.with_roles(None, None), tuple(own.values()), tuple(coded), options),
+            lambda: fit_dag(
+                data.frame,
+                dag,
+                common,
+                **vars(options),
+                node_priors=own,
+                categorical=coded,
+                progress=progress,
+            ),
+        )
+
+
+def pose_question(fit: DagFit, x: str, y: str, places: list[results.Place]) -> words.Question:
+    with places[1]:
+        a = intervention.choose_value("From", "from", fit.column(x), -1)
+    with places[2]:
+        b = intervention.choose_value("To", "to", fit.column(x), 1)
+    with places[4], st.popover("Hold", icon=":material/lock:", width="stretch"):
+        return words.Question(x, a, b, y, intervention.choose_held(fit.variables.columns, x, y))
+
+
+def answer(
+    data: Dataset, fit: DagFit, q: words.Question, beside: results.Place
+) -> dict[str, Callable[[], None]]:
+    """Say and draw the result, and return the tabs that go with it."""
+    interval, used = results.current_interval(), fit.along(fit.route(q.x, q.y, q.hold))
+    text.answer(words.effect_sentence(fit, q, interval))
+    settings = {q.x: [q.a, q.b]} | {name: [value] for name, value in q.hold.items()}
+    notices = [words.extrapolation_warning(fit, settings), words.route_sentence(fit, q), *used.notices[:3]]
+    driven = any(one.prior_driven and one.spec.priors != Priors() for one in used.equations.values())
+    regression_priors.show_notices(PAGE, [notice for notice in notices if notice], driven)
+    with beside.container(gap="xsmall"):
+        chart(
+            intervention_figure(fit, q.x, (q.a, q.b), q.y, q.hold, interval),
+            "the outcome under the intervention",
+        )
+        levels = any(one.spec.categories for one in used.equations.values())
+        regression_priors.prior_controls(
+            PAGE, regression_priors.chosen_priors(PAGE, q.y), True, levels, side_by_side=True
+        )
+        text.caption(f"{words.CAVEAT} {fit.rows}")
+    tabs: dict[str, Callable[[], None]] = {
+        "Direct and indirect": partial(intervention.show_parts, fit, q),
+        "Mediators": partial(intervention.show_mediators, fit, q),
+        "One row": partial(intervention.show_one_row, data, fit, q),
+        "Equations": partial(intervention.show_equations, used),
+        "Diagnostics": partial(intervention.show_diagnostics, used),
+    }
+    return tabs | (
+        {"Code and draws": partial(results.show_code_and_draws, used, PAGE)} if used.equations else {}
+    )
+
+
+page()

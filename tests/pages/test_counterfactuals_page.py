@@ -1,0 +1,73 @@
+import numpy as np
+import pandas as pd
+
+from tests.pages.app_driver import App
+
+TEXT = "The DAG, in dagitty's syntax"
+
+
+def with_own_data():
+    rng = np.random.default_rng(0)
+    z, noise_x, noise_y, noise_c = rng.normal(size=(4, 500))
+    x = z + noise_x
+    y = 2 * x - 3 * z + noise_y
+    return App("counterfactuals").upload(pd.DataFrame({"Z": z, "X": x, "Y": y, "C": x + y + noise_c}))
+
+
+def add_arrow(app, cause, effect):
+    app.widget("Cause").set_value(cause)
+    app.widget("Effect").set_value(effect)
+    return app.click("Add →")
+
+
+def test_the_chapters_intervention_is_flagged_as_extrapolation():
+    app = App("counterfactuals").pick("Engine", "quadratic").pick("From", 20.0).pick("To", 30.0)
+    assert "or −4.5" in app.text
+    assert "This is extrapolation" in app.text
+    app.pick("Set", "Marriage").pick("And watch", "MedianAgeMarriage")
+    assert "Setting Marriage leaves MedianAgeMarriage alone" in app.text
+    assert "cut" in app.at.get("graphviz_chart")[0].proto.spec
+
+
+def test_clicks_and_text_stay_in_step():
+    app = with_own_data()
+    assert "Draw what you believe" in app.text
+    assert not app.figures()
+    add_arrow(add_arrow(app, "X", "Y"), "Z", "Y")
+    assert "Z -> Y" in app.widget(TEXT).value
+    app.pick(TEXT, "X [exposure]; Z -> X -> Y <- Z").pick("From", 0.0).pick("To", 1.0)
+    assert "changes mean Y by 2.0" in app.text or "changes mean Y by 1.9" in app.text
+    assert "Z -> X" not in app.pick("Arrow or variable to remove", "Z → X").widget(TEXT).value
+
+
+def test_a_refused_change_keeps_the_graph():
+    app = with_own_data().pick(TEXT, "Z -> X -> Y")
+    kept = app.at.get("graphviz_chart")[0].proto.spec
+    assert "Z → X → Y → Z" in add_arrow(app, "Y", "Z").errors or "Y → Z → X → Y" in app.errors
+    for typed, cause in [("Z -> X\nX -> W", "ine 2"), ("dag { Z -> }", "ine 1")]:
+        assert cause in app.pick(TEXT, typed).errors
+        assert app.widget(TEXT).value == typed
+    assert app.at.get("graphviz_chart")[0].proto.spec == kept
+
+
+def test_adjustment_is_checked_and_opens_the_right_regression():
+    app = with_own_data().pick(TEXT, "X [exposure]; Y [outcome]; Z->X; Z->Y; X->Y; X->C; Y->C")
+    assert "total effect of X on Y, adjust for Z." in app.set({"counterfactuals.tab": "What to adjust for"}).text
+    assert "collider" in app.pick("Check a set: adjust for", ["Z", "C"]).text
+    assert app.click("Open the regression").open("regression").widget("Predictors").value == ["X", "Z"]
+
+
+def test_no_adjustment_and_adjusting_for_nothing_read_differently():
+    app = with_own_data().pick(TEXT, "X -> Y").set({"counterfactuals.tab": "What to adjust for"})
+    assert "adjust for nothing" in app.text
+    app.pick(TEXT, "U [latent]; U -> X -> Y; U -> Y")
+    assert "no adjustment works" in app.text
+    assert "cannot identify" in app.errors
+    assert not app.figures()
+
+
+def test_the_data_can_object_and_choose_between_rivals():
+    app = with_own_data().pick(TEXT, "Z -> X -> Y").set({"counterfactuals.tab": "Test the DAG"})
+    assert "contradict 1 of 1 implied independence: that Y is independent of Z, given X" in app.text
+    app.set({"counterfactuals.tab": "Rival DAG"}).click("Keep my DAG")
+    assert "contradict the rival, and not your DAG" in add_arrow(app, "Z", "Y").text

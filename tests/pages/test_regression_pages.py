@@ -1,0 +1,104 @@
+"""The Multiple Regression and Categorical pages."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from bfa_core.ui.examples import EXAMPLES
+from tests.pages.app_driver import App
+from tests.support import reference
+
+CASES = {case["model"]: case["parameters"] for case in reference("regression")}
+
+
+def opened(title, page):
+    return App("data").set({"data.tab": "Examples"}).click(title).open(page)
+
+
+@pytest.mark.parametrize("page", ["regression", "categorical", "counterfactuals"])
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_every_tab_draws_for_every_example(name, page):
+    app = App(page).pick("Data in use", name)
+    for tab in [one.label for one in app.at.tabs]:
+        assert app.set({f"{page}.tab": tab}).figures()
+        assert not app.errors
+
+
+@pytest.mark.parametrize(
+    ("model", "title", "page", "predictors"),
+    [
+        ("m5.3", "m5.3)", "regression", ["Marriage", "MedianAgeMarriage"]),
+        ("m5.5", "m5.7", "regression", ["z(neocortex)"]),
+        ("m5.6", "m5.7", "regression", ["z(log mass)"]),
+        ("m5.7", "m5.7", "regression", ["z(neocortex)", "z(log mass)"]),
+        ("m5.8", "m5.8", "categorical", None),
+        ("m5.10", "m5.10", "categorical", None),
+    ],
+)
+def test_the_chapters_tables_can_be_reached(model, title, page, predictors):
+    app = opened(title, page).pick("Engine", "quadratic").set({f"{page}.tab": "Coefficients"})
+    table = (app.pick("Predictors", predictors) if predictors else app).table("89% ETI")
+    found = table[["Mean", "SD"]].replace("−", "-", regex=True).to_numpy(dtype=float)
+    expected = np.array([one["quadratic"] for one in CASES[model].values()])
+    assert found == pytest.approx(expected, abs=0.006 if model == "m5.8" else 0.0006)
+
+
+def test_a_driving_prior_is_named_and_one_click_weakens_it():
+    app = opened("m5.7", "regression")
+    assert "prior is driving" in app.text
+    assert "prior is driving" not in app.click("Use weak priors").text
+
+
+def test_a_prior_can_be_set_in_own_units_and_reset():
+    app = App("regression").set({"regression.tab": "Model and priors"})
+    before = app.text
+    app.pick("Change the prior of", "beta[Marriage]").pick("In the columns' own units", True)
+    app.widget("Mean").set_value(5.0)
+    app.widget("SD").set_value(0.01)
+    assert "A rise of 1 in Marriage goes with a change in Divorce of 4.99" in app.click("Set this prior").text
+    assert app.click("Reset").text == before
+
+
+def test_a_pinned_model_stays_in_the_comparison():
+    app = App("regression").set({"regression.tab": "Compare models"}).click("Pin this model")
+    assert "Marriage with Divorce looks spurious" in app.text
+    models = app.pick("Predictors", ["South", "WaffleHouses"]).table("ELPD ± SE")["Model"]
+    assert (len(models), models[0]) == (4, "4: MedianAgeMarriage + Marriage")
+
+
+def test_the_worst_row_is_named_and_a_typed_prediction_is_marked():
+    app = App("regression").set({"regression.tab": "Model checks"})
+    assert app.table("Worst predicted")["Worst predicted"][0] == "Idaho (row 13)"
+    assert "extrapolation" not in app.set({"regression.tab": "Predict"}).text
+    assert "extrapolation" in app.pick("Marriage", 50.0).text
+
+
+def test_the_kinds_of_contrast():
+    app = opened("m5.9", "categorical")
+    assert len(app.table("Contrast")) == 6
+    assert len(app.pick("Contrast", "reference").table("Contrast")) == 3
+    app.pick("Contrast", "sets").pick("First levels", ["New World Monkey", "Old World Monkey"])
+    row = app.pick("Negligible if within ±", 0.01).table("Contrast").iloc[0]
+    assert row["Contrast"] == "(New World Monkey, Old World Monkey) − (Ape, Strepsirrhine)"
+    assert row["Within ±0.01"] in ("< 0.001", "0.001", "0.002")
+    assert "at least one level" in app.pick("First levels", []).errors
+
+
+def test_the_height_example_shows_the_cost_of_an_indicator():
+    app = opened("m5.8", "categorical").set({"categorical.tab": "Index or indicator"})
+    assert "is −7.7 (89% ETI" in app.text
+    assert "SD 22.4 against 20" in app.text
+
+
+def test_marginal_means_say_what_was_averaged_over():
+    app = opened("Body mass by species", "categorical").pick("Covariates", ["flipper_length_mm"])
+    assert "averaged equally over the levels of sex, with flipper_length_mm at 201" in app.text
+
+
+def test_200_levels_stay_readable():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"y": rng.normal(size=2001), "g": [f"g{i % 200}" for i in range(2000)] + ["alone"]})
+    app = App("categorical").upload(frame).pick("Contrast", "reference")
+    assert "Only one row has g = alone" in app.text
+    assert len(app.table("Contrast")) == 200
+    assert app.figures()["group means over the data"]["layout"]["height"] > 201 * 18
