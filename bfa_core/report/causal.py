@@ -96,14 +96,14 @@ def extrapolation_warning(fit: DagFit, settings: Mapping[str, Sequence[Setting]]
 def effect_parts(fit: DagFit, q: Question) -> dict[str, Floats | str]:
     """Draws of the total, direct and indirect effect or, for each that is unknown, why."""
     total = fit.effect(q.x, q.a, q.b, q.y, q.hold)
+    if not fit.dag.cut([q.x, *q.hold]).mediators(q.x, q.y):
+        return {"Total": total, "Direct": total, "Indirect": np.zeros_like(total)}
     try:
         direct = fit.direct_effect(q.x, q.a, q.b, q.y, q.hold)
     except NotIdentified:
         return {"Total": total, "Direct": "Not identified", "Indirect": "Not identified"}
     # Separate regressions have unrelated draws, so their difference would have the wrong uncertainty.
-    separate = (
-        fit.route(q.x, q.y, q.hold).adjusted_for is not None and fit.dag.mediators(q.x, q.y) and direct.any()
-    )
+    separate = fit.route(q.x, q.y, q.hold).adjusted_for is not None and direct.any()
     return {"Total": total, "Direct": direct, "Indirect": "Not estimated" if separate else total - direct}
 
 

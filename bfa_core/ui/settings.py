@@ -88,10 +88,13 @@ def optional_number(label: str, key: str, **extra: Any) -> float | None:
 
 def show_tabs(tabs: Mapping[str, Callable[[], None]], key: str) -> None:
     """Only the open tab is computed."""
-    labels = list(tabs)
-    for label, tab in zip(
-        labels, st.tabs(labels, **bound(key, _valid_choice(key, labels, None))), strict=True
-    ):
+    labels, chosen = list(tabs), settings()
+    # To Streamlit, tabs with other labels are another widget, which would start on its first tab.
+    widget = f"{key}:{'|'.join(labels)}"
+    state = widget_state(
+        widget, _valid_choice(key, labels, None), lambda picked: chosen.update({key: picked})
+    )
+    for label, tab in zip(labels, st.tabs(labels, **state), strict=True):
         if tab.open:
             with tab:
                 tabs[label]()

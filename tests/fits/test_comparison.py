@@ -19,10 +19,14 @@ def changes(frame, y, predictors, **options):
 
 @pytest.mark.parametrize("priors", ["weak", "textbook"])
 def test_the_chapters_spurious_and_masked_associations_are_pointed_out(priors):
-    (spurious,) = changes(example("WaffleDivorce"), "Divorce", ["Marriage", "MedianAgeMarriage"], priors=priors)
+    (spurious,) = changes(
+        example("WaffleDivorce"), "Divorce", ["Marriage", "MedianAgeMarriage"], priors=priors
+    )
     assert "of Marriage with Divorce looks spurious" in spurious
     milk = example("milk").assign(mass=lambda f: np.log(f["mass"]))
-    assert ["is masked" in one for one in changes(milk, "kcal.per.g", ["neocortex.perc", "mass"], priors=priors)] == [True] * 2
+    assert [
+        "is masked" in one for one in changes(milk, "kcal.per.g", ["neocortex.perc", "mass"], priors=priors)
+    ] == [True] * 2
 
 
 def test_simpsons_paradox_is_a_reversal():
@@ -55,7 +59,10 @@ def test_a_wild_row_has_a_high_pareto_k_and_is_named_worst():
     frame = pd.DataFrame({"x": [*range(1, 11), 30], "y": [2, 1, 4, 3, 6, 5, 8, 7, 10, 9, -20]})
     assert loo(bfa.regress(frame, "y", ["x"])).pareto_k[10] > 0.7
     waffle = example("WaffleDivorce")
-    assert waffle["Location"][bfa.regress(waffle, "Divorce", ["Marriage", "MedianAgeMarriage"]).worst_rows()[0]] == "Idaho"
+    assert (
+        waffle["Location"][bfa.regress(waffle, "Divorce", ["Marriage", "MedianAgeMarriage"]).worst_rows()[0]]
+        == "Idaho"
+    )
 
 
 def test_the_slope_on_a_predictors_residuals_is_its_slope_in_the_full_model():

@@ -16,7 +16,9 @@ def two_groups(seed, small, large, spread, gap):
 
 def test_female_minus_male_height_as_in_the_chapter():
     priors = {"alpha": bfa.Normal(178, 20), "sigma": bfa.Uniform(0, 50)}
-    fit = bfa.regress(example("Howell1"), "height", ["male"], priors=priors, standardize=False, categorical=["male"])
+    fit = bfa.regress(
+        example("Howell1"), "height", ["male"], priors=priors, standardize=False, categorical=["male"]
+    )
     difference = fit.contrast("male", 0, 1)
     assert (round(difference.mean(), 1), round(difference.std(), 1)) == (-7.7, 2.3)
 
@@ -25,7 +27,10 @@ def test_female_minus_male_height_as_in_the_chapter():
     "design", [(3, 57, 1, 4), (6, 120, 5, 0), (5, 200, 10, 10)], ids=["rare and distant", "variable", "both"]
 )
 def test_the_default_contrast_covers_the_truth(design):
-    draws = (bfa.regress(two_groups(seed, *design), "y", ["g"]).contrast("g", "small", "large") for seed in range(250))
+    draws = (
+        bfa.regress(two_groups(seed, *design), "y", ["g"]).contrast("g", "small", "large")
+        for seed in range(250)
+    )
     assert np.mean([np.quantile(one, 0.025) < design[3] < np.quantile(one, 0.975) for one in draws]) >= 0.9
 
 
@@ -58,7 +63,7 @@ def test_empty_cells_never_yield_a_number_from_the_prior():
     frame = example("penguins")
     fit = bfa.regress(frame, "body_mass_g", ["species", "island"], interactions=[("species", "island")])
     assert "4 of the 9 combinations" in fit.notices[0]
-    assert fit.level_means("species").empty
+    assert list(fit.level_means("species")) == ["Adelie"]
     assert list(fit.level_means("species", {"island": "Dream"})) == ["Adelie", "Chinstrap"]
     # Only Adelie penguins live on all three islands.
     adelie = frame.query("species == 'Adelie'").groupby("island")["body_mass_g"].mean()
@@ -71,8 +76,12 @@ def test_empty_cells_never_yield_a_number_from_the_prior():
 def test_relabelling_and_reordering_change_no_estimate(spread):
     frame = example("milk")
     renamed = pd.Categorical(frame["clade"].str[::-1], sorted(set(frame["clade"].str[::-1]), reverse=True))
-    one, other = (bfa.regress(f, "kcal.per.g", ["clade"], spread=spread) for f in (frame, frame.assign(clade=renamed)))
-    assert np.array_equal(one.contrast("clade", "Ape", "Strepsirrhine"), other.contrast("clade", "epA", "enihrrispertS"))
+    one, other = (
+        bfa.regress(f, "kcal.per.g", ["clade"], spread=spread) for f in (frame, frame.assign(clade=renamed))
+    )
+    assert np.array_equal(
+        one.contrast("clade", "Ape", "Strepsirrhine"), other.contrast("clade", "epA", "enihrrispertS")
+    )
     assert list(other.level_means("clade")) == list(renamed.categories)
 
 

@@ -13,15 +13,21 @@ DIVORCE = "dag { A -> M -> D; A -> D }"
 
 
 def divorce():
-    return example("WaffleDivorce").rename(columns={"MedianAgeMarriage": "A", "Marriage": "M", "Divorce": "D"})
+    return example("WaffleDivorce").rename(
+        columns={"MedianAgeMarriage": "A", "Marriage": "M", "Divorce": "D"}
+    )
 
 
 def simulate(slopes, n=20_000, seed=0):
     """Each node is the sum of its parents, times their slopes, plus unit noise. U is left out of the data."""
     dag, rng, values = bfa.Dag(arrows=tuple(map(tuple, slopes))), np.random.default_rng(seed), {}
     for node in dag.order:
-        values[node] = 5 + rng.normal(size=n) + sum(slopes[one + node] * values[one] for one in dag.parents(node))
-    return pd.DataFrame(values).drop(columns="U", errors="ignore"), dag.with_node("U", latent=True) if "U" in values else dag
+        values[node] = (
+            5 + rng.normal(size=n) + sum(slopes[one + node] * values[one] for one in dag.parents(node))
+        )
+    return pd.DataFrame(values).drop(columns="U", errors="ignore"), dag.with_node(
+        "U", latent=True
+    ) if "U" in values else dag
 
 
 def test_marrying_at_30_instead_of_20():
@@ -50,10 +56,14 @@ def test_a_category_can_be_set_and_keeps_its_own_spread():
     rng = np.random.default_rng(0)
     treated = rng.random(8000) < 0.3
     m = 2 * treated + rng.normal(size=8000) * np.where(treated, 3, 1)
-    frame = pd.DataFrame({"T": np.where(treated, "drug", "none"), "M": m, "Y": m - treated + rng.normal(size=8000)})
+    frame = pd.DataFrame(
+        {"T": np.where(treated, "drug", "none"), "M": m, "Y": m - treated + rng.normal(size=8000)}
+    )
     fit = bfa.fit_dag(frame, "dag { T -> M -> Y; T -> Y }")
     assert fit.effect("T", "none", "drug", on="Y").mean() == pytest.approx(1, abs=0.2)
-    assert fit.curve("T", ["none", "drug"], on="Y").individual.std(axis=0) == pytest.approx(np.sqrt([2, 10]), rel=0.05)
+    assert fit.curve("T", ["none", "drug"], on="Y").individual.std(axis=0) == pytest.approx(
+        np.sqrt([2, 10]), rel=0.05
+    )
     with pytest.raises(bfa.InputError, match="outcome must be a number"):
         fit.effect("M", 0, 1, on="T")
 
@@ -89,7 +99,12 @@ def test_random_systems_give_their_true_effect_or_a_refusal():
     for seed in range(60):
         rng = np.random.default_rng(seed)
         order = rng.permutation(list("UABCXY"))
-        slopes = {a + b: rng.uniform(0.5, 1) for i, a in enumerate(order) for b in order[i + 1 :] if rng.random() < 0.5}
+        slopes = {
+            a + b: rng.uniform(0.5, 1)
+            for i, a in enumerate(order)
+            for b in order[i + 1 :]
+            if rng.random() < 0.5
+        }
         if not {"X", "Y"} <= set("".join(slopes)):
             continue
         matrix = np.array([[slopes.get(a + b, 0) for b in "UABCXY"] for a in "UABCXY"])
@@ -99,7 +114,9 @@ def test_random_systems_give_their_true_effect_or_a_refusal():
             assert "cannot identify" in str(error)
             continue
         answered += 1
-        assert effect.mean() == pytest.approx(np.linalg.inv(np.eye(6) - matrix)[4, 5], abs=4 * effect.std() + 1e-12)
+        assert effect.mean() == pytest.approx(
+            np.linalg.inv(np.eye(6) - matrix)[4, 5], abs=4 * effect.std() + 1e-12
+        )
     assert answered > 40
 
 
@@ -110,11 +127,20 @@ def test_the_curve_matches_pymcs_do_operator():
     frame = (frame - frame.mean()) / frame.std()
     with pm.Model() as model:
         a = pm.Data("A", frame["A"].to_numpy())
-        slopes, alphas, sigmas = pm.Normal("b", 0, 0.5, shape=3), pm.Normal("a", 0, 0.2, shape=2), pm.Exponential("s", 1, shape=2)
+        slopes, alphas, sigmas = (
+            pm.Normal("b", 0, 0.5, shape=3),
+            pm.Normal("a", 0, 0.2, shape=2),
+            pm.Exponential("s", 1, shape=2),
+        )
         m = pm.Normal("M", alphas[0] + slopes[0] * a, sigmas[0], shape=50)
         pm.Normal("D", alphas[1] + slopes[1] * a + slopes[2] * m, sigmas[1], shape=50)
     quiet = {"random_seed": 1, "progressbar": False}
-    trace = pm.sample(1000, chains=4, model=pm.observe(model, {"M": frame["M"].to_numpy(), "D": frame["D"].to_numpy()}), **quiet)
+    trace = pm.sample(
+        1000,
+        chains=4,
+        model=pm.observe(model, {"M": frame["M"].to_numpy(), "D": frame["D"].to_numpy()}),
+        **quiet,
+    )
     with pm.do(model, {"A": np.full(50, 2.0)}):
         theirs = pm.sample_posterior_predictive(trace, sample_vars=["M", "D"], **quiet).posterior_predictive
     fit = bfa.fit_dag(frame, DIVORCE, "textbook")
@@ -128,7 +154,7 @@ def test_the_script_gives_the_same_posterior(tmp_path):
     fit = bfa.fit_dag(frame, 'dag { "a:b" -> "<b>y" -> "km/h"; "a:b" -> "km/h" }', "textbook")
     theirs = run_script(fit.script(), tmp_path)
     assert list(theirs.sort_index(axis=1)) == sorted(fit.draws)
-    assert ((theirs.median() - fit.draws.median()).abs() < 0.1 * fit.draws.std()).all()
+    assert ((theirs[list(fit.draws)].median() - fit.draws.median()).abs() < 0.1 * fit.draws.std()).all()
 
 
 def findings(frame, dag):
@@ -138,7 +164,9 @@ def findings(frame, dag):
 def test_absence_of_evidence_is_not_support():
     assert findings(divorce(), "dag { D <- A -> M }") == {("D", "M", ("A",)): "undecided"}
     assert findings(divorce(), "dag { A -> M -> D }") == {("A", "D", ("M",)): "contradicted"}
-    assert findings(simulate({"AM": 1, "MD": 1})[0], "dag { A -> M -> D }") == {("A", "D", ("M",)): "negligible"}
+    assert findings(simulate({"AM": 1, "MD": 1})[0], "dag { A -> M -> D }") == {
+        ("A", "D", ("M",)): "negligible"
+    }
 
 
 def test_the_strength_is_the_partial_correlation():
@@ -151,7 +179,9 @@ def test_the_strength_is_the_partial_correlation():
 def test_categories_are_tested_too():
     found = findings(example("penguins"), "dag { species; sex; island; body_mass_g }")
     contradicted = {frozenset(claim[:2]) for claim, finding in found.items() if finding == "contradicted"}
-    assert {frozenset(claim[:2]) for claim in found} - contradicted == {frozenset({"sex", other}) for other in ("species", "island")}
+    assert {frozenset(claim[:2]) for claim in found} - contradicted == {
+        frozenset({"sex", other}) for other in ("species", "island")
+    }
 
 
 def test_a_true_dag_is_rarely_accused():
@@ -167,5 +197,7 @@ def test_a_true_dag_is_rarely_accused():
 )
 def test_the_teaching_worlds_show_the_known_biases(world, ignoring, adjusting):
     result = experiment(world, 0.3, 1, 1, rows=20_000)
-    assert (result.unadjusted.mean(), result.adjusted.mean()) == pytest.approx((ignoring, adjusting), abs=0.03)
+    assert (result.unadjusted.mean(), result.adjusted.mean()) == pytest.approx(
+        (ignoring, adjusting), abs=0.03
+    )
     assert result.total_effect == (adjusting if world == "fork" else ignoring)

@@ -43,7 +43,9 @@ def test_a_message_names_the_cause(change, options, message):
         bfa.regress(noise(20, "yab").assign(**change), "y", **{"predictors": ["a", "b"]} | options)
 
 
-@pytest.mark.parametrize("make", [lambda: bfa.Normal(0, 0), lambda: bfa.Exponential(np.nan), lambda: bfa.Uniform(2, 1)])
+@pytest.mark.parametrize(
+    "make", [lambda: bfa.Normal(0, 0), lambda: bfa.Exponential(np.nan), lambda: bfa.Uniform(2, 1)]
+)
 def test_an_impossible_prior_is_refused(make):
     with pytest.raises(bfa.InputError, match="prior needs"):
         make()
@@ -68,7 +70,9 @@ def test_more_predictors_than_rows():
 def test_a_tight_prior_is_obeyed_and_reported(own_units, expected):
     frame = noise(30, ["y", "dose (mg)"])
     frame = (frame - frame.mean()) / frame.std() * [3, 2]
-    fit = bfa.regress(frame, "y", ["dose (mg)"], priors={"beta[dose (mg)]": bfa.Normal(5, 0.01, own_units=own_units)})
+    fit = bfa.regress(
+        frame, "y", ["dose (mg)"], priors={"beta[dose (mg)]": bfa.Normal(5, 0.01, own_units=own_units)}
+    )
     assert fit.slope("dose (mg)").mean() == pytest.approx(expected, abs=0.01)
     assert "dose (mg)" in fit.prior_driven
 
@@ -76,7 +80,9 @@ def test_a_tight_prior_is_obeyed_and_reported(own_units, expected):
 def test_priors_in_own_units_give_the_unstandardised_model():
     priors = {"alpha": bfa.Normal(178, 2, own_units=True), "sigma": bfa.Uniform(0, 50, own_units=True)}
     options = {"priors": priors, "categorical": ["male"]}
-    one, other = (bfa.regress(example("Howell1"), "height", ["male"], standardize=s, **options) for s in (True, False))
+    one, other = (
+        bfa.regress(example("Howell1"), "height", ["male"], standardize=s, **options) for s in (True, False)
+    )
     assert one.own_draws.mean().tolist() == pytest.approx(other.draws.mean().tolist(), abs=0.01)
 
 
@@ -87,17 +93,23 @@ def test_the_textbooks_priors_are_called_out_only_where_they_drive_the_result():
     for frame, predictors in [(opposed, ["a", "b"]), (rare, ["g"])]:
         assert "prior is driving" in bfa.regress(frame, "y", predictors, priors="textbook").notices[0]
         assert not bfa.regress(frame, "y", predictors).notices
-    assert not bfa.regress(example("WaffleDivorce"), "Divorce", ["Marriage", "MedianAgeMarriage"], priors="textbook").notices
+    assert not bfa.regress(
+        example("WaffleDivorce"), "Divorce", ["Marriage", "MedianAgeMarriage"], priors="textbook"
+    ).notices
 
 
 def test_a_bound_that_cuts_sigma_off_is_reported():
-    assert bfa.regress(noise(100, "ya"), "y", ["a"], priors={"sigma": bfa.Uniform(0, 0.5)}).prior_driven == ("sigma",)
+    assert bfa.regress(noise(100, "ya"), "y", ["a"], priors={"sigma": bfa.Uniform(0, 0.5)}).prior_driven == (
+        "sigma",
+    )
 
 
 def test_centring_is_not_hidden():
     fit = bfa.regress(pd.DataFrame({"x": range(101, 107), "y": [203, 206, 207, 208, 211, 214]}), "y", ["x"])
     assert "at their means (x is 103.5)" in words.scale_sentence(fit, own_units=True)
-    assert fit.summary(scale="own").loc[["alpha", "beta[x]"], "mean"].tolist() == pytest.approx([208.17, 2.03], abs=0.03)
+    assert fit.summary(scale="own").loc[["alpha", "beta[x]"], "mean"].tolist() == pytest.approx(
+        [208.17, 2.03], abs=0.03
+    )
 
 
 def test_names_are_labels_only():
@@ -109,13 +121,21 @@ def test_names_are_labels_only():
 
 def test_the_notation_is_that_of_the_fitted_model():
     priors = {"beta[bill_depth_mm]": bfa.Normal(1, 0.3), "alpha[sex=male]": bfa.Normal(0, 9)}
-    latex = notation(bfa.regress(example("penguins"), "body_mass_g", ["sex", "bill_depth_mm"], priors=priors).spec).latex
-    for part in (r"\alpha_{c_{1}[i]}", r"\beta &\sim \text{Normal(1, 0.3)}", r"\alpha_{2} &\sim \text{Normal(0, 9)}", "InverseGamma"):
+    latex = notation(
+        bfa.regress(example("penguins"), "body_mass_g", ["sex", "bill_depth_mm"], priors=priors).spec
+    ).latex
+    for part in (
+        r"\alpha_{c_{1}[i]}",
+        r"\beta &\sim \text{Normal(1, 0.3)}",
+        r"\alpha_{2} &\sim \text{Normal(0, 9)}",
+        "InverseGamma",
+    ):
         assert part in latex
 
 
 @pytest.mark.parametrize(
-    ("a", "m", "cause"), [(26, 20, None), (20, 20, "outside the observed range"), (29, 30, "their combination")]
+    ("a", "m", "cause"),
+    [(26, 20, None), (20, 20, "outside the observed range"), (29, 30, "their combination")],
 )
 def test_extrapolation_is_marked(a, m, cause):
     fit = bfa.regress(example("WaffleDivorce"), "Divorce", ["MedianAgeMarriage", "Marriage"])
@@ -125,7 +145,10 @@ def test_extrapolation_is_marked(a, m, cause):
 
 @quick
 @given(
-    st.lists(st.tuples(st.integers(-9, 9), st.integers(-3, 3) | st.none(), st.sampled_from("pqr"), st.booleans()), max_size=50),
+    st.lists(
+        st.tuples(st.integers(-9, 9), st.integers(-3, 3) | st.none(), st.sampled_from("pqr"), st.booleans()),
+        max_size=50,
+    ),
     st.sampled_from([[], [("x", "g")], [("g", "h")]]),
     st.sampled_from(["weak", "textbook"]),
 )
@@ -134,7 +157,9 @@ def test_any_table_gives_a_finite_fit_in_words_or_a_message(rows, interactions, 
     try:
         fit = bfa.regress(frame, "y", list("xgh"), priors=priors, interactions=interactions)
     except bfa.InputError as error:
-        assert any(cause in str(error) for cause in ("At least 3", "constant", "one level", "an id", "exactly"))
+        assert any(
+            cause in str(error) for cause in ("At least 3", "constant", "one level", "an id", "exactly")
+        )
         return
     assert np.isfinite(fit.summary(scale="own")).all(axis=None)
     assert all("nan" not in words.predictor_sentence(fit, name, Interval()) for name in "xgh")

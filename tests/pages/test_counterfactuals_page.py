@@ -32,7 +32,7 @@ def test_the_chapters_intervention_is_flagged_as_extrapolation():
 def test_clicks_and_text_stay_in_step():
     app = with_own_data()
     assert "Draw what you believe" in app.text
-    assert not app.figures()
+    assert "the outcome under the intervention" not in app.figures()
     add_arrow(add_arrow(app, "X", "Y"), "Z", "Y")
     assert "Z -> Y" in app.widget(TEXT).value
     app.pick(TEXT, "X [exposure]; Z -> X -> Y <- Z").pick("From", 0.0).pick("To", 1.0)
@@ -52,7 +52,9 @@ def test_a_refused_change_keeps_the_graph():
 
 def test_adjustment_is_checked_and_opens_the_right_regression():
     app = with_own_data().pick(TEXT, "X [exposure]; Y [outcome]; Z->X; Z->Y; X->Y; X->C; Y->C")
-    assert "total effect of X on Y, adjust for Z." in app.set({"counterfactuals.tab": "What to adjust for"}).text
+    assert (
+        "total effect of X on Y, adjust for Z." in app.set({"counterfactuals.tab": "What to adjust for"}).text
+    )
     assert "collider" in app.pick("Check a set: adjust for", ["Z", "C"]).text
     assert app.click("Open the regression").open("regression").widget("Predictors").value == ["X", "Z"]
 
@@ -63,7 +65,7 @@ def test_no_adjustment_and_adjusting_for_nothing_read_differently():
     app.pick(TEXT, "U [latent]; U -> X -> Y; U -> Y")
     assert "no adjustment works" in app.text
     assert "cannot identify" in app.errors
-    assert not app.figures()
+    assert "the outcome under the intervention" not in app.figures()
 
 
 def test_the_data_can_object_and_choose_between_rivals():

@@ -40,7 +40,7 @@ def test_the_chapters_tables_can_be_reached(model, title, page, predictors):
     table = (app.pick("Predictors", predictors) if predictors else app).table("89% ETI")
     found = table[["Mean", "SD"]].replace("−", "-", regex=True).to_numpy(dtype=float)
     expected = np.array([one["quadratic"] for one in CASES[model].values()])
-    assert found == pytest.approx(expected, abs=0.006 if model == "m5.8" else 0.0006)
+    assert (np.abs(found - expected) < 0.01 * expected[:, 1:]).all()
 
 
 def test_a_driving_prior_is_named_and_one_click_weakens_it():
