@@ -75,7 +75,7 @@ def test_empty_cells_never_yield_a_number_from_the_prior():
 @pytest.mark.parametrize("spread", ["shared", "groups"])
 def test_relabelling_and_reordering_change_no_estimate(spread):
     frame = example("milk")
-    renamed = pd.Categorical(frame["clade"].str[::-1], sorted(set(frame["clade"].str[::-1]), reverse=True))
+    renamed = pd.Categorical(frame["clade"].str[::-1], sorted(frame["clade"].str[::-1].unique(), reverse=True))
     one, other = (
         bfa.regress(f, "kcal.per.g", ["clade"], spread=spread) for f in (frame, frame.assign(clade=renamed))
     )

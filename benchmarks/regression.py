@@ -1,0 +1,54 @@
+"""The regression and the DAG fit, against Bambi and against plain least squares."""
+
+import logging
+import tracemalloc
+
+import bambi
+import numpy as np
+import pandas as pd
+
+import bfa_core as bfa
+from benchmarks.timing import report, typical_seconds
+from bfa_core.site_files import SITE
+
+A, M, D = "MedianAgeMarriage", "Marriage", "Divorce"
+
+
+def in_bambi(frame):
+    slope = bambi.Prior("Normal", mu=0, sigma=0.5)
+    priors = {"Intercept": bambi.Prior("Normal", mu=0, sigma=0.2), A: slope, M: slope}
+    priors["sigma"] = bambi.Prior("Exponential", lam=1)
+    model = bambi.Model(f"{D} ~ {M} + {A}", (frame - frame.mean()) / frame.std(), priors=priors)
+    return model.fit(chains=4, progressbar=False)
+
+
+def main():
+    logging.getLogger("pymc").setLevel(logging.ERROR)
+    divorce = pd.read_csv(SITE / "data" / "WaffleDivorce.csv")[[A, M, D]]
+    one = typical_seconds(lambda: bfa.regress(divorce, D, [M, A], priors="textbook"), 200)
+    peer = typical_seconds(lambda: in_bambi(divorce), 3)
+    report("m5.3, times as fast as Bambi", f"{one * 1e3:.2f} ms", f"{peer:.2f} s", peer / one, "at least 300, aim 1000")
+
+    dag, ages = bfa.Dag.parse(f"{A} -> {M} -> {D}; {A} -> {D}"), np.linspace(23, 30, 30)
+    ours = typical_seconds(lambda: bfa.fit_dag(divorce, dag, "textbook").curve(A, ages, on=D), 100)
+    report("Divorce DAG and curve, against one regress", f"{ours * 1e3:.2f} ms", f"{one * 1e3:.2f} ms", ours / one, "at most 10")
+
+    rng = np.random.default_rng(0)
+    x = rng.standard_normal((1_000_000, 20))
+    y = x @ rng.standard_normal(20) + rng.standard_normal(len(x))
+    frame = pd.DataFrame(x).add_prefix("x").assign(y=y)
+    ours = typical_seconds(lambda: bfa.regress(frame, "y", list(frame)[:-1]), 5)
+    peer = typical_seconds(lambda: np.linalg.lstsq(x, y), 5)
+    report("1M rows x 20, against numpy.linalg.lstsq", f"{ours:.2f} s", f"{peer:.2f} s", ours / peer, "at most 3")
+
+    levels = pd.DataFrame({"y": y, "g": rng.integers(200, size=len(y)).astype(str)})
+    seconds = typical_seconds(lambda: bfa.regress(levels, "y", ["g"]), 3)
+    tracemalloc.start()
+    bfa.regress(levels, "y", ["g"])
+    peak, dense = tracemalloc.get_traced_memory()[1] / 1e6, len(y) * 200 * 8 / 1e6
+    measure = f"1M rows, 200 levels ({seconds:.2f} s), against a dense design"
+    report(measure, f"{peak:.0f} MB", f"{dense:.0f} MB", peak / dense, "under 1,000 MB")
+
+
+if __name__ == "__main__":
+    main()
