@@ -1,21 +1,25 @@
 """Bååth's robust Bayesian correlation."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Real
 
 import numpy as np
 import pandas as pd
 
 from bfa_core.arrays import Floats
 from bfa_core.errors import InputError
+from bfa_core.fits.correlation_evidence import BayesFactor, Evidence
 from bfa_core.fits.fit import Fit, check_run_options
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.pearson import PearsonTest, pearson_test
 from bfa_core.inference.importance import importance_sample
-from bfa_core.inference.mode import Mode, find_mode
+from bfa_core.inference.mode import find_modes
 from bfa_core.inference.nuts import compiled_with, nuts_sample
 from bfa_core.inference.posterior import COMPILING, DRAWS, CheckFailed, Diagnostics, Progress, no_progress
 from bfa_core.models.correlation import CorrelationModel, correlation_model
 from bfa_core.models.correlation_density import CorrelationDensity
+from bfa_core.models.correlation_exclusion import Labels, RowsAfterExclusion
 from bfa_core.models.script import correlation_script
 
 PARAMETERS = ["rho", "mu_x", "mu_y", "sigma_x", "sigma_y", "nu"]
@@ -30,11 +34,43 @@ class CorrelationFit(Fit):
         """The model that was fitted: "robust" or "normal"."""
         return "robust" if self.spec.robust else "normal"
 
+    @property
+    def excluded(self) -> pd.DataFrame:
+        """The x and y of the rows that were left out by choice."""
+        return self.rows.excluded if isinstance(self.rows, RowsAfterExclusion) else self.spec.pairs[:0]
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        return Evidence(self.spec, self.seed)
+
+    def bayes_factor(self, alternative: str = "two-sided", progress: Progress = no_progress) -> BayesFactor:
+        """The evidence against rho = 0, with its Monte Carlo error. It does not depend on the engine.
+
+        alternative: "two-sided", or "positive" or "negative", which cut the prior off at zero.
+        """
+        return self.evidence.bayes_factor(alternative, progress)
+
+    def log_bayes_factor(self, alternative: str = "two-sided") -> float:
+        """The natural log of BF10. Above 0 the data favour the alternative, below 0 they favour rho = 0."""
+        return self.bayes_factor(alternative).log
+
+    def probability_within(self, low: float = -0.1, high: float = 0.1) -> float:
+        """The posterior probability that rho lies in a range, such as one that is too small to matter."""
+        if not (isinstance(low, Real) and isinstance(high, Real) and -1 <= low < high <= 1):
+            raise InputError("The range must lie within −1 to 1, with its lower end below its upper end.")
+        return float(self.draws["rho"].between(low, high).mean())
+
     def classical(self, prob: float = 0.95) -> PearsonTest:
         return pearson_test(self.spec.x.standardised, self.spec.y.standardised, Interval(prob).prob)
 
-    def script(self, max_rows: int | None = None) -> str:
-        return correlation_script(self.spec, self.seed, max_rows)
+    @property
+    def data(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {one.name: one.values for one in (self.spec.x, self.spec.y)}, index=self.rows.used
+        )
+
+    def script(self, data_file: str | None = None) -> str:
+        return correlation_script(self.spec, self.seed, data_file)
 
     def predictive_draws(self, repeats: int = 1, seed: int = 0) -> Floats:
         """New (x, y) pairs as two rows, `repeats` for each posterior draw."""
@@ -70,15 +106,21 @@ def correlate(
     engine: str = "auto",
     seed: int = 0,
     progress: Progress = no_progress,
+    exclude: Labels = (),
 ) -> CorrelationFit:
     """Estimate the correlation rho of two columns, from the rows that have both.
 
     prior: (a, b) of (rho + 1) / 2 ~ Beta(a, b).
     model: "robust" (bivariate Student t), "normal", or "auto", which is robust unless ties would break it.
     engine: "auto" (importance sampling, then NUTS if its check fails), "nuts" or "quadratic".
+    exclude: index labels of rows to leave out.
     """
     check_run_options(engine, seed)
-    spec = correlation_model(frame, x, y, prior, model)
+    return fit_model(correlation_model(frame, x, y, prior, model, exclude), engine, seed, progress)
+
+
+def fit_model(spec: CorrelationModel, engine: str, seed: int, progress: Progress) -> CorrelationFit:
+    """Besides the public engines there is "importance", which refuses where "auto" would turn to NUTS."""
     notices = spec.notices
     if engine == "nuts":
         named, diagnostics = _sample_in_pymc(spec, seed, progress)
@@ -89,17 +131,11 @@ def correlate(
         try:
             named, diagnostics = _sample_by_importance(spec, seed, progress)
         except CheckFailed as failure:
+            if engine == "importance":
+                raise InputError(f"The fast method gave no result, because {failure}.") from None
             named, diagnostics = _sample_in_pymc(spec, seed, progress)
             diagnostics = replace(diagnostics, fallback_reason=str(failure))
     return CorrelationFit(_in_own_units(named, spec), diagnostics, spec.rows, notices, int(seed), spec)
-
-
-def _modes(density: CorrelationDensity) -> list[Mode]:
-    modes = [find_mode(density, start, rough_sd) for start, rough_sd in density.starts()]
-    if not modes:
-        raise CheckFailed("it found no plausible values")
-    highest = max(mode.log_mass for mode in modes)
-    return [mode for mode in modes if mode.log_mass > highest - 20]
 
 
 def _sample_by_importance(
@@ -110,12 +146,12 @@ def _sample_by_importance(
     rows_per_draw = density.n if spec.robust else 1
     points, diagnostics = importance_sample(
         density,
-        _modes(density),
+        find_modes(density, density.starts()),
         draws=10_000 if rows_per_draw <= 2000 else DRAWS,
         main_quantity=lambda points: density.parameters(points)["rho"],
         rng=np.random.default_rng(seed),
         progress=progress,
-        batch=int(np.clip(2e8 / rows_per_draw, 64, 5000)),
+        batch=density.batch,
     )
     return density.parameters(points), diagnostics
 
@@ -123,7 +159,7 @@ def _sample_by_importance(
 def _approximate(spec: CorrelationModel, seed: int) -> tuple[dict[str, Floats], Diagnostics]:
     density = CorrelationDensity(spec)
     try:
-        mode = max(_modes(density), key=lambda mode: mode.log_mass)
+        mode = max(find_modes(density, density.starts()), key=lambda mode: mode.log_mass)
     except CheckFailed as failure:
         raise InputError(f"There is no quadratic approximation: {failure}. Use the default engine.") from None
     noise = np.random.default_rng(seed).standard_normal((len(mode.point), DRAWS))

@@ -14,6 +14,7 @@ from bfa_core.fits.fit import check_run_options
 from bfa_core.inference.posterior import Progress, no_progress, part_of
 from bfa_core.models.columns import categories, level_name, numbers
 from bfa_core.models.correlation import RhoPrior
+from bfa_core.models.correlation_exclusion import Labels, rows_labelled
 
 MAX_GROUPS = 20
 
@@ -45,6 +46,7 @@ def correlate_groups(
     engine: str = "auto",
     seed: int = 0,
     progress: Progress = no_progress,
+    exclude: Labels = (),
 ) -> GroupedCorrelation:
     """`correlate` within each level of `by`. A group that cannot be fitted stops no other."""
     check_run_options(engine, seed)
@@ -57,6 +59,7 @@ def correlate_groups(
             f"“{by}” has {len(levels):,} different values, and at most {MAX_GROUPS} groups can be "
             "compared. Choose another column, or merge levels on the Data page."
         )
+    excluded = rows_labelled(frame, exclude)
     fits, notices = {}, []
     if unlabelled := int((codes < 0).sum()):
         notices.append(f"Rows with no value of “{by}” were left out: {unlabelled:,}.")
@@ -64,8 +67,10 @@ def correlate_groups(
         report = part_of(progress, code, len(levels))
         # A shared seed would correlate the groups' draws and make their difference look too certain.
         own_seed = zlib.crc32(f"{seed} {level}".encode())
+        inside = codes == code
+        left_out = frame.index[inside & excluded]
         try:
-            fits[level] = correlate(pair[codes == code], x, y, prior, model, engine, own_seed, report)
+            fits[level] = correlate(pair[inside], x, y, prior, model, engine, own_seed, report, left_out)
         except InputError as error:
             notices.append(f"The group “{level}” was left out. {error}")
     if not fits:

@@ -33,12 +33,9 @@ def importance_sample(
     """
 
     def propose(count: int, doing: str) -> tuple[Floats, Floats]:
-        points, log_proposal = proposal.draw(count, rng)
-        scores = []
-        for done in range(0, count, batch):
-            progress(done / count, doing)
-            scores.append(log_density(points[:, done : done + batch]))
-        return points, np.concatenate(scores) - log_proposal
+        return _weighted_points(
+            log_density, proposal, count, rng, lambda share: progress(share, doing), batch
+        )
 
     proposal = Proposal.around(modes)
     points, log_weights = propose(PILOT_DRAWS, "Exploring the posterior")
@@ -64,6 +61,52 @@ def importance_sample(
             chosen = rng.permutation(np.repeat(order, repeats))
             return points.take(chosen, axis=1), Diagnostics("importance", effective_size, 1, float(pareto_k))
     raise CheckFailed("its weights stayed too uneven")
+
+
+def log_integral(
+    log_density: LogDensity,
+    modes: list[Mode],
+    *,
+    draws: int,
+    rng: np.random.Generator,
+    progress: Callable[[float], None],
+    batch: int,
+) -> tuple[float, float]:
+    """The log of the density's integral, and its Monte Carlo standard error. May raise CheckFailed."""
+    proposal = Proposal.around(modes)
+    pilot = min(PILOT_DRAWS, draws // 2)
+    points, log_weights = _weighted_points(log_density, proposal, pilot, rng, lambda _: progress(0), batch)
+    for attempt in range(MAX_ROUNDS):
+        if _efficiency(log_weights) < GOOD_EFFICIENCY or attempt > 0:
+            proposal = _adapted(proposal, points, log_weights, grow=attempt > 0)
+        # Points that shaped the proposal would bias the mean, so each round starts afresh.
+        count = draws + attempt * draws // 3
+        points, log_weights = _weighted_points(log_density, proposal, count, rng, progress, batch)
+        effective_size = _efficiency(log_weights) * count
+        if effective_size < draws / (3 if attempt < MAX_ROUNDS / 2 else 10):
+            continue
+        weights = np.exp(log_weights - log_weights.max())
+        # Nearly equal weights have no tail for Pareto k to describe.
+        if weights.max() < 5 * weights.mean() or array_stats.psislw(-log_weights)[1] < MAX_PARETO_K:
+            error = weights.std() / weights.mean() / np.sqrt(count)
+            return float(log_weights.max() + np.log(weights.mean())), float(error)
+    raise CheckFailed("its weights stayed too uneven")
+
+
+def _weighted_points(
+    log_density: LogDensity,
+    proposal: Proposal,
+    count: int,
+    rng: np.random.Generator,
+    progress: Callable[[float], None],
+    batch: int,
+) -> tuple[Floats, Floats]:
+    points, log_proposal = proposal.draw(count, rng)
+    scores = []
+    for done in range(0, count, batch):
+        progress(done / count)
+        scores.append(log_density(points[:, done : done + batch]))
+    return points, np.concatenate(scores) - log_proposal
 
 
 def _efficiency(log_weights: Floats) -> float:

@@ -25,6 +25,15 @@ class Mode:
         return self.height + float(np.linalg.slogdet(self.root)[1])
 
 
+def find_modes(log_density: LogDensity, starts: list[tuple[Floats, Floats]]) -> list[Mode]:
+    """The mode near each (start, rough SD), less those that hold next to no probability."""
+    modes = [find_mode(log_density, start, rough_sd) for start, rough_sd in starts]
+    if not modes:
+        raise CheckFailed("it found no plausible values")
+    highest = max(mode.log_mass for mode in modes)
+    return [mode for mode in modes if mode.log_mass > highest - 20]
+
+
 def find_mode(log_density: LogDensity, start: Floats, rough_sd: Floats) -> Mode:
     """Newton's method, in coordinates rescaled each round so that the posterior SD is about 1."""
     point, root = start, np.diag(rough_sd)

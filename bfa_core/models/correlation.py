@@ -10,6 +10,7 @@ import pandas as pd
 from bfa_core.arrays import Floats
 from bfa_core.errors import InputError, require_one_of
 from bfa_core.models.columns import Rows, complete_rows, numbers, require_variation
+from bfa_core.models.correlation_exclusion import Labels, RowsAfterExclusion, rows_labelled
 from bfa_core.models.ties import find_ties, most_on_one_line
 
 MIN_ROWS = 3
@@ -65,9 +66,17 @@ class CorrelationModel:
     robust: bool
     rows: Rows
     notices: tuple[str, ...]
+    # For a partial correlation: how many slopes were fitted to each column to leave these residuals.
+    slopes_removed: int = 0
+
+    @property
+    def pairs(self) -> pd.DataFrame:
+        return pd.DataFrame({self.x.name: self.x.values, self.y.name: self.y.values}, index=self.rows.used)
 
 
-def correlation_model(frame: pd.DataFrame, x: str, y: str, prior: Any, model: str) -> CorrelationModel:
+def correlation_model(
+    frame: pd.DataFrame, x: str, y: str, prior: Any, model: str, exclude: Labels = ()
+) -> CorrelationModel:
     require_one_of("model", model, ("auto", "robust", "normal"))
     rho_prior = RhoPrior.checked(prior)
     xs, ys = numbers(frame, x), numbers(frame, y)
@@ -76,6 +85,12 @@ def correlation_model(frame: pd.DataFrame, x: str, y: str, prior: Any, model: st
             f"“{x}” is chosen twice, and a column determines itself perfectly. Choose two different columns."
         )
     keep, rows = complete_rows(frame, {x: np.isnan(xs), y: np.isnan(ys)}, MIN_ROWS)
+    if (dropped := keep & rows_labelled(frame, exclude)).any():
+        keep = keep & ~dropped
+        excluded = pd.DataFrame({x: xs[dropped], y: ys[dropped]}, index=frame.index[dropped])
+        rows = RowsAfterExclusion(frame.index[keep], rows.total, rows.missing, excluded)
+        if keep.sum() < MIN_ROWS:
+            raise InputError(f"At least {MIN_ROWS} rows are needed. {rows} Put some back.")
     xs, ys = xs[keep], ys[keep]
     require_variation(x, xs)
     require_variation(y, ys)

@@ -13,7 +13,14 @@ import numpy as np
 
 from bfa_core.arrays import Floats
 from bfa_core.models.correlation import CorrelationModel
-from bfa_core.models.correlation_ridge import LOG_NU_MINUS_ONE, Lines, fit_ridge, weighted_lines
+from bfa_core.models.correlation_ridge import (
+    LOG_NU_MINUS_ONE,
+    Lines,
+    along_ridge,
+    fit_ridge,
+    peaks,
+    weighted_lines,
+)
 
 PRIOR_WIDTH = 1000  # in scales: mu ~ Normal(0, 1000), sigma ~ Uniform(1 / 1000, 1000)
 MEAN_NU_MINUS_ONE = 29
@@ -51,6 +58,8 @@ class CorrelationDensity:
         self.prior, self.robust = model.prior, model.robust
         x, y = model.x.standardised, model.y.standardised
         self.n = len(x)
+        # Integrating out a slope for each column multiplies the likelihood by the area once.
+        self.free_rows = self.n - model.slopes_removed
         lines, best = fit_ridge(x, y) if self.robust else (weighted_lines(x, y, np.ones((1, self.n)))[0], 0)
         self.anchor = anchor = Lines(*(values[best] for values in lines))
 
@@ -77,37 +86,52 @@ class CorrelationDensity:
         if not self.robust:
             return [(np.zeros(5), rough_sd)]
         points = np.vstack([np.zeros_like(self.ridge), LOG_NU_MINUS_ONE])
-        heights = np.concatenate([[-np.inf], self(points), [-np.inf]])
-        peaks = (heights[1:-1] > heights[:-2]) & (heights[1:-1] >= heights[2:])
-        return [(point, np.append(rough_sd, min(0.7, 7 * self.n**-0.5))) for point in points.T[peaks]]
+        rough_sd = np.append(rough_sd, min(0.7, 7 * self.n**-0.5))
+        return [(point, rough_sd) for point in points.T[peaks(self(points))]]
 
     def __call__(self, points: Floats) -> Floats:
         with np.errstate(all="ignore"):
             shape = self._shape(points)
-            density = self._log_prior(shape) - self.n * shape.log_area
-            weights = shape.distance_weights()
+            density = self._log_prior(shape) - self.free_rows * shape.log_area
             if self.robust:
                 nu = 1 + np.exp(points[5])
-                weights /= nu
-                weights[5] += 1
-                density += points[5] - nu / MEAN_NU_MINUS_ONE - (nu / 2 + 1) * self._sum_logs(weights.T)
+                density += points[5] - nu / MEAN_NU_MINUS_ONE - self._misfit(shape, nu)
             else:
-                density -= self.feature_sums @ weights / 2
+                density -= self.feature_sums @ shape.distance_weights() / 2
         density[np.isnan(density)] = -np.inf
         return density
+
+    @property
+    def batch(self) -> int:
+        """How many points to score between reports of progress."""
+        return int(np.clip(2e8 / (self.n if self.robust else 1), 64, 5000))
 
     def parameters(self, points: Floats) -> dict[str, Floats]:
         """The model's own parameters, on the standardised scale."""
         named, _ = self._natural(self._shape(points))
         return {**named, "nu": 1 + np.exp(points[5])} if self.robust else named
 
+    def t_log_likelihood(self, lines: Lines, nu: Floats) -> Floats:
+        """Up to a constant that depends on the data alone."""
+        anchor = self.anchor
+        s_p, s_r = lines.sigma_x / anchor.sigma_x, lines.sigma_residual / anchor.sigma_residual
+        apart = lines.mu_x - anchor.mu_x
+        shift_r = (lines.mu_y - anchor.mu_y - lines.slope * apart) / lines.sigma_residual
+        tilt = (lines.slope - anchor.slope) * anchor.sigma_x / lines.sigma_residual
+        shape = Shape(apart / lines.sigma_x, shift_r, s_p, s_r, tilt, np.log(s_p * s_r), np.zeros_like(nu))
+        return -self.free_rows * shape.log_area - self._misfit(shape, nu)
+
+    def _misfit(self, shape: Shape, nu: Floats) -> Floats:
+        """The sum over rows of (nu / 2 + 1) log(1 + squared distance / nu)."""
+        weights = shape.distance_weights()
+        weights /= nu
+        weights[5] += 1
+        return (nu / 2 + 1) * self._sum_logs(weights.T)
+
     def _shape(self, points: Floats) -> Shape:
         ridge = self.ridge
         if self.robust:
-            first, second = LOG_NU_MINUS_ONE[:2]
-            place = np.clip((points[5] - first) / (second - first), 0, len(LOG_NU_MINUS_ONE) - 1)
-            node = place.astype(np.intp)
-            ridge = ridge.take(node, axis=1) + (place - node) * self.ridge_steps.take(node, axis=1)
+            ridge = along_ridge(ridge, self.ridge_steps, points[5])
         centre_p, centre_r, ridge_log_p, ridge_log_r, slope = ridge
         log_p, log_r = ridge_log_p + points[2], ridge_log_r + points[3]
         s_p, s_r = np.exp(log_p), np.exp(log_r)

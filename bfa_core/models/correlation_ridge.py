@@ -4,11 +4,12 @@ For a given nu >= 1 the t likelihood has a single mode (Kent and Tyler 1991). Ev
 posterior therefore lies on this ridge, which runs from the most robust fit to the classical one.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from bfa_core.arrays import Floats
+from bfa_core.arrays import Floats, Mask
 
 LOG_NU_MINUS_ONE = np.linspace(-3, 5, 11)
 NU = 1 + np.exp(LOG_NU_MINUS_ONE)
@@ -25,6 +26,19 @@ class Lines(NamedTuple):
     slope: Floats
     sigma_residual: Floats
 
+    @property
+    def sigma_y(self) -> Floats:
+        return np.hypot(self.slope * self.sigma_x, self.sigma_residual)
+
+    @property
+    def atanh_rho(self) -> Floats:
+        return np.arcsinh(self.slope * self.sigma_x / self.sigma_residual)
+
+    def distances(self, x: Floats, y: Floats) -> Floats:
+        """Every observation's squared distance from each fit."""
+        mu_x, mu_y, sigma_x, slope, sigma_residual = (values[:, None] for values in self)
+        return ((x - mu_x) / sigma_x) ** 2 + ((y - mu_y - slope * (x - mu_x)) / sigma_residual) ** 2
+
 
 def weighted_lines(x: Floats, y: Floats, weights: Floats) -> tuple[Lines, Floats]:
     """One fit for each row of weights, and every observation's squared distance from each fit."""
@@ -40,8 +54,11 @@ def weighted_lines(x: Floats, y: Floats, weights: Floats) -> tuple[Lines, Floats
     return Lines(mu_x, mu_y, np.sqrt(variance_x), slope, np.sqrt(variance_residual)), distances
 
 
-def fit_ridge(x: Floats, y: Floats) -> tuple[Lines, int]:
-    """The fit for each value of NU, by iterated reweighting, and the position of the likeliest."""
+def fit_ridge(x: Floats, y: Floats, constrain: Callable[[Lines], Lines] | None = None) -> tuple[Lines, int]:
+    """The fit for each value of NU, by iterated reweighting, and the position of the likeliest.
+
+    With `constrain`, rows are weighted by their distance from what it makes of each fit.
+    """
     if len(x) > MAX_ROWS:
         some = np.random.default_rng(0).choice(len(x), MAX_ROWS, replace=False)
         x, y = x[some], y[some]
@@ -50,9 +67,24 @@ def fit_ridge(x: Floats, y: Floats) -> tuple[Lines, int]:
     previous = np.full(len(NU), np.inf)
     for _ in range(40):
         lines, distances = weighted_lines(x, y, 1 / (nu + distances))
+        if constrain:
+            distances = constrain(lines).distances(x, y)
         log_area = np.log(lines.sigma_x * lines.sigma_residual)
         if np.abs(log_area - previous).max() < 0.02:
             break
         previous = log_area
     log_likelihood = -len(x) * log_area - (NU / 2 + 1) * np.log1p(distances / nu).sum(axis=1)
     return lines, int(log_likelihood.argmax())
+
+
+def along_ridge(ridge: Floats, steps: Floats, log_nu_minus_one: Floats) -> Floats:
+    """Interpolate rows that hold a value for each of NU. `steps` leads from each value to the next."""
+    first, second = LOG_NU_MINUS_ONE[:2]
+    place = np.clip((log_nu_minus_one - first) / (second - first), 0, len(LOG_NU_MINUS_ONE) - 1)
+    node = place.astype(np.intp)
+    return ridge.take(node, axis=1) + (place - node) * steps.take(node, axis=1)
+
+
+def peaks(heights: Floats) -> Mask:
+    padded = np.concatenate([[-np.inf], heights, [-np.inf]])
+    return (heights > padded[:-2]) & (heights >= padded[2:])

@@ -1,0 +1,43 @@
+"""Rows that the user has chosen to leave out of a correlation."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from bfa_core.arrays import Mask
+from bfa_core.errors import InputError
+from bfa_core.models.columns import Rows
+
+type Labels = Iterable[Hashable]
+
+
+@dataclass(frozen=True)
+class RowsAfterExclusion(Rows):
+    excluded: pd.DataFrame  # the x and y of complete rows that were left out by choice
+
+    def __str__(self) -> str:
+        count = len(self.excluded)
+        text = f"{len(self.used):,} of {self.total:,} rows were used; {count:,} "
+        text += f"{'was' if count == 1 else 'were'} excluded by choice"
+        gaps = ", ".join(f"{count:,} in “{name}”" for name, count in self.missing.items())
+        return f"{text}, and the rest have missing values ({gaps})." if gaps else f"{text}."
+
+
+def rows_labelled(frame: pd.DataFrame, exclude: Labels) -> Mask:
+    """Which rows the index labels name. Each label must name exactly one."""
+    if isinstance(exclude, str) or not np.iterable(exclude):
+        raise InputError(f"exclude must be a list of the data's index labels, not {exclude!r}.")
+    labels = list(exclude)
+    if not labels:
+        return np.zeros(len(frame), dtype=bool)
+    if any(isinstance(label, bool | np.bool_) for label in labels):
+        raise InputError("exclude takes index labels, not True and False. Use frame.index[mask].")
+    named = frame.index.isin(labels)
+    found = frame.index[named]
+    if unknown := [label for label in labels if label not in found]:
+        raise InputError(f"There is no row labelled {unknown[0]!r} to exclude. Use the data's index labels.")
+    if found.has_duplicates:
+        raise InputError("Several rows share a label that is to be excluded. Give each row its own label.")
+    return named
