@@ -5,27 +5,32 @@ import streamlit as st
 from bfa_core.ui.chart import preload_charts
 from bfa_core.ui.server import ROUTES, lifespan, show_unexpected_error
 
+PAGES = {
+    "data": ("Data", "table"),
+    "correlation": ("Correlation", "scatter_plot"),
+    "regression": ("Multiple Regression", "stacked_line_chart"),
+    "counterfactuals": ("Counterfactuals", "account_tree"),
+    "categorical": ("Categorical", "bar_chart"),
+    "lessons": ("Lessons", "school"),
+}
+
 
 def main() -> None:
+    # Before the navigation, which would otherwise fetch its page's icon from Google as the favicon.
     st.set_page_config(page_icon="📈", layout="wide")
-    page = st.navigation(
-        [
-            st.Page("pages/data.py", title="Data", icon=":material/table:"),
-            st.Page(
-                "pages/correlation.py", title="Correlation", icon=":material/scatter_plot:", default=True
-            ),
-            st.Page("pages/regression.py", title="Multiple Regression", icon=":material/stacked_line_chart:"),
-            st.Page("pages/counterfactuals.py", title="Counterfactuals", icon=":material/account_tree:"),
-            st.Page("pages/categorical.py", title="Categorical", icon=":material/bar_chart:"),
-        ]
-    )
+    pages = {
+        name: st.Page(
+            f"pages/{name}.py", title=title, icon=f":material/{icon}:", default=name == "correlation"
+        )
+        for name, (title, icon) in PAGES.items()
+    }
+    page = st.navigation(list(pages.values()))
     st.set_page_config(page_title=f"{page.title} · Bayesian dashboard")
     preload_charts()
     # Imported this late so that server and browser can load their libraries at the same time.
-    from bfa_core.ui.frame import draw_frame
+    from bfa_core.ui.frame import draw_page
 
-    draw_frame(page.title)
-    page.run()
+    draw_page(page, pages)
 
 
 app = st.App(main, lifespan=lifespan, routes=ROUTES, on_script_error=show_unexpected_error)

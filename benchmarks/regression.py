@@ -27,11 +27,23 @@ def main():
     divorce = pd.read_csv(SITE / "data" / "WaffleDivorce.csv")[[A, M, D]]
     one = typical_seconds(lambda: bfa.regress(divorce, D, [M, A], priors="textbook"), 200)
     peer = typical_seconds(lambda: in_bambi(divorce), 3)
-    report("m5.3, times as fast as Bambi", f"{one * 1e3:.2f} ms", f"{peer:.2f} s", peer / one, "at least 300, aim 1000")
+    report(
+        "m5.3, times as fast as Bambi",
+        f"{one * 1e3:.2f} ms",
+        f"{peer:.2f} s",
+        peer / one,
+        "at least 300, aim 1000",
+    )
 
     dag, ages = bfa.Dag.parse(f"{A} -> {M} -> {D}; {A} -> {D}"), np.linspace(23, 30, 30)
     ours = typical_seconds(lambda: bfa.fit_dag(divorce, dag, "textbook").curve(A, ages, on=D), 100)
-    report("Divorce DAG and curve, against one regress", f"{ours * 1e3:.2f} ms", f"{one * 1e3:.2f} ms", ours / one, "at most 10")
+    report(
+        "Divorce DAG and curve, against one regress",
+        f"{ours * 1e3:.2f} ms",
+        f"{one * 1e3:.2f} ms",
+        ours / one,
+        "at most 10",
+    )
 
     rng = np.random.default_rng(0)
     x = rng.standard_normal((1_000_000, 20))
@@ -39,7 +51,9 @@ def main():
     frame = pd.DataFrame(x).add_prefix("x").assign(y=y)
     ours = typical_seconds(lambda: bfa.regress(frame, "y", list(frame)[:-1]), 5)
     peer = typical_seconds(lambda: np.linalg.lstsq(x, y), 5)
-    report("1M rows x 20, against numpy.linalg.lstsq", f"{ours:.2f} s", f"{peer:.2f} s", ours / peer, "at most 3")
+    report(
+        "1M rows x 20, against numpy.linalg.lstsq", f"{ours:.2f} s", f"{peer:.2f} s", ours / peer, "at most 3"
+    )
 
     levels = pd.DataFrame({"y": y, "g": rng.integers(200, size=len(y)).astype(str)})
     seconds = typical_seconds(lambda: bfa.regress(levels, "y", ["g"]), 3)

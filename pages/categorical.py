@@ -1,19 +1,22 @@
 """How do groups differ?"""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
 from bfa_core.errors import InputError
+from bfa_core.export.regression_report import categorical_report
 from bfa_core.fits.contrasts import Contrast
 from bfa_core.models.priors import Priors
 from bfa_core.models.regression import Formula
 from bfa_core.plots.categorical import contrasts_figure, individuals_figure, means_figure
 from bfa_core.report import contrasts as words
 from bfa_core.report.regression import method_sentence
-from bfa_core.ui import contrast_picker, regression_priors, regression_tabs, results, text
+from bfa_core.ui import contrast_picker, regression_priors, regression_tabs, results, take_away, text
 from bfa_core.ui.chart import chart
 from bfa_core.ui.coding_demo import show_coding
+from bfa_core.ui.links import live
 from bfa_core.ui.regression_request import Request, choose_interactions, choose_options, options_button
 from bfa_core.ui.settings import choose, choose_several, show_tabs
 from bfa_core.ui.workspace import current_data
@@ -51,7 +54,7 @@ def page() -> None:
     result(Request(y, Formula.of(categories + covariates, interactions), tuple(categories), options))
 
 
-@st.fragment
+@live
 def result(request: Request) -> None:
     data, priors = current_data(), regression_priors.chosen_priors(PAGE, request.y)
     try:
@@ -72,8 +75,7 @@ def result(request: Request) -> None:
         with text.problems_shown():
             contrasts = contrast_picker.contrasts_for(fit, name, sides, conditions)
             text.answer(words.headline(contrasts, len(sides), interval, margin))
-        notices = [*fit.notices, *words.level_notices(fit, name, list(means.columns))]
-        regression_priors.show_notices(PAGE, notices, bool(fit.prior_driven) and priors != Priors())
+        text.notices(words.level_notices(fit, name, list(means.columns)))
 
     left, right = st.columns(2, gap="medium")
     with left.container(gap="xsmall"):
@@ -86,6 +88,7 @@ def result(request: Request) -> None:
         regression_priors.prior_controls(
             PAGE, fit.spec.priors, bool(fit.spec.numerics), True, side_by_side=True
         )
+        regression_priors.show_notices(PAGE, list(fit.notices), bool(fit.prior_driven) and priors != Priors())
 
     def tables() -> None:
         results.table(words.means_table(fit, name, means, conditions, interval))
@@ -103,7 +106,8 @@ def result(request: Request) -> None:
         "Model checks": lambda: regression_tabs.show_checks(PAGE, data, fit),
         "Model and priors": lambda: regression_priors.show_model_and_priors(PAGE, fit),
     }
-    show_tabs(tabs | results.shared_tabs(fit, PAGE), f"{PAGE}.tab")
+    report = partial(categorical_report, contrasts, len(sides), margin, interval, data.name_rows)
+    show_tabs(tabs | take_away.shared_tabs(fit, PAGE, report if contrasts else None), f"{PAGE}.tab")
 
 
 def show_individuals(contrasts: list[Contrast]) -> None:

@@ -7,14 +7,19 @@ import streamlit as st
 
 from bfa_core.causal import Dag
 from bfa_core.errors import InputError
+from bfa_core.export.causal_report import causal_report
+from bfa_core.export.document import Report
 from bfa_core.fits.dag import DagFit, fit_dag
+from bfa_core.fits.implications import check_implications
+from bfa_core.models.design import Category
 from bfa_core.models.priors import Priors
 from bfa_core.plots.causal import intervention_figure
 from bfa_core.plots.dag import LEGEND, dag_dot
 from bfa_core.report import causal as words
-from bfa_core.ui import dag_editor, dag_tabs, intervention, regression_priors, results, text
+from bfa_core.ui import dag_editor, dag_tabs, intervention, regression_priors, results, take_away, text
 from bfa_core.ui.chart import chart
 from bfa_core.ui.dataset import Dataset
+from bfa_core.ui.links import live
 from bfa_core.ui.regression_request import Options, choose_options, options_button
 from bfa_core.ui.settings import choose_several, show_tabs, widget_state
 from bfa_core.ui.workspace import current_data
@@ -26,14 +31,14 @@ START = (
 )
 
 
-@st.fragment
+@live
 def page() -> None:
     data, dag = current_data(), dag_editor.stored_dag()
     controls, headline = st.container(), st.container(gap="xsmall")
     left, right = st.columns(2, gap="medium")
-    drawing = left.container(gap="xsmall", key="dag")
     with left.container(gap="xsmall"):
         dag_editor.edit_dag(data, dag)
+    drawing = left.container(gap="xsmall")
     tabs: dict[str, Callable[[], None]] = {}
     labels: dict[tuple[str, str], str] = {}
     intervened: list[str] = []
@@ -51,19 +56,18 @@ def page() -> None:
             fit = fitted(data, dag, coded, options)
             labels = words.arrow_labels(fit)
             question = pose_question(fit, x, y, places)
-            intervened = [x, *question.hold]
             tabs = answer(data, fit, question, right)
+            intervened = [x, *question.hold]
         tabs |= {
             "Test the DAG": partial(dag_tabs.show_tests, data, dag, coded),
             "Rival DAG": partial(dag_tabs.show_rival, data, dag, coded),
             "What to adjust for": partial(dag_tabs.show_adjustment, dag, x, y, coded),
         }
     if dag.nodes:
-        drawing.graphviz_chart(dag_dot(dag, labels=labels, intervened=intervened))
-        drawing.caption(
-            "Numbers on the arrows are standardised slopes." if labels else "Your DAG.", help=LEGEND
-        )
-    last = {name: tabs.pop(name) for name in ("Equations", "Diagnostics", "Code and draws") if name in tabs}
+        with drawing:
+            caption = "Numbers are standardised slopes." if labels else "How to read this"
+            results.show_dag(dag_dot(dag, labels=labels, intervened=intervened), "your DAG", caption, LEGEND)
+    last = {name: tabs.pop(name) for name in ("Equations", "Diagnostics", take_away.TAB) if name in tabs}
     show_tabs(tabs | {"Fork, pipe, collider": dag_tabs.show_teaching} | last, f"{PAGE}.tab")
 
 
@@ -72,7 +76,8 @@ def choose_roles(data: Dataset, dag: Dag, first: results.Place, second: results.
     ordered = [name for name in dag.order if name in dag.observed]
     x = dag.exposure if dag.exposure in ordered else next(one for one in ordered if one != dag.outcome)
     others = [name for name in ordered if name != x]
-    y = dag.outcome if dag.outcome in others else max(others[::-1], key=lambda name: name in data.numbers)
+    others = [name for name in others if name not in data.categories] or others
+    y = dag.outcome if dag.outcome in others else others[-1]
 
     def set_roles(exposure: str, outcome: str | None) -> None:
         dag_editor.change_dag(lambda dag: dag.with_roles(exposure, x if outcome == exposure else outcome))
@@ -120,10 +125,8 @@ def answer(
     """Say and draw the result, and return the tabs that go with it."""
     interval, used = results.current_interval(), fit.along(fit.route(q.x, q.y, q.hold))
     text.answer(words.effect_sentence(fit, q, interval))
-    settings = {q.x: [q.a, q.b]} | {name: [value] for name, value in q.hold.items()}
-    notices = [words.extrapolation_warning(fit, settings), words.route_sentence(fit, q), *used.notices[:3]]
-    driven = any(one.prior_driven and one.spec.priors != Priors() for one in used.equations.values())
-    regression_priors.show_notices(PAGE, [notice for notice in notices if notice], driven)
+    text.notices(words.cautions(fit, q))
+    own = [name for name, one in used.equations.items() if one is fit.equations.get(name)]
     with beside.container(gap="xsmall"):
         chart(
             intervention_figure(fit, q.x, (q.a, q.b), q.y, q.hold, interval),
@@ -131,19 +134,24 @@ def answer(
         )
         levels = any(one.spec.categories for one in used.equations.values())
         regression_priors.prior_controls(
-            PAGE, regression_priors.chosen_priors(PAGE, q.y), True, levels, side_by_side=True
+            PAGE, used.equations[q.y].spec.priors, True, levels, side_by_side=True
         )
         text.caption(f"{words.CAVEAT} {fit.rows}")
-    tabs: dict[str, Callable[[], None]] = {
+        driven = any(one.prior_driven and one.spec.priors != Priors() for one in used.equations.values())
+        regression_priors.show_notices(PAGE, list(used.notices[:3]), driven)
+
+    def report() -> Report:
+        coded = [name for name, one in fit.variables.columns.items() if isinstance(one, Category)]
+        return causal_report(fit, q, check_implications(data.frame, fit.dag, categorical=coded), interval)
+
+    return {
         "Direct and indirect": partial(intervention.show_parts, fit, q),
         "Mediators": partial(intervention.show_mediators, fit, q),
         "One row": partial(intervention.show_one_row, data, fit, q),
-        "Equations": partial(intervention.show_equations, used),
+        "Equations": partial(intervention.show_equations, used, own),
         "Diagnostics": partial(intervention.show_diagnostics, used),
+        take_away.TAB: partial(take_away.show_exports, used, PAGE, report),
     }
-    return tabs | (
-        {"Code and draws": partial(results.show_code_and_draws, used, PAGE)} if used.equations else {}
-    )
 
 
 page()

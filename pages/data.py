@@ -74,7 +74,7 @@ def prepare(data: Dataset) -> None:
         preparing.list_steps(data)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Prepared data", anchor=False)
-        results.download("Download as CSV", lambda: to_csv(data.frame), "prepared_data.csv", "text/csv")
+        results.download("Download as CSV", lambda: to_csv(data.frame), "prepared_data.csv")
     preview(data.frame)
 
 
@@ -96,11 +96,12 @@ def examples(_: Dataset) -> None:
             text.caption(example.source)
             with st.container(horizontal=True):
                 for analysis in example.analyses:
-                    if st.button(
-                        analysis.title, key=f"{file_name}:{analysis.title}", icon=":material/arrow_forward:"
-                    ):
-                        workspace.open_analysis(file_name, analysis)
-                        st.switch_page(f"pages/{analysis.page}.py")
+                    st.button(
+                        analysis.title,
+                        on_click=workspace.open_analysis,
+                        args=(file_name, analysis),
+                        icon=":material/arrow_forward:",
+                    )
 
 
 page()

@@ -1,19 +1,26 @@
 """What does each predictor add, once the others are known?"""
 
+from contextlib import suppress
+
 import streamlit as st
 
 from bfa_core.errors import InputError
+from bfa_core.export.document import Report
+from bfa_core.export.regression_report import regression_report
 from bfa_core.fits.regression import RegressionFit
+from bfa_core.inference.posterior import no_progress
 from bfa_core.models.priors import Priors
 from bfa_core.models.regression import Formula
 from bfa_core.plots.categorical import means_figure
 from bfa_core.plots.regression import line_figure, prior_figure
 from bfa_core.report import regression as words
 from bfa_core.report.contrasts import averaging_sentence
-from bfa_core.ui import regression_priors, regression_tabs, results, text
+from bfa_core.report.numbers import listed
+from bfa_core.ui import regression_priors, regression_tabs, results, take_away, text
 from bfa_core.ui.chart import chart
 from bfa_core.ui.dataset import Dataset
-from bfa_core.ui.model_comparison import show_comparison
+from bfa_core.ui.links import live
+from bfa_core.ui.model_comparison import comparer, show_comparison
 from bfa_core.ui.regression_request import Request, choose_interactions, choose_options, options_button
 from bfa_core.ui.settings import choose, choose_several, show_tabs
 from bfa_core.ui.workspace import current_data
@@ -47,7 +54,7 @@ def page() -> None:
     result(Request(y, Formula.of(predictors, interactions), categorical, options))
 
 
-@st.fragment
+@live
 def result(request: Request) -> None:
     data, priors = current_data(), regression_priors.chosen_priors(PAGE, request.y)
     try:
@@ -57,8 +64,18 @@ def result(request: Request) -> None:
         return
     with st.container(gap="xsmall"):
         show_answer(fit)
-        regression_priors.show_notices(PAGE, list(fit.notices), bool(fit.prior_driven) and priors != Priors())
+        hint_at_codes(data, fit)
     show_figures(data, fit)
+    regression_priors.show_notices(PAGE, list(fit.notices), bool(fit.prior_driven) and priors != Priors())
+    interval, compared = results.current_interval(), comparer(data, request, fit.spec.priors)
+
+    def report() -> Report:
+        comparison = None
+        # A pinned model that cannot be fitted is explained in its tab, and should not cost the report.
+        with suppress(InputError):
+            comparison = compared(no_progress)
+        return regression_report(fit, interval, data.name_rows, comparison)
+
     tabs = {
         "Coefficients": lambda: regression_tabs.show_coefficients(PAGE, fit),
         "Compare models": lambda: show_comparison(data, request, fit),
@@ -67,17 +84,25 @@ def result(request: Request) -> None:
         "Predict": lambda: regression_tabs.show_prediction(PAGE, fit),
         "Model and priors": lambda: regression_priors.show_model_and_priors(PAGE, fit),
     }
-    show_tabs(tabs | results.shared_tabs(fit, PAGE), f"{PAGE}.tab")
+    show_tabs(tabs | take_away.shared_tabs(fit, PAGE, report), f"{PAGE}.tab")
 
 
 def show_answer(fit: RegressionFit) -> None:
     interval = results.current_interval()
-    sentences = [words.predictor_sentence(fit, name, interval) for name in fit.spec.predictors]
-    sentences += words.interaction_sentences(fit, interval)
+    sentences = words.answer_sentences(fit, interval)
     text.answer(*sentences[:SENTENCES_SHOWN], words.fit_sentence(fit, interval))
     if rest := sentences[SENTENCES_SHOWN:]:
         with st.expander(f"{len(rest)} more"):
             text.answer(*rest, key="rest")
+
+
+def hint_at_codes(data: Dataset, fit: RegressionFit) -> None:
+    """With only two values, a slope and a category say the same."""
+    coded = [name for name, one in fit.spec.numerics.items() if name in data.coded and not one.two_valued]
+    if coded:
+        text.caption(
+            f"Taken as amounts: {listed(coded)}. If such numbers are codes for groups, say so under Options."
+        )
 
 
 def show_figures(data: Dataset, fit: RegressionFit) -> None:

@@ -1,12 +1,16 @@
 """Data and helpers shared by the tests."""
 
+import io
 import json
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pandas as pd
 from hypothesis import settings
+
+from bfa_core.export.files import script_bundle
 
 ROOT = Path(__file__).parent.parent
 AWKWARD_NAMES = ["Größe (cm)", "身長", "km/h", "a:b", "sigma", "$x$", "<b>y", "=1+1", "![](a.png)"]
@@ -34,8 +38,10 @@ _SAVE_DRAWS = """
 """
 
 
-def run_script(script, folder):
-    """Run an exported script in a process of its own, and return its draws under their labels."""
+def run_script(fit, folder):
+    """Run the script of a fit's bundle in a process of its own, and return its labelled draws."""
+    zipfile.ZipFile(io.BytesIO(script_bundle(fit, fit.data))).extractall(folder)
+    script = (folder / "analysis.py").read_text(encoding="utf-8")
     assert "bfa_core" not in script
     (folder / "analysis.py").write_text(script + _SAVE_DRAWS, encoding="utf-8")
     done = subprocess.run([sys.executable, "analysis.py"], cwd=folder, capture_output=True)

@@ -14,6 +14,8 @@ from bfa_core.inference.posterior import Progress, no_progress, part_of
 from bfa_core.models.priors import PriorChoice, Priors
 from bfa_core.models.regression import Formula
 
+MAX_LEVELS_COMPARED = 12
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
@@ -66,13 +68,15 @@ def compare(
     return Comparison(fits, loos)
 
 
-def comparable_effects(fit: RegressionFit) -> dict[str, Floats]:
-    """What means the same in every model, on the fitted scale: slopes, and levels less their average."""
-    effects, scale = {}, fit.spec.outcome.scale
+def comparable_effects(fit: RegressionFit, own_units: bool = False) -> dict[str, Floats]:
+    """What means the same in every model: slopes, and levels less the average over the rows."""
+    effects, scale = {}, 1 if own_units else fit.spec.outcome.scale
     for name, column in fit.spec.numerics.items():
-        effects[str(name)] = fit.slope(name) * column.scale / scale
+        effects[str(name)] = fit.slope(name) * (1 if own_units else column.scale) / scale
     for name in fit.spec.categories:
         means = fit.level_means(name)
-        for level, draws in means.sub(means.mean(axis=1), axis=0).items():
+        counts = pd.Series(fit.category(name).counts)[means.columns]
+        differences = means.sub(means @ (counts / counts.sum()), axis=0)
+        for level, draws in differences.iloc[:, :MAX_LEVELS_COMPARED].items():
             effects[f"{name}={level}"] = draws.to_numpy() / scale
     return effects

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,14 +14,15 @@ from bfa_core.arrays import Floats
 from bfa_core.causal import Dag
 from bfa_core.errors import InputError
 from bfa_core.fits import structural
-from bfa_core.fits.fit import check_run_options
-from bfa_core.fits.regress import fit_formula
+from bfa_core.fits.fit import as_data_tree, check_run_options, summarise
+from bfa_core.fits.interval import Interval
+from bfa_core.fits.regress import fit_formula, with_prior_width
 from bfa_core.fits.regression import RegressionFit
 from bfa_core.inference.posterior import DRAWS, Progress, no_progress, part_of
 from bfa_core.models.columns import Rows, column
 from bfa_core.models.design import Numeric, Setting
 from bfa_core.models.priors import PriorChoice, Priors
-from bfa_core.models.regression import Column, Formula, Variables, is_category, take_variables
+from bfa_core.models.regression import Column, Formula, Variables, data_of, is_category, take_variables
 from bfa_core.models.regression_script import regression_script
 
 type Held = Mapping[str, Setting] | None
@@ -59,6 +61,7 @@ class DagFit:
     equations: Mapping[str, RegressionFit]
     seed: int
     _regress: Callable[[str, tuple[str, ...]], RegressionFit]
+    unfitted: Mapping[str, str] = field(default_factory=dict)  # why a node's equation was refused
     _adjusted: dict[tuple[str, tuple[str, ...]], RegressionFit] = field(default_factory=dict)
 
     @property
@@ -85,10 +88,31 @@ class DagFit:
             }
         )
 
-    def script(self, max_rows: int | None = None) -> str:
+    @property
+    def data(self) -> pd.DataFrame:
+        return data_of([fit.spec for fit in self.equations.values()])
+
+    def summary(self, prob: float = 0.95, kind: str = "hdi") -> pd.DataFrame:
+        return summarise(self.draws, Interval(prob, kind))
+
+    def to_arviz(self) -> Any:
+        return as_data_tree({str(name): draws.to_numpy()[None] for name, draws in self.draws.items()})
+
+    def with_prior_width(self, factor: float) -> "DagFit":
+        """Refitted with every coefficient's prior SD multiplied by `factor`."""
+        return DagFit(
+            self.dag,
+            self.variables,
+            {name: with_prior_width(fit, factor) for name, fit in self.equations.items()},
+            self.seed,
+            lambda y, predictors: with_prior_width(self._adjusted_fit(y, predictors), factor),
+            self.unfitted,
+        )
+
+    def script(self, data_file: str | None = None) -> str:
         if not self.equations:
             raise InputError("No variable of this DAG has an equation that can be fitted without bias.")
-        return regression_script([fit.spec for fit in self.equations.values()], self.seed, max_rows)
+        return regression_script([fit.spec for fit in self.equations.values()], self.seed, data_file)
 
     def column(self, name: str) -> Column:
         if name not in self.variables.columns:
@@ -108,6 +132,8 @@ class DagFit:
         moved = frozenset().union(*map(cut.descendants, fixed)) & {on, *cut.ancestors(on)}
         if not moved:
             return Route({on: self._adjusted_fit(on, ())})
+        if on in self.unfitted:
+            raise InputError(self.unfitted[on])
         if moved <= set(self.equations):
             return Route({name: self.equations[name] for name in self.dag.order if name in moved})
         if hold:
@@ -133,11 +159,8 @@ class DagFit:
 
     def along(self, route: Route) -> "DagFit":
         """This fit, with the regression that the route uses in place of its outcome's own equation."""
-        return (
-            self
-            if route.adjusted_for is None
-            else replace(self, equations={**self.equations, **route.equations})
-        )
+        own = self.equations if route.adjusted_for is None else {}
+        return replace(self, equations={**self.equations, **route.equations, **own})
 
     def effect(self, x: str, a: Setting, b: Setting, on: str, hold: Held = None) -> Floats:
         """Draws of E[on | do(x = b)] - E[on | do(x = a)]."""
@@ -164,7 +187,14 @@ class DagFit:
             for name, one in equation.spec.predictors.items()
             if name not in settings and name not in route.equations
         }
-        individual = structural.run(route.equations, people | self._set(settings), DRAWS, rng)[on]
+
+        def noise(equation: RegressionFit, values: structural.Values) -> Floats:
+            if self.dag.latent or self.dag.confounded:
+                # Hidden causes tie the equations' residuals together, so all come from the same row.
+                return (equation.spec.outcome.values - equation.fitted)[rows, None]
+            return structural.spread(equation, values, DRAWS) * rng.standard_normal((DRAWS, 1))
+
+        individual = structural.run(route.equations, people | self._set(settings), DRAWS, noise)[on]
         mean, shape = self._means(route, settings, DRAWS)[on], (DRAWS, len(settings[x]))
         return Curve(np.broadcast_to(mean, shape), np.broadcast_to(individual, shape))
 
@@ -203,6 +233,8 @@ def dag_variables(
     frame: pd.DataFrame, names: Iterable[str], categorical: Iterable[str], standardize: bool
 ) -> Variables:
     coded, nodes = set(categorical), list(names)
+    if isinstance(frame, pd.DataFrame) and frame.columns.inferred_type != "string":
+        frame = frame.rename(columns=str)  # a DAG's names are text
     if not nodes:
         raise InputError("The DAG has no observed variable yet. Add an arrow between two columns.")
     labels = [name for name in nodes if is_category(column(frame, name)) or name in coded]
@@ -242,7 +274,7 @@ def fit_dag(
             variables, y, Formula(predictors), chosen, spread, engine, own_seed, report, strict=False
         )
 
-    equations = {}
+    equations, unfitted = {}, {}
     for done, name in enumerate(graph.order):
         parents = tuple(parent for parent in graph.parents(name) if parent not in graph.latent)
         if (
@@ -250,13 +282,21 @@ def fit_dag(
             and isinstance(variables.columns.get(name), Numeric)
             and _unconfounded(graph, name, parents)
         ):
-            equations[name] = regress(
-                name, parents, own.get(name, common), part_of(progress, done, len(graph.order))
-            )
+            report = part_of(progress, done, len(graph.order))
+            try:
+                equations[name] = regress(name, parents, own.get(name, common), report)
+            except InputError as error:
+                # Most questions do not need every equation.
+                unfitted[name] = str(error)
     common.require_used([fit.spec.design for fit in equations.values()])
     # Priors that were set for an arrow's coefficient say nothing about a total effect.
     return DagFit(
-        graph, variables, equations, int(seed), lambda y, xs: regress(y, xs, replace(common, changed=()))
+        graph,
+        variables,
+        equations,
+        int(seed),
+        lambda y, xs: regress(y, xs, replace(common, changed=())),
+        unfitted,
     )
 
 

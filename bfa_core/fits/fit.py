@@ -1,6 +1,7 @@
 """What all fitted models have in common."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -59,17 +60,26 @@ class Fit(ABC):
 
     def to_arviz(self) -> Any:
         """The draws as the xarray.DataTree that ArviZ works on."""
-        from arviz_base import from_dict
+        return as_data_tree(self.chains())
 
-        # A DataTree reads "/" as a path, so a look-alike stands in for it.
-        return from_dict({"posterior": {k.replace("/", "∕"): v for k, v in self.chains().items()}})
+    @property
+    @abstractmethod
+    def data(self) -> pd.DataFrame:
+        """The rows and columns that were fitted."""
 
     @abstractmethod
-    def script(self, max_rows: int | None = None) -> str:
-        """A stand-alone PyMC script of this analysis. `max_rows` shortens its data, for display."""
+    def script(self, data_file: str | None = None) -> str:
+        """A stand-alone PyMC script. It holds its data, or reads `self.data` from the CSV `data_file`."""
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(n={self.n}, engine={self.engine!r})\n{self.summary()}"
+
+
+def as_data_tree(chains: Mapping[str, np.ndarray]) -> Any:
+    from arviz_base import from_dict
+
+    # A DataTree reads "/" as a path, so a look-alike stands in for it.
+    return from_dict({"posterior": {name.replace("/", "∕"): draws for name, draws in chains.items()}})
 
 
 def summarise(draws: pd.DataFrame, interval: Interval) -> pd.DataFrame:

@@ -93,7 +93,7 @@ def _dependences(variables: Variables, claim: Independency) -> Iterator[tuple[fl
 
 def _dependence(variables: Variables, y: str, x: str, given: Sequence[str]) -> tuple[float, Floats]:
     """The posterior probability beyond the contour that passes through "no dependence", and its strength."""
-    fit = fit_formula(variables, y, Formula((x, *given)), Priors(), "shared")
+    fit = fit_formula(variables, y, Formula((x, *given)), Priors())
     freedom, numeric = fit.spec.least_squares.degrees_of_freedom, x in fit.spec.numerics
     if numeric:
         effects = fit.slope(x)[:, None]
@@ -104,7 +104,11 @@ def _dependence(variables: Variables, y: str, x: str, given: Sequence[str]) -> t
         raise InputError(f"The data cannot separate “{x}” from the variables held fixed.")
     white = np.linalg.solve(np.linalg.cholesky(np.atleast_2d(np.cov(effects.T))), effects.T)
     centre = white.mean(axis=1)
-    tail = fdtrc(len(centre), freedom, centre @ centre / len(centre) * freedom / (freedom - 2))
-    sigma = fit.sigmas[:, 0]
+    # With separate spreads, a comparison is only as sure as its smallest group's spread.
+    fewest = (
+        freedom if numeric or not fit.spec.spread_groups else max(4, min(fit.category(x).counts.values()))
+    )
+    tail = fdtrc(len(centre), fewest, centre @ centre / len(centre) * fewest / (fewest - 2))
+    sigma = fit.draws["sigma"].to_numpy()
     ratio = (white[0] if numeric else np.linalg.norm(white, axis=0)) * sigma.mean() / sigma / np.sqrt(freedom)
     return float(tail), (ratio / np.sqrt(1 + ratio**2))[:DRAWS_KEPT].copy()

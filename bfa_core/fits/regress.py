@@ -88,9 +88,21 @@ def fit_formula(
     check_run_options(engine, seed)
     if engine == "quadratic" and spread == "auto":
         spread = "shared"
-    model = regression_model(variables, y, formula, priors, spread, strict)
+    return _fit_model(regression_model(variables, y, formula, priors, spread, strict), engine, seed, progress)
+
+
+def with_prior_width(fit: RegressionFit, factor: float) -> RegressionFit:
+    """Refitted with every coefficient's prior SD multiplied by `factor`."""
+    if factor == 1:
+        return fit
+    engine = "quadratic" if fit.engine == "quadratic" else "auto"
+    return _fit_model(replace(fit.spec, prior_sds=factor * fit.spec.prior_sds), engine, fit.seed, no_progress)
+
+
+def _fit_model(model: RegressionModel, engine: str, seed: int, progress: Progress) -> RegressionFit:
     coefficients, sigmas, diagnostics = _sample(model, engine, seed, progress)
     notices, identified = identification_notices(model)
+    notices += model.notices
     driven = prior_driven(model, identified, coefficients.T, sigmas.T)
     if driven:
         notices.append(

@@ -13,7 +13,7 @@ from bfa_core.fits.fit import Fit, summarise
 from bfa_core.fits.interval import Interval
 from bfa_core.models.design import Category, Setting
 from bfa_core.models.priors import own_units
-from bfa_core.models.regression import RegressionModel
+from bfa_core.models.regression import RegressionModel, data_of
 from bfa_core.models.regression_script import regression_script
 
 
@@ -42,8 +42,12 @@ class RegressionFit(Fit):
         require_one_of("scale", scale, ("fitted", "own"))
         return summarise(self.draws if scale == "fitted" else self.own_draws, Interval(prob, kind))
 
-    def script(self, max_rows: int | None = None) -> str:
-        return regression_script([self.spec], self.seed, max_rows)
+    @property
+    def data(self) -> pd.DataFrame:
+        return data_of([self.spec])
+
+    def script(self, data_file: str | None = None) -> str:
+        return regression_script([self.spec], self.seed, data_file)
 
     def mean_at(self, settings: Mapping[str, Setting], draws: int | None = None) -> Floats:
         """The expected outcome: one column per point."""

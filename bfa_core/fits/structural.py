@@ -4,7 +4,7 @@ A value is an array over (draws, points), either of which may be 1. A category's
 more, which holds the share of each level.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -63,13 +63,13 @@ def spread(equation: RegressionFit, values: Values, count: int) -> Floats:
 
 
 def run(
-    equations: Mapping[str, RegressionFit], values: Values, count: int, rng: np.random.Generator | None = None
+    equations: Mapping[str, RegressionFit],
+    values: Values,
+    count: int,
+    noise: Callable[[RegressionFit, Values], Floats] | None = None,
 ) -> Values:
-    """Each equation in turn: expected values or, given `rng`, individuals with their own noise."""
+    """Each equation in turn: expected values or, given `noise`, individuals."""
     values = dict(values)
     for name, equation in equations.items():
-        result = expected(equation, values, count)
-        if rng:
-            result = result + spread(equation, values, count) * rng.standard_normal((count, 1))
-        values[name] = result
+        values[name] = expected(equation, values, count) + (noise(equation, values) if noise else 0)
     return values

@@ -12,7 +12,7 @@ from bfa_core.inference.posterior import DRAWS, MIN_EFFECTIVE_SIZE, CheckFailed,
 from bfa_core.models.distributions import NearPooled
 from bfa_core.models.regression import RegressionModel
 
-CHAINS = 100
+CHAINS = 50
 WARM_UP = 15
 THINNING = (1, 3, 10)
 MAX_R_HAT = 1.01
@@ -81,7 +81,7 @@ def gibbs_draws(
 
     def draw_sigmas(errors: Floats, current: Floats) -> Floats:
         if isinstance(prior, NearPooled):
-            extra = prior.weights * prior.scale**2
+            extra = prior.weights * prior.scales**2
             return np.sqrt((errors + extra) / rng.chisquare(counts + prior.weights, errors.shape))
         # Propose as if log sigma had a flat prior, and let Metropolis correct for the real one.
         proposed = np.sqrt(errors / rng.chisquare(counts, errors.shape))

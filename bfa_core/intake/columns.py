@@ -121,8 +121,8 @@ class ColumnReader:
             "decimal",
             f"the mark in numbers like {example} may be for decimals or for thousands. Which is it?",
             {
-                ".": "1,234 is over a thousand; 1.234 is just over one",
-                ",": "1,234 is just over one; 1.234 is over a thousand",
+                ".": "The point is for decimals (1,234.5)",
+                ",": "The comma is for decimals (1.234,5)",
             },
             name,
         )

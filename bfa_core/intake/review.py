@@ -23,6 +23,7 @@ class Review:
     def __init__(self, answers: Mapping[str, str]) -> None:
         self.answers = answers
         self.set_aside: list[SetAside] = []
+        self.answered: dict[str, str] = {}
         self._remarks: dict[str, list[str]] = {}
         self._doubts: dict[str, _Doubt] = {}
 
@@ -44,6 +45,8 @@ class Review:
                 f"{quoted(answer)} does not answer the question {quoted(key)}. "
                 f"The choices are {quoted_listing(list(choices), 20)}."
             )
+        else:
+            self.answered[_sentence(text, [column] if column else [])] = choices[answer]
         return answer
 
     def notices(self) -> tuple[str, ...]:

@@ -59,6 +59,7 @@ class Table:
     notices: tuple[str, ...]
     set_aside: tuple[SetAside, ...]
     questions: tuple[Question, ...]
+    answered: tuple[tuple[str, str], ...]  # each settled question, with the label of its answer
     roles: Mapping[str, Role]
     labels: Mapping[str, str]
     format: Format

@@ -49,7 +49,11 @@ def column(frame: pd.DataFrame, name: str) -> pd.Series:
     values = frame[name]
     if isinstance(values, pd.DataFrame):
         raise InputError(f"Several columns are named “{name}”. Give each its own name.")
-    return values.infer_objects() if values.dtype == object else values
+    if values.dtype != object:
+        return values
+    if types.infer_dtype(values) in ("floating", "integer", "mixed-integer-float", "decimal"):
+        return values.where(values.notna(), np.nan).astype(float)
+    return values.infer_objects()
 
 
 def holds_numbers(values: pd.Series) -> bool:

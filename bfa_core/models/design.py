@@ -44,6 +44,10 @@ class Numeric:
     def range(self) -> tuple[float, float]:
         return float(self.values.min()), float(self.values.max())
 
+    @cached_property
+    def two_valued(self) -> bool:
+        return bool(((self.values == self.range[0]) | (self.values == self.range[1])).all())
+
     @property
     def round_step(self) -> float:
         """The power of ten just below the SD."""
@@ -51,7 +55,8 @@ class Numeric:
 
     def rounded(self, value: float) -> float:
         """To as many digits as a person would type."""
-        return round(value, 1 - floor(log10(self.sd)))
+        decimals = 1 - floor(log10(self.sd))
+        return round(value, min(decimals, 0) if not (self.values[:1000] % 1).any() else decimals)
 
     def at_rows(self, rows: Integers) -> Floats:
         return self.values[rows]
@@ -175,21 +180,25 @@ class Design:
         cells = [cell_codes(term.categories, rows) if term.categories else zeros for term in terms]
         return np.array([self.spans[term].start + one for term, one in zip(terms, cells, strict=True)])
 
-    def gram(self, target: Floats, rows: Integers | None = None) -> tuple[Floats, Floats, Floats]:
-        """X'X, X'target and the sums of X's columns, over `rows` or all of them."""
+    def gram(
+        self, target: Floats, rows: Integers | None = None, weights: Floats | None = None
+    ) -> tuple[Floats, Floats, Floats]:
+        """X'X, X'target and the sums of X's columns, over `rows` or all, each row with its weight."""
         gram, products = np.zeros((self.size, self.size)), np.zeros((self.size, 2))
         plain = self._plain_columns
         for block in self._blocks(rows):
             dense = self.values(self._plain, block)
             others = np.array([target[block], np.ones(dense.shape[1])]).T
-            gram[plain[:, None], plain] += dense @ dense.T
-            products[plain] += dense @ others
+            weighted = dense if weights is None else dense * weights[block]
+            gram[plain[:, None], plain] += weighted @ dense.T
+            products[plain] += weighted @ others
             if self._indexed:
-                indexed = self._sparse(block).T
+                unweighted = self._sparse(block)
+                indexed = unweighted.T if weights is None else unweighted.T * weights[block]
                 cross = indexed @ dense.T
                 gram[:, plain] += cross
                 gram[plain] += cross.T
-                gram += (indexed @ indexed.T).toarray()
+                gram += (indexed @ unweighted).toarray()
                 products += indexed @ others
         return gram, products[:, 0], products[:, 1]
 

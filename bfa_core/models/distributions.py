@@ -86,17 +86,14 @@ class Uniform:
 
 @dataclass(frozen=True, eq=False)
 class NearPooled:
-    """For each group's own sigma: worth `weights` extra rows that have the pooled residual SD, `scale`.
+    """For each group's own sigma: worth `weights` extra rows whose residual SD is `scales`.
 
     That is sigma² ~ InverseGamma(weight / 2, weight scale² / 2). Its long right tail lets a small group be
     far more variable than the rest, and its short left tail stops a group of tied values from collapsing.
     """
 
-    scale: float
+    scales: Floats
     weights: Floats
-
-    def __str__(self) -> str:
-        return f"near the pooled residual SD, {self.scale:.4g}"
 
 
 type SigmaPrior = Exponential | Uniform | NearPooled
@@ -108,4 +105,4 @@ def sigma_parameters(prior: SigmaPrior) -> tuple[str, tuple[float | Floats, ...]
         return "Exponential", (prior.rate,)
     if isinstance(prior, Uniform):
         return "Uniform", (prior.low, prior.high)
-    return "InverseGamma", (prior.weights / 2, prior.weights * prior.scale**2 / 2)
+    return "InverseGamma", (prior.weights / 2, prior.weights * prior.scales**2 / 2)

@@ -18,6 +18,7 @@ class LeastSquares:
 
     n: int
     root: Floats  # (rank, coefficients)
+    inverse_root: Floats  # (coefficients, rank)
     best: Floats
     residuals: Floats
     rss: float
@@ -37,11 +38,26 @@ class LeastSquares:
         # From the rows themselves: the Gram matrix would lose a small sum to cancellation.
         residuals = y - design.times(best)
         root = np.sqrt(values[seen])[:, None] * axes[:, seen].T * norms
-        return cls(len(y), root, best, residuals, float(residuals @ residuals), sums, norms, axes[:, ~seen])
+        return cls(
+            len(y),
+            root,
+            basis / np.sqrt(values[seen]),
+            best,
+            residuals,
+            float(residuals @ residuals),
+            sums,
+            norms,
+            axes[:, ~seen],
+        )
 
     @property
     def degrees_of_freedom(self) -> int:
         return self.n - len(self.root)
+
+    @property
+    def standard_errors(self) -> Floats:
+        variance = self.rss / self.degrees_of_freedom if self.degrees_of_freedom else np.inf
+        return np.sqrt(variance * (1e-300 + (self.inverse_root**2).sum(axis=1)))
 
     def squared_errors(self, coefficients: Floats) -> Floats:
         """The sum of squared residuals for each row of coefficients."""

@@ -11,6 +11,7 @@ from bfa_core.arrays import Floats
 from bfa_core.errors import InputError, require_one_of
 from bfa_core.models.design import Design, Numeric, Term, cell_codes
 from bfa_core.models.distributions import Exponential, Normal, Uniform
+from bfa_core.models.least_squares import LeastSquares
 
 type Distribution = Normal | Exponential | Uniform
 
@@ -81,7 +82,7 @@ def own_units(design: Design, term: Term, outcome: Numeric) -> tuple[float, floa
 
 
 def coefficient_priors(
-    priors: Priors, design: Design, outcome: Numeric, residuals: Floats
+    priors: Priors, design: Design, outcome: Numeric, data: LeastSquares
 ) -> tuple[Floats, Floats]:
     """The mean and SD of each coefficient's normal prior."""
     changed = dict(priors.changed)
@@ -90,7 +91,13 @@ def coefficient_priors(
     for term, span in design.spans.items():
         means[span], sds[span] = _preset(priors, design, term, outcome)
         if term.categories and not term.numerics and priors.preset == "weak":
-            sds[span] *= _extra_width(term, residuals * outcome.scale / outcome.sd)
+            sds[span] *= _extra_width(term, data.residuals * outcome.scale / outcome.sd)
+        if priors.preset == "weak" and not (priors.beta_sd if term.numerics else priors.alpha_sd):
+            # The data can put a coefficient far outside any fixed prior, as they do for x beside x².
+            distance = np.abs(data.best[span] - means[span])
+            if (far := distance > 2 * sds[span]).any():
+                far &= distance > 3 * data.standard_errors[span]
+                sds[span] = np.where(far, 2 * distance, sds[span])
         if not changed:
             continue
         for position, name in enumerate(design.names[span], span.start):

@@ -14,7 +14,7 @@ from bfa_core.errors import InputError, require_one_of
 from bfa_core.models import columns
 from bfa_core.models.columns import Rows
 from bfa_core.models.design import BLOCK_ROWS, Category, Design, Numeric, Setting, Term
-from bfa_core.models.distributions import NearPooled, SigmaPrior
+from bfa_core.models.distributions import SigmaPrior
 from bfa_core.models.least_squares import LeastSquares
 from bfa_core.models.priors import Priors, coefficient_priors, shared_sigma_prior
 from bfa_core.models.spread import SpreadGroups
@@ -34,6 +34,8 @@ class Formula:
 
     @classmethod
     def of(cls, predictors: Iterable[str], interactions: Iterable[Sequence[str]] = ()) -> Self:
+        if not isinstance(predictors, Iterable):
+            raise InputError(f"The predictors must be a list of column names, not {predictors!r}.")
         names = [predictors] if isinstance(predictors, str) else predictors
         return cls(tuple(dict.fromkeys(names)), tuple(map(tuple, interactions)))
 
@@ -67,6 +69,7 @@ class RegressionModel:
     prior_sds: Floats
     sigma_prior: SigmaPrior
     spread_groups: SpreadGroups | None  # None where all rows share one sigma
+    notices: tuple[str, ...]
 
     @property
     def numerics(self) -> dict[str, Numeric]:
@@ -100,6 +103,21 @@ class RegressionModel:
         """Roughly each row's leverage: high far from the centre, and in a rare level."""
         rarity = sum(1 / np.bincount(one.codes)[one.codes] for one in self.categories.values())
         return rarity + (1 + self.distance(None)) / self.design.n
+
+
+def columns_of(models: Iterable[RegressionModel]) -> list[Column]:
+    return list({one: None for model in models for one in (model.outcome, *model.predictors.values())})
+
+
+def data_of(models: Sequence[RegressionModel]) -> pd.DataFrame:
+    """The rows and columns that the models were fitted to."""
+    values = {
+        one.name: one.values
+        if isinstance(one, Numeric)
+        else pd.Categorical.from_codes(one.codes, pd.Index(one.levels))
+        for one in columns_of(models)
+    }
+    return pd.DataFrame(values, index=models[0].rows.used)
 
 
 def is_category(values: pd.Series) -> bool:
@@ -192,7 +210,7 @@ def regression_model(
     design = design_for(variables, formula)
     least_squares = LeastSquares.of(design, outcome.to_fitted(outcome.values))
     priors = priors if strict else priors.only_for(design)
-    means, sds = coefficient_priors(priors, design, outcome, least_squares.residuals)
+    means, sds = coefficient_priors(priors, design, outcome, least_squares)
     freedom = least_squares.degrees_of_freedom
     rounding = max(1e-10 * outcome.sd, 1e-15 * abs(outcome.mean)) / outcome.scale
     if freedom and least_squares.rss < design.n * rounding**2:
@@ -206,9 +224,20 @@ def regression_model(
     groups = None
     if spread == "groups" or (spread == "auto" and not sigma_is_stated):
         groups = _spread_groups(design, freedom, predictors, required=spread == "groups")
+    notices = []
+    if groups and spread == "auto" and outcome.two_valued:
+        groups = None  # with two values, a group's spread says nothing that its mean does not
+    if groups and spread == "auto" and groups.would_mislead(design, least_squares):
+        notices.append(
+            "An effect seems to differ between the levels of "
+            f"{' × '.join(str(one.name) for one in groups.categories)}. "
+            "All groups were given one spread, so that the result is its average over the rows. An "
+            "interaction would show the difference."
+        )
+        groups = None
     sigma_prior: SigmaPrior = shared_sigma_prior(priors, outcome)
     if groups and "sigma" not in dict(priors.changed):
-        sigma_prior = NearPooled(sqrt(least_squares.rss / freedom), groups.prior_weights)
+        sigma_prior = groups.prior(least_squares)
     return RegressionModel(
         outcome,
         predictors,
@@ -221,6 +250,7 @@ def regression_model(
         sds,
         sigma_prior,
         groups,
+        tuple(notices),
     )
 
 

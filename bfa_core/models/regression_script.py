@@ -9,12 +9,12 @@ import numpy as np
 
 from bfa_core.models.design import Category, Numeric
 from bfa_core.models.distributions import sigma_parameters
-from bfa_core.models.regression import Column, RegressionModel
-from bfa_core.models.script import array_literal
+from bfa_core.models.regression import Column, RegressionModel, columns_of
+from bfa_core.models.script import array_code, imports, reading
 
 
-def regression_script(models: Sequence[RegressionModel], seed: int, max_rows: int | None) -> str:
-    columns = {one: None for model in models for one in (model.outcome, *model.predictors.values())}
+def regression_script(models: Sequence[RegressionModel], seed: int, data_file: str | None) -> str:
+    columns = columns_of(models)
     ids = {one: f"{'x' if isinstance(one, Numeric) else 'c'}{number}" for number, one in enumerate(columns)}
     if len(models) == 1:
         ids[models[0].outcome] = "y"
@@ -24,16 +24,14 @@ def regression_script(models: Sequence[RegressionModel], seed: int, max_rows: in
         equation, labels = _equation(model, ids, "" if len(models) == 1 else f"_{ids[model.outcome]}")
         lines += ["", *equation]
         names |= labels
-    data = "\n\n".join(_data(one, name, max_rows) for one, name in ids.items())
+    data = "\n\n".join(_data(one, ids[one], position, data_file) for position, one in enumerate(columns))
     body = "\n".join(f"    {line}".rstrip() for line in lines[1:])
     labelled = "".join(f"    {name!r}: {label!r},\n" for name, label in names.items())
     return f'''"""Bayesian linear regression. Needs: pip install pymc nutpie"""
 
-import arviz as az
-import numpy as np
-import pymc as pm
+{imports(data_file)}
 
-# The {models[0].design.n:,} complete rows.
+{reading(data_file)}# The {models[0].design.n:,} complete rows.
 
 {data}
 
@@ -52,11 +50,11 @@ if __name__ == "__main__":
 '''
 
 
-def _data(column: Column, name: str, max_rows: int | None) -> str:
+def _data(column: Column, name: str, position: int, data_file: str | None) -> str:
     if isinstance(column, Category):
         heading = f"# {column.name!r}, coded from 0 as {list(column.levels)!r}"
-        return f"{heading}\n{name} = {array_literal(column.codes, max_rows)}"
-    text = f"# {column.name!r}\n{name} = {array_literal(column.values, max_rows)}"
+        return f"{heading}\n{name} = {array_code(column.codes, position, data_file)}"
+    text = f"# {column.name!r}\n{name} = {array_code(column.values, position, data_file)}"
     return f"{text}\n{name} = ({name} - {name}.mean()) / {name}.std(ddof=1)" if column.standardised else text
 
 

@@ -3,7 +3,6 @@
 Users' text enters a script only through repr(), so it can never become code.
 """
 
-import textwrap
 from importlib.resources import files
 
 import numpy as np
@@ -11,33 +10,52 @@ import numpy as np
 from bfa_core.models.correlation import CorrelationModel
 
 
-def quoted_model(file_name: str) -> str:
-    """The imports and the model, without the file's own docstring."""
-    source = files("bfa_core.models").joinpath(file_name).read_text(encoding="utf-8")
-    return "import arviz as az\n" + source[source.index("import numpy") :]
+def imports(data_file: str | None) -> str:
+    return (
+        "import arviz as az\nimport numpy as "
+        f"np\n{'import pandas as pd\n' * bool(data_file)}import pymc as pm"
+    )
 
 
-def array_literal(values: np.ndarray, max_rows: int | None) -> str:
-    """Every digit of every value or, for display, the first `max_rows` of them."""
-    cells = ", ".join(map(repr, values[:max_rows].tolist()))
-    lines = textwrap.wrap(cells, 96) if len(values) < 10_000 or max_rows else [cells]
-    if max_rows is not None and len(values) > max_rows:
-        lines.append(f"# ... and {len(values) - max_rows:,} more in the downloaded script")
-    return "np.array([\n" + "".join(f"    {line}\n" for line in lines) + "])"
+def reading(data_file: str | None) -> str:
+    if not data_file:
+        return ""
+    return (
+        "# As text, so that no label is taken for a missing value.\ndata = "
+        f"pd.read_csv({data_file!r}, dtype=str, keep_default_na=False)\n"
+    )
 
 
-def correlation_script(model: CorrelationModel, seed: int, max_rows: int | None) -> str:
+def array_code(values: np.ndarray, position: int, data_file: str | None) -> str:
+    """Code that gives a column's numbers or a category's codes, from the file if there is one."""
+    if data_file:
+        column = f"data.iloc[:, {position}]"
+        return f"{column}.to_numpy(float)" if values.dtype.kind == "f" else f"pd.factorize({column})[0]"
+    cells = list(map(repr, values.tolist()))
+    lines = (", ".join(cells[first : first + 10]) for first in range(0, len(cells), 10))
+    return "np.array([\n" + "".join(f"    {line},\n" for line in lines) + "])"
+
+
+def _quoted_model() -> str:
+    source = files("bfa_core.models").joinpath("correlation_pymc.py").read_text(encoding="utf-8")
+    return source[source.index("def build_model") :]
+
+
+def correlation_script(model: CorrelationModel, seed: int, data_file: str | None) -> str:
     x, y = model.x, model.y
     names = ["rho", "mu_x", "mu_y", "sigma_x", "sigma_y", *(["nu"] if model.robust else [])]
     scaled_by = "20% trimmed mean and 1.4826 x MAD" if model.robust else "mean and SD"
     return f'''"""{"Robust " if model.robust else ""}Bayesian correlation. Needs: pip install pymc nutpie"""
 
-{quoted_model("correlation_pymc.py")}
+{imports(data_file)}
 
-# The {len(x.values):,} complete rows.
+
+{_quoted_model()}
+
+{reading(data_file)}# The {len(x.values):,} complete rows.
 columns = {{"x": {str(x.name)!r}, "y": {str(y.name)!r}}}
-x = {array_literal(x.values, max_rows)}
-y = {array_literal(y.values, max_rows)}
+x = {array_code(x.values, 0, data_file)}
+y = {array_code(y.values, 1, data_file)}
 
 # Each column's {scaled_by}.
 centre_x, scale_x = {x.centre!r}, {x.scale!r}

@@ -7,9 +7,12 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
-from bfa_core.arrays import Floats, Integers
-from bfa_core.models.design import Category, cell_codes, cell_name
+from bfa_core.arrays import Integers
+from bfa_core.models.design import Category, Design, cell_codes, cell_name
+from bfa_core.models.distributions import NearPooled
+from bfa_core.models.least_squares import LeastSquares
 
 MAX_GROUPS = 500
 MIN_MEAN_ROWS = 4
@@ -44,10 +47,31 @@ class SpreadGroups:
     def counts(self) -> Integers:
         return np.bincount(self.codes)
 
-    @property
-    def prior_weights(self) -> Floats:
-        """One or two rows say next to nothing about a spread, so such groups lean more on the others."""
-        return np.where(self.counts < 3, 4.0, 0.5)
+    def prior(self, data: LeastSquares) -> NearPooled:
+        """Centred on the pooled SD, unless a group shows that it is far quieter than that."""
+        pooled = np.sqrt(data.rss / data.degrees_of_freedom)
+        own = np.sqrt(np.bincount(self.codes, data.residuals**2) / np.maximum(self.counts - 1, 1))
+        # One or two rows, or tied values, say next to nothing about a spread, so they lean on the others.
+        silent = (self.counts < 3) | (own < 1e-7 * pooled)
+        return NearPooled(np.where(silent, pooled, np.minimum(pooled, 3 * own)), np.where(silent, 4.0, 0.5))
+
+    def would_mislead(self, design: Design, data: LeastSquares) -> bool:
+        """Whether weighting groups by their precision moves a coefficient further than chance would.
+
+        If so (Hausman's test), an effect differs between groups, and the quiet groups would speak for all.
+        """
+        if len(design.terms) == 1:
+            return False
+        prior = self.prior(data)
+        squares = np.bincount(self.codes, data.residuals**2) + prior.weights * prior.scales**2
+        variances = (squares / (self.counts - 1 + prior.weights))[self.codes]
+        basis = data.inverse_root
+        precision, products, _ = design.gram(data.residuals, weights=1 / variances)
+        weighted = basis @ np.linalg.pinv(basis.T @ precision @ basis, hermitian=True) @ basis.T
+        plain = basis @ basis.T
+        unweighted = plain @ design.gram(data.residuals, weights=variances)[0] @ plain
+        by_chance = ndtri(0.005 / design.size) ** 2 * np.diag(unweighted - weighted)
+        return bool(((weighted @ products) ** 2 > np.maximum(by_chance, np.diag(weighted) + 1e-20)).any())
 
     def _cells(self) -> list[list[str]]:
         return [[c.levels[i] for c, i in zip(self.categories, cell, strict=True)] for cell in self.levels.T]

@@ -57,7 +57,7 @@ def intervention_figure(
         traces,
         height=290,
         xaxis=axis(f"{x}, as set"),
-        yaxis=axis(on, 30),
+        yaxis=axis(on),
         shapes=[shaded(*span) for span in beyond],
         annotations=[note | {"x": sum(span) / 2} for span in beyond if span[1] - span[0] > (high - low) / 10],
     )

@@ -70,7 +70,7 @@ def predicted_figure(
     return figure(
         traces,
         xaxis=axis(f"Observed {outcome.name}"),
-        yaxis=axis(f"Predicted {outcome.name}", 40),
+        yaxis=axis(f"Predicted {outcome.name}"),
         annotations=tags + thinning_note(len(shown), fit.n),
     )
 
@@ -112,8 +112,8 @@ def pairs_figure(fit: RegressionFit, name_rows: RowNamer) -> go.Figure:
     for i in range(size):
         suffix, edges = i + 1 if i else "", np.array([i + 0.04, i + 0.96]) / size
         last = f"y{size if size > 1 else ''}"
-        axes[f"xaxis{suffix}"] = axis(columns[i].name, 70 // size, domain=edges.tolist(), anchor=last)
-        axes[f"yaxis{suffix}"] = axis(columns[i + 1].name, 18, domain=(1 - edges[::-1]).tolist(), anchor="x")
+        axes[f"xaxis{suffix}"] = axis(columns[i].name, domain=edges.tolist(), anchor=last)
+        axes[f"yaxis{suffix}"] = axis(columns[i + 1].name, domain=(1 - edges[::-1]).tolist(), anchor="x")
         for j in range(i + 1):
             place = {"xaxis": f"x{j + 1 if j else ''}", "yaxis": f"y{suffix}"}
             traces.append(points(columns[j].values[shown], columns[i + 1].values[shown], names) | place)

@@ -7,9 +7,11 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
+from bfa_core.fits.comparison import Comparison, comparable_effects
 from bfa_core.fits.interval import Interval
 from bfa_core.plots.posterior import density_curve
 from bfa_core.plots.theme import GROUPS, Trace, area, axis, figure, label, many_lines, zero_line
+from bfa_core.report.comparison import model_names
 
 MAX_DENSITIES = 12
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross")
@@ -40,7 +42,7 @@ def interval_trace(
             for row, m, a, b in zip(draws, median, lower, upper, strict=True)
         ],
         "hoverinfo": "text",
-        "name": label(name, 44),
+        "name": label(name),
         "showlegend": True,
     }
 
@@ -49,7 +51,7 @@ def row_layout(names: Sequence[str], row_height: float, min_height: int = 160) -
     """Named rows from the top down, and a height that leaves each of them room."""
     ticks: dict[str, Any] = {
         "tickvals": list(range(len(names))),
-        "ticktext": [label(name, 34) for name in names],
+        "ticktext": [label(name) for name in names],
     }
     y_axis = axis(range=[len(names) - 0.45, -0.8], showgrid=False, fixedrange=True, **ticks)
     return {"yaxis": y_axis, "height": max(min_height, int(90 + row_height * len(names)))}
@@ -71,8 +73,13 @@ def coefficient_figure(
     return figure(traces, xaxis=axis(title), shapes=[zero_line(), *shapes], **layout)
 
 
-def models_figure(models: Mapping[str, Mapping[str, ArrayLike]], interval: Interval, title: str) -> go.Figure:
+def models_figure(comparison: Comparison, interval: Interval) -> go.Figure:
     """The same coefficients under several models."""
+    titles, fits = model_names(comparison), comparison.fits
+    models = {titles[str(formula)]: comparable_effects(fit) for formula, fit in fits.items()}
+    title = (
+        "Standardised coefficient" if next(iter(fits.values())).spec.outcome.standardised else "Coefficient"
+    )
     names = list(dict.fromkeys(name for effects in models.values() for name in effects))
     holders = {name: [model for model, effects in models.items() if name in effects] for name in names}
     traces = []
@@ -85,4 +92,4 @@ def models_figure(models: Mapping[str, Mapping[str, ArrayLike]], interval: Inter
             traces.append(interval_trace(effects, places, interval, model, style))
     layout = row_layout(names, 16 + 14 * max(map(len, holders.values()), default=1))
     layout["height"] += 12 * len(models)
-    return figure(traces, xaxis=axis(f"{title}: median and {interval}", 90), shapes=[zero_line()], **layout)
+    return figure(traces, xaxis=axis(f"{title}: median and {interval}"), shapes=[zero_line()], **layout)

@@ -68,6 +68,6 @@ def trace_figure(chains: Mapping[str, Floats]) -> go.Figure:
             legend = "" if row else f"Chain {chain + 1}"
             traces.append(line(steps, draws[steps], GROUPS[chain], legend, 0.8, yaxis=f"y{suffix}"))
         domain = [1 - (row + 0.9) / len(chains), 1 - row / len(chains)]
-        axes[f"yaxis{suffix}"] = axis(name, 16, domain=domain)
+        axes[f"yaxis{suffix}"] = axis(name, domain=domain)
     x_axis = axis("Draw (thinned for drawing)", anchor=f"y{len(chains) if len(chains) > 1 else ''}")
     return figure(traces, height=80 + 110 * len(chains), xaxis=x_axis, **axes)

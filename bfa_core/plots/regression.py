@@ -59,11 +59,11 @@ def prior_figure(fit: RegressionFit, name: str) -> go.Figure:
     model, column = fit.spec, fit.spec.predictors[name]
     if isinstance(column, Numeric):
         x = values = np.array(column.range)
-        x_axis = axis(name, 30)
+        x_axis = axis(name)
     else:
         values = np.array(column.shown[:12], dtype=object)
         x = np.arange(float(len(values)))
-        x_axis = axis(name, 30, tickvals=x, ticktext=[label(level, 12) for level in values])
+        x_axis = axis(name, tickvals=x, ticktext=[label(level) for level in values])
     noise = np.random.default_rng(0).standard_normal((PRIOR_LINES, model.design.size))
     lines = model.outcome.to_own(
         (model.prior_means + model.prior_sds * noise) @ model.design.at({name: values}).T
@@ -74,7 +74,7 @@ def prior_figure(fit: RegressionFit, name: str) -> go.Figure:
         area(x[[0, -1, -1, 0]], np.array([low, low, high, high]), DATA, 0.2, "Data range"),
         line(*many_lines(x, lines), translucent(PRIOR, 0.7), "Prior", width=1),
     ]
-    return figure(traces, height=320, xaxis=x_axis, yaxis=axis(model.outcome.name, 34, range=span))
+    return figure(traces, height=320, xaxis=x_axis, yaxis=axis(model.outcome.name, range=span))
 
 
 def line_figure(
@@ -107,7 +107,7 @@ def line_figure(
         if by in model.categories:
             colours = dict(zip(splits.values(), GROUPS, strict=False))
             dots["marker"]["color"] = [colours.get(level, DATA) for level in free[by]]
-    layout: dict[str, Any] = {"xaxis": axis(name), "yaxis": axis(model.outcome.name, 34)}
+    layout: dict[str, Any] = {"xaxis": axis(name), "yaxis": axis(model.outcome.name)}
     layout["shapes"] = [zero_line()] if zero else []
     return figure([*traces, dots], height=320, annotations=thinning_note(len(shown), fit.n), **layout)
 
@@ -139,6 +139,6 @@ def residual_figures(
         points(x, y, name_rows(first.rows.used[shown])),
     ]
     note = thinning_note(len(shown), first.n)
-    before = figure(traces, height=320, xaxis=axis(x_title), yaxis=axis(predictor.name, 34), annotations=note)
+    before = figure(traces, height=320, xaxis=axis(x_title), yaxis=axis(predictor.name), annotations=note)
     after = line_figure(second, next(iter(second.spec.predictors)), None, interval, name_rows, zero=True)
     return before, after

@@ -39,17 +39,11 @@ def figure(traces: list[Trace], *, height: int = 340, **layout: Any) -> go.Figur
         "template": {"layout": {}},
         "font": {"family": '"Source Sans", Arial, sans-serif', "size": 13, "color": "#31333f"},
     }
-    # Starting with enough room saves the browser a second layout pass.
-    y_axis = layout.get("yaxis", {})
-    if "title" in y_axis:
-        common["margin"]["l"] = max(
-            [64, *(16 + 6.5 * min(len(one), 34) for one in y_axis.get("ticktext", []))]
-        )
     return go.Figure({"data": traces, "layout": common | layout}, _validate=False)
 
 
-def label(text: object, width: int = 60) -> str:
-    """Users' text, shortened to fit and made inert: Plotly would read tags, `%{...}` and `$...$`."""
+def label(text: object, width: int = 200) -> str:
+    """Users' text made inert: Plotly would read tags, `%{...}` and `$...$`. labels.js fits it in."""
     text = str(text)
     if len(text) > width:
         # Long names often differ only at the end.
@@ -59,7 +53,7 @@ def label(text: object, width: int = 60) -> str:
 
 def axis(title: object = "", width: int = 60, **options: Any) -> dict[str, Any]:
     return {
-        "title": {"text": label(title, width), "standoff": 8, "font": {"size": 14}},
+        "title": {"text": label(title), "standoff": 8, "font": {"size": 14}},
         "automargin": True,
         "zeroline": False,
         "gridcolor": GRID,
@@ -86,7 +80,7 @@ def line(
     **extra: Any,
 ) -> Trace:
     style = {"color": colour, "width": width, "dash": dash, "simplify": False}
-    named = {"name": label(name, 40), "showlegend": bool(name)}
+    named = {"name": label(name), "showlegend": bool(name)}
     return (
         {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": style, "hoverinfo": "skip"}
         | named
@@ -114,7 +108,7 @@ def points(x: Floats, y: Floats, names: list[str], colour: str = DATA, name: str
         "text": [label(one) for one in names],
         "hovertemplate": "%{text}<br>(%{x:.5~g}, %{y:.5~g})<extra></extra>",
         "marker": {"color": translucent(colour, 0.55 if crowded else 0.85), "size": 4 if crowded else 7},
-        "name": label(name, 40),
+        "name": label(name),
         "showlegend": bool(name),
     } | extra
 

@@ -77,7 +77,8 @@ def route_sentence(fit: DagFit, q: Question) -> str:
     if adjusted is None:
         return ""
     return (
-        "A step on the way is confounded, unobserved or a category, so this effect comes from one "
+        "A step on the way is confounded, unobserved, a category or an exact sum, so this effect "
+        "comes from one "
         "regression "
         f"of {q.y} on {q.x}, adjusted for {listed(adjusted) or 'nothing'}."
     )
@@ -91,6 +92,11 @@ def extrapolation_warning(fit: DagFit, settings: Mapping[str, Sequence[Setting]]
         and not all(column.range[0] <= value <= column.range[1] for value in values)
     ]
     return f"This is extrapolation: {listed(outside)}. The effect may not stay linear." if outside else None
+
+
+def cautions(fit: DagFit, q: Question) -> list[str]:
+    settings = {q.x: [q.a, q.b]} | {name: [value] for name, value in q.hold.items()}
+    return [one for one in (extrapolation_warning(fit, settings), route_sentence(fit, q)) if one]
 
 
 def effect_parts(fit: DagFit, q: Question) -> dict[str, Floats | str]:

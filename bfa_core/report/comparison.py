@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from bfa_core.fits.comparison import Comparison, comparable_effects
+from bfa_core.fits.comparison import MAX_LEVELS_COMPARED, Comparison, comparable_effects
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.loo import MAX_ROWS
 from bfa_core.models.regression import Formula
@@ -45,11 +45,19 @@ def effects_table(comparison: Comparison, interval: Interval) -> pd.DataFrame:
     for number, fit in enumerate(comparison.fits.values(), 1):
         estimates = {name: Estimate.of(draws, interval, 2) for name, draws in comparable_effects(fit).items()}
         columns[f"Model {number}"] = {name: f"{one.value} ({one.span})" for name, one in estimates.items()}
-    return pd.DataFrame(columns).fillna("").reset_index(names="Coefficient")
+    return pd.DataFrame(columns, dtype=object).fillna("").reset_index(names="Coefficient")
 
 
 def model_names(comparison: Comparison) -> dict[str, str]:
     return {str(formula): f"{number}: {formula}" for number, formula in enumerate(comparison.fits, 1)}
+
+
+def rows_sentence(comparison: Comparison) -> str:
+    fits = list(comparison.fits.values())
+    levels = f" A category's first {MAX_LEVELS_COMPARED} levels are shown, each less the average." * any(
+        fit.spec.categories for fit in fits
+    )
+    return f"All models use the same rows. {fits[0].rows}{levels}"
 
 
 def loo_table(comparison: Comparison) -> pd.DataFrame:

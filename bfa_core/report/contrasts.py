@@ -34,14 +34,16 @@ def _size_sentence(contrast: Contrast, interval: Interval, margin: float | None)
 
 
 def headline(contrasts: Sequence[Contrast], asked: int, interval: Interval, margin: float | None) -> str:
-    """The contrast or, of several, the largest."""
-    largest = max(contrasts, key=lambda one: abs(one.difference.mean()))
+    """The contrast or, of several, the clearest."""
+    clearest = max(contrasts, key=lambda one: abs(one.difference.mean()) / one.difference.std())
     lead = ""
     if asked > 1:
         clear = sum(Estimate.of(one.difference, interval).excludes_zero for one in contrasts)
         unknown = f", and the data cannot speak to {asked - len(contrasts)}" * (len(contrasts) < asked)
-        lead = f"Of {asked} contrasts, {clear} exclude zero from their interval{unknown}. The largest: "
-    return f"{lead}{contrast_sentence(largest, interval)} {_size_sentence(largest, interval, margin)}"
+        lead = f"Of {asked} contrasts, {clear} exclude zero from their interval{unknown}"
+        by_chance = round(len(contrasts) * (1 - interval.prob))
+        lead += f" (about {by_chance} would by chance alone)" * (by_chance > 0) + ". The clearest: "
+    return f"{lead}{contrast_sentence(clearest, interval)} {_size_sentence(clearest, interval, margin)}"
 
 
 def individuals_sentence(contrast: Contrast, interval: Interval) -> str:
@@ -60,7 +62,7 @@ def averaging_sentence(fit: RegressionFit, name: str, settings: Mapping[str, Set
     """What makes these means marginal. Empty where the category is the only predictor."""
     model, restricted = fit.spec, fit.averaged_over(name)
     held = [f"{n} at {plain(settings.get(n, one.mean), 4)}" for n, one in model.numerics.items()]
-    held += [f"{n} at {settings[n]}" for n in model.categories if n in settings]
+    held += [f"{n} at {settings[n]}" for n in model.categories if isinstance(settings.get(n), str)]
     averaged = [
         f"{other} (only {listed(list(restricted[other]))}, where every {name} occurs)"
         if other in restricted
@@ -69,6 +71,8 @@ def averaging_sentence(fit: RegressionFit, name: str, settings: Mapping[str, Set
         if other != name and other not in settings
     ]
     parts = [f"averaged equally over the levels of {listed(averaged)}"] if averaged else []
+    if by_size := [other for other in model.categories if isinstance(settings.get(other), Mapping)]:
+        parts.append(f"averaged over the levels of {listed(by_size)} by their number of rows")
     parts += [f"with {listed(held)}"] if held else []
     return f"These are marginal means: {', '.join(parts)}." if parts else ""
 

@@ -1,5 +1,6 @@
 """A fitted regression in mathematical notation. Symbols are generated, so users' text never enters LaTeX."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from bfa_core.models.design import Numeric, Term
@@ -36,7 +37,7 @@ def notation(model: RegressionModel) -> Notation:
     groups, prior = model.spread_groups, model.sigma_prior
     sigma = _subscripted("sigma", [at_row(groups.categories, ",")] if groups else [])
     if isinstance(prior, NearPooled):
-        priors.append(rf"\sigma_j^2 &\sim \text{{InverseGamma}}(w_j/2,\ w_j \cdot {prior.scale:.3g}^2/2)")
+        priors.append(r"\sigma_j^2 &\sim \text{InverseGamma}(w_j/2,\ w_j s_j^2/2)")
     else:
         priors.append(rf"{_subscripted('sigma', ['j'] if groups else [])} &\sim \text{{{prior}}}")
     rows_of_three = [" + ".join(parts[i : i + 3]) for i in range(0, len(parts), 3)]
@@ -47,7 +48,12 @@ def notation(model: RegressionModel) -> Notation:
     ]
     legend = {symbol: _meaning(column) for column, symbol in symbols.items()}
     if isinstance(prior, NearPooled):
-        legend["w_j"] = "how many rows the pooled SD counts for in group j: 0.5, or 4 if it has under 3 rows"
+        legend["w_j"] = (
+            "how many rows this prior is worth: 0.5, or 4 for a group with under 3 rows or no spread"
+        )
+        legend["s_j"] = (
+            f"the pooled residual SD, {plain(prior.scales.max())}, but at most 3 times group j's own"
+        )
     return Notation(r"\begin{aligned}" + r" \\ ".join(lines) + r"\end{aligned}", legend)
 
 
@@ -61,7 +67,7 @@ def _prior_lines(model: RegressionModel, term: Term, number: list[str]) -> list[
         zip(term.names(), map(Normal, model.prior_means[span], model.prior_sds[span]), strict=True)
     )
     priors = [str(by_name[name]) for name in term.names(shown=True)]
-    usual = max(set(priors), key=priors.count)
+    usual = Counter(priors).most_common(1)[0][0]
     unusual = [(str(j), prior) for j, prior in enumerate(priors, 1) if prior != usual]
     lines = [
         rf"{_subscripted(term.symbol, [*number, j])} &\sim \text{{{prior}}}"

@@ -63,6 +63,8 @@ class Estimate:
         values = np.asarray(draws)
         lower, upper = map(float, interval.of(values))
         decimals = max(decimals_for(upper - lower), min_decimals)
+        # An end that rounds to 0 would hide which side of it the interval stops on.
+        decimals += bool(lower and upper and not (round(lower, decimals) and round(upper, decimals)))
         return cls(float(np.median(values)), lower, upper, float((values > 0).mean()), decimals)
 
     @property

@@ -4,16 +4,20 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from bfa_core.errors import InputError
 from bfa_core.fits.contrasts import contrast
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression import RegressionFit
 from bfa_core.models.design import Numeric, Setting
 from bfa_core.report.contrasts import contrast_sentence
-from bfa_core.report.numbers import Estimate, listed, plain
+from bfa_core.report.numbers import Estimate, decimals_for, fixed, listed, plain
 from bfa_core.report.tables import ENGINE_NAMES
 
 MAX_SLOPES_LISTED = 4
+
+
+def answer_sentences(fit: RegressionFit, interval: Interval) -> list[str]:
+    sentences = [predictor_sentence(fit, name, interval) for name in fit.spec.predictors]
+    return sentences + _interaction_sentences(fit, interval)
 
 
 def predictor_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:
@@ -22,15 +26,16 @@ def predictor_sentence(fit: RegressionFit, name: str, interval: Interval) -> str
     means = fit.level_means(name).median()
     if len(means) < 2:
         return f"The data cannot separate {name} from the other predictors."
-    lowest, highest = means.sort_values().index[[0, -1]]
-    try:
-        sentence = contrast_sentence(contrast(fit, name, [highest], [lowest]), interval)
-    except InputError as error:
-        return str(error)
+    if len(means) == 2:
+        return contrast_sentence(contrast(fit, name, [means.index[1]], [means.index[0]]), interval)
+    # No probability here: the extremes are picked after the fact, and would differ even in pure noise.
+    (lowest, low), *_, (highest, high) = means.sort_values().items()
+    decimals = decimals_for(high - low)
     return (
-        sentence
-        if len(means) == 2
-        else f"{sentence} Those are the highest and lowest of {len(means)} levels."
+        f"Over the {len(means)} levels of {name}, mean {fit.spec.outcome.name} runs from "
+        f"{fixed(low, decimals)} "
+        f"({lowest}) to {fixed(high, decimals)} ({highest}). The Categorical page shows which "
+        "differences are more than chance."
     )
 
 
@@ -61,7 +66,7 @@ def _slope_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:
     return f"{lead} {text}" + (f", averaged over {listed(partners)}." if partners else ".")
 
 
-def interaction_sentences(fit: RegressionFit, interval: Interval) -> list[str]:
+def _interaction_sentences(fit: RegressionFit, interval: Interval) -> list[str]:
     """For pairs of numbers. A slope that differs by level is told in its predictor's sentence."""
     sentences, numerics = [], fit.spec.numerics
     for first, second in fit.spec.formula.interactions:
@@ -79,7 +84,11 @@ def interaction_sentences(fit: RegressionFit, interval: Interval) -> list[str]:
 def fit_sentence(fit: RegressionFit, interval: Interval) -> str:
     r_squared = Estimate.of(fit.r_squared(), interval, min_decimals=2)
     held = "Each holds the other predictors fixed. " if len(fit.spec.predictors) > 1 else ""
-    return f"{held}Bayesian R² is {r_squared.with_interval(interval)}; n = {fit.n:,}."
+    by_chance = (len(fit.spec.least_squares.root) - 1) / (fit.n - 1)
+    caution = f" With this many coefficients, pure noise would give about {by_chance:.2f}." * (
+        by_chance > max(0.05, r_squared.lower / 3)
+    )
+    return f"{held}Bayesian R² is {r_squared.with_interval(interval)}; n = {fit.n:,}.{caution}"
 
 
 def held_sentence(fit: RegressionFit, free: Sequence[str | None]) -> str:
@@ -91,7 +100,11 @@ def held_sentence(fit: RegressionFit, free: Sequence[str | None]) -> str:
 
 def method_sentence(fit: RegressionFit) -> str:
     groups = fit.spec.spread_groups
-    spread = f"Each {' × '.join(c.name for c in groups.categories)} has its own spread. " if groups else ""
+    spread = (
+        f"Each level of {' × '.join(c.name for c in groups.categories)} has its own spread. "
+        if groups
+        else ""
+    )
     if not groups and fit.spec.categories:
         spread = "All groups share one spread. "
     return f"{fit.rows} {spread}Engine: {ENGINE_NAMES[fit.engine]}."

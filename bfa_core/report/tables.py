@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from bfa_core.fits.fit import summarise
+from bfa_core.fits.fit import Fit, summarise
 from bfa_core.fits.interval import Interval
 from bfa_core.inference.posterior import Diagnostics
 from bfa_core.report.numbers import decimals_for, fixed
@@ -36,6 +36,12 @@ def summary_table(draws: pd.DataFrame, interval: Interval, meanings: Mapping[str
             }
         )
     return pd.DataFrame(rows)
+
+
+def convergence_table(fit: Fit) -> pd.DataFrame:
+    checks = fit.convergence().round({"r_hat": 3, "ess_bulk": 0, "ess_tail": 0})
+    checks.columns = ["R-hat", "Effective size, bulk", "Effective size, tails"]
+    return checks.reset_index(names="Parameter")
 
 
 def engine_sentence(diagnostics: Diagnostics, draws: int) -> str:

@@ -1,5 +1,16 @@
 // Draws a Plotly figure, and updates it in place when it changes.
-const FIXED_OPTIONS = { displaylogo: false, toImageButtonOptions: { scale: 3 } };
+const EXPORT_WIDTH = 720;
+
+function saveButton(plot, format, icon, scale) {
+  const click = () => {
+    const figure = fitLabels(JSON.parse(plot.spec), EXPORT_WIDTH, true);
+    const height = Math.max(figure.layout.height, 360);
+    const filename = plot.getAttribute("aria-label").replace("Chart: ", "");
+    // Browsers refuse a canvas much taller than this.
+    Plotly.downloadImage(figure, { format, filename, width: EXPORT_WIDTH, height, scale: Math.min(scale, 16000 / height) });
+  };
+  return { name: `Download as ${format.toUpperCase()}`, icon: Plotly.Icons[icon], click };
+}
 
 function loadPlotly(address) {
   return (window.plotlyLoading ??= new Promise((resolve, reject) => {
@@ -11,7 +22,7 @@ function loadPlotly(address) {
 
 function draw(plot) {
   if (!plot.isConnected || !plot.clientWidth) return;
-  const { data, layout } = JSON.parse(plot.spec);
+  const { data, layout } = fitLabels(JSON.parse(plot.spec), plot.clientWidth, false);
   const full = document.fullscreenElement === plot;
   const enlarge = {
     name: "Full screen",
@@ -19,17 +30,35 @@ function draw(plot) {
     click: () => (document.fullscreenElement ? document.exitFullscreen() : plot.requestFullscreen()),
   };
   // Naming the buttons leaves out Plotly's share button, which sends data to an outside service.
-  plot.options ??= { ...FIXED_OPTIONS, modeBarButtons: [["toImage", "zoom2d", "pan2d", "resetScale2d", enlarge]] };
-  layout.width = plot.drawnWidth = plot.clientWidth;
+  plot.options ??= {
+    displaylogo: false,
+    modeBarButtons: [[saveButton(plot, "png", "camera", 4), saveButton(plot, "svg", "disk", 1), "zoom2d", "pan2d", "resetScale2d", enlarge]],
+  };
+  plot.drawnWidth = plot.clientWidth;
   if (full) Object.assign(layout, { height: innerHeight, font: { ...layout.font, size: 18 } });
   Plotly.react(plot, data, layout, plot.options);
+  if (plot.report && !plot.listening) listen(plot);
 }
 
-export default function ({ parentElement, data }) {
+function listen(plot) {
+  plot.listening = true;
+  const showCursor = (cursor) => (plot.querySelector(".nsewdrag").style.cursor = cursor);
+  plot.on("plotly_hover", () => showCursor("pointer"));
+  plot.on("plotly_unhover", () => showCursor(""));
+  plot.on("plotly_click", ({ points }) => points[0]?.customdata != null && plot.report(points[0].customdata));
+}
+
+export default function ({ parentElement, data, setTriggerValue }) {
   if (!data.spec) return void loadPlotly(data.library);
   const plot = parentElement.querySelector(".figure");
   plot.setAttribute("aria-label", data.description);
   plot.style.height = `${data.height}px`;
+  if (data.clickable) {
+    plot.report = (on) => {
+      setTriggerValue("click", { on });
+      if (data.scrollUp) plot.closest("[data-testid=stMain]")?.scrollTo({ top: 0, behavior: "smooth" });
+    };
+  }
   if (plot.spec === data.spec) return;
   plot.spec = data.spec;
   if (window.Plotly && plot.watcher) return draw(plot);

@@ -56,6 +56,19 @@ def choose_conditions(fit: RegressionFit, name: str) -> dict[str, Setting]:
             f"Within {other}", column.shown, f"categorical.in.{other}", placeholder="Average"
         ):
             conditions[other] = level
+    averaged = [
+        other for other in fit.spec.categories if other not in (name, *conditions, *fit.averaged_over(name))
+    ]
+    weights = {"equal": "Equally", "size": "By their size"}
+    hint = "Equal weights are usual for experiments. They give a tiny level as much say as a large one."
+    if (
+        averaged
+        and choose(
+            "Average other levels", list(weights), "categorical.weights", format_func=weights.get, help=hint
+        )
+        == "size"
+    ):
+        conditions |= {other: fit.category(other).counts for other in averaged}
     return conditions
 
 

@@ -8,14 +8,27 @@ from bfa_core.causal import Dag
 from bfa_core.errors import InputError
 from bfa_core.ui import results, text
 from bfa_core.ui.dataset import Dataset
-from bfa_core.ui.settings import settings, widget_state
+from bfa_core.ui.settings import setting, settings, widget_state
+from bfa_core.ui.workspace import current_data
 
 KEY = "counterfactuals.dag"
 _TEXT_HELP = "As on dagitty.net: A -> B -> C; A -> C; U [latent]. Put names with spaces in double quotes."
 
 
 def stored_dag(key: str = KEY) -> Dag:
-    return Dag.parse(stored) if (stored := settings().get(key)) else Dag()
+    stored = setting(key, "", _is_dag)
+    return _parsed(stored) if stored else Dag()
+
+
+def _parsed(source: str) -> Dag:
+    return current_data().remembered("parsed", source, lambda: Dag.parse(source))
+
+
+def _is_dag(stored: object) -> bool:
+    try:
+        return isinstance(stored, str) and isinstance(_parsed(stored), Dag)
+    except InputError:
+        return False
 
 
 def change_dag(change: Callable[[Dag], Dag], key: str = KEY) -> None:
@@ -56,7 +69,7 @@ def edit_dag(data: Dataset, dag: Dag) -> None:
             _add_unobserved()
         with st.popover("As text", icon=":material/code:"):
             edit_as_text(data, "The DAG, in dagitty's syntax")
-            results.download("Download for dagitty", dag.to_text, "dag.txt", "text/plain")
+            results.download("Download for dagitty", dag.to_text, "dag.txt")
     show_feedback()
 
 
@@ -106,6 +119,6 @@ def edit_as_text(data: Dataset, label: str, key: str = KEY) -> None:
         settings()[f"{key}.draft"] = source
         change_dag(lambda _: Dag.parse(source, known) if source.strip() else Dag(), key)
 
-    current = settings().get(f"{key}.draft", settings().get(key, ""))
+    current = setting(f"{key}.draft", setting(key, "", _is_dag), lambda stored: isinstance(stored, str))
     st.text_area(label, height=220, width=460, help=_TEXT_HELP, **widget_state(key, current, typed))
     st.button("Apply", key=f"apply:{key}")  # leaving the box is what applies it

@@ -14,6 +14,7 @@ from bfa_core.report.numbers import fixed, listed
 from bfa_core.ui import dag_editor, results, text
 from bfa_core.ui.chart import chart
 from bfa_core.ui.dataset import Dataset
+from bfa_core.ui.links import live
 from bfa_core.ui.live_slider import live_slider
 from bfa_core.ui.settings import choose_several, settings, switch
 
@@ -65,12 +66,12 @@ def show_rival(data: Dataset, dag: Dag, coded: Sequence[str]) -> None:
         text.answer(words.rivalry_sentence(*own, yours.shortened or theirs.shortened), key="rival")
         sides = {"Your DAG": (dag, own[0]), "The rival": (rival, own[1])}
         for place, (title, (graph, _)) in zip(st.columns(2), sides.items(), strict=True):
-            place.markdown(f"**{title}**")
-            place.graphviz_chart(dag_dot(graph.with_roles(None, None)))
+            with place:
+                results.show_dag(dag_dot(graph.with_roles(None, None)), title, f"**{title}**")
         for title, (_, tests) in sides.items():
             if tests:
                 st.markdown(f"**What only {title[0].lower()}{title[1:]} implies**")
-                results.table(words.implications_table(tests, results.current_interval()))
+                results.table(words.implications_table(tests, results.current_interval()), title)
         text.caption(f"Both are tested on the same rows. {yours.variables.rows}")
 
 
@@ -95,8 +96,7 @@ def show_adjustment(dag: Dag, x: str, y: str, coded: Sequence[str]) -> None:
             if st.button(text.literal(label), icon=":material/arrow_forward:"):
                 _open_regression(y, [x, *right_set], coded)
     with right:
-        st.graphviz_chart(dag_dot(dag, exposure=x, outcome=y, given=given))
-        st.caption(LEGEND)
+        results.show_dag(dag_dot(dag, exposure=x, outcome=y, given=given), "causal and biasing paths", LEGEND)
 
 
 def _open_regression(y: str, predictors: list[str], coded: Sequence[str]) -> None:
@@ -111,7 +111,7 @@ def _open_regression(y: str, predictors: list[str], coded: Sequence[str]) -> Non
     st.switch_page("pages/regression.py")
 
 
-@st.fragment
+@live
 def show_teaching() -> None:
     st.caption("Simulated data with a known truth. They have nothing to do with the data in use.")
     controls, graph, estimates = st.columns([4, 4, 7], gap="medium")
@@ -133,9 +133,9 @@ def show_teaching() -> None:
         ]
         rows = int(live_slider("Rows", "teaching.rows", 300, 20, 2000, 20))
     result = experiment(world, strengths[0], strengths[1], strengths[2], rows)
-    graph.graphviz_chart(
-        dag_dot(result.dag, labels={arrow: fixed(one, 1) for arrow, one in result.strengths.items()})
-    )
+    with graph:
+        labels = {arrow: fixed(one, 1) for arrow, one in result.strengths.items()}
+        results.show_dag(dag_dot(result.dag, labels=labels), "the simulated world")
     with estimates:
         chart(experiment_figure(result, results.current_interval()), "estimates with and without Z")
     text.answer(*words.experiment_sentence(world, result, results.current_interval()), key="teaching")

@@ -35,7 +35,7 @@ def _as_in_the_book(page: str, **settings: Any) -> dict[str, Any]:
 
 
 # The book standardises each column over all its rows, and only then drops the incomplete ones.
-_MILK_STEPS = (
+MILK_STEPS = (
     Derive("log(mass)", "log", ("mass",)),
     Derive("z(kcal)", "zscore", ("kcal.per.g",)),
     Derive("z(neocortex)", "zscore", ("neocortex.perc",)),
@@ -45,9 +45,19 @@ _MILK_STEPS = (
 _DIVORCE_DAG = "dag {{ Divorce <- MedianAgeMarriage -> Marriage; {} }}"
 _MILK_DAG = 'dag {{ "{0}" -> "{1}" -> "{2}"; "{0}" -> "{2}" }}'
 _PENGUIN_DAG = "dag { {sex species} -> {flipper_length_mm body_mass_g}; flipper_length_mm -> body_mass_g }"
-_HEIGHT_PRIORS = {
-    "alpha[male]": {"kind": "Normal", "mean": 178, "sd": 20},
-    "sigma": {"kind": "Uniform", "low": 0, "high": 50},
+MILK_MODEL = {
+    "preset": "textbook",
+    "y": "z(kcal)",
+    "predictors": ["z(neocortex)", "z(log mass)"],
+    "standardize": False,
+}
+HEIGHT_MODEL = {
+    "preset": "weak",
+    "standardize": False,
+    "edited.height": {
+        "alpha[male]": {"kind": "Normal", "mean": 178, "sd": 20},
+        "sigma": {"kind": "Uniform", "low": 0, "high": 50},
+    },
 }
 
 EXAMPLES = {
@@ -99,14 +109,8 @@ EXAMPLES = {
             Analysis(
                 "A masked relationship (m5.5 to m5.7)",
                 "regression",
-                _as_in_the_book(
-                    "regression",
-                    y="z(kcal)",
-                    predictors=["z(neocortex)", "z(log mass)"],
-                    standardize=False,
-                    tab="Compare models",
-                ),
-                _MILK_STEPS,
+                _as_in_the_book("regression", **MILK_MODEL, tab="Compare models"),
+                MILK_STEPS,
             ),
             Analysis(
                 "More mass, with neocortex held",
@@ -117,7 +121,7 @@ EXAMPLES = {
                     standardize=False,
                     held=["z(neocortex)"],
                 ),
-                _MILK_STEPS,
+                MILK_STEPS,
             ),
             Analysis("Four clades (m5.9)", "categorical", _as_in_the_book("categorical", kind="all")),
             Analysis(
@@ -141,9 +145,7 @@ EXAMPLES = {
             Analysis(
                 "Height by sex (m5.8)",
                 "categorical",
-                _as_in_the_book(
-                    "categorical", standardize=False, edited={"height": _HEIGHT_PRIORS}, preset="weak"
-                ),
+                _as_in_the_book("categorical", **HEIGHT_MODEL),
             ),
         ),
     ),
@@ -178,5 +180,12 @@ EXAMPLES = {
             "counterfactuals.dag": "dag { ratio_2d4d [exposure]; grip_kg <- sex -> ratio_2d4d -> grip_kg }",
         },
         (Analysis("Men against women", "correlation"),),
+    ),
+    "revision_simulated.csv": Example(
+        "Revision (simulated)",
+        "Do students who revise longer score higher? One row has a typing slip, which misleads Pearson's r.",
+        "Simulated: no row is a real person.",
+        {"regression.y": "score"},
+        (Analysis("One wild row", "correlation"),),
     ),
 }

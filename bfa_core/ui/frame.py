@@ -1,29 +1,49 @@
 """What surrounds every page: the data in use, the interval setting, and open questions."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import streamlit as st
+from streamlit.navigation.page import StreamlitPage
 
+from bfa_core.export.saved import SUFFIX
 from bfa_core.intake import Question
-from bfa_core.ui import workspace
+from bfa_core.ui import links, workspace
 from bfa_core.ui.dataset import Dataset
 from bfa_core.ui.examples import EXAMPLES
-from bfa_core.ui.results import DEFAULT_INTERVAL
+from bfa_core.ui.lesson_panel import show_lesson
+from bfa_core.ui.results import DEFAULT_INTERVAL, INTERVAL_MASSES, Place, download
 from bfa_core.ui.settings import choose, widget_state
-from bfa_core.ui.text import caption, literal, problem, say
+from bfa_core.ui.text import caption, literal, problem, say, warning
 
 _STYLE = f"<style>{Path(__file__).with_name('style.css').read_text(encoding='utf-8')}</style>"
 QUESTIONS_SHOWN = 3
 
 
-def draw_frame(title: str) -> None:
+def draw_page(page: StreamlitPage, pages: Mapping[str, StreamlitPage]) -> None:
+    links.follow_link()
+    wanted = pages.get(workspace.take_next_page() or "", page)
+    if wanted.title != page.title:
+        st.switch_page(wanted)
+    header = _draw_frame(page.title, next(name for name, one in pages.items() if one.title == page.title))
+    page.run()
+    # Only now has every widget on the page checked its setting.
+    if lost := workspace.take_not_restored():
+        with header:
+            warning(f"Could not restore {'; '.join(lost[:8])}{'; and more' * (len(lost) > 8)}.")
+    links.keep_address("frame")
+
+
+def _draw_frame(title: str, page_name: str) -> Place:
     st.html(_STYLE)
-    data = workspace.current_data()
-    with st.sidebar:
+    here = workspace.current()
+    data = here.data
+    with st.sidebar, st.container(gap="xsmall"):
         _data_picker()
+        _save_button(here, page_name)
         _interval_picker()
     # One container, so that the page below keeps its place whatever appears here.
-    with st.container(gap="xsmall"):
+    with (header := st.container(gap="xsmall")):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.title(title, anchor=False, width="content")
             caption(f"{_source_name(workspace.current_source())} · {_size(data)}")
@@ -38,6 +58,9 @@ def draw_frame(title: str) -> None:
             _ask(question)
         if len(questions) > QUESTIONS_SHOWN:
             st.caption(f"Questions still to come after these: {len(questions) - QUESTIONS_SHOWN}.")
+        if title != "Lessons":
+            show_lesson()
+    return header
 
 
 def _source_name(source: str) -> str:
@@ -65,21 +88,39 @@ def _data_picker() -> None:
     )
 
     def load() -> None:
-        if upload := st.session_state["upload"]:
+        upload = st.session_state["upload"]
+        # After a page switch the browser reports the same file again. Loading it would undo the work since.
+        if upload and upload.file_id != st.session_state.get("loaded file"):
+            st.session_state["loaded file"] = upload.file_id
             workspace.load_own(upload.name, upload.getvalue())
 
     st.file_uploader(
-        "Upload your own",
+        "Upload data or a saved analysis",
         key="upload",
         on_change=load,
-        help="CSV or other delimited text, Excel, ODS, SPSS or Stata. It is held in memory, for you alone.",
+        help="CSV or other delimited text, Excel, ODS, SPSS or Stata, up to 200 MB. It is held in "
+        "memory, for you alone.",
     )
+
+
+def _save_button(here: workspace.Workspace, page_name: str) -> None:
+    own = workspace.current_source() == workspace.OWN_DATA
+    download(
+        "Save analysis",
+        lambda: workspace.saved_file(here, page_name),
+        f"{Path(here.data.table.name).stem}{SUFFIX}",
+        type="primary" if own else "secondary",
+        width="stretch",
+        help="One file with the data, the preparation and every page's settings. Upload it to carry on.",
+    )
+    if own:
+        st.caption("Reloading this page loses your upload, so save first.")
 
 
 def _interval_picker() -> None:
     choose(
         "Credible interval",
-        (0.5, 0.8, 0.89, 0.9, 0.95, 0.99),
+        INTERVAL_MASSES,
         "interval.prob",
         DEFAULT_INTERVAL.prob,
         format_func="{:.0%}".format,

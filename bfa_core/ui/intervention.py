@@ -1,6 +1,6 @@
 """The controls that pose a what-if, and the tabs that answer it in detail."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 import streamlit as st
@@ -103,10 +103,18 @@ def choose_equation(fit: DagFit) -> str | None:
     return choose("Equation for", list(fit.equations)[::-1], f"{PAGE}.equation", width=320)
 
 
-def show_equations(fit: DagFit) -> None:
+def show_equations(fit: DagFit, own: Collection[str]) -> None:
+    """`own` names the DAG's own equations. Any other stands in for one that cannot be used."""
     if name := choose_equation(fit):
         results.show_summary(fit.equations[name].draws, {})
-        regression_priors.show_model_and_priors(PAGE, fit.equations[name])
+        if name in own:
+            regression_priors.show_model_and_priors(PAGE, fit.equations[name])
+        else:
+            regression_priors.show_notation(fit.equations[name])
+            st.caption(
+                "This regression stands in for the DAG's equations. Its priors follow the preset and "
+                "the sliders."
+            )
 
 
 def show_diagnostics(fit: DagFit) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from bfa_core.ui.settings import settings
+from bfa_core.ui.settings import between, setting, settings
 
 _HTML = '<label><div><span></span><b aria-hidden="true"></b></div><input type="range"></label>'
 _CSS = """
@@ -29,7 +29,7 @@ def live_slider(label: str, key: str, default: float, low: float, high: float, s
         if move := last_move():
             chosen[key] = min(max(float(move["value"]), low), high)
 
-    value = float(chosen.get(key, default))
+    value = float(setting(key, default, between(low, high)))
     data = {"label": label, "value": value, "min": low, "max": high, "step": step}
     component = st.components.v2.component("live_slider", html=_HTML, css=_CSS, js=_JS)
     component(key=widget, data=data | {"ticket": last_move().get("ticket")}, on_move_change=store, height=48)

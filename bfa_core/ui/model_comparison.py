@@ -1,9 +1,15 @@
 """The Regression page's tab for models side by side."""
 
-import streamlit as st
+from collections.abc import Callable
+from typing import Any
 
-from bfa_core.fits.comparison import comparable_effects, compare
+import streamlit as st
+from pydantic import TypeAdapter, ValidationError
+
+from bfa_core.fits.comparison import Comparison, compare
 from bfa_core.fits.regression import RegressionFit
+from bfa_core.inference.posterior import Progress
+from bfa_core.models.priors import Priors
 from bfa_core.models.regression import Formula
 from bfa_core.plots.intervals import models_figure
 from bfa_core.report import comparison as words
@@ -11,79 +17,87 @@ from bfa_core.ui import results, text
 from bfa_core.ui.chart import chart
 from bfa_core.ui.dataset import Dataset
 from bfa_core.ui.regression_request import Request
-from bfa_core.ui.settings import settings
+from bfa_core.ui.settings import setting, settings, stored_list
 
 MAX_ALONE, MAX_PINNED = 8, 6
+PINNED = "regression.pinned"
+_ELPD_HELP = (
+    "ELPD scores how well a model predicts each row from all the others (PSIS-LOO). Higher is better."
+)
 
 
-def _pinned(data: Dataset, request: Request) -> list[Formula]:
-    stored: list[list] = settings().setdefault("regression.pinned", [])
-    current, offered = request.formula, {*data.numbers, *data.categories} - {request.y}
-    formulas = [Formula.of(*one) for one in stored]
+def _are_formulas(stored: Any) -> bool:
+    try:
+        TypeAdapter(list[tuple[list[str], list[tuple[str, str]]]]).validate_python(stored)
+    except ValidationError:
+        return False
+    return len(stored) <= MAX_PINNED
+
+
+def _pinned() -> list[Formula]:
+    return [Formula.of(*one) for one in setting(PINNED, [], _are_formulas)]
+
+
+def _pin_buttons(current: Formula) -> None:
+    def store(formulas: list[Formula]) -> None:
+        settings()[PINNED] = [[one.predictors, one.interactions] for one in formulas]
+
+    pinned = _pinned()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
             "Pin this model",
             icon=":material/push_pin:",
-            on_click=stored.append,
-            args=([current.predictors, current.interactions],),
-            disabled=current in formulas or len(formulas) >= MAX_PINNED,
+            on_click=store,
+            args=([*pinned, current],),
+            disabled=current in pinned or len(pinned) >= MAX_PINNED,
             help="A pinned model stays in the comparison when you change the predictors.",
         )
-        for position, formula in enumerate(formulas):
-            label = text.literal(f"Unpin {formula}")
+        for position, formula in enumerate(pinned):
+            others, label = [one for one in pinned if one != formula], text.literal(f"Unpin {formula}")
             st.button(
                 label,
                 key=f"unpin:{position}",
-                on_click=stored.__delitem__,
-                args=(position,),
+                on_click=store,
+                args=(others,),
                 type="tertiary",
                 icon=":material/close:",
             )
-    return [formula for formula in formulas if set(formula.predictors) <= offered]
 
 
-def show_comparison(data: Dataset, request: Request, fit: RegressionFit) -> None:
-    full, options, priors = request.formula, request.options, fit.spec.priors
+def comparer(data: Dataset, request: Request, priors: Priors) -> Callable[[Progress], Comparison]:
+    """The comparison that the settings ask for, to be run now or when a report is built."""
+    full, options, offered = request.formula, request.options, {*data.numbers, *data.categories} - {request.y}
     alone = [Formula((name,)) for name in full.predictors[:MAX_ALONE]]
-    formulas = tuple(dict.fromkeys([*alone, full, *_pinned(data, request)]))
+    formulas = tuple(
+        dict.fromkeys([*alone, full, *(one for one in _pinned() if set(one.predictors) <= offered)])
+    )
     if len(formulas) == 1:
         formulas = (Formula(()), full)
     # NUTS would compile each model in turn, only to give the same posteriors.
     engine = "quadratic" if options.engine == "quadratic" else "auto"
-    coded = [name for name in settings().get("regression.categorical", []) if name in data.numbers]
+    coded = tuple(stored_list("regression.categorical", data.coded))
+    arguments = (request.y, formulas, priors, options.standardize, engine)
+    return lambda progress: data.remembered(
+        "comparison",
+        (arguments, coded, options.spread),
+        lambda: compare(data.frame, *arguments, categorical=coded, spread=options.spread, progress=progress),
+    )
+
+
+def show_comparison(data: Dataset, request: Request, fit: RegressionFit) -> None:
+    _pin_buttons(request.formula)
     with text.problems_shown():
         with results.progress_bar() as progress:
-            comparison = data.remembered(
-                "comparison",
-                (request, formulas, priors, tuple(coded)),
-                lambda: compare(
-                    data.frame,
-                    request.y,
-                    formulas,
-                    priors,
-                    options.standardize,
-                    engine,
-                    categorical=coded,
-                    spread=options.spread,
-                    progress=progress,
-                ),
-            )
+            comparison = comparer(data, request, fit.spec.priors)(progress)
         interval = results.current_interval()
-        if changes := words.change_sentences(comparison, full, interval):
+        if changes := words.change_sentences(comparison, request.formula, interval):
             text.answer(*changes, key="comparison")
-        names = words.model_names(comparison)
-        effects = {names[str(formula)]: comparable_effects(one) for formula, one in comparison.fits.items()}
-        title = "Standardised coefficient" if options.standardize else "Coefficient"
-        chart(models_figure(effects, interval, title), "coefficients across models")
+        chart(models_figure(comparison, interval), "coefficients across models")
         results.table(words.effects_table(comparison, interval))
+        many = len(request.formula.predictors) > MAX_ALONE
         text.caption(
-            f"All models use the same rows. {comparison.fits[full].rows}"
-            + " A level is shown as its difference from the average level." * bool(fit.spec.categories)
-            + f" Only the first {MAX_ALONE} predictors are fitted alone." * (len(full.predictors) > MAX_ALONE)
+            words.rows_sentence(comparison)
+            + f" Only the first {MAX_ALONE} predictors are fitted alone." * many
         )
-        st.markdown(
-            text.literal(words.loo_sentence(comparison)),
-            help="ELPD scores how well a model predicts each row from all the others (PSIS-LOO). "
-            "Higher is better.",
-        )
+        st.markdown(text.literal(words.loo_sentence(comparison)), help=_ELPD_HELP)
         results.table(words.loo_table(comparison))

@@ -13,8 +13,9 @@ from bfa_core.models.regression import RegressionModel
 from bfa_core.report.notation import notation
 from bfa_core.ui import text
 from bfa_core.ui.live_slider import live_slider
-from bfa_core.ui.settings import settings, widget_state
+from bfa_core.ui.settings import between, setting, settings, widget_state
 
+SD_RANGE = (0.05, 5)
 _KINDS = {"Normal": Normal, "Exponential": Exponential, "Uniform": Uniform}
 _HELP = (
     "A prior says what is plausible before seeing the data. Weak priors suit any data. The textbook's are "
@@ -22,26 +23,47 @@ _HELP = (
 )
 
 
-def _edited(page: str, outcome: str) -> dict[str, dict[str, Any]]:
-    """Kept for each outcome, since a prior in one outcome's units means nothing for another."""
-    return settings().setdefault(f"{page}.edited", {}).setdefault(outcome, {})
-
-
 def _distribution(stored: dict[str, Any]) -> Distribution:
     return _KINDS[stored["kind"]](**{key: value for key, value in stored.items() if key != "kind"})
 
 
+def _changed(stored: dict[str, Any]) -> tuple[tuple[str, Distribution], ...]:
+    return tuple((name, _distribution(one)) for name, one in stored.items())
+
+
+def _are_priors(stored: Any) -> bool:
+    try:
+        hash(Priors(changed=_changed(stored)))
+    except (AttributeError, InputError, KeyError, OverflowError, TypeError):
+        return False
+    return True
+
+
+def _edited(page: str, outcome: str) -> dict[str, Any]:
+    """Kept for each outcome, since a prior in one outcome's units means nothing for another."""
+    return setting(f"{page}.edited.{outcome}", {}, _are_priors)
+
+
+def _store_prior(page: str, outcome: str, name: str, stored: dict[str, Any] | None) -> None:
+    edited = _edited(page, outcome) | {name: stored}
+    settings()[f"{page}.edited.{outcome}"] = {key: one for key, one in edited.items() if one}
+
+
 def chosen_priors(page: str, outcome: str) -> Priors:
-    changed = tuple((name, _distribution(stored)) for name, stored in _edited(page, outcome).items())
-    widths = (settings().get(f"{page}.{name}") for name in ("alpha_sd", "beta_sd"))
-    return Priors(settings().get(f"{page}.preset", "weak"), changed, *widths)
+    preset = setting(f"{page}.preset", "weak", tuple(PRESETS).__contains__)
+    widths = (setting(f"{page}.{name}", None, between(*SD_RANGE)) for name in ("alpha_sd", "beta_sd"))
+    return Priors(preset, _changed(_edited(page, outcome)), *widths)
 
 
 def _use_preset(page: str, preset: str | None) -> None:
     if preset:
         settings()[f"{page}.preset"] = preset
-        for name in ("alpha_sd", "beta_sd", "edited"):
-            settings().pop(f"{page}.{name}", None)
+        for key in [
+            key
+            for key in settings()
+            if key.startswith((f"{page}.alpha_sd", f"{page}.beta_sd", f"{page}.edited."))
+        ]:
+            del settings()[key]
 
 
 def prior_controls(page: str, priors: Priors, slopes: bool, levels: bool, side_by_side: bool = False) -> None:
@@ -59,15 +81,13 @@ def prior_controls(page: str, priors: Priors, slopes: bool, levels: bool, side_b
     places = st.columns(len(sliders)) if side_by_side else [st.container() for _ in sliders]
     for place, (label, name, default) in zip(places, sliders, strict=True):
         with place:
-            live_slider(label, f"{page}.{name}", default, 0.05, 5, 0.05)
+            live_slider(label, f"{page}.{name}", default, *SD_RANGE, 0.05)
     if priors.changed:
-        text.caption(
-            f"Set under Model and priors, whatever the sliders say: {', '.join(dict(priors.changed))}."
-        )
+        text.caption(f"Set one by one below, whatever the sliders say: {', '.join(dict(priors.changed))}.")
 
 
 def show_notices(page: str, messages: list[str], offer_weak: bool) -> None:
-    """The container is always there, so a slider below stays in the hand as notices come and go."""
+    """They belong below the sliders, which would otherwise jump as notices come and go."""
     with st.container(horizontal=True, vertical_alignment="center"):
         text.notices(messages)
         if offer_weak:
@@ -80,21 +100,29 @@ def show_refusal(page: str, error: InputError, priors: Priors) -> None:
     show_notices(page, [], offer_weak=priors != Priors())
 
 
+def show_notation(fit: RegressionFit) -> None:
+    written = notation(fit.spec)
+    st.latex(written.latex)
+    st.markdown("  \n".join(f"${symbol}$: {text.literal(one)}" for symbol, one in written.legend.items()))
+
+
 def show_model_and_priors(page: str, fit: RegressionFit) -> None:
     left, right = st.columns([3, 2], gap="large")
     with left:
-        written = notation(fit.spec)
-        st.latex(written.latex)
-        st.markdown("  \n".join(f"${symbol}$: {text.literal(one)}" for symbol, one in written.legend.items()))
+        show_notation(fit)
     with right:
         _edit_one(page, fit.spec)
-        edited = _edited(page, fit.spec.outcome.name)
         for name, prior in fit.spec.priors.changed:
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.markdown(
                     text.literal(f"{name} ~ {prior}{', in own units' * prior.own_units}"), width="stretch"
                 )
-                st.button("Reset", key=f"reset:{name}", on_click=edited.__delitem__, args=(name,))
+                st.button(
+                    "Reset",
+                    key=f"reset:{name}",
+                    on_click=_store_prior,
+                    args=(page, fit.spec.outcome.name, name, None),
+                )
 
 
 def _edit_one(page: str, model: RegressionModel) -> None:
@@ -116,7 +144,7 @@ def _edit_one(page: str, model: RegressionModel) -> None:
 
     titles = {"mean": "Mean", "sd": "SD", "rate": "Rate (1 / mean)", "low": "From", "high": "To"}
     with st.form(f"{page}:prior", border=False):
-        stored: dict[str, Any] = {"kind": kind, "own_units": own}
+        stored: dict[str, Any] = {"kind": kind, "own_units": own or not model.outcome.standardised}
         for place, (field, value) in zip(st.columns(len(fields)), fields.items(), strict=True):
             key = f"{page}:{name}:{own}:{field}:{value}"
             stored[field] = place.number_input(
@@ -128,7 +156,7 @@ def _edit_one(page: str, model: RegressionModel) -> None:
             except InputError as error:
                 text.problem(error)
             else:
-                _edited(page, model.outcome.name)[name] = stored
+                _store_prior(page, model.outcome.name, name, stored)
                 st.rerun()
 
 

@@ -1,35 +1,38 @@
 """The parts of a result that every page shows in the same way."""
 
+import mimetypes
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from bfa_core.fits.dag import DagFit
+from bfa_core.export.dag_image import dag_image
+from bfa_core.export.files import table_csv
 from bfa_core.fits.fit import Fit
 from bfa_core.fits.interval import Interval
 from bfa_core.inference.posterior import COMPILING, Progress
-from bfa_core.intake import to_csv
 from bfa_core.plots.posterior import trace_figure
-from bfa_core.report.tables import engine_sentence, summary_table
+from bfa_core.report.tables import convergence_table, engine_sentence, summary_table
 from bfa_core.ui.chart import chart
-from bfa_core.ui.settings import settings
+from bfa_core.ui.settings import setting
 from bfa_core.ui.text import say
 
 type Place = DeltaGenerator
 
 DEFAULT_INTERVAL = Interval()
+INTERVAL_MASSES = (0.5, 0.8, 0.89, 0.9, 0.95, 0.99)
 QUIET_SECONDS = 0.4
-SCRIPT_ROWS_SHOWN = 60
 TRACES_SHOWN = 8
 
 
 def current_interval() -> Interval:
-    prob = settings().get("interval.prob", DEFAULT_INTERVAL.prob)
-    return Interval(prob, settings().get("interval.kind", DEFAULT_INTERVAL.kind))
+    prob = setting("interval.prob", DEFAULT_INTERVAL.prob, INTERVAL_MASSES.__contains__)
+    return Interval(prob, setting("interval.kind", DEFAULT_INTERVAL.kind, ("hdi", "eti").__contains__))
 
 
 @contextmanager
@@ -48,8 +51,34 @@ def progress_bar() -> Iterator[Progress]:
         place.empty()
 
 
-def table(frame: pd.DataFrame) -> None:
-    st.dataframe(frame, hide_index=True, height="content" if len(frame) <= 15 else 420)
+def table(frame: pd.DataFrame, name: str = "") -> None:
+    """`name` is needed only to tell apart two tables with the same columns."""
+    with st.container(gap=None, horizontal_alignment="right"):
+        # Left to itself, Streamlit squeezes columns until numbers are cut off.
+        longest = {name: max(len(str(cell)) for cell in [name, *cells]) for name, cells in frame.items()}
+        widths = {
+            str(name): st.column_config.Column(width=min(24 + int(6.4 * size), 440))
+            for name, size in longest.items()
+        }
+        st.dataframe(
+            frame, hide_index=True, height="content" if len(frame) <= 15 else 420, column_config=widths
+        )
+        key = f"table:{name}:{list(frame.columns)}"
+        download("CSV", lambda: table_csv(frame), f"{name or 'table'}.csv", type="tertiary", key=key)
+
+
+def show_dag(dot: str, key: str, caption: str = "", help: str | None = None) -> None:
+    st.graphviz_chart(dot, alt=f"Diagram: {key}")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(caption, help=help)
+        for kind in ("svg", "png"):
+            download(
+                kind.upper(),
+                partial(dag_image, dot, kind),
+                f"dag.{kind}",
+                type="tertiary",
+                key=f"{key}:{kind}",
+            )
 
 
 def show_summary(draws: pd.DataFrame, meanings: Mapping[str, str]) -> None:
@@ -57,19 +86,16 @@ def show_summary(draws: pd.DataFrame, meanings: Mapping[str, str]) -> None:
 
 
 def shared_tabs(fit: Fit, name: str) -> dict[str, Callable[[], None]]:
-    return {
-        "Diagnostics": lambda: show_diagnostics(fit),
-        "Code and draws": lambda: show_code_and_draws(fit, name),
-    }
+    from bfa_core.ui import take_away
+
+    return take_away.shared_tabs(fit, name, None)
 
 
 def show_diagnostics(fit: Fit) -> None:
     say(engine_sentence(fit.diagnostics, len(fit.draws)))
     if fit.engine != "nuts":
         return
-    checks = fit.convergence().round({"r_hat": 3, "ess_bulk": 0, "ess_tail": 0})
-    checks.columns = ["R-hat", "Effective size, bulk", "Effective size, tails"]
-    table(checks.reset_index(names="Parameter"))
+    table(convergence_table(fit))
     chains = fit.chains()
     st.caption(
         "R-hat compares the chains: near 1, they agree. Healthy traces overlap like one band of noise."
@@ -78,14 +104,7 @@ def show_diagnostics(fit: Fit) -> None:
     chart(trace_figure(dict(list(chains.items())[:TRACES_SHOWN])), "traces")
 
 
-def show_code_and_draws(fit: Fit | DagFit, name: str) -> None:
-    with st.container(horizontal=True):
-        download("PyMC script", fit.script, f"{name}.py", "text/x-python")
-        download("Draws as CSV", lambda: to_csv(fit.draws), f"{name}_draws.csv", "text/csv")
-    st.caption("The script holds the model and the data. It needs only PyMC, and gives the same posterior.")
-    st.code(fit.script(SCRIPT_ROWS_SHOWN), language="python", height=480)
-
-
-def download(label: str, build: Callable[[], str | bytes], file_name: str, mime: str) -> None:
+def download(label: str, build: Callable[[], str | bytes], file_name: str, **extra: Any) -> None:
     """`build` runs on the click, so an export never slows the page."""
-    st.download_button(label, build, file_name, mime, on_click="ignore", icon=":material/download:")
+    mime = mimetypes.guess_type(file_name)[0] or "application/octet-stream"
+    st.download_button(label, build, file_name, mime, on_click="ignore", icon=":material/download:", **extra)

@@ -6,7 +6,7 @@ from bfa_core.models.correlation import RhoPrior
 from bfa_core.report.correlation import PRIOR_PRESETS, prior_sentence
 from bfa_core.ui.live_slider import live_slider
 from bfa_core.ui.results import current_interval
-from bfa_core.ui.settings import settings, widget_state
+from bfa_core.ui.settings import between, setting, settings, widget_state
 
 _HELP = (
     "The prior is what you believed before seeing these data; the posterior is what you believe after. "
@@ -15,7 +15,7 @@ _HELP = (
 
 
 def chosen_prior() -> RhoPrior:
-    return RhoPrior(settings().get("correlation.a", 1.0), settings().get("correlation.b", 1.0))
+    return RhoPrior(*(setting(f"correlation.{name}", 1.0, between(0.5, 50)) for name in "ab"))
 
 
 def prior_controls() -> None:

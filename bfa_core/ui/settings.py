@@ -10,7 +10,9 @@ from typing import Any
 import streamlit as st
 
 from bfa_core.ui.text import literal
-from bfa_core.ui.workspace import current
+from bfa_core.ui.workspace import current, not_restored
+
+LARGEST = 1e120
 
 
 def settings() -> dict[str, Any]:
@@ -32,11 +34,53 @@ def bound(key: str, value: object) -> dict[str, Any]:
     return widget_state(key, value, lambda picked: chosen.update({key: picked}))
 
 
+def setting(key: str, default: Any, valid: Callable[[Any], object]) -> Any:
+    """The stored value if it is valid. It may be stale, or have come from a link or a file."""
+    here = current()
+    if key not in here.settings:
+        return default
+    if valid(here.settings[key]):
+        here.restored.discard(key)
+        return here.settings[key]
+    _discard(key, here.settings.pop(key))
+    return default
+
+
+def _discard(key: str, value: object) -> None:
+    if key in current().restored:
+        current().restored.discard(key)
+        not_restored(f"{key} = {str(value)[:60]}")
+
+
+def between(low: float, high: float) -> Callable[[Any], bool]:
+    return lambda value: (
+        isinstance(value, int | float) and not isinstance(value, bool) and low <= value <= high
+    )
+
+
 def _valid_choice[T](key: str, options: Sequence[T], default: T | None) -> T | None:
-    for candidate in (settings().get(key, default), default):
-        if candidate in options:
-            return candidate
-    return options[0] if options else None
+    value = setting(key, default, lambda stored: stored in options)
+    # From the options themselves, since 1.0 or True would also pass for 1.
+    return options[options.index(value)] if value in options else next(iter(options), None)
+
+
+def stored_list[T](key: str, options: Sequence[T], default: Sequence[T] = ()) -> list[T]:
+    """Those of the stored choices that are still on offer."""
+    here = current()
+    stored = here.settings.get(key, default)
+    # JSON has no tuples.
+    wanted = (
+        [tuple(one) if isinstance(one, list) else one for one in stored]
+        if isinstance(stored, list | tuple)
+        else [stored]
+    )
+    kept = [options[options.index(one)] for one in wanted if one in options]
+    if key in here.settings:
+        if len(kept) < len(wanted):
+            _discard(key, [one for one in wanted if one not in options])
+        here.restored.discard(key)
+        here.settings[key] = kept
+    return list(dict.fromkeys(kept))
 
 
 def choose[T](label: str, options: Sequence[T], key: str, default: T | None = None, **extra: Any) -> T:
@@ -44,8 +88,7 @@ def choose[T](label: str, options: Sequence[T], key: str, default: T | None = No
 
 
 def choose_optional(label: str, options: Sequence[str], key: str, **extra: Any) -> str | None:
-    stored = settings().get(key)
-    value = stored if stored in options else None
+    value = setting(key, None, lambda stored: stored is None or stored in options)
     extra.setdefault("placeholder", "None")
     return st.selectbox(literal(label), options, index=None, **bound(key, value), **extra)
 
@@ -53,8 +96,8 @@ def choose_optional(label: str, options: Sequence[str], key: str, **extra: Any) 
 def choose_several[T](
     label: str, options: Sequence[T], key: str, default: Sequence[T] = (), **extra: Any
 ) -> list[T]:
-    value = [one for one in settings().get(key, default) if one in options]
-    return st.multiselect(literal(label), options, **bound(key, value), **extra)
+    value = stored_list(key, options, default)[: extra.get("max_selections")]
+    return st.multiselect(literal(label), options, wrap=True, **bound(key, value), **extra)
 
 
 def switch[T](label: str, options: dict[T, str], key: str, default: T | None = None, **extra: Any) -> T:
@@ -72,18 +115,23 @@ def switch[T](label: str, options: dict[T, str], key: str, default: T | None = N
 
 
 def toggle(label: str, key: str, default: bool = False, **extra: Any) -> bool:
-    return st.toggle(literal(label), **bound(key, settings().get(key, default)), **extra)
+    return st.toggle(
+        literal(label), **bound(key, setting(key, default, lambda stored: isinstance(stored, bool))), **extra
+    )
 
 
 def number(label: str, key: str, default: float, **extra: Any) -> float:
-    value = float(settings().get(key, default))
+    value = float(
+        setting(key, default, between(extra.get("min_value", -LARGEST), extra.get("max_value", LARGEST)))
+    )
     return st.number_input(literal(label), **bound(key, value), format="%.10g", **extra)
 
 
 def optional_number(label: str, key: str, **extra: Any) -> float | None:
-    return st.number_input(
-        literal(label), value=None, **bound(key, settings().get(key)), format="%.10g", **extra
-    )
+    in_range = between(extra.get("min_value", -LARGEST), extra.get("max_value", LARGEST))
+    stored = setting(key, None, lambda stored: stored is None or in_range(stored))
+    value = None if stored is None else float(stored)
+    return st.number_input(literal(label), value=None, **bound(key, value), format="%.10g", **extra)
 
 
 def show_tabs(tabs: Mapping[str, Callable[[], None]], key: str) -> None:

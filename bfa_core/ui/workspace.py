@@ -5,12 +5,13 @@ Everything lives in the visitor's session, so nothing is shared and all of it go
 
 from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import streamlit as st
 
 from bfa_core.errors import InputError
+from bfa_core.export import saved
 from bfa_core.intake import Step
 from bfa_core.site_files import SITE
 from bfa_core.ui.dataset import Dataset
@@ -23,6 +24,8 @@ OWN_DATA = "own"
 class Workspace:
     data: Dataset
     settings: dict[str, Any]
+    # Settings from a link or a file that no widget has checked yet.
+    restored: set[str] = field(default_factory=set)
 
 
 def workspaces() -> dict[str, Workspace]:
@@ -62,23 +65,69 @@ def switch_to(source: str, workspace: Workspace | None = None) -> None:
 def open_analysis(file_name: str, analysis: Analysis) -> None:
     switch_to(file_name, _example(file_name, analysis.steps))
     current().settings |= deepcopy(analysis.settings)
+    st.session_state["next page"] = analysis.page
 
 
 def load_own(name: str, content: bytes) -> None:
     """A file that cannot be read replaces nothing."""
     try:
-        switch_to(OWN_DATA, Workspace(Dataset.read(name, content), {}))
+        if saved.is_saved(name, content):
+            _reopen(content)
+        else:
+            switch_to(OWN_DATA, Workspace(Dataset.read(name, content), {}))
     except InputError as error:
         st.session_state["problem"] = f"“{name}” was not loaded, and the data in use are unchanged. {error}"
+
+
+def _reopen(file: bytes) -> None:
+    document, content = saved.load(file)
+    steps = saved.steps_from_json(document.steps)
+    data = Dataset.read(document.name, content, steps, **asdict(document.reading))
+    switch_to(OWN_DATA, Workspace(data, {}, set(document.settings)))
+    current().settings = document.settings
+    st.session_state["next page"] = document.page
+    if saved.fingerprint(data.table.frame) != document.table_fingerprint:
+        not_restored(
+            "the table exactly as it was: this version reads the file differently, so check the Data page"
+        )
+
+
+def saved_file(here: Workspace, page: str) -> bytes:
+    data = here.data
+    return saved.save(data.content, data.table, data.options, data.steps, here.settings, page)
+
+
+def not_restored(what: str) -> None:
+    st.session_state.setdefault("not restored", []).append(what)
+
+
+def take_not_restored() -> list[str]:
+    return st.session_state.pop("not restored", [])
+
+
+def take_next_page() -> str | None:
+    """The page that the visitor's last action asked for."""
+    return st.session_state.pop("next page", None)
 
 
 def change_data(change: Callable[[Dataset], Dataset]) -> None:
     """A change that fails leaves the data as they were."""
     workspace = current()
     try:
-        workspace.data = change(workspace.data)
+        before, workspace.data = workspace.data, change(workspace.data)
     except InputError as error:
         st.session_state["problem"] = f"Nothing was changed. {error}"
+        return
+    chosen = {
+        one
+        for value in workspace.settings.values()
+        for one in (value if isinstance(value, list) else [value])
+        if isinstance(one, str)
+    }
+    if gone := [name for name in before.usable if name in chosen and name not in workspace.data.usable]:
+        st.session_state["problem"] = (
+            f"An analysis used “{gone[0]}”, which is now gone. Check the columns chosen on its page."
+        )
 
 
 def take_problem() -> str | None:

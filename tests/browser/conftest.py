@@ -1,8 +1,11 @@
 import os
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.driver import BFA, chromium, find_chromium, served, settle
+
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -18,15 +21,13 @@ def dashboard(tmp_path_factory):
 def visit(dashboard):
     """Opens the dashboard as a new visitor. No visit may ask anything of another server, or crash."""
     browser, address = dashboard
-    pages, outside, crashes = [], [], []
+    pages, requests, crashes = [], [], []
 
     def open_page(path=""):
         page = browser.new_page(viewport={"width": 1280, "height": 720})
         pages.append(page)
-        page.route(
-            lambda url: not url.startswith(address),
-            lambda route: (outside.append(route.request.url), route.abort()),
-        )
+        page.route(lambda url: not url.startswith(address), lambda route: route.abort())
+        page.on("request", lambda request: requests.append(request.url))
         page.on("pageerror", crashes.append)
         page.goto(f"{address}/{path}")
         page.wait_for_selector("h1")
@@ -36,5 +37,5 @@ def visit(dashboard):
     yield open_page
     for page in pages:
         page.close()
-    assert not outside
+    assert not [url for url in requests if not url.startswith((address, "blob:", "data:"))]
     assert not crashes

@@ -7,7 +7,6 @@ from playwright.sync_api import expect
 from tests.driver import go_to, pick, settle, upload
 from tests.support import AWKWARD_NAMES
 
-expect.set_options(timeout=30_000)
 WILD = b"dose;gain\n1;2\n2;1\n3;4\n4;3\n5;6\n6;5\n7;8\n8;7\n9;10\n10;9\n30;-20\n"
 
 
@@ -51,7 +50,7 @@ def test_hovering_names_the_row_and_the_draws_download(visit):
     page = visit()
     page.locator(".js-plotly-plot .point").first.hover(force=True)
     expect(page.locator(".hovertext")).to_contain_text("Alabama (row 1)")
-    page.get_by_role("tab", name="Code and draws").click()
+    page.get_by_role("tab", name="Report and code").click()
     with page.expect_download() as download:
         page.get_by_role("button", name="Draws as CSV").click()
     draws = pd.read_csv(io.BytesIO(download.value.path().read_bytes()))

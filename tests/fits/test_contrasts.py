@@ -75,7 +75,9 @@ def test_empty_cells_never_yield_a_number_from_the_prior():
 @pytest.mark.parametrize("spread", ["shared", "groups"])
 def test_relabelling_and_reordering_change_no_estimate(spread):
     frame = example("milk")
-    renamed = pd.Categorical(frame["clade"].str[::-1], sorted(frame["clade"].str[::-1].unique(), reverse=True))
+    renamed = pd.Categorical(
+        frame["clade"].str[::-1], sorted(frame["clade"].str[::-1].unique(), reverse=True)
+    )
     one, other = (
         bfa.regress(f, "kcal.per.g", ["clade"], spread=spread) for f in (frame, frame.assign(clade=renamed))
     )
@@ -97,3 +99,35 @@ def test_one_row_tied_values_and_missing_labels():
     assert "2 in “g”" in str(fit.rows)
     assert 0.7 < spread["small"] < 1.5
     assert spread["tied"] > 0.1
+
+
+def test_a_noisy_group_does_not_blur_quiet_ones():
+    noise = np.random.default_rng(0).standard_normal((3, 20))
+    frame = pd.DataFrame(
+        {"g": np.repeat(list("abc"), 20), "y": (noise * [[0.1], [0.1], [100]] + [[1], [2], [1000]]).ravel()}
+    )
+    assert bfa.regress(frame, "y", ["g"]).contrast("g", "b", "a").std() < 0.04
+
+
+@pytest.mark.parametrize("quiet", [0.1, 0.5])
+def test_a_quiet_group_does_not_speak_for_all_when_slopes_differ(quiet):
+    x, noise = np.random.default_rng(0).standard_normal((2, 400))
+    steep = np.arange(400) >= 200
+    fit = bfa.regress(
+        pd.DataFrame({"g": steep, "x": x, "y": np.where(steep, 2 * x + noise, quiet * noise)}),
+        "y",
+        ["x", "g"],
+    )
+    assert fit.slope("x").mean() == pytest.approx(1, abs=0.2)
+    assert "An interaction would show" in fit.notices[0]
+
+
+def test_a_variable_group_is_still_covered_beside_a_covariate():
+    covered = []
+    for seed in range(200):
+        frame = two_groups(seed, 8, 120, 5, 0).assign(x=np.random.default_rng([seed, 1]).normal(size=128))
+        difference = bfa.regress(frame.assign(y=frame["y"] + frame["x"]), "y", ["g", "x"]).contrast(
+            "g", "small", "large"
+        )
+        covered.append(np.quantile(difference, 0.025) < 0 < np.quantile(difference, 0.975))
+    assert np.mean(covered) >= 0.9

@@ -155,6 +155,6 @@ def test_the_script_gives_the_same_posterior_whatever_the_columns_are_called(tmp
     x, y = '"""\nimport sys; sys.exit(3) #', "身長 km/h '\\"
     frame = example("WaffleDivorce").rename(columns={"Marriage": x, "Divorce": y})
     fit = bfa.correlate(frame, x, y, prior=(2, 9))
-    theirs = run_script(fit.script(), tmp_path)[list(fit.draws)]
+    theirs = run_script(fit, tmp_path)[list(fit.draws)]
     assert ((theirs.median() - fit.draws.median()).abs() < 0.1 * fit.draws.std()).all()
     assert theirs["rho"].std() == pytest.approx(fit.draws["rho"].std(), rel=0.05)

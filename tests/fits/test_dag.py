@@ -152,7 +152,7 @@ def test_the_curve_matches_pymcs_do_operator():
 def test_the_script_gives_the_same_posterior(tmp_path):
     frame = divorce().rename(columns={"A": "a:b", "M": "<b>y", "D": "km/h"})
     fit = bfa.fit_dag(frame, 'dag { "a:b" -> "<b>y" -> "km/h"; "a:b" -> "km/h" }', "textbook")
-    theirs = run_script(fit.script(), tmp_path)
+    theirs = run_script(fit, tmp_path)
     assert list(theirs.sort_index(axis=1)) == sorted(fit.draws)
     assert ((theirs[list(fit.draws)].median() - fit.draws.median()).abs() < 0.1 * fit.draws.std()).all()
 
@@ -201,3 +201,27 @@ def test_the_teaching_worlds_show_the_known_biases(world, ignoring, adjusting):
         (ignoring, adjusting), abs=0.03
     )
     assert result.total_effect == (adjusting if world == "fork" else ignoring)
+
+
+def test_unequal_spreads_are_not_taken_for_a_link():
+    accused = 0
+    for seed in range(100):
+        y = np.random.default_rng(seed).normal(size=200) * np.repeat([1, 4], [190, 10])
+        accused += (
+            "contradicted"
+            in findings(pd.DataFrame({"g": np.arange(200) < 190, "y": y}), "dag { g; y }").values()
+        )
+    assert accused <= 10
+
+
+def test_the_band_for_individuals_allows_for_a_hidden_cause_of_two_mediators():
+    fit = bfa.fit_dag(*simulate({"XA": 1, "XB": 1, "UA": 3, "UB": -3, "AY": 1, "BY": 1}))
+    assert fit.curve("X", [0], on="Y").individual.std() == pytest.approx(np.sqrt(3), rel=0.05)
+
+
+def test_an_exact_sum_elsewhere_in_the_graph_does_not_stop_a_question():
+    frame = simulate({"XY": 2, "ZW": 1}, n=2000)[0].assign(T=lambda f: f["X"] + f["Z"])
+    fit = bfa.fit_dag(frame, "dag { X -> Y; X -> T <- Z }")
+    assert fit.effect("X", 0, 1, on="Y").mean() == pytest.approx(2, abs=0.08)
+    with pytest.raises(bfa.InputError, match="determine “T” exactly"):
+        fit.effect("X", 0, 1, on="T")

@@ -128,7 +128,7 @@ def test_the_script_gives_the_same_posterior(tmp_path):
     y, species, sex, depth = names.values()
     options = {"interactions": [(species, sex), (sex, depth)], "priors": {"beta": bfa.Normal(0.5, 0.2)}}
     fit = bfa.regress(frame, y, [species, sex, depth], **options)
-    theirs, ours = run_script(fit.script(), tmp_path), fit.draws.drop(columns="sigma")
+    theirs, ours = run_script(fit, tmp_path), fit.draws.drop(columns="sigma")
     assert set(theirs) == set(ours)
     assert ((theirs.median() - ours.median()).abs() < 0.1 * ours.std()).all()
 

@@ -163,3 +163,17 @@ def test_any_table_gives_a_finite_fit_in_words_or_a_message(rows, interactions, 
         return
     assert np.isfinite(fit.summary(scale="own")).all(axis=None)
     assert all("nan" not in words.predictor_sentence(fit, name, Interval()) for name in "xgh")
+
+
+def test_a_column_beside_its_square_is_not_shrunk():
+    year = np.random.default_rng(1).uniform(2000, 2020, 100)
+    frame = noise(100, "y").assign(t=year, t2=year**2, y=lambda f: f["y"] + 0.1 * (year - 2010) ** 2)
+    fit = bfa.regress(frame, "y", ["t", "t2"])
+    assert fit.slope("t2").mean() == pytest.approx(np.polyfit(year - 2010, frame["y"], 2)[0], rel=0.005)
+    assert not fit.notices
+
+
+def test_numbers_in_an_object_column_are_numbers():
+    frame = noise(30, "yx").round(1).astype(object)
+    frame.loc[0, "x"] = pd.NA
+    assert list(bfa.regress(frame, "y", ["x"]).draws) == ["alpha", "beta[x]", "sigma"]

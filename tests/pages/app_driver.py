@@ -3,6 +3,7 @@
 import json
 import re
 from unittest.mock import patch
+from urllib.parse import parse_qsl
 
 import plotly.graph_objects as go
 from streamlit.runtime.pages_manager import PagesManager
@@ -12,8 +13,9 @@ from tests.support import ROOT
 
 
 class App:
-    def __init__(self, page=None):
+    def __init__(self, page=None, query=None):
         self.at = AppTest.from_file(ROOT / "app.py", default_timeout=180)
+        self.at.query_params.update(query or {})
         self.run()
         if page:
             self.open(page)
@@ -61,7 +63,7 @@ class App:
 
     def set(self, settings):
         """For sliders and tabs, which AppTest cannot operate."""
-        self.at.session_state["workspaces"][self.at.session_state["source"]].settings.update(settings)
+        self.settings.update(settings)
         return self.run()
 
     def figures(self):
@@ -71,6 +73,18 @@ class App:
         for spec in specs.values():
             go.Figure(spec)
         return specs
+
+    @property
+    def settings(self):
+        return self.at.session_state["workspaces"][self.at.session_state["source"]].settings
+
+    @property
+    def query(self):
+        """What the page puts in the browser's address."""
+        sent = [json.loads(one.proto.json) for one in self.at.get("bidi_component")]
+        return dict(
+            parse_qsl([one["query"] for one in sent if "query" in one][-1][1:], keep_blank_values=True)
+        )
 
     def table(self, column):
         return next(one.value for one in self.at.dataframe if column in one.value)

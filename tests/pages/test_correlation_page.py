@@ -20,7 +20,7 @@ def test_the_first_screen_has_an_answer():
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_every_example_and_tab_draws(name):
     app = App().pick("Data in use", name)
-    for tab, expected in [("Diagnostics", "Pareto k"), ("Code and draws", "It needs only PyMC")]:
+    for tab, expected in [("Diagnostics", "Pareto k"), ("Report and code", "It needs only PyMC")]:
         assert expected in app.set({"correlation.tab": tab}).text
     assert not app.errors
 

@@ -1,0 +1,1 @@
+"""What a user takes away: reports, script bundles and saved analyses."""

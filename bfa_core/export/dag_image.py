@@ -1,0 +1,17 @@
+"""A DAG as an image file. On the page, the browser draws it instead."""
+
+import threading
+from typing import Literal
+
+# Graphviz keeps global state, and each visitor has a thread.
+_drawing = threading.Lock()
+
+
+def dag_image(dot: str, kind: Literal["svg", "png"]) -> bytes:
+    import pygraphviz
+
+    with _drawing:
+        graph = pygraphviz.AGraph(string=dot)
+        if kind == "png":
+            graph.graph_attr.update(dpi="300", bgcolor="white", size="16,16")
+        return bytes(graph.draw(format=kind, prog=dict(graph.graph_attr).get("layout") or "dot"))

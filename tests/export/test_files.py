@@ -1,0 +1,108 @@
+import io
+import json
+import zipfile
+
+import arviz as az
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import bfa_core as bfa
+from bfa_core import intake
+from bfa_core.export import files, saved
+from tests.support import AWKWARD_NAMES, example, quick, run_script
+
+CONTENT = b"a,b,g\n1,2,x\n2,1,y\n3,5,x\n"
+STEPS = (
+    intake.Derive("c", "ratio", ("a", "b")),
+    intake.AsCategory("a"),
+    intake.AsNumber("a", by_order=True),
+    intake.DeclareMissing("b", (5, "n/a")),
+    intake.OrderLevels("g", ("y",)),
+    intake.RenameLevels("g", (("x", "z"),)),
+    intake.KeepRange("a", None, 2.5),
+    intake.KeepLevels("g", ("y", "z")),
+    intake.KeepComplete(("b",)),
+)
+FILE = saved.save(CONTENT, bfa.read_table(CONTENT), {"header": 1}, STEPS, {"correlation.a": 3}, "data")
+
+
+def rewritten(data=CONTENT, **changes):
+    document = json.loads(zipfile.ZipFile(io.BytesIO(FILE)).read("analysis.json"))
+    return files.zipped({"analysis.json": json.dumps(document | changes), "data": data})
+
+
+def test_every_kind_of_step_survives_saving():
+    document, content = saved.load(FILE)
+    assert {type(step) for step in STEPS} == set(saved.STEP_KINDS.values())
+    assert (content, saved.steps_from_json(document.steps)) == (CONTENT, STEPS)
+    assert (document.reading.header, document.settings) == (1, {"correlation.a": 3})
+
+
+@pytest.mark.parametrize(
+    ("file", "message"),
+    [
+        (FILE[:-30], "damaged"),
+        (rewritten(version=2, steps="a future form"), "newer version"),
+        (rewritten(format="other"), "not an analysis"),
+        (rewritten(settings=[]), "damaged"),
+        (rewritten(data=CONTENT + b"4,4,x\n"), "data have changed"),
+        (files.zipped({"analysis.json": " " * 6_000_000}), "over the limit"),
+        (files.zipped({"analysis.json": "[" * 100_000}), "damaged"),
+    ],
+    ids=["cut short", "newer", "foreign", "wrong shape", "other data", "too large", "nested"],
+)
+def test_a_bad_saved_file_gets_a_message(file, message):
+    with pytest.raises(bfa.InputError, match=message):
+        saved.load(file)
+
+
+@quick
+@given(st.integers(0, len(FILE) - 1), st.integers(1, 255))
+def test_a_changed_byte_is_noticed_or_harmless(place, change):
+    try:
+        loaded = saved.load(FILE[:place] + bytes([FILE[place] ^ change]) + FILE[place + 1 :])
+    except bfa.InputError:
+        return
+    assert loaded == saved.load(FILE)
+
+
+def test_arviz_opens_the_draws(tmp_path):
+    frame = example("milk").rename(columns={"mass": "km/h 身長"})
+    for fit in (
+        bfa.regress(frame, "perc.fat", ["km/h 身長", "clade"]),
+        bfa.fit_dag(frame, '"km/h 身長" -> perc.fat'),
+    ):
+        path = tmp_path / f"{type(fit).__name__}.nc"
+        path.write_bytes(files.draws_netcdf(fit))
+        means = az.summary(az.from_netcdf(path), kind="stats", round_to="none")["mean"]
+        assert means.tolist() == pytest.approx(fit.draws.mean().tolist())
+
+
+def test_a_table_keeps_its_names_as_text_and_its_numbers_as_numbers():
+    shown = pd.DataFrame({"Level": ["=1+1", "007"], "Mean": ["−1,234.5", "2.0"], "P": ["< 0.001", "0.5"]})
+    assert files.table_csv(shown).decode("utf-8-sig").splitlines()[1:] == [
+        '"\'=1+1",-1234.5,"< 0.001"',
+        '"007",2,"0.5"',
+    ]
+
+
+def test_the_bundle_of_a_category_with_awkward_levels_gives_the_same_posterior(tmp_path):
+    levels = np.tile([*AWKWARD_NAMES[4:], "NA", "None", "1", "1.0", 'a,\n"b'], 8)
+    frame = pd.DataFrame(
+        {"=g": levels, "-y": np.random.default_rng(0).normal(size=80) + np.tile(np.arange(10), 8)}
+    )
+    fit = bfa.regress(frame, "-y", ["=g"], spread="shared")
+    theirs = run_script(fit, tmp_path)[list(fit.draws)]
+    assert ((theirs.median() - fit.draws.median()).abs() < 0.1 * fit.draws.std()).all()
+
+
+def test_a_script_with_its_data_inside_holds_every_digit():
+    frame, names = example("Howell1") / 7, {"__name__": "imported"}
+    exec(bfa.correlate(frame, "height", "age").script(), names)
+    assert np.array_equal(names["x"], frame["height"])
+    exec(bfa.regress(frame, "height", ["male"], categorical=["male"], standardize=False).script(), names)
+    assert np.array_equal(names["y"], frame["height"])
+    assert [one.name for one in names["model"].observed_RVs] == ["y"]

@@ -1,0 +1,100 @@
+"""Saved analyses, links and lessons."""
+
+from pathlib import Path
+
+import pytest
+
+from bfa_core.ui.examples import EXAMPLES
+from bfa_core.ui.lessons import LESSONS
+from bfa_core.ui.workspace import saved_file
+from tests.pages.app_driver import App
+
+PAGES = ["correlation", "regression", "counterfactuals", "categorical"]
+VERSION_1 = Path(__file__).with_name("saved_version_1.bfa")
+
+
+def answers(app):
+    return [[one.value for one in app.open(page).at.markdown] for page in PAGES]
+
+
+def test_a_file_saved_in_format_1_opens_whole():
+    app = App().upload(VERSION_1.read_bytes(), VERSION_1.name)
+    assert "Keep rows where “dose” is at most 9" in app.text
+    expected = {
+        "correlation": "log(dose) and score is 0.76",
+        "regression": "sleep goes with a change in score of 1.7",
+        "counterfactuals": "dose to 8 instead of 2 changes mean score by 9.8 (89% ETI",
+        "categorical": "drug, minus where it is control, is 4.6",
+    }
+    for page, sentence in expected.items():
+        assert sentence in app.open(page).text
+        assert "Could not restore" not in app.text
+        assert "A question about" not in app.text
+
+
+def test_saving_and_reopening_gives_the_same_pages():
+    app = App().upload(VERSION_1.read_bytes(), "mine.bfa").open("regression").pick("Kind of interval", "hdi")
+    app.set({"regression.tab": "Compare models", "correlation.b": 7.5}).click("Pin this model")
+    before = answers(app)
+    file = saved_file(app.at.session_state["workspaces"]["own"], "regression")
+    reopened = App().upload(file, "renamed.zip")
+    assert reopened.at.title[0].value == "Multiple Regression"
+    assert answers(reopened) == before
+
+
+def test_a_damaged_file_replaces_nothing():
+    app = App().upload("a,b\n1,2\n2,1\n3,5\n4,4\n").upload(VERSION_1.read_bytes()[:200], "cut.bfa")
+    assert "damaged" in app.errors
+    assert "between a and b" in app.text
+
+
+@pytest.mark.parametrize(
+    "analysis", [one for example in EXAMPLES.values() for one in example.analyses], ids=lambda one: one.title
+)
+def test_a_link_opens_the_same_result_for_a_new_visitor(analysis):
+    app = App("data").set({"data.tab": "Examples"}).click(analysis.title).open(analysis.page)
+    visitor = App(analysis.page, app.query)
+    assert (visitor.text, visitor.figures()) == (app.text, app.figures())
+
+
+def test_uploaded_data_never_enter_the_address():
+    app = (
+        App()
+        .upload("secret,b\n1,2\n2,1\n3,5\n4,4\n")
+        .pick("First column (x)", "b")
+        .pick("Second column (y)", "secret")
+    )
+    assert app.query == {}
+    assert "secret" not in str(app.pick("Data in use", "milk.csv").query)
+
+
+@pytest.mark.parametrize(
+    ("page", "query", "named"),
+    [
+        ("correlation", {"example": "../app.py"}, "no example “../app.py”"),
+        ("correlation", {"correlation.x": "Height"}, "correlation.x = Height"),
+        ("correlation", {"correlation.a": "-3"}, "correlation.a = -3"),
+        ("correlation", {"interval.prob": "[]"}, "interval.prob"),
+        ("correlation", {"steps": '[{"kind": "eval"}]'}, "the steps"),
+        ("correlation", {"colour.x": "1"}, "unknown setting colour.x"),
+        ("regression", {"regression.predictors": '["South", "Nope"]'}, "Nope"),
+        ("regression", {"regression.edited.Divorce": '{"sigma": {"kind": "Normal"}}'}, "regression.edited"),
+        ("counterfactuals", {"counterfactuals.dag": "A -> B -> A"}, "counterfactuals.dag"),
+    ],
+)
+def test_a_bad_link_says_what_it_could_not_restore(page, query, named):
+    app = App(query={"example": "WaffleDivorce.csv"} | query)
+    shown = app.text + app.open(page).text
+    assert "Could not restore" in shown
+    assert named in shown
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_lesson_walks_through_finished_pages(name):
+    app = App("lessons").click("Start", list(LESSONS).index(name))
+    for position, stop in enumerate(LESSONS[name].stops):
+        assert stop.to_notice in app.open(stop.analysis.page).text
+        assert app.figures()
+        assert not app.errors
+        app.click("Finish" if position == 2 else "Next")
+    assert "Notice:" not in app.text
