@@ -3,6 +3,6 @@
 import subprocess
 import sys
 
-for name in ("correlation", "regression", "reading", "pages"):
+for name in ("correlation", "correlation_views", "regression", "reading", "pages"):
     print(f"\n{name}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

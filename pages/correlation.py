@@ -1,6 +1,5 @@
 """How strongly do two columns go together?"""
 
-from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -12,8 +11,11 @@ from bfa_core.plots.correlation import rho_figure, scatter_figure
 from bfa_core.plots.posterior import density_figure
 from bfa_core.report import correlation as words
 from bfa_core.report.tables import ENGINE_NAMES
+from bfa_core.ui import correlation_matrix as matrix
 from bfa_core.ui import results, text
 from bfa_core.ui.chart import chart
+from bfa_core.ui.correlation_exclusions import excluded_rows, show_excluded
+from bfa_core.ui.correlation_tabs import further_tabs
 from bfa_core.ui.dataset import Dataset
 from bfa_core.ui.rho_prior import chosen_prior, prior_controls
 from bfa_core.ui.settings import choose, choose_optional, show_tabs
@@ -55,27 +57,33 @@ def page() -> None:
 
 @st.fragment
 def result(request: dict[str, Any]) -> None:
+    matrix.follow_opened_pair()
     data = current_data()
-    request = request | {"prior": chosen_prior()}
-    analyse = bfa.correlate_groups if "by" in request else bfa.correlate
+    request = request | {"prior": chosen_prior(), "exclude": excluded_rows(data, request["x"], request["y"])}
+    show_excluded(data, request["exclude"])
     try:
-        with results.progress_bar() as progress:
-            fitted = data.remembered(
-                "correlation",
-                tuple(request.items()),
-                lambda: analyse(data.frame, **request, progress=progress),
-            )
+        fitted = analyse(data, request)
     except bfa.InputError as error:
         text.problem(error)
         if request["prior"] != (1, 1):
             prior_controls()
+        if len(data.numbers) > 2:
+            st.subheader("Other pairs", anchor=False)
+            matrix.show_matrix(request)
         return
     if isinstance(fitted, GroupedCorrelation):
-        show_groups(data, fitted)
+        show_groups(data, fitted, request)
     else:
         show_answer(fitted)
         show_figures(data, {"Posterior": fitted}, fitted)
-        show_details(fitted, {})
+        show_details(data, fitted, request)
+
+
+def analyse(data: Dataset, request: dict[str, Any]) -> Any:
+    run = bfa.correlate_groups if "by" in request else bfa.correlate
+    with results.progress_bar() as progress:
+        key = tuple(request.items())
+        return data.remembered("correlation", key, lambda: run(data.frame, **request, progress=progress))
 
 
 def show_answer(fit: CorrelationFit, lead: str = "") -> None:
@@ -88,7 +96,7 @@ def show_answer(fit: CorrelationFit, lead: str = "") -> None:
         text.notices(fit.notices)
 
 
-def show_groups(data: Dataset, groups: GroupedCorrelation) -> None:
+def show_groups(data: Dataset, groups: GroupedCorrelation, request: dict[str, Any]) -> None:
     interval, levels = results.current_interval(), list(groups.fits)
     with st.container():
         sentence, first, second = st.columns([11, 3, 3], vertical_alignment="center")
@@ -105,7 +113,7 @@ def show_groups(data: Dataset, groups: GroupedCorrelation) -> None:
     fit = groups.fits[level]
     show_figures(data, dict(groups.fits), fit, f"{groups.by} = {level}. ")
     show_answer(fit, f"{groups.by} = {level}. ")
-    show_details(fit, {"All groups": lambda: show_all_groups(groups, level)} if others else {})
+    show_details(data, fit, request, groups, level)
 
 
 def show_figures(data: Dataset, fits: dict[str, CorrelationFit], fit: CorrelationFit, lead: str = "") -> None:
@@ -119,9 +127,22 @@ def show_figures(data: Dataset, fits: dict[str, CorrelationFit], fit: Correlatio
         text.caption(f"{lead}{fit.rows} {how}", help=FIGURE_HELP)
 
 
-def show_details(fit: CorrelationFit, first_tabs: dict[str, Callable[[], None]]) -> None:
-    summary = {"Summary": lambda: results.show_summary(fit.draws, words.parameter_meanings(fit))}
-    show_tabs(first_tabs | summary | results.shared_tabs(fit, "correlation"), "correlation.tab")
+def show_details(
+    data: Dataset,
+    fit: CorrelationFit,
+    request: dict[str, Any],
+    groups: GroupedCorrelation | None = None,
+    level: str = "",
+) -> None:
+    def with_all_rows() -> CorrelationFit | None:
+        fitted = analyse(data, request | {"exclude": ()})
+        return fitted.fits.get(level) if groups else fitted
+
+    tabs = {"All groups": lambda: show_all_groups(groups, level)} if groups and len(groups.fits) > 1 else {}
+    tabs["Summary"] = lambda: results.show_summary(fit.draws, words.parameter_meanings(fit))
+    tabs |= further_tabs(fit, with_all_rows, f"{groups.by} = {level}. " if groups else "")
+    tabs[matrix.TAB] = lambda: matrix.show_matrix(request)
+    show_tabs(tabs | results.shared_tabs(fit, "correlation"), "correlation.tab")
 
 
 def show_all_groups(groups: GroupedCorrelation, level: str) -> None:

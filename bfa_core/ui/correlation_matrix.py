@@ -1,0 +1,85 @@
+"""The tab that correlates many columns at once."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from bfa_core.fits.correlation_matrix import MAX_COLUMNS, correlate_matrix
+from bfa_core.plots.correlation_matrix import matrix_figure
+from bfa_core.report.correlation_matrix import matrix_rows_sentence, matrix_sentence, matrix_table
+from bfa_core.ui import text
+from bfa_core.ui.chart import chart
+from bfa_core.ui.results import current_interval, progress_bar, table
+from bfa_core.ui.settings import choose_several, settings, switch
+from bfa_core.ui.workspace import current_data
+
+TAB = "Matrix"
+_OPENED = "matrix cell opened"
+# Large data start with fewer pairs, as each takes seconds.
+FIRST_COLUMNS, FIRST_COLUMNS_IF_LARGE, LARGE = 6, 3, 20_000
+DELETIONS = {"pairwise": "Pairwise", "listwise": "Listwise"}
+DELETION_HELP = (
+    "Pairwise: each pair uses every row that has both values. Listwise: all pairs use the same rows, those "
+    "with no gap in any chosen column."
+)
+GIVEN_HELP = (
+    "Gives partial correlations: how two columns go together once the straight-line effects of these "
+    "columns are taken out of both. A column that is adjusted for leaves the matrix."
+)
+
+
+def _open_pair(pairs: list[tuple[str, str]], position: int) -> None:
+    # A click can come from a larger matrix that was still on the screen.
+    if position < len(pairs):
+        x, y = pairs[position]
+        settings().update({"correlation.x": x, "correlation.y": y, "correlation.tab": TAB})
+        st.session_state[_OPENED] = True
+
+
+def follow_opened_pair() -> None:
+    """A click reruns only the result, but the column pickers above it must change too."""
+    if st.session_state.pop(_OPENED, False):
+        st.rerun()
+
+
+def show_matrix(request: dict[str, Any]) -> None:
+    """`request` is that of the pair above, whose model and prior the matrix shares."""
+    data, interval = current_data(), current_interval()
+    first = data.numbers[: FIRST_COLUMNS if len(data.frame) < LARGE else FIRST_COLUMNS_IF_LARGE]
+    columns = choose_several("Columns", data.numbers, "correlation.matrix", first, max_selections=MAX_COLUMNS)
+    left, right = st.columns([3, 1])
+    with left:
+        adjusters = data.numbers + data.categories
+        given = choose_several(
+            "Adjust for", adjusters, "correlation.given", placeholder="Nothing", help=GIVEN_HELP
+        )
+    with right:
+        deletion = switch("Missing values", DELETIONS, "correlation.deletion", help=DELETION_HELP)
+    columns = [name for name in columns if name not in given]
+    if len(columns) < 2:
+        st.info("Choose at least two columns, besides any that you adjust for.")
+        return
+
+    asked = (tuple(columns), tuple(given), deletion, request["prior"], request["model"])
+    with text.problems_shown():
+        with progress_bar() as progress:
+            matrix = data.remembered(
+                "matrix", asked, lambda: correlate_matrix(data.frame, *asked, progress=progress)
+            )
+
+        text.answer(matrix_sentence(matrix, interval), key="matrix")
+        figure = matrix_figure(matrix, interval, (request["x"], request["y"]))
+        chart(
+            figure,
+            "the correlation of every pair",
+            on_click=partial(_open_pair, list(matrix.cells)),
+            scroll_up=True,
+        )
+        notes = [matrix_rows_sentence(matrix), "Click a cell to open that pair at the top of the page."]
+        if given or deletion == "listwise":
+            notes.append("There it has all its own rows and no adjustment, so its number may differ.")
+        if "by" in request or request["exclude"]:
+            notes.append("Groups and excluded rows do not apply to the matrix.")
+        text.caption(" ".join(notes))
+        table(matrix_table(matrix, interval))
