@@ -4,8 +4,8 @@ Each sign of rho is integrated by itself, so a side that the data oppose is as p
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Self
+from functools import cached_property, partial
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from bfa_core.errors import InputError, require_one_of
 from bfa_core.inference.half_line import log_integral_from_zero
 from bfa_core.inference.importance import log_integral
 from bfa_core.inference.mode import Mode, find_modes
-from bfa_core.inference.posterior import CheckFailed, Progress, no_progress, part_of
+from bfa_core.inference.posterior import CheckFailed, LogDensity, Progress, no_progress, part_of
 from bfa_core.models.correlation import CorrelationModel, RhoPrior
 from bfa_core.models.correlation_density import CorrelationDensity
 from bfa_core.models.correlation_hypotheses import RobustHypothesis, log_prior, normal_log_likelihood_ratio
@@ -21,8 +21,9 @@ from bfa_core.models.correlation_ridge import weighted_lines
 
 SIGNS = {"two-sided": (1, -1), "positive": (1,), "negative": (-1,)}
 MAX_Z = 400  # the widest prior, Beta(0.1, 0.1), has fallen by a factor of e^80 here
-# A side this far below the other, in logs, cannot change their sum.
-NEGLIGIBLE_SIDE = 15
+# An integral this far below another, in logs, cannot change their sum.
+NEGLIGIBLE = 15
+DOING = "Weighing the hypotheses"
 DRAWS, QUICK_DRAWS, FEWEST_DRAWS = 20_000, 2500, 1000
 # Each draw costs a pass over the rows. Large data need fewer, as their posterior is nearly normal.
 ROWS_FOR_ALL_DRAWS = 500
@@ -39,6 +40,22 @@ class BayesFactor:
         return self.log / float(np.log(10))
 
 
+class Part(NamedTuple):
+    log_density: LogDensity
+    modes: list[Mode]
+
+
+def _log_mass(parts: list[Part]) -> float:
+    return max(mode.log_mass for part in parts for mode in part.modes)
+
+
+def _summed(integrals: list[tuple[float, float]]) -> tuple[float, float]:
+    """The log of a sum and its error, from the logs of independent terms and theirs."""
+    logs, errors = np.array(integrals).T
+    total = np.logaddexp.reduce(logs)
+    return float(total), float(np.linalg.norm(np.exp(logs - total) * errors))
+
+
 class Evidence:
     """The Bayes factors of one model. Each integral is worked out once, when it is first needed."""
 
@@ -46,7 +63,7 @@ class Evidence:
         self.spec, self.seed = spec, seed
         self.draws = int(np.clip(draws * ROWS_FOR_ALL_DRAWS / len(spec.x.values), FEWEST_DRAWS, draws))
         self._integrals: dict[int, tuple[float, float]] = {}
-        self._found: dict[int, tuple[RobustHypothesis, list[Mode]]] = {}
+        self._found: dict[int, list[Part]] = {}
 
     def with_prior(self, prior: RhoPrior, draws: int) -> Self:
         other = type(self)(replace(self.spec, prior=prior), self.seed, draws)
@@ -64,18 +81,16 @@ class Evidence:
                 f"The robust Bayes factor is not given, because its simulation failed a check: {failure}. "
                 "The estimate is not affected, and the normal model's Bayes factor needs no simulation."
             ) from None
-        (null, null_error), (logs, errors) = parts[0], np.array(parts[1:]).T
-        total = np.logaddexp.reduce(logs)
-        error = np.hypot(null_error, np.linalg.norm(np.exp(logs - total) * errors))
+        (null, null_error), (total, error) = parts[0], _summed(parts[1:])
         if alternative != "two-sided":
             total -= log_integral_from_zero(lambda z: log_prior(signs[1] * z, self.spec.prior), MAX_Z)
-        return BayesFactor(alternative, float(total - null), float(error))
+        return BayesFactor(alternative, float(total - null), float(np.hypot(error, null_error)))
 
     def _weighty(self, signs: tuple[int, ...], progress: Progress) -> list[int]:
         if not self.spec.robust:
             return list(signs)
-        masses = {sign: max(mode.log_mass for mode in self._modes(sign, progress)[1]) for sign in signs}
-        return [sign for sign in signs if masses[sign] > max(masses.values()) - NEGLIGIBLE_SIDE]
+        masses = {sign: _log_mass(self._parts(sign, progress)) for sign in signs}
+        return [sign for sign in signs if masses[sign] > max(masses.values()) - NEGLIGIBLE]
 
     def _integral(self, sign: int, progress: Progress) -> tuple[float, float]:
         if sign not in self._integrals:
@@ -94,19 +109,20 @@ class Evidence:
         return value, 0.0
 
     def _simulated(self, sign: int, progress: Progress) -> tuple[float, float]:
-        return log_integral(
-            *self._modes(sign, progress),
-            draws=self.draws,
-            rng=np.random.default_rng([self.seed, sign + 2]),
-            progress=lambda share: progress(share, "Weighing the hypotheses"),
-            batch=self._likelihood.batch,
+        parts, rng = self._parts(sign, progress), np.random.default_rng([self.seed, sign + 2])
+        options: dict[str, Any] = {"draws": self.draws, "rng": rng, "batch": self._likelihood.batch}
+        return _summed(
+            [log_integral(*part, progress=lambda share: progress(share, DOING), **options) for part in parts]
         )
 
-    def _modes(self, sign: int, progress: Progress) -> tuple[RobustHypothesis, list[Mode]]:
+    def _parts(self, sign: int, progress: Progress) -> list[Part]:
         if sign not in self._found:
-            progress(0, "Weighing the hypotheses")
-            hypothesis = RobustHypothesis(self.spec, self._likelihood, sign)
-            self._found[sign] = hypothesis, find_modes(hypothesis, hypothesis.starts())
+            progress(0, DOING)
+            hypothesis, parts = RobustHypothesis(self.spec, self._likelihood, sign), []
+            for index in range(len(hypothesis.ridges)):
+                density = partial(hypothesis.log_density, index)
+                parts.append(Part(density, find_modes(density, hypothesis.starts(index), longest_step=0.4)))
+            self._found[sign] = [part for part in parts if _log_mass([part]) > _log_mass(parts) - NEGLIGIBLE]
         return self._found[sign]
 
     @cached_property

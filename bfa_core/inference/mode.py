@@ -25,17 +25,22 @@ class Mode:
         return self.height + float(np.linalg.slogdet(self.root)[1])
 
 
-def find_modes(log_density: LogDensity, starts: list[tuple[Floats, Floats]]) -> list[Mode]:
+def find_modes(
+    log_density: LogDensity, starts: list[tuple[Floats, Floats]], longest_step: float = np.inf
+) -> list[Mode]:
     """The mode near each (start, rough SD), less those that hold next to no probability."""
-    modes = [find_mode(log_density, start, rough_sd) for start, rough_sd in starts]
+    modes = [find_mode(log_density, start, rough_sd, longest_step) for start, rough_sd in starts]
     if not modes:
         raise CheckFailed("it found no plausible values")
     highest = max(mode.log_mass for mode in modes)
     return [mode for mode in modes if mode.log_mass > highest - 20]
 
 
-def find_mode(log_density: LogDensity, start: Floats, rough_sd: Floats) -> Mode:
-    """Newton's method, in coordinates rescaled each round so that the posterior SD is about 1."""
+def find_mode(log_density: LogDensity, start: Floats, rough_sd: Floats, longest_step: float = np.inf) -> Mode:
+    """Newton's method, in coordinates rescaled each round so that the posterior SD is about 1.
+
+    `longest_step`, in any one coordinate, keeps the search from leaping over a valley to a higher mode.
+    """
     point, root = start, np.diag(rough_sd)
     for _ in range(MAX_ITERATIONS):
         height, gradient, curvature = _derivatives(log_density, point, root)
@@ -47,6 +52,8 @@ def find_mode(log_density: LogDensity, start: Floats, rough_sd: Floats) -> Mode:
         well_scaled = np.abs(values).min() > 0.02 and values[-1] < 50
         if well_scaled and gradient @ gradient < 0.05:
             return Mode(point + step, root, height)
+        if (length := np.abs(step).max()) > longest_step:
+            step *= longest_step / length
         tried = point[:, None] + step[:, None] * STEP_LENGTHS
         heights = log_density(tried)
         if heights.max() > height:

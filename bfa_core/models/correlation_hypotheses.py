@@ -10,13 +10,18 @@ from scipy.special import betaln, hyp2f1
 from bfa_core.arrays import Floats
 from bfa_core.models.correlation import CorrelationModel, RhoPrior
 from bfa_core.models.correlation_density import MEAN_NU_MINUS_ONE, CorrelationDensity
-from bfa_core.models.correlation_ridge import LOG_NU_MINUS_ONE, Lines, along_ridge, fit_ridge, peaks
+from bfa_core.models.correlation_ridge import LOG_NU_MINUS_ONE, Lines, along_ridge, constrained_ridges, peaks
 
 _LOG_SIZES = np.linspace(-18, 3.4, 400)  # of z
 
 
 def log_cosh(z: Floats | float) -> Floats:
     return np.logaddexp(z, -z) - np.log(2)
+
+
+def log_misfit(z: Floats, atanh_r: Floats | float) -> Floats:
+    """log(1 - rho r)."""
+    return log_cosh(z - atanh_r) - log_cosh(z) - log_cosh(atanh_r)
 
 
 def log_prior(z: Floats, prior: RhoPrior) -> Floats:
@@ -27,9 +32,9 @@ def log_prior(z: Floats, prior: RhoPrior) -> Floats:
 
 def normal_log_likelihood_ratio(z: Floats, n: int, atanh_r: float) -> Floats:
     """Against rho = 0, with centres and SDs integrated out: the ratio of sampling densities of r."""
-    log_misfit = log_cosh(z - atanh_r) - log_cosh(z) - log_cosh(atanh_r)  # log(1 - rho r)
-    series = _hypergeometric(n, 1 - np.exp(log_misfit) / 2) / _hypergeometric(n, np.array(0.5))
-    return -(n - 1) * log_cosh(z) - (n - 1.5) * log_misfit + np.log(series)
+    misfit = log_misfit(z, atanh_r)
+    series = _hypergeometric(n, 1 - np.exp(misfit) / 2) / _hypergeometric(n, np.array(0.5))
+    return -(n - 1) * log_cosh(z) - (n - 1.5) * misfit + np.log(series)
 
 
 def _hypergeometric(n: int, x: Floats) -> Floats:
@@ -52,30 +57,33 @@ class RobustHypothesis:
 
     def __init__(self, model: CorrelationModel, likelihood: CorrelationDensity, sign: int) -> None:
         self.prior, self.likelihood, self.sign = model.prior, likelihood, sign
-        centre = np.zeros((6, len(LOG_NU_MINUS_ONE)))
-        lines, _ = fit_ridge(
-            model.x.standardised,
-            model.y.standardised,
-            constrain=lambda lines: self._placed(self._landmarks(lines), centre)[0],
-        )
-        self.ridge = self._landmarks(lines)
-        self.ridge_steps = np.diff(self.ridge, append=self.ridge[:, -1:])
+        found = constrained_ridges(model.x.standardised, model.y.standardised, self._constrained)
+        self.ridges = [self._landmarks(lines) for lines in found]
 
-    def starts(self) -> list[tuple[Floats, Floats]]:
-        """A point near each mode, with a guess at the posterior SDs there."""
+    def starts(self, part: int) -> list[tuple[Floats, Floats]]:
+        """A point near each mode of one part, with a guess at the posterior SDs there."""
         size, sd = 6 if self.sign else 5, self.likelihood.n**-0.5
         points = np.vstack([LOG_NU_MINUS_ONE, np.zeros((size - 1, len(LOG_NU_MINUS_ONE)))])
+        z_sd = np.minimum(1, sd / np.exp(self.ridges[part][5]))
         return [
-            (
-                points[:, node],
-                np.r_[min(0.7, 7 * sd), [sd] * 4, min(1, sd / np.exp(self.ridge[5, node]))][:size],
-            )
-            for node in np.flatnonzero(peaks(self(points)))
+            (points[:, node], np.r_[min(0.7, 7 * sd), [sd] * 4, z_sd[node]][:size])
+            for node in np.flatnonzero(peaks(self.log_density(part, points)))
         ]
 
-    def __call__(self, points: Floats) -> Floats:
+    def log_density(self, part: int, points: Floats) -> Floats:
+        """Each ridge measures its own part of the density, mostly what lies nearest. The parts sum to all."""
         with np.errstate(all="ignore"):
-            lines, density = self._placed(along_ridge(self.ridge, self.ridge_steps, points[0]), points)
+            here = [along_ridge(one, np.diff(one, append=one[:, -1:]), points[0]) for one in self.ridges]
+            lines, density = self._placed(here[part], points)
+            if len(here) > 1:
+                near = [
+                    -(
+                        np.hypot((lines.mu_x - one[0]) / lines.sigma_x, (lines.mu_y - one[1]) / lines.sigma_y)
+                        ** 2
+                    )
+                    for one in here
+                ]
+                density += near[part] - np.logaddexp.reduce(near)
             nu = 1 + np.exp(points[0])
             density += points[0] - nu / MEAN_NU_MINUS_ONE + self.likelihood.t_log_likelihood(lines, nu)
         density[~np.isfinite(density)] = -np.inf
@@ -96,16 +104,20 @@ class RobustHypothesis:
         mu_x, mu_y, log_x, log_y, atanh_r, log_size = landmarks
         z = self.sign * np.exp(log_size + points[5]) if self.sign else np.zeros_like(mu_x)
         stretch = log_cosh(z)
-        log_misfit = log_cosh(z - atanh_r) - stretch - log_cosh(atanh_r)  # log(1 - rho r)
+        misfit = log_misfit(z, atanh_r)
         # In the normal model these two changes of variable make the scales independent of rho.
-        half_sinh = points[4] * np.exp(log_misfit / 2)
+        half_sinh = points[4] * np.exp(misfit / 2)
         half_ratio = np.arcsinh(half_sinh)
-        level = points[3] + stretch + (log_misfit + np.log1p(2 * points[4] ** 2)) / 2
+        level = points[3] + stretch + (misfit + np.log1p(2 * points[4] ** 2)) / 2
         sigma_x, sigma_y = np.exp(log_x + level - half_ratio), np.exp(log_y + level + half_ratio)
         slope, residual = np.tanh(z) * sigma_y / sigma_x, sigma_y * np.exp(-stretch)
         shift = points[1] * sigma_x
         lines = Lines(mu_x + shift, mu_y + slope * shift + points[2] * residual, sigma_x, slope, residual)
-        density = np.log(sigma_x * residual) + (log_misfit - np.log1p(half_sinh**2)) / 2
+        density = np.log(sigma_x * residual) + (misfit - np.log1p(half_sinh**2)) / 2
         if self.sign:
             density += log_prior(z, self.prior) + log_size + points[5]
         return lines, density
+
+    def _constrained(self, lines: Lines) -> Lines:
+        """The nearest fits that the hypothesis allows."""
+        return self._placed(self._landmarks(lines), np.zeros((6, len(lines.mu_x))))[0]

@@ -54,27 +54,57 @@ def weighted_lines(x: Floats, y: Floats, weights: Floats) -> tuple[Lines, Floats
     return Lines(mu_x, mu_y, np.sqrt(variance_x), slope, np.sqrt(variance_residual)), distances
 
 
-def fit_ridge(x: Floats, y: Floats, constrain: Callable[[Lines], Lines] | None = None) -> tuple[Lines, int]:
-    """The fit for each value of NU, by iterated reweighting, and the position of the likeliest.
+type Constraint = Callable[[Lines], Lines]
 
-    With `constrain`, rows are weighted by their distance from what it makes of each fit.
+
+def fit_ridge(x: Floats, y: Floats) -> tuple[Lines, int]:
+    """The fit for each value of NU, by iterated reweighting, and the position of the likeliest."""
+    x, y = _subsample(x, y)
+    lines, distances = _reweighted(x, y, NU, x**2 + y**2, None)
+    log_area = np.log(lines.sigma_x * lines.sigma_residual)
+    log_likelihood = -len(x) * log_area - (NU / 2 + 1) * np.log1p(distances / NU[:, None]).sum(axis=1)
+    return lines, int(log_likelihood.argmax())
+
+
+def constrained_ridges(x: Floats, y: Floats, constrain: Constraint) -> list[Lines]:
+    """Ridges on which rows are weighted by their distance from what `constrain` makes of each fit.
+
+    A constraint can give each cluster of rows its own mode, at least under the heaviest tails.
     """
-    if len(x) > MAX_ROWS:
-        some = np.random.default_rng(0).choice(len(x), MAX_ROWS, replace=False)
-        x, y = x[some], y[some]
-    nu = NU[:, None]
-    distances = x**2 + y**2
-    previous = np.full(len(NU), np.inf)
+    x, y = _subsample(x, y)
+    ridges = [_reweighted(x, y, NU, x**2 + y**2, constrain)[0]]
+    places = (len(x) * np.array([0.12, 0.37, 0.62, 0.87])).astype(int)
+    seeds = np.r_[x.argsort()[places], y.argsort()[places]]
+    distances = (x - x[seeds, None]) ** 2 + (y - y[seeds, None]) ** 2
+    distances /= np.sort(distances)[:, len(x) // 4 + 1, None] + 1e-12
+    clusters, distances = _reweighted(x, y, np.full(len(seeds), NU[0]), distances, constrain)
+    for index, start in enumerate(distances):
+        known = np.array([(ridge.mu_x[0], ridge.mu_y[0]) for ridge in ridges])
+        if constrain(clusters).distances(known[:, 0], known[:, 1])[index].min() > 1:
+            ridges.append(_reweighted(x, y, NU, start, constrain)[0])
+    return ridges
+
+
+def _subsample(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    if len(x) <= MAX_ROWS:
+        return x, y
+    some = np.random.default_rng(0).choice(len(x), MAX_ROWS, replace=False)
+    return x[some], y[some]
+
+
+def _reweighted(
+    x: Floats, y: Floats, nu: Floats, distances: Floats, constrain: Constraint | None
+) -> tuple[Lines, Floats]:
+    previous = np.full(len(nu), np.inf)
     for _ in range(40):
-        lines, distances = weighted_lines(x, y, 1 / (nu + distances))
+        lines, distances = weighted_lines(x, y, 1 / (nu[:, None] + distances))
         if constrain:
             distances = constrain(lines).distances(x, y)
         log_area = np.log(lines.sigma_x * lines.sigma_residual)
         if np.abs(log_area - previous).max() < 0.02:
             break
         previous = log_area
-    log_likelihood = -len(x) * log_area - (NU / 2 + 1) * np.log1p(distances / nu).sum(axis=1)
-    return lines, int(log_likelihood.argmax())
+    return lines, distances
 
 
 def along_ridge(ridge: Floats, steps: Floats, log_nu_minus_one: Floats) -> Floats:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -135,6 +137,21 @@ def test_the_robust_factor_against_a_tempered_sampler(frame, prior):
     null, *sides = (robust_by_tempering(frame, prior, sign) for sign in (0, 1, -1))
     # The tempered sampler's own error is about 0.06.
     assert log_factors(frame, prior, "robust")[1:] == pytest.approx(np.array(sides) - null, abs=0.2)
+
+
+@pytest.mark.parametrize("spread", [0.3, 0.1])
+def test_the_null_finds_a_mode_on_each_of_two_clusters(spread):
+    noise = np.random.default_rng(3).standard_normal((30, 2))
+    values = np.r_[0.3 * noise[:16] + 6, spread * noise[16:] - 6]
+    spec = correlation_model(pd.DataFrame(values, columns=["x", "y"]), "x", "y", (1, 1), "robust")
+    # Priors set by another centre and scale are the same priors, but start the search in the other cluster.
+    factors = [
+        Evidence(replace(spec, x=replace(spec.x, **start), y=replace(spec.y, **start)), 0).bayes_factor(
+            "two-sided"
+        )
+        for start in ({"centre": 6, "scale": 0.3}, {"centre": -6, "scale": spread})
+    ]
+    assert factors[0].log == pytest.approx(factors[1].log, abs=0.05)
 
 
 def test_the_robust_factor_becomes_the_normal_one_as_nu_grows(monkeypatch):
