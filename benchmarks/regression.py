@@ -2,13 +2,16 @@
 
 import logging
 import tracemalloc
+from statistics import median
 
 import bambi
 import numpy as np
 import pandas as pd
+from arviz_stats.base import array_stats
+from scipy.special import expit
 
 import bfa_core as bfa
-from benchmarks.timing import report, typical_seconds
+from benchmarks.timing import report, timed, typical_seconds
 from bfa_core.site_files import SITE
 
 A, M, D = "MedianAgeMarriage", "Marriage", "Divorce"
@@ -20,6 +23,38 @@ def in_bambi(frame):
     priors["sigma"] = bambi.Prior("Exponential", lam=1)
     model = bambi.Model(f"{D} ~ {M} + {A}", (frame - frame.mean()) / frame.std(), priors=priors)
     return model.fit(chains=4, progressbar=False)
+
+
+def family_data(family):
+    rng = np.random.default_rng(9)
+    frame = pd.DataFrame(rng.standard_normal((500, 5)), columns=list("abcde"))
+    eta = frame @ rng.normal(0, 0.4, 5)
+    outcomes = {
+        "robust": eta + rng.standard_t(3, 500),
+        "binary": (rng.random(500) < expit(eta)).astype(int),
+        "count": rng.poisson(np.exp(1 + eta) * rng.gamma(3, 1 / 3, 500)),
+    }
+    return frame.assign(y=outcomes[family])
+
+
+def compare_family(family, bambi_family):
+    """Effective draws of the first slope per second, and how far apart the two posterior means are."""
+    frame = family_data(family)
+    fit = bfa.regress(frame, "y", list("abcde"), family)
+    ours = fit.diagnostics.effective_size / typical_seconds(
+        lambda: bfa.regress(frame, "y", list("abcde"), family), 9
+    )
+
+    def run():
+        return bambi.Model("y ~ a + b + c + d + e", frame, family=bambi_family).fit(
+            chains=4, progressbar=False
+        )
+
+    slopes = run().posterior["a"].to_numpy()
+    peer = array_stats.ess(slopes) / median(timed(run)[0] for _ in range(3))
+    gap = abs(fit.slope("a").mean() - slopes.mean()) / slopes.std()
+    measure = f"{family}, 500 x 5, against Bambi (means {gap:.2f} SD apart)"
+    report(measure, f"{ours:,.0f} /s", f"{peer:,.0f} /s", ours / peer, "at least 30, aim 100")
 
 
 def main():
@@ -44,6 +79,9 @@ def main():
         ours / one,
         "at most 10",
     )
+
+    for family, in_bambi_terms in {"robust": "t", "binary": "bernoulli", "count": "negativebinomial"}.items():
+        compare_family(family, in_bambi_terms)
 
     rng = np.random.default_rng(0)
     x = rng.standard_normal((1_000_000, 20))

@@ -7,7 +7,7 @@ from .fits.correlation_influence import both_models as both_models
 from .fits.correlation_matrix import correlate_matrix as correlate_matrix
 from .fits.correlation_sweeps import prior_sensitivity as prior_sensitivity
 from .fits.correlation_sweeps import sequential as sequential
-from .fits.dag import fit_dag as fit_dag
+from .fits.fit_dag import fit_dag as fit_dag
 from .fits.implications import check_implications as check_implications
 from .fits.regress import regress as regress
 from .intake import read_table as read_table

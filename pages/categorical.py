@@ -12,11 +12,14 @@ from bfa_core.models.priors import Priors
 from bfa_core.models.regression import Formula
 from bfa_core.plots.categorical import contrasts_figure, individuals_figure, means_figure
 from bfa_core.report import contrasts as words
+from bfa_core.report.families import family_suggestion
 from bfa_core.report.regression import method_sentence
 from bfa_core.ui import contrast_picker, regression_priors, regression_tabs, results, take_away, text
 from bfa_core.ui.chart import chart
 from bfa_core.ui.coding_demo import show_coding
 from bfa_core.ui.links import live
+from bfa_core.ui.one_sample import show_one_sample
+from bfa_core.ui.outcome_picker import choose_details, choose_family
 from bfa_core.ui.regression_request import Request, choose_interactions, choose_options, options_button
 from bfa_core.ui.settings import choose, choose_several, show_tabs
 from bfa_core.ui.workspace import current_data
@@ -26,20 +29,30 @@ PAGE = "categorical"
 
 def page() -> None:
     data = current_data()
-    if not data.numbers or not data.groupings or len({*data.numbers, *data.groupings}) < 2:
-        text.needs_columns(
-            bool(data.table.questions), "Comparing groups needs a numeric outcome and a category."
-        )
+    if not (outcomes := data.numbers + data.categories):
+        text.needs_columns(bool(data.table.questions), "Comparing groups needs an outcome.")
         return
-    first, second, third, fourth, fifth = st.columns([4, 5, 4, 4, 2.8], vertical_alignment="bottom")
+    first, kind, second, third, fourth, fifth = st.columns(
+        [4, 2.9, 4.4, 3.6, 3.6, 3], vertical_alignment="bottom"
+    )
     with first:
         measured = [name for name in data.numbers if name not in data.coded]
-        y = choose("Outcome", data.numbers, f"{PAGE}.y", next(iter(measured), data.numbers[-1]))
+        y = choose("Outcome", outcomes, f"{PAGE}.y", (measured or data.numbers[::-1] or outcomes[::-1])[0])
+    with kind:
+        family = choose_family(PAGE, data, y)
+    with st.container(horizontal=True):
+        outcome = choose_details(PAGE, data, y, family)
     with second:
-        offered = [name for name in data.groupings if name != y]
-        categories = choose_several("Categories", offered, f"{PAGE}.categories", offered[:1])
+        offered = [name for name in data.groupings if name not in (y, outcome.size)]
+        if outcome.size:
+            # In a table of totals, each group has a row of its own and so looks like an id.
+            offered += [name for name, role in data.roles.items() if role == "id" and name in data.usable]
+        hint = "Choose none to compare one sample with a value, or two paired columns."
+        categories = choose_several(
+            "Categories", offered, f"{PAGE}.categories", offered[:1], placeholder="None", help=hint
+        )
     with third:
-        numbers = [name for name in data.numbers if name not in (y, *categories)]
+        numbers = [name for name in data.numbers if name not in (y, *categories) and categories]
         hint = "Numbers to hold fixed, so that groups are compared like with like."
         covariates = choose_several(
             "Covariates", numbers, f"{PAGE}.covariates", placeholder="None", help=hint
@@ -48,15 +61,17 @@ def page() -> None:
         interactions = choose_interactions(PAGE, categories + covariates)
     with fifth, options_button():
         options = choose_options(PAGE)
-    if not categories:
-        st.info("Choose at least one category. To use another column, change its kind on the Data page.")
-        return
-    result(Request(y, Formula.of(categories + covariates, interactions), tuple(categories), options))
+    if categories:
+        result(
+            Request(y, Formula.of(categories + covariates, interactions), tuple(categories), options, outcome)
+        )
+    else:
+        show_one_sample(Request(y, Formula(()), (), options, outcome))
 
 
 @live
 def result(request: Request) -> None:
-    data, priors = current_data(), regression_priors.chosen_priors(PAGE, request.y)
+    data, priors = current_data(), regression_priors.chosen_priors(PAGE, request.y, request.outcome.family)
     try:
         fit = request.fit(data, priors)
     except InputError as error:
@@ -75,6 +90,7 @@ def result(request: Request) -> None:
         with text.problems_shown():
             contrasts = contrast_picker.contrasts_for(fit, name, sides, conditions)
             text.answer(words.headline(contrasts, len(sides), interval, margin))
+            text.caption(f"{words.side_notes(contrasts, interval)} {family_suggestion(fit) or ''}")
         text.notices(words.level_notices(fit, name, list(means.columns)))
 
     left, right = st.columns(2, gap="medium")
@@ -106,6 +122,8 @@ def result(request: Request) -> None:
         "Model checks": lambda: regression_tabs.show_checks(PAGE, data, fit),
         "Model and priors": lambda: regression_priors.show_model_and_priors(PAGE, fit),
     }
+    if not fit.spec.family.linear:
+        del tabs["Individuals"], tabs["Index or indicator"]
     report = partial(categorical_report, contrasts, len(sides), margin, interval, data.name_rows)
     show_tabs(tabs | take_away.shared_tabs(fit, PAGE, report if contrasts else None), f"{PAGE}.tab")
 

@@ -9,7 +9,8 @@ from bfa_core.causal import Dag
 from bfa_core.errors import InputError
 from bfa_core.export.causal_report import causal_report
 from bfa_core.export.document import Report
-from bfa_core.fits.dag import DagFit, fit_dag
+from bfa_core.fits.dag import DagFit
+from bfa_core.fits.fit_dag import fit_dag
 from bfa_core.fits.implications import check_implications
 from bfa_core.models.design import Category
 from bfa_core.models.priors import Priors
@@ -20,6 +21,7 @@ from bfa_core.ui import dag_editor, dag_tabs, intervention, regression_priors, r
 from bfa_core.ui.chart import chart
 from bfa_core.ui.dataset import Dataset
 from bfa_core.ui.links import live
+from bfa_core.ui.outcome_picker import choose_family, two_values
 from bfa_core.ui.regression_request import Options, choose_options, options_button
 from bfa_core.ui.settings import choose_several, show_tabs, widget_state
 from bfa_core.ui.workspace import current_data
@@ -42,6 +44,7 @@ def page() -> None:
     tabs: dict[str, Callable[[], None]] = {}
     labels: dict[tuple[str, str], str] = {}
     intervened: list[str] = []
+    caption = "How to read this"
 
     if len(dag.observed) < 2 or not dag.arrows + dag.confounded:
         headline.info(START)
@@ -52,9 +55,11 @@ def page() -> None:
         with places[5], options_button():
             coded = choose_several("Numbers that are codes for categories", data.coded, f"{PAGE}.categorical")
             options = choose_options(PAGE)
+            modelled = [name for name in dag.observed if dag.parents(name) and can_watch(data, name)]
+            families = {name: choose_family(PAGE, data, name, f"Family of {name}") for name in modelled}
         with headline, text.problems_shown():
-            fit = fitted(data, dag, coded, options)
-            labels = words.arrow_labels(fit)
+            fit = fitted(data, dag, coded, options, families)
+            labels, caption = words.arrow_labels(fit), words.arrows_caption(fit)
             question = pose_question(fit, x, y, places)
             tabs = answer(data, fit, question, right)
             intervened = [x, *question.hold]
@@ -65,10 +70,13 @@ def page() -> None:
         }
     if dag.nodes:
         with drawing:
-            caption = "Numbers are standardised slopes." if labels else "How to read this"
             results.show_dag(dag_dot(dag, labels=labels, intervened=intervened), "your DAG", caption, LEGEND)
     last = {name: tabs.pop(name) for name in ("Equations", "Diagnostics", take_away.TAB) if name in tabs}
     show_tabs(tabs | {"Fork, pipe, collider": dag_tabs.show_teaching} | last, f"{PAGE}.tab")
+
+
+def can_watch(data: Dataset, name: str) -> bool:
+    return name in data.numbers or (name in data.categories and bool(two_values(data, name)))
 
 
 def choose_roles(data: Dataset, dag: Dag, first: results.Place, second: results.Place) -> Dag:
@@ -76,7 +84,7 @@ def choose_roles(data: Dataset, dag: Dag, first: results.Place, second: results.
     ordered = [name for name in dag.order if name in dag.observed]
     x = dag.exposure if dag.exposure in ordered else next(one for one in ordered if one != dag.outcome)
     others = [name for name in ordered if name != x]
-    others = [name for name in others if name not in data.categories] or others
+    others = [name for name in others if can_watch(data, name)] or others
     y = dag.outcome if dag.outcome in others else others[-1]
 
     def set_roles(exposure: str, outcome: str | None) -> None:
@@ -87,23 +95,27 @@ def choose_roles(data: Dataset, dag: Dag, first: results.Place, second: results.
     return dag.with_roles(x, y)
 
 
-def fitted(data: Dataset, dag: Dag, coded: list[str], options: Options) -> DagFit:
+def fitted(data: Dataset, dag: Dag, coded: list[str], options: Options, families: dict[str, str]) -> DagFit:
     if gone := [name for name in dag.observed if name not in data.usable]:
         raise InputError(
             f"The DAG uses “{gone[0]}”, which is not a usable column now. Remove it from the DAG."
         )
-    own = {name: regression_priors.chosen_priors(PAGE, name) for name in dag.observed}
+    own = {
+        name: regression_priors.chosen_priors(PAGE, name, families.get(name, "normal"))
+        for name in dag.observed
+    }
     common = regression_priors.chosen_priors(PAGE, "")
     with results.progress_bar() as progress:
         return data.remembered(
             "dag",
-            (dag.with_roles(None, None), tuple(own.values()), tuple(coded), options),
+            (dag.with_roles(None, None), tuple(own.values()), tuple(coded), options, tuple(families.items())),
             lambda: fit_dag(
                 data.frame,
                 dag,
                 common,
                 **vars(options),
                 node_priors=own,
+                families=families,
                 categorical=coded,
                 progress=progress,
             ),

@@ -15,12 +15,14 @@ from bfa_core.plots.categorical import means_figure
 from bfa_core.plots.regression import line_figure, prior_figure
 from bfa_core.report import regression as words
 from bfa_core.report.contrasts import averaging_sentence
+from bfa_core.report.families import family_suggestion
 from bfa_core.report.numbers import listed
 from bfa_core.ui import regression_priors, regression_tabs, results, take_away, text
 from bfa_core.ui.chart import chart
 from bfa_core.ui.dataset import Dataset
 from bfa_core.ui.links import live
 from bfa_core.ui.model_comparison import comparer, show_comparison
+from bfa_core.ui.outcome_picker import choose_details, choose_family
 from bfa_core.ui.regression_request import Request, choose_interactions, choose_options, options_button
 from bfa_core.ui.settings import choose, choose_several, show_tabs
 from bfa_core.ui.workspace import current_data
@@ -31,14 +33,16 @@ SENTENCES_SHOWN = 5
 
 def page() -> None:
     data = current_data()
-    if not data.numbers or len(data.numbers) + len(data.categories) < 2:
-        text.needs_columns(
-            bool(data.table.questions), "A regression needs a numeric outcome and a predictor."
-        )
+    if len(data.numbers) + len(data.categories) < 2:
+        text.needs_columns(bool(data.table.questions), "A regression needs an outcome and a predictor.")
         return
-    first, second, third, fourth = st.columns([4, 8, 4, 2.6], vertical_alignment="bottom")
+    first, kind, second, third, fourth = st.columns([4, 2.8, 7, 3.6, 2.8], vertical_alignment="bottom")
     with first:
-        y = choose("Outcome", data.numbers, f"{PAGE}.y")
+        y = choose("Outcome", data.numbers + data.categories, f"{PAGE}.y")
+    with kind:
+        family = choose_family(PAGE, data, y)
+    with st.container(horizontal=True):
+        outcome = choose_details(PAGE, data, y, family)
     offered = [name for name in data.numbers + data.categories if name != y]
     with second:
         predictors = choose_several("Predictors", offered, f"{PAGE}.predictors", offered[:2])
@@ -51,12 +55,12 @@ def page() -> None:
         st.info("Choose at least one predictor.")
         return
     categorical = tuple(name for name in coded if name in predictors)
-    result(Request(y, Formula.of(predictors, interactions), categorical, options))
+    result(Request(y, Formula.of(predictors, interactions), categorical, options, outcome))
 
 
 @live
 def result(request: Request) -> None:
-    data, priors = current_data(), regression_priors.chosen_priors(PAGE, request.y)
+    data, priors = current_data(), regression_priors.chosen_priors(PAGE, request.y, request.outcome.family)
     try:
         fit = request.fit(data, priors)
     except InputError as error:
@@ -65,6 +69,8 @@ def result(request: Request) -> None:
     with st.container(gap="xsmall"):
         show_answer(fit)
         hint_at_codes(data, fit)
+        if suggestion := family_suggestion(fit):
+            text.caption(suggestion)
     show_figures(data, fit)
     regression_priors.show_notices(PAGE, list(fit.notices), bool(fit.prior_driven) and priors != Priors())
     interval, compared = results.current_interval(), comparer(data, request, fit.spec.priors)

@@ -11,6 +11,7 @@ from bfa_core.fits.interval import Interval
 from bfa_core.plots.causal import intervention_figure
 from bfa_core.plots.dag import LEGEND, dag_dot
 from bfa_core.report import causal as words
+from bfa_core.report.families import quantity
 from bfa_core.report.model_description import likelihood_sentence, priors_sentence, priors_table
 
 
@@ -37,10 +38,10 @@ def causal_report(fit: DagFit, q: words.Question, checked: Implications, interva
         Captioned(
             "The effect and its parts.", words.effects_table(fit, q, words.effect_parts(fit, q), interval)
         ),
-        sensitivity_table(parts_under, interval, f"Changes in mean {q.y}."),
+        sensitivity_table(parts_under, interval, f"Changes in {quantity(equations[q.y])}."),
     ]
     graph: list[Part] = [
-        Captioned(f"Numbers are standardised slopes. {LEGEND}", drawing),
+        Captioned(f"{words.arrows_caption(fit)} {LEGEND}", drawing),
         "In dagitty's syntax: "
         f"{'; '.join(line.strip() for line in dag.to_text().splitlines()).replace('{;', '{')}",
         *(words.adjustment_sentence(dag, q.x, q.y, effect) for effect in ("total", "direct")),

@@ -8,6 +8,7 @@ from bfa_core.arrays import Floats
 from bfa_core.errors import InputError
 from bfa_core.export.document import Captioned, Part, Report, Section
 from bfa_core.export.shared_sections import PRIOR_WIDTHS, computation_section, computation_sentence
+from bfa_core.fits.classical import one_sample_test
 from bfa_core.fits.comparison import Comparison, comparable_effects
 from bfa_core.fits.contrasts import Contrast
 from bfa_core.fits.interval import Interval
@@ -15,12 +16,13 @@ from bfa_core.fits.regress import with_prior_width
 from bfa_core.fits.regression import RegressionFit
 from bfa_core.models.design import Setting
 from bfa_core.plots import checks
-from bfa_core.plots.categorical import contrasts_figure, individuals_figure, means_figure
+from bfa_core.plots.categorical import contrasts_figure, individuals_figure, means_figure, one_sample_figure
 from bfa_core.plots.intervals import models_figure
 from bfa_core.plots.regression import line_figure
 from bfa_core.plots.theme import RowNamer
 from bfa_core.report import comparison as comparing
 from bfa_core.report import contrasts as contrasting
+from bfa_core.report import families
 from bfa_core.report import regression as words
 from bfa_core.report.model_description import likelihood_sentence, priors_sentence, priors_table
 from bfa_core.report.numbers import Estimate
@@ -49,7 +51,9 @@ def regression_report(
     sections = [Section("Result", [*figures, *coefficient_tables(fit, interval)])]
     if comparison:
         sections.append(_comparison_section(comparison, fit, interval))
-    note = "Slopes, and levels less the average."
+    note = "Slopes, and levels less the average" + (
+        "." if model.family.linear else f", in {model.family.scale}."
+    )
     return Report(
         f"Regression of {model.outcome.name} on {model.formula}",
         [*words.answer_sentences(fit, interval), words.fit_sentence(fit, interval), *fit.notices],
@@ -71,7 +75,7 @@ def categorical_report(
         ),
         Captioned("Contrasts.", contrasting.contrasts_table(contrasts, interval, margin)),
     ]
-    if len(contrasts) == 1:
+    if len(contrasts) == 1 and fit.spec.family.linear:
         sentence = contrasting.individuals_sentence(contrasts[0], interval)
         result.append(Captioned(sentence, individuals_figure(contrasts[0], interval)))
 
@@ -82,11 +86,37 @@ def categorical_report(
     notices = [*fit.notices, *contrasting.level_notices(fit, name, list(means.columns))]
     return Report(
         f"{fit.spec.outcome.name} by {name}",
-        [contrasting.headline(contrasts, asked, interval, margin), averaging, *notices],
+        [
+            contrasting.headline(contrasts, asked, interval, margin),
+            contrasting.side_notes(contrasts, interval),
+            averaging,
+            *notices,
+        ],
         _methods(fit, interval),
         [
             Section("Result", [*result, *coefficient_tables(fit, interval)]),
             *_model_sections(fit, interval, name_rows, differences, "Differences in means."),
+        ],
+    )
+
+
+def one_sample_report(fit: RegressionFit, value: float, interval: Interval, name_rows: RowNamer) -> Report:
+    figure = Captioned(
+        "The posterior. The dotted line is the value that it is compared with.",
+        one_sample_figure(fit, value, interval),
+    )
+    title = families.capitalised(families.quantity(fit))
+    return Report(
+        title,
+        [
+            families.one_sample_sentence(fit, value, interval),
+            families.classical_sentence(one_sample_test(fit, value)),
+            *fit.notices,
+        ],
+        _methods(fit, interval),
+        [
+            Section("Result", [figure, *coefficient_tables(fit, interval)]),
+            *_model_sections(fit, interval, name_rows, lambda refit: {title: refit.mean_at({})[:, 0]}, ""),
         ],
     )
 

@@ -11,6 +11,7 @@ from bfa_core.fits.loo import Loo, loo, standard_error
 from bfa_core.fits.regress import fit_formula, regression_variables
 from bfa_core.fits.regression import RegressionFit
 from bfa_core.inference.posterior import Progress, no_progress, part_of
+from bfa_core.models.outcome import OutcomeChoice
 from bfa_core.models.priors import PriorChoice, Priors
 from bfa_core.models.regression import Formula
 
@@ -50,19 +51,26 @@ def compare(
     *,
     categorical: Iterable[str] = (),
     spread: str = "auto",
+    family: str | OutcomeChoice = "normal",
     progress: Progress = no_progress,
 ) -> Comparison:
-    """Fit each model, given as its predictors or a Formula, to the rows that all of them can use."""
+    """Fit each model, given as its predictors or a Formula, to the rows that all of them can use.
+
+    All share one family, since a density and a probability cannot be compared.
+    """
+    choice = family if isinstance(family, OutcomeChoice) else OutcomeChoice(family)
     formulas = list(dict.fromkeys(one if isinstance(one, Formula) else Formula.of(one) for one in models))
     if not formulas:
         raise InputError("There are no models to compare.")
     predictors = list(dict.fromkeys(name for formula in formulas for name in formula.predictors))
-    variables = regression_variables(frame, y, predictors, categorical, standardize)
+    variables = regression_variables(frame, y, predictors, categorical, standardize, choice)
     chosen, fits, loos = Priors.of(priors), {}, {}
     for done, formula in enumerate(formulas):
         report = part_of(progress, done, len(formulas))
         report(0, "Comparing models")
-        fits[formula] = fit_formula(variables, y, formula, chosen, spread, engine, seed, report, strict=False)
+        fits[formula] = fit_formula(
+            variables, y, formula, chosen, spread, engine, seed, report, strict=False, choice=choice
+        )
         loos[formula] = loo(fits[formula])
     chosen.require_used([fit.spec.design for fit in fits.values()])
     return Comparison(fits, loos)
@@ -75,6 +83,13 @@ def comparable_effects(fit: RegressionFit, own_units: bool = False) -> dict[str,
         effects[str(name)] = fit.slope(name) * (1 if own_units else column.scale) / scale
     for name in fit.spec.categories:
         means = fit.level_means(name)
+        means = (
+            pd.DataFrame(
+                fit.eta_at({**fit.averaged_over(name), name: list(means.columns)}), columns=means.columns
+            )
+            if len(means.columns)
+            else means
+        )
         counts = pd.Series(fit.category(name).counts)[means.columns]
         differences = means.sub(means @ (counts / counts.sum()), axis=0)
         for level, draws in differences.iloc[:, :MAX_LEVELS_COMPARED].items():

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtr
 
 from bfa_core.arrays import Floats
 from bfa_core.errors import InputError
@@ -36,6 +35,20 @@ class Contrast:
         first, second = (self.fit.spread_at(self._at(side)) ** 2 for side in (self.first, self.second))
         return self.difference / np.sqrt((first.mean(axis=1) + second.mean(axis=1)) / 2)
 
+    @property
+    def log_ratio(self) -> Floats:
+        """The log odds ratio of a binary outcome, or the log rate ratio of a count."""
+        first, second = (self.fit.mean_at(self._at(side)).mean(axis=1) for side in (self.first, self.second))
+        ends = (1e-300, 1 - 1e-16 if self.fit.spec.family.name == "binary" else np.inf)
+        return self.fit.spec.family.link(np.clip(first, *ends)) - self.fit.spec.family.link(
+            np.clip(second, *ends)
+        )
+
+    @property
+    def spread_difference(self) -> Floats:
+        first, second = (self.fit.spread_at(self._at(side)) ** 2 for side in (self.first, self.second))
+        return np.sqrt(first.mean(axis=1)) - np.sqrt(second.mean(axis=1))
+
     def share_within(self, margin: float) -> float:
         """The probability that the difference is practically zero: no larger than `margin` either way."""
         return float((np.abs(self.difference) <= margin).mean())
@@ -43,24 +56,20 @@ class Contrast:
     @cached_property
     def individuals(self) -> Floats:
         """Draws of one new member of the first side minus one of the second, alike in all else."""
-        gap, spread = self._random_pairs
-        return gap + spread * np.random.default_rng([self.fit.seed, 2]).standard_normal(len(gap))
+        rng, draws = np.random.default_rng([self.fit.seed, 3]), np.arange(len(self.difference))
+
+        def members(side: tuple[str, ...], seeds: range) -> Floats:
+            picks = ((seed, rng.integers(len(side), size=len(draws))) for seed in seeds)
+            return np.concatenate(
+                [self.fit.individuals_at(self._at(side), seed=seed)[draws, pick] for seed, pick in picks]
+            )
+
+        # Several pairs for each draw keep the chance below steady in its second decimal.
+        return members(self.first, range(10)) - members(self.second, range(10, 20))
 
     @property
     def chance_first_is_higher(self) -> float:
-        gap, spread = self._random_pairs
-        return float(ndtr(gap / spread).mean())
-
-    @cached_property
-    def _random_pairs(self) -> tuple[Floats, Floats]:
-        """For each draw, the mean and SD of the difference, with one level picked from each side."""
-        rng, draws = np.random.default_rng([self.fit.seed, 3]), np.arange(len(self.difference))
-        sides = []
-        for side in (self.first, self.second):
-            means, picked = self.fit.mean_at(self._at(side)), rng.integers(len(side), size=len(draws))
-            spreads = np.broadcast_to(self.fit.spread_at(self._at(side)), means.shape)
-            sides.append((means[draws, picked], spreads[draws, picked]))
-        return sides[0][0] - sides[1][0], np.hypot(sides[0][1], sides[1][1])
+        return float((self.individuals > 0).mean())
 
     def _at(self, levels: tuple[str, ...]) -> dict[str, Setting]:
         return {**self.fit.averaged_over(self.category), **self.settings, self.category: list(levels)}

@@ -1,6 +1,5 @@
-"""`fit_dag`: one regression per node, and interventions on the result."""
+"""A fitted DAG, and interventions on it."""
 
-import zlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,20 +9,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bfa_core.arrays import Floats
+from bfa_core.arrays import Floats, Integers
 from bfa_core.causal import Dag
 from bfa_core.errors import InputError
 from bfa_core.fits import structural
-from bfa_core.fits.fit import as_data_tree, check_run_options, summarise
+from bfa_core.fits.fit import as_data_tree, summarise
 from bfa_core.fits.interval import Interval
-from bfa_core.fits.regress import fit_formula, with_prior_width
+from bfa_core.fits.regress import with_prior_width
 from bfa_core.fits.regression import RegressionFit
-from bfa_core.inference.posterior import DRAWS, Progress, no_progress, part_of
-from bfa_core.models.columns import Rows, column
+from bfa_core.inference.posterior import DRAWS
+from bfa_core.models.columns import Rows
 from bfa_core.models.design import Numeric, Setting
-from bfa_core.models.priors import PriorChoice, Priors
-from bfa_core.models.regression import Column, Formula, Variables, data_of, is_category, take_variables
+from bfa_core.models.regression import Column, Variables, data_of
 from bfa_core.models.regression_script import regression_script
+
+# Curved equations are averaged over simulated people for each draw, so they use fewer draws.
+SIMULATED_DRAWS = 1000
 
 type Held = Mapping[str, Setting] | None
 
@@ -124,8 +125,11 @@ class DagFit:
         fixed = [x, *(hold or {})]
         for name in fixed:
             self.column(name)
-        if not isinstance(self.column(on), Numeric):
-            raise InputError(f"“{on}” is a category. It can be a cause, but an outcome must be a number.")
+        if not can_be_modelled(self.column(on)):
+            raise InputError(
+                f"“{on}” has several labels. It can be a cause, but an outcome must be a number or "
+                "have two values."
+            )
         if len({*fixed, on}) <= len(fixed):
             raise InputError("The variable that is set, those held fixed and the outcome must all differ.")
         cut = self.dag.cut(fixed)
@@ -164,57 +168,98 @@ class DagFit:
 
     def effect(self, x: str, a: Setting, b: Setting, on: str, hold: Held = None) -> Floats:
         """Draws of E[on | do(x = b)] - E[on | do(x = a)]."""
-        return self._change(self.route(x, on, hold), {x: [a, b], **(hold or {})}, on)
+        return self._change(self.route(x, on, hold), {x: [a, b], **(hold or {})})
 
     def direct_effect(self, x: str, a: Setting, b: Setting, on: str, hold: Held = None) -> Floats:
-        """The part of the effect that passes through no other variable of the DAG."""
+        """The natural direct effect: `on` sees x go from a to b, while every mediator stays as under a."""
         route = self.route(x, on, hold)
         if route.adjusted_for is not None and self.dag.mediators(x, on):
             if (x, on) not in self.dag.arrows:
-                return np.zeros(self._count(route.equations))
+                return np.zeros_like(self.effect(x, a, b, on))
+            if not structural.is_linear(route.equations):
+                raise NotIdentified(
+                    "For a yes/no or count outcome, a direct effect needs every mediator's equation."
+                )
             route = self._adjusted_route(x, on, "direct")
+        if not structural.is_linear(route.equations):
+            values = self._observed(route, self._some_rows()) | self._set({x: a, **(hold or {})})
+            before, after = (
+                structural.simulated_mean(
+                    route.equations, values, SIMULATED_DRAWS, self.seed, self._set({x: one})
+                )
+                for one in (a, b)
+            )
+            return after - before
         last_step = Route({on: route.equations[on]})
-        return self._change(last_step, {x: [a, b]}, on, self._count(route.equations))
+        return self._change(last_step, {x: [a, b]}, self._count(route.equations))
 
     def curve(self, x: str, values: Iterable[Setting], on: str, hold: Held = None) -> Curve:
         route, settings = self.route(x, on, hold), {x: list(values), **(hold or {})}
         rng = np.random.default_rng([self.seed, 1])
         # Each draw follows one observed row, so the band includes how the other causes vary.
         rows = rng.integers(self.n, size=DRAWS)
-        people = {
-            name: structural.as_value(one, one.at_rows(rows)).swapaxes(0, 1)
-            for equation in route.equations.values()
-            for name, one in equation.spec.predictors.items()
-            if name not in settings and name not in route.equations
-        }
+        people = {name: one.swapaxes(0, 1) for name, one in self._observed(route, rows).items()}
 
-        def noise(equation: RegressionFit, values: structural.Values) -> Floats:
+        def realise(equation: RegressionFit, eta: Floats, values: structural.Values) -> Floats:
+            if not equation.spec.family.linear:
+                return structural.simulate(equation, eta, values, rng)
             if self.dag.latent or self.dag.confounded:
                 # Hidden causes tie the equations' residuals together, so all come from the same row.
-                return (equation.spec.outcome.values - equation.fitted)[rows, None]
-            return structural.spread(equation, values, DRAWS) * rng.standard_normal((DRAWS, 1))
+                return eta + (equation.spec.outcome.values - equation.fitted)[rows, None]
+            # Points share their noise, so that the band comes out smooth.
+            return eta + structural.simulate(equation, np.zeros((DRAWS, 1)), values, rng)
 
-        individual = structural.run(route.equations, people | self._set(settings), DRAWS, noise)[on]
-        mean, shape = self._means(route, settings, DRAWS)[on], (DRAWS, len(settings[x]))
-        return Curve(np.broadcast_to(mean, shape), np.broadcast_to(individual, shape))
+        individual = structural.run(route.equations, people | self._set(settings), DRAWS, realise)[0]
+        mean = self._means(
+            route, settings, DRAWS if structural.is_linear(route.equations) else SIMULATED_DRAWS // 3
+        )
+        return Curve(*(np.broadcast_to(one, (len(one), len(settings[x]))) for one in (mean, individual)))
 
     def counterfactual(self, row: object, x: str, value: Setting, on: str, hold: Held = None) -> Floats:
         """Draws of what `on` would have been for the row with this index label, keeping its residuals."""
         route, place = self.route(x, on, hold), np.flatnonzero(self.rows.used == row)
         if len(place) != 1:
             raise InputError(f"No single row among the {self.n:,} that were used has the label {row!r}.")
+        if not structural.is_linear(route.equations):
+            raise NotIdentified(
+                "A single row's counterfactual is not determined here: a yes/no or count value does not "
+                "reveal how close the row came to another one. The average effect still holds."
+            )
         # In linear equations a residual that is kept cancels: the outcome moves as its expectation does.
         wanted = {x: value, **(hold or {})}
         settings = {name: [self.column(name).at_rows(place)[0], new] for name, new in wanted.items()}
-        return float(self.column(on).at_rows(place)[0]) + self._change(route, settings, on)
+        return float(self.column(on).at_rows(place)[0]) + self._change(route, settings)
 
-    def _change(self, route: Route, settings: Mapping[str, Setting], on: str, count: int = 0) -> Floats:
-        means = self._means(route, settings, count or self._count(route.equations))[on]
+    def _change(self, route: Route, settings: Mapping[str, Setting], count: int = 0) -> Floats:
+        usual = self._count(route.equations) if structural.is_linear(route.equations) else SIMULATED_DRAWS
+        means = self._means(route, settings, count or usual)
         return means[:, -1] - means[:, 0]
 
-    def _means(self, route: Route, settings: Mapping[str, Setting], count: int) -> structural.Values:
-        averages = {name: structural.average_value(one) for name, one in self.variables.columns.items()}
-        return structural.run(route.equations, averages | self._set(settings), count)
+    def _means(self, route: Route, settings: Mapping[str, Setting], count: int) -> Floats:
+        fixed = self._set(settings)
+        if structural.is_linear(route.equations):
+            averages = {name: structural.average_value(one) for name, one in self.variables.columns.items()}
+            return structural.run(route.equations, averages | fixed, count, structural.expectation)[0]
+        people, means = self._observed(route, self._some_rows()), []
+        for point in range(max(one.shape[1] for one in fixed.values())):
+            here = {name: one[:, [min(point, one.shape[1] - 1)]] for name, one in fixed.items()}
+            means.append(structural.simulated_mean(route.equations, people | here, count, self.seed))
+        return np.array(means).T
+
+    def _some_rows(self) -> Integers:
+        """Every row, repeated if there are few, or a sample if there are many."""
+        if self.n > structural.MAX_PEOPLE:
+            return np.random.default_rng(0).choice(self.n, structural.MAX_PEOPLE, replace=False)
+        return np.tile(np.arange(self.n), -(-structural.MIN_PEOPLE // self.n))
+
+    def _observed(self, route: Route, rows: Integers) -> structural.Values:
+        """The route's causes that it does not itself produce, as these rows have them."""
+        causes = {name: one for fit in route.equations.values() for name, one in fit.spec.predictors.items()}
+        return {
+            name: structural.as_value(one, one.at_rows(rows))
+            for name, one in causes.items()
+            if name not in route.equations
+        }
 
     def _set(self, settings: Mapping[str, Setting]) -> structural.Values:
         for name, setting in settings.items():
@@ -229,82 +274,5 @@ class DagFit:
         return min((len(fit.draws) for fit in equations.values()), default=DRAWS)
 
 
-def dag_variables(
-    frame: pd.DataFrame, names: Iterable[str], categorical: Iterable[str], standardize: bool
-) -> Variables:
-    coded, nodes = set(categorical), list(names)
-    if isinstance(frame, pd.DataFrame) and frame.columns.inferred_type != "string":
-        frame = frame.rename(columns=str)  # a DAG's names are text
-    if not nodes:
-        raise InputError("The DAG has no observed variable yet. Add an arrow between two columns.")
-    labels = [name for name in nodes if is_category(column(frame, name)) or name in coded]
-    return take_variables(frame, [name for name in nodes if name not in labels], labels, standardize)
-
-
-def fit_dag(
-    frame: pd.DataFrame,
-    dag: Dag | str,
-    priors: PriorChoice = "weak",
-    standardize: bool = True,
-    engine: str = "auto",
-    seed: int = 0,
-    *,
-    node_priors: Mapping[str, PriorChoice] | None = None,
-    categorical: Iterable[str] = (),
-    spread: str = "auto",
-    progress: Progress = no_progress,
-) -> DagFit:
-    """Regress each numeric node on its parents, all on the rows that have every observed node.
-
-    `node_priors` replaces `priors` for single nodes. The other arguments are those of `regress`.
-    """
-    check_run_options(engine, seed)
-    graph = dag if isinstance(dag, Dag) else Dag.parse(dag)
-    variables = dag_variables(frame, graph.observed, categorical, standardize)
-    common, own = Priors.of(priors), {name: Priors.of(one) for name, one in (node_priors or {}).items()}
-    if unknown := [name for name in own if name not in graph.observed]:
-        raise InputError(f"There are priors for “{unknown[0]}”, which is not an observed node of the DAG.")
-
-    def regress(
-        y: str, predictors: tuple[str, ...], chosen: Priors, report: Progress = no_progress
-    ) -> RegressionFit:
-        # A shared seed would correlate the equations' draws, and products of their slopes would be wrong.
-        own_seed = zlib.crc32(repr((seed, y, predictors)).encode())
-        return fit_formula(
-            variables, y, Formula(predictors), chosen, spread, engine, own_seed, report, strict=False
-        )
-
-    equations, unfitted = {}, {}
-    for done, name in enumerate(graph.order):
-        parents = tuple(parent for parent in graph.parents(name) if parent not in graph.latent)
-        if (
-            parents
-            and isinstance(variables.columns.get(name), Numeric)
-            and _unconfounded(graph, name, parents)
-        ):
-            report = part_of(progress, done, len(graph.order))
-            try:
-                equations[name] = regress(name, parents, own.get(name, common), report)
-            except InputError as error:
-                # Most questions do not need every equation.
-                unfitted[name] = str(error)
-    common.require_used([fit.spec.design for fit in equations.values()])
-    # Priors that were set for an arrow's coefficient say nothing about a total effect.
-    return DagFit(
-        graph,
-        variables,
-        equations,
-        int(seed),
-        lambda y, xs: regress(y, xs, replace(common, changed=())),
-        unfitted,
-    )
-
-
-def _unconfounded(dag: Dag, node: str, parents: tuple[str, ...]) -> bool:
-    """Whether the node is tied to its observed parents by nothing but their arrows."""
-    if not dag.latent and not dag.confounded:
-        return True
-    rest = replace(
-        dag, arrows=tuple(arrow for arrow in dag.arrows if arrow[1] != node or arrow[0] not in parents)
-    )
-    return all(rest.separated(parent, node) for parent in parents)
+def can_be_modelled(node: Column) -> bool:
+    return isinstance(node, Numeric) or len(node.levels) == 2

@@ -11,7 +11,7 @@ from scipy.special import fdtrc
 from bfa_core.arrays import Floats
 from bfa_core.causal import Dag, Independency
 from bfa_core.errors import InputError
-from bfa_core.fits.dag import dag_variables
+from bfa_core.fits.fit_dag import dag_variables
 from bfa_core.fits.regress import fit_formula
 from bfa_core.inference.posterior import Progress, no_progress
 from bfa_core.models.design import Category, Numeric

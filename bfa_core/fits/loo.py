@@ -8,6 +8,7 @@ from scipy.special import logsumexp
 
 from bfa_core.arrays import Floats, Integers
 from bfa_core.fits.regression import RegressionFit
+from bfa_core.models.families import Noise
 
 MAX_ROWS = 600
 DRAWS = 4000
@@ -40,9 +41,8 @@ def loo(fit: RegressionFit) -> Loo:
     """
     if fit.n <= MAX_ROWS:
         return Loo(*_psis(fit, np.arange(fit.n)))
-    sigma = fit.row_sigmas()
-    errors = (fit.spec.outcome.values - fit.fitted) / sigma
-    pointwise = _log_normal(errors, sigma)
+    errors = (fit.spec.outcome.values - fit.fitted) / fit.row_sigmas()
+    pointwise = _log_likelihood(fit, np.arange(fit.n), *fit.typical)
     # A row's correction grows with its error and with its leverage.
     weight = (1 + errors**2) * fit.spec.unusualness()
     unusual = np.argpartition(-weight, MAX_ROWS // 3)[: MAX_ROWS // 3]
@@ -56,13 +56,11 @@ def loo(fit: RegressionFit) -> Loo:
 
 
 def _psis(fit: RegressionFit, rows: Integers) -> tuple[Floats, Floats]:
-    means, sigmas = fit.rows_at(rows, DRAWS)
-    log_likelihood = np.ascontiguousarray(
-        _log_normal((fit.spec.outcome.values[rows] - means) / sigmas, sigmas).T
-    )
+    log_likelihood = np.ascontiguousarray(_log_likelihood(fit, rows, *fit.rows_at(rows, DRAWS)).T)
     log_weights, pareto_k = array_stats.psislw(log_likelihood)
     return logsumexp(log_weights + log_likelihood, axis=1), np.nan_to_num(pareto_k, nan=np.inf)
 
 
-def _log_normal(errors: Floats, sigma: Floats) -> Floats:
-    return -(errors**2) / 2 - np.log(sigma * np.sqrt(2 * np.pi))
+def _log_likelihood(fit: RegressionFit, rows: Integers, eta: Floats, noise: Noise) -> Floats:
+    family, y, sizes = fit.spec.family, fit.spec.outcome.values[rows], fit.spec.sizes(rows)
+    return family.kernel(y, eta, noise, sizes) + family.constant(y, sizes)

@@ -7,18 +7,22 @@ import numpy as np
 import pandas as pd
 
 from bfa_core.arrays import Floats
-from bfa_core.errors import InputError, require_one_of
+from bfa_core.errors import InputError
 from bfa_core.fits.fit import check_run_options
 from bfa_core.fits.regression import RegressionFit
-from bfa_core.fits.regression_notices import identification_notices, prior_driven
+from bfa_core.fits.regression_notices import extreme_outcome_notices, identification_notices, prior_driven
 from bfa_core.inference.exact import exact_draws, quadratic_draws
 from bfa_core.inference.gibbs import gibbs_draws
 from bfa_core.inference.nuts import compiled_with, nuts_sample
 from bfa_core.inference.posterior import COMPILING, DRAWS, CheckFailed, Diagnostics, Progress, no_progress
-from bfa_core.models.columns import column
+from bfa_core.inference.weighted import weighted_draws
+from bfa_core.models.columns import column, holds_numbers
 from bfa_core.models.distributions import sigma_parameters
+from bfa_core.models.families import FAMILIES
+from bfa_core.models.outcome import OutcomeChoice, no_family_fits
 from bfa_core.models.priors import PriorChoice, Priors
 from bfa_core.models.regression import (
+    NORMAL,
     Formula,
     RegressionModel,
     Variables,
@@ -41,10 +45,16 @@ def regress(
     interactions: Iterable[tuple[str, str]] = (),
     categorical: Iterable[str] = (),
     spread: str = "auto",
+    trials: str | None = None,
+    exposure: str | None = None,
+    event: str | None = None,
     progress: Progress = no_progress,
 ) -> RegressionFit:
     """Regress y on numbers and categories, using the rows that have all of them.
 
+    family: "normal", "robust" (Student t), "binary" (logistic) or "count" (negative binomial, log link).
+    trials, exposure: the column that a binary y is out of, or that a count is per.
+    event: for a two-valued y, the value whose probability is modelled. By default it is the later one.
     priors: "weak", "textbook", a mapping such as {"beta[age]": Normal(0, 1)} that changes some of the
         weak ones, or a `Priors`.
     interactions: pairs of predictors.
@@ -53,14 +63,21 @@ def regress(
         groups are tiny, the engine is quadratic, or the priors are the textbook's or state a sigma.
     engine: "auto", "nuts" or "quadratic".
     """
-    require_one_of("family", family, ("normal",))
+    choice = OutcomeChoice.of(family, trials, exposure, event)
     formula = Formula.of(predictors, interactions)
-    variables = regression_variables(frame, y, formula.predictors, categorical, standardize)
-    return fit_formula(variables, y, formula, Priors.of(priors), spread, engine, seed, progress)
+    variables = regression_variables(frame, y, formula.predictors, categorical, standardize, choice)
+    return fit_formula(
+        variables, y, formula, Priors.of(priors), spread, engine, seed, progress, choice=choice
+    )
 
 
 def regression_variables(
-    frame: pd.DataFrame, y: str, predictors: Sequence[str], categorical: Iterable[str], standardize: bool
+    frame: pd.DataFrame,
+    y: str,
+    predictors: Sequence[str],
+    categorical: Iterable[str],
+    standardize: bool,
+    choice: OutcomeChoice = NORMAL,
 ) -> Variables:
     if y in predictors:
         raise InputError(f"“{y}” is the outcome, so it cannot also be a predictor.")
@@ -68,9 +85,18 @@ def regression_variables(
     for name in coded:
         column(frame, name)
     labels = [name for name in predictors if name in coded or is_category(column(frame, name))]
-    return take_variables(
-        frame, [y, *(name for name in predictors if name not in labels)], labels, standardize
-    )
+    if choice.size in (y, *labels):
+        raise InputError(
+            f"“{choice.size}” cannot be the trials or exposure, and also the outcome or a category."
+        )
+    outcome = column(frame, y)
+    if is_category(outcome) and not holds_numbers(outcome):
+        if outcome.nunique() != 2:
+            raise InputError(no_family_fits(y, outcome.nunique()))
+        labels.append(y)
+    own = [y] if choice.size is None else [y, choice.size]
+    numeric = [name for name in dict.fromkeys([*own, *predictors]) if name not in labels]
+    return take_variables(frame, numeric, labels, standardize, () if FAMILIES[choice.family].linear else own)
 
 
 def fit_formula(
@@ -83,12 +109,15 @@ def fit_formula(
     seed: int = 0,
     progress: Progress = no_progress,
     strict: bool = True,
+    choice: OutcomeChoice = NORMAL,
 ) -> RegressionFit:
     """One of possibly several models on the same rows."""
     check_run_options(engine, seed)
     if engine == "quadratic" and spread == "auto":
         spread = "shared"
-    return _fit_model(regression_model(variables, y, formula, priors, spread, strict), engine, seed, progress)
+    return _fit_model(
+        regression_model(variables, y, formula, priors, spread, strict, choice), engine, seed, progress
+    )
 
 
 def with_prior_width(fit: RegressionFit, factor: float) -> RegressionFit:
@@ -100,15 +129,15 @@ def with_prior_width(fit: RegressionFit, factor: float) -> RegressionFit:
 
 
 def _fit_model(model: RegressionModel, engine: str, seed: int, progress: Progress) -> RegressionFit:
-    coefficients, sigmas, diagnostics = _sample(model, engine, seed, progress)
+    coefficients, sigmas, nu, diagnostics = _sample(model, engine, seed, progress)
     notices, identified = identification_notices(model)
-    notices += model.notices
+    notices += [*model.notices, *extreme_outcome_notices(model, coefficients.mean(axis=1))]
     driven = prior_driven(model, identified, coefficients.T, sigmas.T)
     if driven:
         notices.append(
             f"The prior is driving the result for {', '.join(driven[:8])}: a wider one would change it."
         )
-    draws = _named(model, coefficients, sigmas)
+    draws = _named(model, coefficients, sigmas, nu)
     return RegressionFit(
         draws,
         diagnostics,
@@ -117,62 +146,84 @@ def _fit_model(model: RegressionModel, engine: str, seed: int, progress: Progres
         int(seed),
         model,
         coefficients.T,
-        sigmas.T,
+        sigmas.T if len(sigmas) else np.zeros((len(draws), 1)),
+        nu,
         tuple(driven),
     )
 
 
-def _sample(
-    model: RegressionModel, engine: str, seed: int, progress: Progress
-) -> tuple[Floats, Floats, Diagnostics]:
-    rng = np.random.default_rng(seed)
+type Sample = tuple[Floats, Floats, Floats | None, Diagnostics]  # coefficients, sigmas, nu
+
+
+def _sample(model: RegressionModel, engine: str, seed: int, progress: Progress) -> Sample:
+    rng, normal = np.random.default_rng(seed), model.family.name == "normal"
     if engine == "nuts":
         return _sample_in_pymc(model, seed, progress)
-    if model.spread_groups is None:
+    if normal and model.spread_groups is None:
         count = 10_000 if model.design.size <= 50 else DRAWS
         coefficients, sigma = (exact_draws if engine == "auto" else quadratic_draws)(model, count, rng)
-        return coefficients, sigma[None], Diagnostics("exact" if engine == "auto" else "quadratic", count)
+        return (
+            coefficients,
+            sigma[None],
+            None,
+            Diagnostics("exact" if engine == "auto" else "quadratic", count),
+        )
     if engine == "quadratic":
-        raise InputError("The quadratic approximation needs one shared spread.")
+        raise InputError("The quadratic approximation needs the normal family, with one shared spread.")
     try:
-        return gibbs_draws(model, rng, progress)
+        if not normal:
+            return weighted_draws(model, rng, progress)
+        coefficients, sigmas, diagnostics = gibbs_draws(model, rng, progress)
+        return coefficients, sigmas, None, diagnostics
     except CheckFailed as failure:
-        coefficients, sigmas, diagnostics = _sample_in_pymc(model, seed, progress)
-        return coefficients, sigmas, replace(diagnostics, fallback_reason=str(failure))
+        coefficients, sigmas, nu, diagnostics = _sample_in_pymc(model, seed, progress)
+        return coefficients, sigmas, nu, replace(diagnostics, fallback_reason=str(failure))
 
 
-def _sample_in_pymc(
-    model: RegressionModel, seed: int, progress: Progress
-) -> tuple[Floats, Floats, Diagnostics]:
+def _sample_in_pymc(model: RegressionModel, seed: int, progress: Progress) -> Sample:
     progress(0, COMPILING)
     from bfa_core.models.regression_pymc import build_model
 
-    design, groups, everything = model.design, model.spread_groups, slice(None)
-    rows = {
+    design, groups, family, everything = (
+        model.design,
+        model.spread_groups,
+        model.family,
+        np.arange(model.design.n),
+    )
+    rows: dict[str, np.ndarray] = {
         "y": model.outcome.to_fitted(model.outcome.values),
         "values": design.values(design.terms, everything).T,
         "columns": design.columns(design.terms, everything).T,
-        "group": groups.codes if groups else np.zeros(design.n, dtype=np.intp),
     }
-    kind, parameters = sigma_parameters(model.sigma_prior)
+    if family.linear:
+        rows["group"] = groups.codes if groups else np.zeros(design.n, dtype=np.intp)
+    else:
+        size = np.full(design.n, model.sizes(everything))
+        rows |= {
+            "y": np.rint(rows["y"] * size).astype(np.int64),
+            "size": size.astype(np.int64) if family.name == "binary" else size,
+        }
+    kind, parameters = sigma_parameters(model.sigma_prior) if model.sigma_prior else (None, ())
     fixed = {"means": model.prior_means, "sds": model.prior_sds}
     for name, value in zip(("first", "second"), parameters, strict=False):
-        fixed[name] = np.full(len(groups.counts) if groups else 1, value, dtype=float)
-    compiled = compiled_with(build_model, rows, fixed, sigma_prior=kind)
+        fixed[name] = np.full(model.sigma_count, value, dtype=float)
+    compiled = compiled_with(build_model, rows, fixed, family=family.name, sigma_prior=kind)
+    names = ["coefficients"] + ["sigmas"] * bool(kind) + ["nu"] * (family.name == "robust")
     # Index coding leaves long ridges in the posterior, which a diagonal mass matrix cannot follow.
-    draws, diagnostics = nuts_sample(compiled, ["coefficients", "sigmas"], seed, progress, "low_rank")
-    return draws["coefficients"].T, draws["sigmas"].T, diagnostics
+    draws, diagnostics = nuts_sample(compiled, names, seed, progress, "low_rank")
+    return draws["coefficients"].T, draws.get("sigmas", np.empty((0, 0))).T, draws.get("nu"), diagnostics
 
 
-def _named(model: RegressionModel, coefficients: Floats, sigmas: Floats) -> pd.DataFrame:
+def _named(model: RegressionModel, coefficients: Floats, sigmas: Floats, nu: Floats | None) -> pd.DataFrame:
     """With separate spreads, "sigma" is their root mean square over the rows."""
-    groups = model.spread_groups
-    columns = dict(zip(model.design.names, coefficients, strict=True))
-    shown = [name for term in model.design.terms for name in term.names(shown=True)] + ["sigma"]
-    if groups is None:
-        columns["sigma"] = sigmas[0]
-    else:
+    groups, by_name = model.spread_groups, dict(zip(model.design.names, coefficients, strict=True))
+    columns = {name: by_name[name] for term in model.design.terms for name in term.names(shown=True)}
+    if groups:
         columns["sigma"] = np.sqrt(groups.counts @ sigmas**2 / groups.counts.sum())
-        columns |= zip(groups.names, sigmas, strict=True)
-        shown += groups.shown_names
-    return pd.DataFrame(np.array([columns[name] for name in shown]).T, columns=shown, copy=False)
+        by_name = dict(zip(groups.names, sigmas, strict=True))
+        columns |= {name: by_name[name] for name in groups.shown_names}
+    elif len(sigmas):
+        columns["sigma"] = sigmas[0]
+    if nu is not None:
+        columns["nu"] = nu
+    return pd.DataFrame(np.array(list(columns.values())).T, columns=list(columns), copy=False)

@@ -12,6 +12,7 @@ from bfa_core.errors import InputError, require_one_of
 from bfa_core.fits.fit import Fit, summarise
 from bfa_core.fits.interval import Interval
 from bfa_core.models.design import Category, Setting
+from bfa_core.models.families import Noise
 from bfa_core.models.priors import own_units
 from bfa_core.models.regression import RegressionModel, data_of
 from bfa_core.models.regression_script import regression_script
@@ -22,12 +23,13 @@ class RegressionFit(Fit):
     """`draws` are on the fitted scale. Methods answer in own units, with one row per draw.
 
     Where a method takes `settings`, unset numbers stay at their mean and unset categories are averaged
-    with equal weight on each level.
+    with equal weight on each level, before the link if there is one.
     """
 
     spec: RegressionModel
     coefficients: Floats  # (draws, coefficients), in the design's order
-    sigmas: Floats  # (draws, spread groups)
+    sigmas: Floats  # (draws, spread groups); 0 where the family has none
+    nu: Floats | None
     prior_driven: tuple[str, ...]
 
     @cached_property
@@ -35,6 +37,7 @@ class RegressionFit(Fit):
         """The draws in own units. Standardising puts alpha at the predictors' means."""
         design, outcome = self.spec.design, self.spec.outcome
         units = {name: own_units(design, term, outcome) for term in design.terms for name in term.names()}
+        units["nu"] = (0, 1)
         shift, factor = np.array([units.get(name, (0, outcome.scale)) for name in self.draws.columns]).T
         return self.draws * factor + shift
 
@@ -49,9 +52,16 @@ class RegressionFit(Fit):
     def script(self, data_file: str | None = None) -> str:
         return regression_script([self.spec], self.seed, data_file)
 
-    def mean_at(self, settings: Mapping[str, Setting], draws: int | None = None) -> Floats:
-        """The expected outcome: one column per point."""
+    def eta_at(self, settings: Mapping[str, Setting], draws: int | None = None) -> Floats:
+        """The linear predictor, which is a mean, log odds or a log rate: one column per point."""
         return self.spec.outcome.to_own((self.spec.design.at(settings) @ self.coefficients[:draws].T).T)
+
+    def mean_at(self, settings: Mapping[str, Setting], draws: int | None = None) -> Floats:
+        """The expected outcome, which is a mean, a probability or a rate: one column per point."""
+        return self.spec.family.expected(self.eta_at(settings, draws))
+
+    def noise(self, sigma: Floats, draws: slice = slice(None)) -> Noise:
+        return Noise(sigma, None if self.nu is None else self.nu[draws, None])
 
     def spread_at(self, settings: Mapping[str, Setting], draws: int | None = None) -> Floats:
         """The SD of individuals around the mean: one column per point, or one for all."""
@@ -65,29 +75,52 @@ class RegressionFit(Fit):
         weights = np.where(weights.any(axis=1, keepdims=True), weights, groups.counts)
         return np.sqrt(sigmas**2 @ (weights / weights.sum(axis=1, keepdims=True)).T)
 
-    def individuals_at(self, settings: Mapping[str, Setting], draws: int | None = None) -> Floats:
-        """New observations. Points share their noise, so a band over them comes out smooth."""
-        means = self.mean_at(settings, draws)
-        noise = np.random.default_rng([self.seed, 1]).standard_normal((len(means), 1))
-        return means + noise * self.spread_at(settings, draws)
+    def individuals_at(
+        self, settings: Mapping[str, Setting], draws: int | None = None, seed: int = 1
+    ) -> Floats:
+        """New observations, each of one trial or one unit of exposure."""
+        eta, family, rng = (
+            self.eta_at(settings, draws),
+            self.spec.family,
+            np.random.default_rng([self.seed, seed]),
+        )
+        sigma = self.spread_at(settings, draws)
+        if not family.linear:
+            return family.simulate(eta, self.noise(sigma, slice(draws)), 1.0, rng)
+        # Points share their noise, so that a band over them comes out smooth.
+        ones = np.ones((len(eta), 1))
+        return eta + sigma * family.simulate(0 * ones, self.noise(ones, slice(draws)), 1.0, rng)
 
-    def rows_at(self, rows: Integers, draws: int) -> tuple[Floats, Floats]:
-        """The mean and SD for some of the fitted rows, from about `draws` draws."""
+    def rows_at(self, rows: Integers, draws: int) -> tuple[Floats, Noise]:
+        """The linear predictor and the noise for some of the fitted rows, from about `draws` draws."""
         outcome, groups = self.spec.outcome, self.spec.spread_groups
         some = slice(None, None, max(1, len(self.draws) // draws))
-        means = outcome.to_own(self.spec.design.times(self.coefficients[some].T, rows).T)
+        eta = outcome.to_own(self.spec.design.times(self.coefficients[some].T, rows).T)
         sigmas = self.sigmas[some] * outcome.scale
-        return means, sigmas if groups is None else sigmas[:, groups.codes[rows]]
+        return eta, self.noise(sigmas if groups is None else sigmas[:, groups.codes[rows]], some)
+
+    def replicates(self, rows: Integers, draws: int) -> Floats:
+        """These rows' outcomes, simulated again from about `draws` draws."""
+        return self.spec.family.simulate(
+            *self.rows_at(rows, draws), self.spec.sizes(rows), np.random.default_rng(0)
+        )
+
+    @cached_property
+    def typical(self) -> tuple[Floats, Noise]:
+        """Every row's linear predictor and noise, at the centre of the posterior."""
+        groups, sigmas = self.spec.spread_groups, np.median(self.sigmas, axis=0) * self.spec.outcome.scale
+        eta = self.spec.outcome.to_own(self.spec.design.times(self.coefficients.mean(axis=0)))
+        nu = None if self.nu is None else np.median(self.nu, keepdims=True)
+        return eta, Noise(sigmas if groups is None else sigmas[groups.codes], nu)
 
     @cached_property
     def fitted(self) -> Floats:
-        """The posterior mean of each row's expected outcome."""
-        return self.spec.outcome.to_own(self.spec.design.times(self.coefficients.mean(axis=0)))
+        """Each row's expected outcome."""
+        return self.spec.family.expected(self.typical[0])
 
     def row_sigmas(self) -> Floats:
-        """The posterior median of each row's sigma."""
-        groups, medians = self.spec.spread_groups, np.median(self.sigmas, axis=0) * self.spec.outcome.scale
-        return np.full(self.n, medians[0]) if groups is None else medians[groups.codes]
+        """The SD of each row's outcome; for the robust family, its scale."""
+        return np.broadcast_to(self.spec.family.sd(*self.typical, self.spec.sizes(np.arange(self.n))), self.n)
 
     def worst_rows(self, count: int = 5) -> Integers:
         """Positions of the rows furthest from their prediction, in their own sigmas. The worst is first."""
@@ -96,7 +129,7 @@ class RegressionFit(Fit):
         return worst[misses[worst].argsort()]
 
     def slope(self, name: str, settings: Mapping[str, Setting] | None = None) -> Floats:
-        """The change in the outcome for one more unit of a numeric predictor."""
+        """The change in the mean, log odds or log rate for one more unit of a numeric predictor."""
         return self.coefficients @ self._slope_weights(name, settings) * self.spec.outcome.scale
 
     def knows_slope(self, name: str, settings: Mapping[str, Setting] | None = None) -> bool:
@@ -113,6 +146,12 @@ class RegressionFit(Fit):
 
     def r_squared(self) -> Floats:
         """Bayesian R² (Gelman et al. 2019): the variance of the fitted values, over that plus sigma²."""
+        if self.spec.family.name != "normal":
+            # These have no single residual variance, so the residuals themselves serve.
+            rows = np.random.default_rng(0).choice(self.n, min(self.n, 2000), replace=False)
+            expected = self.spec.family.expected(self.rows_at(rows, 500)[0])
+            explained = expected.var(axis=1)
+            return explained / (explained + (self.spec.outcome.values[rows] - expected).var(axis=1) + 1e-300)
         data = self.spec.least_squares
         squares = ((self.coefficients @ data.root.T) ** 2).sum(axis=1)
         explained = np.maximum(squares - (self.coefficients @ data.column_sums) ** 2 / data.n, 0) / (
@@ -162,7 +201,12 @@ class RegressionFit(Fit):
                 f"The data cannot separate these levels of “{name}” from the other predictors, because some "
                 "combinations never occur. Leave out an interaction or a predictor."
             )
-        return self.coefficients @ (one - other) * self.spec.outcome.scale
+        if self.spec.family.linear:
+            return self.coefficients @ (one - other) * self.spec.outcome.scale
+        one, other = (
+            self.mean_at({**rest, name: list(level_set(side))}).mean(axis=1) for side in (first, second)
+        )
+        return one - other
 
 
 def level_set(side: object) -> dict[object, int]:

@@ -30,7 +30,7 @@ def identification_notices(model: RegressionModel) -> tuple[list[str], list[Term
     """What to tell the user, and the terms that the data do identify."""
     data, terms = model.least_squares, list(model.design.terms)
     notices = []
-    if not data.degrees_of_freedom:
+    if not data.degrees_of_freedom and (model.family.linear or data.blind.size):
         notices.append(
             f"There are {model.design.size:,} coefficients and only {data.n:,} rows, so the data cannot "
             "tell the predictors apart. The result leans on the priors."
@@ -55,6 +55,34 @@ def identification_notices(model: RegressionModel) -> tuple[list[str], list[Term
     return notices, [term for term in terms if term not in unclear]
 
 
+def extreme_outcome_notices(model: RegressionModel, coefficients: Floats) -> list[str]:
+    """Where the data give a direction but no size, so that only the prior keeps an estimate finite."""
+    if model.family.linear:
+        return []
+    y, binary, leans = (
+        model.outcome.values,
+        model.family.name == "binary",
+        "How extreme the estimate is depends on the prior.",
+    )
+    if not y.any() or (binary and y.min() == 1):
+        return [f"{'Every' if y.any() else 'No'} case has the event. {leans}"]
+    for name, category in model.categories.items():
+        shares = np.bincount(category.codes, y) / np.bincount(category.codes)
+        if len(ends := np.flatnonzero((shares == 0) | (binary & (shares == 1)))):
+            return [
+                f"Where {name} is {category.levels[ends[0]]}, {'every' if shares[ends[0]] else 'no'} "
+                f"case has the event. {leans}"
+            ]
+    if binary and model.numerics and model.outcome.two_valued and model.outcome.range == (0, 1):
+        scores = [
+            model.design.times(coefficients),
+            *(sign * one.values for one in model.numerics.values() for sign in (1, -1)),
+        ]
+        if any(score[y == 0].max() < score[y == 1].min() for score in scores):
+            return [f"The predictors separate the two outcomes perfectly. {leans}"]
+    return []
+
+
 def prior_driven(
     model: RegressionModel, terms: list[Term], coefficients: Floats, sigmas: Floats
 ) -> list[str]:
@@ -77,7 +105,11 @@ def prior_driven(
         uninformed = variance > MAX_PRIOR_SHARE * (weights**2 @ model.prior_sds**2)
         if pulled.any() or (term.title and uninformed.any()):
             driven.append(term.title or "the intercept")
-    if model.spread_groups is None and model.least_squares.degrees_of_freedom:
+    if (
+        model.family.name == "normal"
+        and model.spread_groups is None
+        and model.least_squares.degrees_of_freedom
+    ):
         n = model.least_squares.n
         scaled_errors = model.least_squares.squared_errors(draws[:300]) / sigmas[:300, 0] ** 2
         if abs(scaled_errors.mean() - n) > 1.5 * np.sqrt(2 * n):

@@ -1,7 +1,7 @@
 """Carry posterior draws through a chain of regressions.
 
-A value is an array over (draws, points), either of which may be 1. A category's value has a last axis
-more, which holds the share of each level.
+A value is an array over (draws, points or people), either of which may be 1. A category's value has
+one more axis, which holds the share of each level.
 """
 
 from collections.abc import Callable, Mapping
@@ -11,9 +11,15 @@ import numpy as np
 from bfa_core.arrays import Floats
 from bfa_core.fits.regression import RegressionFit
 from bfa_core.models.design import Numeric, Setting
+from bfa_core.models.families import Noise
+from bfa_core.models.outcome import Response
 from bfa_core.models.regression import Column
 
 type Values = dict[str, Floats]
+# Turns an equation's linear predictor into an outcome: its expectation, or one individual's.
+type Realise = Callable[[RegressionFit, Floats, Values], Floats]
+
+MIN_PEOPLE, MAX_PEOPLE = 1000, 3000
 
 
 def as_value(column: Column, setting: Setting) -> Floats:
@@ -23,7 +29,7 @@ def as_value(column: Column, setting: Setting) -> Floats:
 
 
 def average_value(column: Column) -> Floats:
-    """The equations are linear, so a column's average stands exactly for averaging over the rows."""
+    """In linear equations, a column's average stands exactly for averaging over the rows."""
     return as_value(column, column.mean if isinstance(column, Numeric) else column.counts)
 
 
@@ -32,7 +38,7 @@ def spaced(draws: Floats, count: int) -> Floats:
     return draws if len(draws) == count else draws[np.arange(count) * len(draws) // count]
 
 
-def expected(equation: RegressionFit, values: Values, count: int) -> Floats:
+def linear_predictor(equation: RegressionFit, values: Values, count: int) -> Floats:
     coefficients, total = spaced(equation.coefficients, count), np.zeros((count, 1))
     for term, span in equation.spec.design.spans.items():
         if term.categories:
@@ -62,14 +68,63 @@ def spread(equation: RegressionFit, values: Values, count: int) -> Floats:
     )
 
 
+def simulate(equation: RegressionFit, eta: Floats, values: Values, rng: np.random.Generator) -> Floats:
+    family, count = equation.spec.family, len(eta)
+    if family.name == "binary":
+        # One uniform number each, so that a person keeps their luck under another intervention.
+        return (rng.random(eta.shape) < family.expected(eta)).astype(float)
+    nu = None if equation.nu is None else spaced(equation.nu, count)[:, None]
+    return family.simulate(eta, Noise(spread(equation, values, count), nu), 1.0, rng)
+
+
+def as_parent(equation: RegressionFit, result: Floats) -> Floats:
+    """An equation's outcome as the column that later equations read."""
+    outcome = equation.spec.outcome
+    if not isinstance(outcome, Response) or outcome.event is None:
+        return result
+    column = outcome.column
+    if isinstance(column, Numeric):
+        return column.range[0] + (column.range[1] - column.range[0]) * result
+    return np.stack([1 - result, result] if column.position(outcome.event) else [result, 1 - result], axis=-1)
+
+
 def run(
+    equations: Mapping[str, RegressionFit], values: Values, count: int, realise: Realise
+) -> tuple[Floats, Values]:
+    """Each equation in turn. Returns the last one's result, and every variable's value."""
+    values = dict(values)
+    for name, equation in equations.items():
+        result = realise(equation, linear_predictor(equation, values, count), values)
+        values[name] = as_parent(equation, result)
+    return result, values
+
+
+def expectation(equation: RegressionFit, eta: Floats, values: Values) -> Floats:
+    return equation.spec.family.expected(eta)
+
+
+def is_linear(equations: Mapping[str, RegressionFit]) -> bool:
+    return all(equation.spec.family.linear for equation in equations.values())
+
+
+def simulated_mean(
     equations: Mapping[str, RegressionFit],
     values: Values,
     count: int,
-    noise: Callable[[RegressionFit, Values], Floats] | None = None,
-) -> Values:
-    """Each equation in turn: expected values or, given `noise`, individuals."""
-    values = dict(values)
-    for name, equation in equations.items():
-        values[name] = expected(equation, values, count) + (noise(equation, values) if noise else 0)
-    return values
+    seed: int,
+    last_step: Values | None = None,
+) -> Floats:
+    """The last equation's expected value, averaged over people. `last_step` changes what it alone sees."""
+    rng, order = np.random.default_rng([seed, 2]), list(equations.values())
+    people = max(one.shape[1] for one in values.values())
+
+    def realise(equation: RegressionFit, eta: Floats, values: Values) -> Floats:
+        # Noise averages out exactly unless a curved equation follows.
+        if all(later.spec.family.linear for later in order[order.index(equation) + 1 :]):
+            return expectation(equation, eta, values)
+        return simulate(equation, np.broadcast_to(eta, (count, max(people, MIN_PEOPLE))), values, rng)
+
+    result, values = run(equations, values, count, realise)
+    if last_step:
+        result = expectation(order[-1], linear_predictor(order[-1], values | last_step, count), values)
+    return result.mean(axis=1)

@@ -77,6 +77,7 @@ def gibbs_draws(
     """Coefficients and sigmas, one column per draw, chain after chain. Raises CheckFailed if unmixed."""
     assert model.spread_groups is not None
     sums, prior, counts = GroupSums(model), model.sigma_prior, model.spread_groups.counts
+    assert prior is not None
     pooled = np.sqrt(model.least_squares.rss / model.least_squares.degrees_of_freedom)
 
     def draw_sigmas(errors: Floats, current: Floats) -> Floats:

@@ -40,6 +40,11 @@ class Numeric:
     def scale(self) -> float:
         return self.sd if self.standardised else 1.0
 
+    @property
+    def unit(self) -> float:
+        """The size of a typical effect on this column, in its own units."""
+        return self.sd
+
     @cached_property
     def range(self) -> tuple[float, float]:
         return float(self.values.min()), float(self.values.max())

@@ -95,6 +95,9 @@ class NearPooled:
     scales: Floats
     weights: Floats
 
+    def log_density(self, sigma: Floats) -> Floats:
+        return -(self.weights + 1) * np.log(sigma) - self.weights * (self.scales / sigma) ** 2 / 2
+
 
 type SigmaPrior = Exponential | Uniform | NearPooled
 

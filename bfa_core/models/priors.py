@@ -11,7 +11,9 @@ from bfa_core.arrays import Floats
 from bfa_core.errors import InputError, require_one_of
 from bfa_core.models.design import Design, Numeric, Term, cell_codes
 from bfa_core.models.distributions import Exponential, Normal, Uniform
+from bfa_core.models.families import Family
 from bfa_core.models.least_squares import LeastSquares
+from bfa_core.models.outcome import Response, overall_level
 
 type Distribution = Normal | Exponential | Uniform
 
@@ -82,17 +84,18 @@ def own_units(design: Design, term: Term, outcome: Numeric) -> tuple[float, floa
 
 
 def coefficient_priors(
-    priors: Priors, design: Design, outcome: Numeric, data: LeastSquares
+    priors: Priors, design: Design, outcome: Numeric, data: LeastSquares, family: Family
 ) -> tuple[Floats, Floats]:
     """The mean and SD of each coefficient's normal prior."""
     changed = dict(priors.changed)
     priors.require_used([design])
     means, sds = np.empty(design.size), np.empty(design.size)
     for term, span in design.spans.items():
-        means[span], sds[span] = _preset(priors, design, term, outcome)
-        if term.categories and not term.numerics and priors.preset == "weak":
-            sds[span] *= _extra_width(term, data.residuals * outcome.scale / outcome.sd)
-        if priors.preset == "weak" and not (priors.beta_sd if term.numerics else priors.alpha_sd):
+        means[span], sds[span] = _preset(priors, design, term, outcome, family)
+        adapts = priors.preset == "weak" and family.linear
+        if adapts and term.categories and not term.numerics:
+            sds[span] *= _extra_width(term, data.residuals * outcome.scale / outcome.unit)
+        if adapts and not (priors.beta_sd if term.numerics else priors.alpha_sd):
             # The data can put a coefficient far outside any fixed prior, as they do for x beside x².
             distance = np.abs(data.best[span] - means[span])
             if (far := distance > 2 * sds[span]).any():
@@ -108,22 +111,28 @@ def coefficient_priors(
     return means, sds
 
 
-def _preset(priors: Priors, design: Design, term: Term, outcome: Numeric) -> tuple[float, float]:
+def _preset(
+    priors: Priors, design: Design, term: Term, outcome: Numeric, family: Family
+) -> tuple[float, float]:
     widths = PRESETS[priors.preset]
     if term.numerics:
         sd = priors.beta_sd or widths.slope
     else:
         sd = priors.alpha_sd or (widths.level if term.categories else widths.intercept)
+    level = outcome.mean if family.linear and not outcome.standardised else 0.0
+    if isinstance(outcome, Response) and abs(overall := overall_level(outcome, family)) > widths.intercept:
+        level = overall  # rare events and large counts lie far from a prior around 0
+    mean = level if term is design.terms[0] and priors.preset == "weak" else 0.0
     if outcome.standardised or priors.preset == "textbook":
-        return 0, sd
+        return mean, sd
     # Weak priors stay weak in any units. Far from 0, what a slope adds must be open to the lower terms.
-    sd *= outcome.sd / prod(column.sd for column in term.numerics)
+    sd *= outcome.unit / prod(column.sd for column in term.numerics)
     extra = [
         prod(column.mean / column.sd for column in set(other.numerics) - set(term.numerics))
         for other in design.terms
         if set(other.numerics) > set(term.numerics)
     ]
-    return (outcome.mean if term is design.terms[0] else 0), sd * sqrt(1 + sum(one**2 for one in extra))
+    return mean, sd * sqrt(1 + sum(one**2 for one in extra))
 
 
 def _extra_width(term: Term, residuals: Floats) -> Floats:
@@ -138,4 +147,4 @@ def shared_sigma_prior(priors: Priors, outcome: Numeric) -> Exponential | Unifor
     prior = dict(priors.changed).get("sigma")
     if isinstance(prior, Exponential | Uniform):
         return prior.times(1 / outcome.scale if prior.own_units else 1)
-    return Exponential(1 if priors.preset == "textbook" else outcome.scale / outcome.sd)
+    return Exponential(1 if priors.preset == "textbook" else outcome.scale / outcome.unit)

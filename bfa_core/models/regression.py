@@ -1,7 +1,7 @@
 """The regression model that the Regression, Categorical and Counterfactuals pages share."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import sqrt
 from typing import Self
 
@@ -15,7 +15,9 @@ from bfa_core.models import columns
 from bfa_core.models.columns import Rows
 from bfa_core.models.design import BLOCK_ROWS, Category, Design, Numeric, Setting, Term
 from bfa_core.models.distributions import SigmaPrior
+from bfa_core.models.families import FAMILIES, Family
 from bfa_core.models.least_squares import LeastSquares
+from bfa_core.models.outcome import OutcomeChoice, Response, outcome_for, resistant_fit, working_values
 from bfa_core.models.priors import Priors, coefficient_priors, shared_sigma_prior
 from bfa_core.models.spread import SpreadGroups
 
@@ -23,6 +25,8 @@ MIN_ROWS = 3
 MAX_COEFFICIENTS = 1000
 # Beyond the largest category, each draw with separate spreads costs the cube of this many coefficients.
 MAX_COEFFICIENTS_WITH_SPREADS = 80
+
+NORMAL = OutcomeChoice()
 
 type Column = Numeric | Category
 
@@ -67,9 +71,26 @@ class RegressionModel:
     priors: Priors
     prior_means: Floats
     prior_sds: Floats
-    sigma_prior: SigmaPrior
+    sigma_prior: SigmaPrior | None  # None for a binomial or Poisson outcome
     spread_groups: SpreadGroups | None  # None where all rows share one sigma
     notices: tuple[str, ...]
+    family: Family
+
+    @property
+    def sigma_count(self) -> int:
+        return len(self.spread_groups.counts) if self.spread_groups else int(self.sigma_prior is not None)
+
+    def sizes(self, rows: Integers) -> Floats | float:
+        """These rows' trials or exposure."""
+        size = self.outcome.size if isinstance(self.outcome, Response) else None
+        return size.values[rows] if size else 1.0
+
+    @property
+    def columns(self) -> list[Column]:
+        """The data's own columns, the outcome's first."""
+        outcome = self.outcome
+        own = [outcome.column, outcome.size] if isinstance(outcome, Response) else [outcome]
+        return [one for one in (*own, *self.predictors.values()) if one]
 
     @property
     def numerics(self) -> dict[str, Numeric]:
@@ -106,7 +127,7 @@ class RegressionModel:
 
 
 def columns_of(models: Iterable[RegressionModel]) -> list[Column]:
-    return list({one: None for model in models for one in (model.outcome, *model.predictors.values())})
+    return list({one: None for model in models for one in model.columns})
 
 
 def data_of(models: Sequence[RegressionModel]) -> pd.DataFrame:
@@ -126,24 +147,33 @@ def is_category(values: pd.Series) -> bool:
 
 
 def take_variables(
-    frame: pd.DataFrame, numeric: Sequence[str], categorical: Sequence[str], standardize: bool
+    frame: pd.DataFrame,
+    numeric: Sequence[str],
+    categorical: Sequence[str],
+    standardize: bool,
+    counted: Sequence[str] = (),
 ) -> Variables:
+    """`counted` names a binary or count outcome, and then its trials or exposure. These need not vary."""
+    # With trials or an exposure, one row can stand for a whole group.
+    summed = len(counted) == 2
     numbers = {name: columns.numbers(frame, name) for name in numeric}
     labels = {name: columns.categories(frame, name) for name in categorical}
     gaps = {name: np.isnan(values) for name, values in numbers.items()}
     gaps |= {name: codes < 0 for name, (codes, _) in labels.items()}
-    complete, rows = columns.complete_rows(frame, gaps, MIN_ROWS)
+    complete, rows = columns.complete_rows(frame, gaps, 1 if summed else MIN_ROWS)
     keep: Mask | slice = complete if rows.missing else slice(None)
     taken: dict[str, Column] = {
-        name: numeric_column(name, v[keep], standardize) for name, v in numbers.items()
+        name: numeric_column(name, v[keep], standardize, name in counted) for name, v in numbers.items()
     }
-    taken |= {name: _category(name, codes[keep], levels) for name, (codes, levels) in labels.items()}
+    taken |= {name: _category(name, codes[keep], levels, summed) for name, (codes, levels) in labels.items()}
     return Variables(taken, rows)
 
 
-def numeric_column(name: str, values: Floats, standardize: bool) -> Numeric:
+def numeric_column(name: str, values: Floats, standardize: bool, may_be_constant: bool = False) -> Numeric:
     # A copy, so that editing the frame afterwards cannot change a result.
     values = values.copy()
+    if may_be_constant and not np.ptp(values):
+        return Numeric(name, values, float(values[0]), 1.0, standardize)
     columns.require_variation(name, values)
     mean = float(values.mean())
     centred = values - mean
@@ -153,14 +183,14 @@ def numeric_column(name: str, values: Floats, standardize: bool) -> Numeric:
     return Numeric(name, values, mean, sd, standardize)
 
 
-def _category(name: str, codes: Integers, levels: tuple[str, ...]) -> Category:
+def _category(name: str, codes: Integers, levels: tuple[str, ...], summed: bool) -> Category:
     codes, present = pd.factorize(codes)
     if len(present) == 1:
         raise InputError(
             f"“{name}” has only one level, “{levels[present[0]]}”, in the {len(codes):,} usable rows, so "
             "there is nothing to compare. Choose another column, or undo a filter."
         )
-    if len(present) > 0.9 * len(codes):
+    if len(present) > 0.9 * len(codes) and not summed:
         raise InputError(
             f"“{name}” has {len(present):,} different values in {len(codes):,} rows, so it looks like an id, "
             "not a category. Leave it out, or treat it as a number if it is one."
@@ -201,28 +231,42 @@ def design_for(variables: Variables, formula: Formula) -> Design:
 
 
 def regression_model(
-    variables: Variables, y: str, formula: Formula, priors: Priors, spread: str, strict: bool = True
+    variables: Variables,
+    y: str,
+    formula: Formula,
+    priors: Priors,
+    spread: str,
+    strict: bool = True,
+    choice: OutcomeChoice = NORMAL,
 ) -> RegressionModel:
     """Unless `strict`, priors for parameters that this model lacks are passed over."""
     require_one_of("spread", spread, ("auto", "shared", "groups"))
-    outcome = variables.columns[y]
-    assert isinstance(outcome, Numeric)
+    family, size = FAMILIES[choice.family], variables.columns[choice.size] if choice.size else None
+    assert not isinstance(size, Category)
+    standardised = all(one.standardised for one in variables.columns.values() if isinstance(one, Numeric))
+    outcome = outcome_for(variables.columns[y], size, choice, standardised)
     design = design_for(variables, formula)
-    least_squares = LeastSquares.of(design, outcome.to_fitted(outcome.values))
-    priors = priors if strict else priors.only_for(design)
-    means, sds = coefficient_priors(priors, design, outcome, least_squares)
+    least_squares = LeastSquares.of(design, working_values(outcome, family))
     freedom = least_squares.degrees_of_freedom
     rounding = max(1e-10 * outcome.sd, 1e-15 * abs(outcome.mean)) / outcome.scale
-    if freedom and least_squares.rss < design.n * rounding**2:
+    if family.linear and freedom and least_squares.rss < design.n * rounding**2:
         raise InputError(
             f"The predictors determine “{y}” exactly, so no uncertainty is left to estimate. "
             "Leave out the predictor that it was calculated from."
         )
 
+    if family.name == "robust":
+        best, residuals = resistant_fit(design, outcome, least_squares)
+        least_squares = replace(
+            least_squares, best=best, residuals=residuals, rss=float(residuals @ residuals)
+        )
+    priors = priors if strict else priors.only_for(design)
+    means, sds = coefficient_priors(priors, design, outcome, least_squares, family)
+
     predictors = {name: variables.columns[name] for name in formula.predictors}
     sigma_is_stated = priors.preset == "textbook" or "sigma" in dict(priors.changed)
     groups = None
-    if spread == "groups" or (spread == "auto" and not sigma_is_stated):
+    if family.linear and (spread == "groups" or (spread == "auto" and not sigma_is_stated)):
         groups = _spread_groups(design, freedom, predictors, required=spread == "groups")
     notices = []
     if groups and spread == "auto" and outcome.two_valued:
@@ -235,7 +279,14 @@ def regression_model(
             "interaction would show the difference."
         )
         groups = None
-    sigma_prior: SigmaPrior = shared_sigma_prior(priors, outcome)
+    sigma_prior: SigmaPrior | None = shared_sigma_prior(priors, outcome)
+    if family.name == "count" and not freedom:
+        notices.append(
+            "With one row for each rate, extra variation cannot be estimated, so the counts are "
+            "taken as Poisson."
+        )
+    if family.name == "binary" or (family.name == "count" and not freedom):
+        sigma_prior = None
     if groups and "sigma" not in dict(priors.changed):
         sigma_prior = groups.prior(least_squares)
     return RegressionModel(
@@ -251,6 +302,7 @@ def regression_model(
         sigma_prior,
         groups,
         tuple(notices),
+        family,
     )
 
 

@@ -10,7 +10,7 @@ from bfa_core.fits.contrasts import Contrast
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression import RegressionFit
 from bfa_core.plots.intervals import coefficient_figure, interval_trace, row_layout
-from bfa_core.plots.posterior import DENSITY_AXIS, density_figure
+from bfa_core.plots.posterior import DENSITY_AXIS, density_figure, density_traces
 from bfa_core.plots.theme import (
     PRIOR,
     RowNamer,
@@ -21,7 +21,9 @@ from bfa_core.plots.theme import (
     rows_to_draw,
     shaded,
     thinning_note,
+    zero_line,
 )
+from bfa_core.report.families import capitalised, quantity
 
 
 def means_figure(
@@ -44,19 +46,30 @@ def means_figure(
     if len(means.columns):
         draws = {str(level): values.to_numpy() for level, values in means.items()}
         traces.append(
-            interval_trace(draws, [places[level] - 0.08 for level in draws], interval, f"Mean, {interval}")
+            interval_trace(
+                draws,
+                [places[level] - 0.08 for level in draws],
+                interval,
+                f"{fit.spec.family.quantity.capitalize()}, {interval}",
+            )
         )
     layout = row_layout([f"{level} (n = {category.counts[level]:,})" for level in category.shown], 22, height)
     return figure(traces, xaxis=axis(outcome.name), annotations=thinning_note(len(shown), fit.n), **layout)
 
 
 def contrasts_figure(contrasts: Sequence[Contrast], interval: Interval, margin: float | None) -> go.Figure:
-    title = f"Difference in mean {contrasts[0].fit.spec.outcome.name}"
+    title = f"Difference in {quantity(contrasts[0].fit)}"
     draws = {contrast.name: contrast.difference for contrast in contrasts}
     shapes = [shaded(-margin, margin)] if margin else []
     if len(draws) == 1:
         return density_figure(draws, interval, title, 220, shapes)
     return coefficient_figure(draws, interval, title, shapes)
+
+
+def one_sample_figure(fit: RegressionFit, value: float, interval: Interval) -> go.Figure:
+    traces = density_traces({"Posterior": fit.mean_at({})[:, 0]}, interval)
+    x_axis, reference = axis(capitalised(quantity(fit))), zero_line() | {"x0": value, "x1": value}
+    return figure(traces, height=250, xaxis=x_axis, yaxis=DENSITY_AXIS, shapes=[reference])
 
 
 def individuals_figure(contrast: Contrast, interval: Interval) -> go.Figure:

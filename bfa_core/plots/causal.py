@@ -25,7 +25,9 @@ def intervention_figure(
     interval: Interval,
 ) -> go.Figure:
     """Over the observed range of x, widened to take in both `ends`."""
-    column = fit.column(x)
+    column, model = fit.column(x), fit.route(x, on, hold).equations[on].spec
+    binary = model.family.name == "binary"
+    title = f"Probability of {model.outcome.name}" if binary else on
     if isinstance(column, Category):
         curve, places = fit.curve(x, column.shown, on, hold), np.arange(len(column.shown))
         wide, narrow = (dict(zip(column.shown, one.T, strict=True)) for one in (curve.individual, curve.mean))
@@ -34,7 +36,9 @@ def intervention_figure(
             interval_trace(wide, places + 0.12, interval, "One new case", style=4),
         ]
         return figure(
-            traces, xaxis=axis(on), **row_layout([f"Set to {one}" for one in column.shown], 30, 290)
+            traces[: 1 if binary else 2],
+            xaxis=axis(title),
+            **row_layout([f"Set to {one}" for one in column.shown], 30, 290),
         )
 
     low, high = min(*column.range, *ends), max(*column.range, *ends)
@@ -42,7 +46,7 @@ def intervention_figure(
     curve = fit.curve(x, grid.tolist(), on, hold)
     at_ends = np.interp(ends, grid, curve.mean.mean(axis=0))
     traces = [
-        *curve_traces(grid, curve.mean, curve.individual, interval),
+        *curve_traces(grid, curve.mean, None if binary else curve.individual, interval),
         points(np.array(ends, dtype=float), at_ends, ["From", "To"], HIGHLIGHT),
     ]
     beyond = [span for span in ((low, column.range[0]), (column.range[1], high)) if span[0] < span[1]]
@@ -57,7 +61,7 @@ def intervention_figure(
         traces,
         height=290,
         xaxis=axis(f"{x}, as set"),
-        yaxis=axis(on),
+        yaxis=axis(title),
         shapes=[shaded(*span) for span in beyond],
         annotations=[note | {"x": sum(span) / 2} for span in beyond if span[1] - span[0] > (high - low) / 10],
     )

@@ -35,8 +35,8 @@ def predicted_figure(
 ) -> go.Figure:
     outcome = fit.spec.outcome
     shown = np.union1d(rows_to_draw(outcome.values, limit=200), worst)
-    observed, (means, sigmas) = outcome.values[shown], fit.rows_at(shown, 2000)
-    individuals = means + sigmas * np.random.default_rng(0).standard_normal((len(means), 1))
+    observed, means = outcome.values[shown], fit.spec.family.expected(fit.rows_at(shown, 2000)[0])
+    individuals = fit.replicates(shown, 2000)
     at_worst = outcome.values[worst], fit.fitted[worst]
     names = name_rows(fit.rows.used[worst])
     traces = [
@@ -76,18 +76,37 @@ def predicted_figure(
 
 
 def replicates_figure(fit: RegressionFit) -> go.Figure:
-    """The outcome's density beside those of data sets simulated from the model."""
-    rng = np.random.default_rng(0)
-    shown = rng.choice(fit.n, min(fit.n, 3000), replace=False)
-    means, sigmas = fit.rows_at(shown, REPLICATES)
-    curves = [density_curve(one) for one in means + sigmas * rng.standard_normal(means.shape)]
-    grids, heights = (np.array(one)[:, ::3] for one in zip(*curves, strict=True))
+    """The outcome beside data sets simulated from the model, in the form that suits its family."""
+    shown = np.random.default_rng(0).choice(fit.n, min(fit.n, 3000), replace=False)
+    outcome, family = fit.spec.outcome, fit.spec.family
+    sets = np.vstack([outcome.values[shown], fit.replicates(shown, REPLICATES)])
+    x_axis, y_axis = axis(outcome.name), DENSITY_AXIS
+    if family.name == "binary":
+        # Do events happen as often as predicted, from the least to the most likely cases?
+        bins = np.array_split(fit.fitted[shown].argsort(), min(len(shown), 8))
+        x, y = np.arange(1.0, len(bins) + 1), np.array([sets[:, rows].mean(axis=1) for rows in bins]).T
+        x_axis, y_axis = (
+            axis("Rows in equal groups, by predicted probability"),
+            axis(f"Share of {outcome.name}"),
+        )
+    elif family.name == "count":
+        x = np.unique(np.r_[0, np.quantile(sets[0], np.linspace(0, 1, 30), method="nearest")])
+        y, y_axis = (sets[:, :, None] <= x).mean(axis=1), axis("Share of rows at or below")
+    else:
+        # Heavy tails would squeeze every curve into a corner.
+        low, high = np.quantile(sets[0], [0.05, 0.95]) if family.name == "robust" else outcome.range
+        inside = (sets >= 2 * low - high) & (sets <= 2 * high - low)
+        curves = [
+            density_curve(one[keep] if keep.sum() > 2 else one)
+            for one, keep in zip(sets, inside, strict=True)
+        ]
+        x, y = (np.array(one)[:, ::3] for one in zip(*curves, strict=True))
+    x = np.broadcast_to(x, y.shape)
     traces = [
-        line(*many_lines(grids, heights), translucent(POSTERIOR, 0.35), "Simulated from the model", 1),
-        line(*density_curve(fit.spec.outcome.values[shown]), DATA, "Observed", 3.5),
+        line(*many_lines(x[1:], y[1:]), translucent(POSTERIOR, 0.35), "Simulated from the model", 1),
+        line(x[0], y[0], DATA, "Observed", 3.5),
     ]
-    x_axis, note = axis(fit.spec.outcome.name), thinning_note(len(shown), fit.n)
-    return figure(traces, xaxis=x_axis, yaxis=DENSITY_AXIS, annotations=note)
+    return figure(traces, xaxis=x_axis, yaxis=y_axis, annotations=thinning_note(len(shown), fit.n))
 
 
 def residuals_figure(fit: RegressionFit, name_rows: RowNamer) -> go.Figure:

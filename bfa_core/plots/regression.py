@@ -58,7 +58,7 @@ def prior_figure(fit: RegressionFit, name: str) -> go.Figure:
     """Lines drawn from the prior alone. Sensible ones mostly stay within the outcome's observed range."""
     model, column = fit.spec, fit.spec.predictors[name]
     if isinstance(column, Numeric):
-        x = values = np.array(column.range)
+        x = values = np.linspace(*column.range, 2 if model.family.linear else BAND_POINTS)
         x_axis = axis(name)
     else:
         values = np.array(column.shown[:12], dtype=object)
@@ -68,8 +68,12 @@ def prior_figure(fit: RegressionFit, name: str) -> go.Figure:
     lines = model.outcome.to_own(
         (model.prior_means + model.prior_sds * noise) @ model.design.at({name: values}).T
     )
+    lines = model.family.expected(lines)
     low, high = model.outcome.range
     span = [min(low - (high - low) / 2, np.median(lines)), max(high + (high - low) / 2, np.median(lines))]
+    if not model.family.linear:
+        span = [-0.02, 1.02] if model.family.name == "binary" else [0, 2 * high or 1]
+        lines = np.minimum(lines, 100 * span[1])
     traces = [
         area(x[[0, -1, -1, 0]], np.array([low, low, high, high]), DATA, 0.2, "Data range"),
         line(*many_lines(x, lines), translucent(PRIOR, 0.7), "Prior", width=1),
@@ -88,18 +92,26 @@ def line_figure(
     # Each point keeps its residual, and is moved to where the other predictors are held.
     held = model.outcome.to_own(model.design.at(free) @ fit.coefficients.mean(axis=0))
     y = held + (model.outcome.values[shown] - fit.fitted[shown])
+    if not model.family.linear:
+        y = model.outcome.values[shown]
     dots = points(column.values[shown], y, name_rows(model.rows.used[shown]))
 
+    # One trial, or one unit of exposure, would not be comparable with the points.
+    one_case = model.family.name != "binary" and np.isscalar(model.sizes(shown))
     if by is None:
         traces = curve_traces(
-            grid, fit.mean_at({name: grid}, 4000), fit.individuals_at({name: grid}, 4000), interval
+            grid,
+            fit.mean_at({name: grid}, 4000),
+            fit.individuals_at({name: grid}, 4000) if one_case else None,
+            interval,
         )
     else:
         traces, splits = [], _splits(fit, by)
         for colour, (title, value) in zip(GROUPS, splits.items(), strict=False):
             at = {name: grid, by: value}
             means = fit.mean_at(at, 4000)
-            traces.append(band(grid, fit.individuals_at(at, 4000), interval, colour, 0.07))
+            if one_case:
+                traces.append(band(grid, fit.individuals_at(at, 4000), interval, colour, 0.07))
             traces += [
                 band(grid, means, interval, colour, 0.25),
                 line(grid, means.mean(axis=0), colour, title),

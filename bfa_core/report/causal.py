@@ -11,14 +11,13 @@ from bfa_core.causal import Dag, Independency
 from bfa_core.fits.dag import DagFit, NotIdentified
 from bfa_core.fits.implications import MAX_TESTS, NEGLIGIBLE, Implication, Implications
 from bfa_core.fits.interval import Interval
+from bfa_core.fits.regression import RegressionFit
 from bfa_core.fits.teaching import Experiment
 from bfa_core.models.design import Numeric, Setting
+from bfa_core.report.families import quantity
 from bfa_core.report.numbers import Estimate, fixed, listed, plain, probability
 
-CAVEAT = (
-    "These answers are only as good as the DAG: they assume that it is right, and that its "
-    "effects are linear."
-)
+CAVEAT = "These answers are only as good as the DAG, and assume that each equation has the right form."
 FINDINGS = {
     "contradicted": "Contradicted",
     "doubtful": "Doubtful, but could be chance among these tests",
@@ -49,10 +48,8 @@ def _holding(hold: Mapping[str, Setting]) -> str:
     )
 
 
-def _sd(fit: DagFit, name: str) -> float:
-    column = fit.column(name)
-    assert isinstance(column, Numeric)
-    return column.sd
+def watched(fit: DagFit, q: Question) -> RegressionFit:
+    return fit.route(q.x, q.y, q.hold).equations[q.y]
 
 
 def effect_sentence(fit: DagFit, q: Question, interval: Interval) -> str:
@@ -64,10 +61,12 @@ def effect_sentence(fit: DagFit, q: Question, interval: Interval) -> str:
     if q.a == q.b:
         return f"Choose two different values of {q.x}."
     draws = fit.effect(q.x, q.a, q.b, q.y, q.hold)
-    own, standard = Estimate.of(draws, interval), Estimate.of(draws / _sd(fit, q.y), interval, 2)
+    own, model = Estimate.of(draws, interval), watched(fit, q).spec
+    standard = f", or {Estimate.of(draws / model.outcome.sd, interval, 2).value} SD" * model.family.linear
     return (
-        f"Setting {q.x} to {shown(q.b)} instead of {shown(q.a)}{_holding(q.hold)} changes mean {q.y} by "
-        f"{own.with_interval(interval)}, or {standard.value} SD. The probability that the change is "
+        f"Setting {q.x} to {shown(q.b)} instead of {shown(q.a)}{_holding(q.hold)} changes "
+        f"{quantity(watched(fit, q))} by "
+        f"{own.with_interval(interval)}{standard}. The probability that the change is "
         f"{own.sign} is {probability(own.direction)}; n = {fit.n:,}."
     )
 
@@ -116,18 +115,19 @@ def effect_parts(fit: DagFit, q: Question) -> dict[str, Floats | str]:
 def effects_table(
     fit: DagFit, q: Question, parts: Mapping[str, Floats | str], interval: Interval
 ) -> pd.DataFrame:
-    rows = []
+    rows, model = [], watched(fit, q).spec
     for name, draws in parts.items():
         if isinstance(draws, str) or not draws.any():
             cells = [draws if isinstance(draws, str) else "None, by the DAG", "", ""]
         else:
-            own, standard = Estimate.of(draws, interval), Estimate.of(draws / _sd(fit, q.y), interval, 2)
+            own, standard = Estimate.of(draws, interval), Estimate.of(draws / model.outcome.sd, interval, 2)
             direction = f"{probability(own.direction)} ({own.sign})"
             cells = [f"{own.value} ({own.span})", f"{standard.value} ({standard.span})", direction]
         rows.append([name, *cells])
-    return pd.DataFrame(
+    table = pd.DataFrame(
         rows, columns=["Effect", f"Own units ({interval})", "In SDs", "Probability of direction"]
     )
+    return table if model.family.linear else table.drop(columns="In SDs")
 
 
 def row_sentence(fit: DagFit, q: Question, place: int, row: str, value: Setting, interval: Interval) -> str:
@@ -142,10 +142,19 @@ def row_sentence(fit: DagFit, q: Question, place: int, row: str, value: Setting,
     )
 
 
+def arrows_caption(fit: DagFit) -> str:
+    curved = [one.spec.family.scale for one in fit.equations.values() if not one.spec.family.linear]
+    return (
+        f"Numbers are slopes per SD, in SDs or {listed(sorted(set(curved)), 'or')}."
+        if curved
+        else "Numbers are standardised slopes."
+    )
+
+
 def arrow_labels(fit: DagFit) -> dict[tuple[str, str], str]:
-    """Standardised slopes. A category has several coefficients, so its arrows get none."""
+    """Slopes per SD of the cause. A category has several coefficients, so its arrows get none."""
     return {
-        (cause, effect): fixed(equation.slope(cause).mean() * column.sd / equation.spec.outcome.sd, 2)
+        (cause, effect): fixed(equation.slope(cause).mean() * column.sd / equation.spec.outcome.unit, 2)
         for effect, equation in fit.equations.items()
         for cause, column in equation.spec.numerics.items()
         if equation.knows_slope(cause)

@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from bfa_core.fits.classical import two_sample_test
 from bfa_core.fits.contrasts import Contrast
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression import RegressionFit
 from bfa_core.models.design import Setting
+from bfa_core.report.families import capitalised, classical_sentence, quantity, ratio_text
 from bfa_core.report.numbers import Estimate, fixed, listed, plain, probability
 
 
@@ -16,17 +18,44 @@ def _side(levels: tuple[str, ...]) -> str:
 
 
 def contrast_sentence(contrast: Contrast, interval: Interval) -> str:
-    estimate, y = Estimate.of(contrast.difference, interval), contrast.fit.spec.outcome.name
+    estimate, y = Estimate.of(contrast.difference, interval), capitalised(quantity(contrast.fit))
     return (
-        f"Mean {y} where {contrast.category} is {_side(contrast.first)}, minus where it is "
+        f"{y} where {contrast.category} is {_side(contrast.first)}, minus where it is "
         f"{_side(contrast.second)}, is {estimate.with_interval(interval)}. The probability that it is "
         f"{estimate.sign} is {probability(estimate.direction)}."
     )
 
 
+def ratio_sentence(contrast: Contrast, interval: Interval) -> str:
+    return f"The {contrast.fit.spec.family.ratio} ratio is {ratio_text(contrast.log_ratio, interval)}."
+
+
+def spread_sentence(contrast: Contrast, interval: Interval) -> str:
+    groups = contrast.fit.spec.spread_groups
+    if not groups or contrast.fit.category(contrast.category) not in groups.categories:
+        return ""
+    return (
+        "The difference in spread is "
+        f"{Estimate.of(contrast.spread_difference, interval).with_interval(interval)}."
+    )
+
+
+def side_notes(contrasts: Sequence[Contrast], interval: Interval) -> str:
+    """For a single contrast: the difference in spread, and the classical test."""
+    if len(contrasts) != 1:
+        return ""
+    test = classical_sentence(two_sample_test(contrasts[0]), len(contrasts[0].fit.spec.predictors) > 1)
+    return f"{spread_sentence(contrasts[0], interval)} {test}".strip()
+
+
 def _size_sentence(contrast: Contrast, interval: Interval, margin: float | None) -> str:
-    size = Estimate.of(contrast.standardised, interval, min_decimals=2)
-    text = f"In SDs within groups the difference is {size.with_interval(interval)}; n = {contrast.fit.n:,}."
+    if contrast.fit.spec.family.linear:
+        size = Estimate.of(contrast.standardised, interval, min_decimals=2)
+        text = (
+            f"In SDs within groups the difference is {size.with_interval(interval)}; n = {contrast.fit.n:,}."
+        )
+    else:
+        text = f"{ratio_sentence(contrast, interval)[:-1]}; n = {contrast.fit.n:,} rows."
     if margin:
         share = probability(contrast.share_within(margin))
         text += f" The probability that the difference is within ±{plain(margin)} is {share}."
@@ -74,12 +103,15 @@ def averaging_sentence(fit: RegressionFit, name: str, settings: Mapping[str, Set
     if by_size := [other for other in model.categories if isinstance(settings.get(other), Mapping)]:
         parts.append(f"averaged over the levels of {listed(by_size)} by their number of rows")
     parts += [f"with {listed(held)}"] if held else []
-    return f"These are marginal means: {', '.join(parts)}." if parts else ""
+    scale = "" if model.family.linear else f" Averages are taken on the scale of the {model.family.scale}."
+    return f"These are marginal means: {', '.join(parts)}.{scale}" if parts else ""
 
 
 def level_notices(fit: RegressionFit, name: str, known: Sequence[str]) -> list[str]:
     category, notices = fit.category(name), []
-    if single := [level for level in category.shown if category.counts[level] == 1]:
+    if fit.spec.family.linear and (
+        single := [level for level in category.shown if category.counts[level] == 1]
+    ):
         notices.append(
             f"Only one row has {name} = {listed(single, 'or')}. Such a mean is very uncertain, and its "
             "spread is borrowed from the other groups."
@@ -103,12 +135,19 @@ def means_table(
             {
                 "Level": level,
                 "n": fit.category(name).counts[str(level)],
-                "Mean": mean.value,
+                fit.spec.family.quantity.capitalize(): mean.value,
                 str(interval): mean.span,
                 "SD of individuals": plain(spreads.iloc[position % len(spreads)]),
             }
         )
-    return pd.DataFrame(rows)
+    return pd.DataFrame(rows) if fit.spec.family.linear or not rows else pd.DataFrame(rows).iloc[:, :-1]
+
+
+def _size_cell(contrast: Contrast, interval: Interval) -> dict[str, str]:
+    family = contrast.fit.spec.family
+    if family.linear:
+        return {"Standardised": Estimate.of(contrast.standardised, interval, min_decimals=2).value}
+    return {f"{family.ratio.capitalize()} ratio": ratio_text(contrast.log_ratio, interval)}
 
 
 def contrasts_table(contrasts: Sequence[Contrast], interval: Interval, margin: float | None) -> pd.DataFrame:
@@ -121,7 +160,7 @@ def contrasts_table(contrasts: Sequence[Contrast], interval: Interval, margin: f
                 "Difference": estimate.value,
                 str(interval): estimate.span,
                 "Probability of direction": f"{probability(estimate.direction)} ({estimate.sign})",
-                "Standardised": Estimate.of(contrast.standardised, interval, min_decimals=2).value,
+                **_size_cell(contrast, interval),
                 **(
                     {f"Within ±{plain(margin)}": probability(contrast.share_within(margin))} if margin else {}
                 ),

@@ -8,6 +8,10 @@ from bfa_core.models.regression import RegressionModel
 from bfa_core.report.numbers import listed
 
 
+def likelihood_name(model: RegressionModel) -> str:
+    return "Poisson" if model.family.name == "count" and not model.sigma_prior else model.family.likelihood
+
+
 def likelihood_sentence(model: RegressionModel) -> str:
     terms = [*model.predictors, *(f"the interaction of {a} and {b}" for a, b in model.formula.interactions)]
     groups = model.spread_groups
@@ -16,12 +20,15 @@ def likelihood_sentence(model: RegressionModel) -> str:
         if groups
         else "one residual SD"
     )
+    if not model.family.linear:
+        spread = f"a linear model for the {model.family.scale}"
+    scaled = "The outcome and numeric predictors" if model.family.linear else "Numeric predictors"
     predictors = listed(terms, most=100) or "a constant"
     return (
-        f"We modelled {model.outcome.name} by Bayesian linear regression on "
+        f"We modelled {model.outcome.name} by Bayesian regression on "
         f"{predictors}, "
-        f"with a normal likelihood and {spread}."
-        + " The outcome and numeric predictors were standardised." * model.outcome.standardised
+        f"with a {likelihood_name(model)} likelihood and {spread}."
+        + f" {scaled} were standardised." * model.outcome.standardised
         + " Categories had one coefficient for each level." * bool(model.categories)
     )
 
@@ -38,6 +45,10 @@ def _rows(model: RegressionModel) -> list[tuple[str, str, str]]:
         for name, (mean, sd) in named.items():
             rows.append((name, str(Normal(mean, sd)), str(Normal(shift + factor * mean, factor * sd))))
     prior, scale = model.sigma_prior, model.outcome.scale
+    if model.family.name == "robust":
+        rows.append(("nu − 1", "Exponential(mean 29)", "Exponential(mean 29)"))
+    if prior is None:
+        return rows
     if not isinstance(prior, NearPooled):
         return [
             *rows,

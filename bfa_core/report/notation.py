@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bfa_core.models.design import Numeric, Term
 from bfa_core.models.distributions import NearPooled, Normal
+from bfa_core.models.outcome import Response
 from bfa_core.models.regression import Column, RegressionModel
 from bfa_core.report.numbers import listed, plain
 
@@ -38,15 +39,31 @@ def notation(model: RegressionModel) -> Notation:
     sigma = _subscripted("sigma", [at_row(groups.categories, ",")] if groups else [])
     if isinstance(prior, NearPooled):
         priors.append(r"\sigma_j^2 &\sim \text{InverseGamma}(w_j/2,\ w_j s_j^2/2)")
-    else:
+    elif prior:
         priors.append(rf"{_subscripted('sigma', ['j'] if groups else [])} &\sim \text{{{prior}}}")
     rows_of_three = [" + ".join(parts[i : i + 3]) for i in range(0, len(parts), 3)]
+    size = model.outcome.size if isinstance(model.outcome, Response) else None
+    n, mean = "n[i]" if size else "1", r"n[i]\,\lambda[i]" if size else r"\lambda[i]"
+    likelihood, predicted = {
+        "normal": (rf"\text{{Normal}}(\mu[i],\ {sigma})", r"\mu[i]"),
+        "robust": (rf"\text{{StudentT}}(\nu,\ \mu[i],\ {sigma})", r"\mu[i]"),
+        "binary": (rf"\text{{Binomial}}({n},\ p[i])", r"\text{logit}\ p[i]"),
+        "count": (
+            rf"\text{{NegativeBinomial}}({mean},\ 1/\sigma^2)" if prior else rf"\text{{Poisson}}({mean})",
+            r"\log \lambda[i]",
+        ),
+    }[model.family.name]
+    if model.family.name == "robust":
+        priors.append(r"\nu - 1 &\sim \text{Exponential}(1/29)")
     lines = [
-        rf"y[i] &\sim \text{{Normal}}(\mu[i],\ {sigma})",
-        r"\mu[i] &= " + r" \\ &\quad + ".join(rows_of_three),
+        rf"y[i] &\sim {likelihood}",
+        f"{predicted} &= " + r" \\ &\quad + ".join(rows_of_three),
         *priors,
     ]
     legend = {symbol: _meaning(column) for column, symbol in symbols.items()}
+    if isinstance(model.outcome, Response):
+        legend["y"] = str(model.outcome.name if model.outcome.event else model.outcome.column.name)
+        legend |= {"n": str(size.name)} if size else {}
     if isinstance(prior, NearPooled):
         legend["w_j"] = (
             "how many rows this prior is worth: 0.5, or 4 for a group with under 3 rows or no spread"

@@ -8,7 +8,9 @@ from bfa_core.fits.contrasts import contrast
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression import RegressionFit
 from bfa_core.models.design import Numeric, Setting
-from bfa_core.report.contrasts import contrast_sentence
+from bfa_core.report.contrasts import contrast_sentence, ratio_sentence
+from bfa_core.report.families import capitalised, quantity, ratio_text
+from bfa_core.report.model_description import likelihood_name
 from bfa_core.report.numbers import Estimate, decimals_for, fixed, listed, plain
 from bfa_core.report.tables import ENGINE_NAMES
 
@@ -27,12 +29,15 @@ def predictor_sentence(fit: RegressionFit, name: str, interval: Interval) -> str
     if len(means) < 2:
         return f"The data cannot separate {name} from the other predictors."
     if len(means) == 2:
-        return contrast_sentence(contrast(fit, name, [means.index[1]], [means.index[0]]), interval)
+        pair = contrast(fit, name, [means.index[1]], [means.index[0]])
+        return contrast_sentence(pair, interval) + (
+            "" if fit.spec.family.linear else f" {ratio_sentence(pair, interval)}"
+        )
     # No probability here: the extremes are picked after the fact, and would differ even in pure noise.
     (lowest, low), *_, (highest, high) = means.sort_values().items()
     decimals = decimals_for(high - low)
     return (
-        f"Over the {len(means)} levels of {name}, mean {fit.spec.outcome.name} runs from "
+        f"Over the {len(means)} levels of {name}, {quantity(fit)} runs from "
         f"{fixed(low, decimals)} "
         f"({lowest}) to {fixed(high, decimals)} ({highest}). The Categorical page shows which "
         "differences are more than chance."
@@ -49,10 +54,18 @@ def _slope_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:
     partners = model.formula.partners(name)
     lead = f"A rise of {plain(step)} in {name} goes with a change in {model.outcome.name} of"
 
+    if not model.family.linear:
+        lead = (
+            f"A rise of {plain(step)} in {name} multiplies the {model.family.ratio} of "
+            f"{model.outcome.name} by"
+        )
+
     def change(settings: Mapping[str, Setting]) -> str:
         if not fit.knows_slope(name, settings):
             return "a size that the data cannot tell"
-        return Estimate.of(step * fit.slope(name, settings), interval).with_interval(interval)
+        if model.family.linear:
+            return Estimate.of(step * fit.slope(name, settings), interval).with_interval(interval)
+        return ratio_text(step * fit.slope(name, settings), interval)
 
     split = [model.categories[other] for other in partners if other in model.categories]
     if len(split) == 1 and len(split[0].levels) <= MAX_SLOPES_LISTED:
@@ -63,7 +76,14 @@ def _slope_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:
         text = change({})
     else:
         return f"The data cannot separate {name} from the other predictors."
-    return f"{lead} {text}" + (f", averaged over {listed(partners)}." if partners else ".")
+    text = f"{lead} {text}" + (f", averaged over {listed(partners)}." if partners else ".")
+    if model.family.linear or model.formula.partners(name):
+        return text
+    low, high = fit.mean_at({name: model.numerics[name].mean + np.array([-step, step]) / 2}).T
+    return (
+        f"{text} For an average case, the {model.family.quantity} changes by "
+        f"{Estimate.of(high - low, interval).value}."
+    )
 
 
 def _interaction_sentences(fit: RegressionFit, interval: Interval) -> list[str]:
@@ -75,7 +95,8 @@ def _interaction_sentences(fit: RegressionFit, interval: Interval) -> list[str]:
             steeper = fit.slope(first, {second: other.mean + other.sd}) - fit.slope(first)
             change = Estimate.of(steeper / other.sd * _step(other) * _step(numerics[first]), interval)
             sentences.append(
-                f"The change that goes with {first} itself changes by {change.with_interval(interval)} for "
+                f"The change{f' in the {fit.spec.family.scale}' * (not fit.spec.family.linear)} that "
+                f"goes with {first} itself changes by {change.with_interval(interval)} for "
                 f"each rise of {plain(_step(other))} in {second}."
             )
     return sentences
@@ -84,7 +105,7 @@ def _interaction_sentences(fit: RegressionFit, interval: Interval) -> list[str]:
 def fit_sentence(fit: RegressionFit, interval: Interval) -> str:
     r_squared = Estimate.of(fit.r_squared(), interval, min_decimals=2)
     held = "Each holds the other predictors fixed. " if len(fit.spec.predictors) > 1 else ""
-    by_chance = (len(fit.spec.least_squares.root) - 1) / (fit.n - 1)
+    by_chance = (len(fit.spec.least_squares.root) - 1) / max(fit.n - 1, 1)
     caution = f" With this many coefficients, pure noise would give about {by_chance:.2f}." * (
         by_chance > max(0.05, r_squared.lower / 3)
     )
@@ -93,9 +114,8 @@ def fit_sentence(fit: RegressionFit, interval: Interval) -> str:
 
 def held_sentence(fit: RegressionFit, free: Sequence[str | None]) -> str:
     others = [name for name in fit.spec.predictors if name not in free]
-    return (
-        f"It holds {listed(others)} at the average, and the points are adjusted to match." if others else ""
-    )
+    points = "adjusted to match" if fit.spec.family.linear else "as observed"
+    return f"It holds {listed(others)} at the average, and the points are {points}." if others else ""
 
 
 def method_sentence(fit: RegressionFit) -> str:
@@ -105,14 +125,26 @@ def method_sentence(fit: RegressionFit) -> str:
         if groups
         else ""
     )
-    if not groups and fit.spec.categories:
+    if not groups and fit.spec.categories and fit.spec.family.linear:
         spread = "All groups share one spread. "
+    if fit.spec.family.name != "normal":
+        spread = f"Likelihood: {likelihood_name(fit.spec)}. {spread}"
     return f"{fit.rows} {spread}Engine: {ENGINE_NAMES[fit.engine]}."
 
 
 def scale_sentence(fit: RegressionFit, own_units: bool) -> str:
     """What the numbers in a summary table are measured in, and where alpha is taken."""
     model, y = fit.spec, fit.spec.outcome.name
+    if not model.family.linear:
+        per = "SD" if model.outcome.standardised and not own_units else "unit"
+        where = "at their means" if model.outcome.standardised else "0"
+        return (
+            f"A beta is the change in the {model.family.scale} per {per} of its predictor. The alphas "
+            "add up to the "
+            f"{model.family.scale} where numeric predictors are {where}."
+            + " Sigma is how much rates vary beyond chance, as a share of the rate."
+            * bool(model.sigma_prior)
+        )
     if not model.outcome.standardised:
         text = "The columns were fitted as they are."
         where = "every numeric predictor is 0"
@@ -128,11 +160,15 @@ def scale_sentence(fit: RegressionFit, own_units: bool) -> str:
         text += f" An alpha is the expected {y} where {where}."
     if sum(not term.numerics for term in model.design.terms) > 1:
         text += " A row adds one alpha per category, so single alphas mean little: read differences."
+    if model.family.name == "robust":
+        return text + " Sigma is the scale of the scatter, and a low nu means that it has heavy tails."
     return text + " Sigma is the SD of individuals around their expected value."
 
 
 def prediction_sentence(fit: RegressionFit, settings: Mapping[str, Setting], interval: Interval) -> str:
     mean = Estimate.of(fit.mean_at(settings)[:, 0], interval)
+    if fit.spec.family.name == "binary":
+        return f"{capitalised(quantity(fit))} is {mean.with_interval(interval)}."
     one = Estimate.of(fit.individuals_at(settings)[:, 0], interval)
     return (
         f"The expected {fit.spec.outcome.name} is {mean.with_interval(interval)}. A single new case would "

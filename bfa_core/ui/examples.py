@@ -51,6 +51,8 @@ MILK_MODEL = {
     "predictors": ["z(neocortex)", "z(log mass)"],
     "standardize": False,
 }
+_ADMISSIONS = {"y": "admit", "family.admit": "binary", "trials.admit": "applications"}
+_TOOLS = {"y": "total_tools", "family.total_tools": "count"}
 HEIGHT_MODEL = {
     "preset": "weak",
     "standardize": False,
@@ -79,6 +81,7 @@ EXAMPLES = {
         },
         (
             Analysis("Age at marriage and divorce", "correlation"),
+            Analysis("Robust to Idaho", "regression", {"regression.family.Divorce": "robust"}),
             Analysis(
                 "A spurious association (m5.1 to m5.3)",
                 "regression",
@@ -165,6 +168,48 @@ EXAMPLES = {
             Analysis("A slope for each species", "regression"),
             Analysis(
                 "Body mass by species and sex", "categorical", {"categorical.categories": ["species", "sex"]}
+            ),
+        ),
+    ),
+    "UCBadmit.csv": Example(
+        "Admissions (UCBadmit)",
+        "Berkeley admitted a smaller share of women than of men in 1973. Is that so within departments too?",
+        RETHINKING,
+        {
+            **{
+                f"{page}.{key}": value
+                for page in ("regression", "categorical")
+                for key, value in _ADMISSIONS.items()
+            },
+            "regression.predictors": ["applicant.gender", "dept"],
+            "categorical.categories": ["applicant.gender"],
+            "counterfactuals.dag": "dag { applications [exposure]; admit <- dept -> applications -> admit }",
+        },
+        (
+            Analysis("Two proportions", "categorical"),
+            Analysis("Admission, given the department", "regression"),
+        ),
+    ),
+    "Kline.csv": Example(
+        "Island tools (Kline)",
+        "Do larger island societies have more kinds of tool, and does contact with others help?",
+        f"Collected by Michelle Kline and Robert Boyd. {RETHINKING}",
+        {
+            **{
+                f"{page}.{key}": value
+                for page in ("regression", "categorical")
+                for key, value in _TOOLS.items()
+            },
+            "regression.predictors": ["population", "contact"],
+            "counterfactuals.dag": "dag { population [exposure]; {population contact} -> total_tools }",
+            "counterfactuals.family.total_tools": "count",
+        },
+        (
+            Analysis(
+                "Counts of tools",
+                "regression",
+                {"regression.predictors": ["log(population)", "contact"]},
+                (Derive("log(population)", "log", ("population",)),),
             ),
         ),
     ),

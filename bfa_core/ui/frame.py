@@ -12,7 +12,7 @@ from bfa_core.ui import links, workspace
 from bfa_core.ui.dataset import Dataset
 from bfa_core.ui.examples import EXAMPLES
 from bfa_core.ui.lesson_panel import show_lesson
-from bfa_core.ui.results import DEFAULT_INTERVAL, INTERVAL_MASSES, Place, download
+from bfa_core.ui.results import CANCELLED, DEFAULT_INTERVAL, INTERVAL_MASSES, Place, cancel_button, download
 from bfa_core.ui.settings import choose, widget_state
 from bfa_core.ui.text import caption, literal, problem, say, warning
 
@@ -31,6 +31,7 @@ def draw_page(page: StreamlitPage, pages: Mapping[str, StreamlitPage]) -> None:
     if lost := workspace.take_not_restored():
         with header:
             warning(f"Could not restore {'; '.join(lost[:8])}{'; and more' * (len(lost) > 8)}.")
+    st.session_state.pop(CANCELLED, None)
     links.keep_address("frame")
 
 
@@ -47,6 +48,7 @@ def _draw_frame(title: str, page_name: str) -> Place:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.title(title, anchor=False, width="content")
             caption(f"{_source_name(workspace.current_source())} · {_size(data)}")
+            cancel_button()
             if data.table.notices and title != "Data":
                 st.page_link("pages/data.py", label="See how your file was read", icon=":material/info:")
         if filters := [step.describe() for step in data.steps if step.is_filter]:

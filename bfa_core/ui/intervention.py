@@ -5,13 +5,14 @@ from collections.abc import Collection, Mapping
 import numpy as np
 import streamlit as st
 
-from bfa_core.fits.dag import DagFit
+from bfa_core.fits.dag import DagFit, NotIdentified
 from bfa_core.models.design import Numeric, Setting
 from bfa_core.models.regression import Column
 from bfa_core.plots.causal import intervention_figure
 from bfa_core.plots.intervals import coefficient_figure
 from bfa_core.report import causal as words
 from bfa_core.report.causal import Question
+from bfa_core.report.families import quantity
 from bfa_core.ui import regression_priors, results, text
 from bfa_core.ui.chart import chart
 from bfa_core.ui.dataset import Dataset
@@ -44,14 +45,15 @@ def show_parts(fit: DagFit, q: Question) -> None:
     with left:
         results.table(words.effects_table(fit, q, parts, interval))
         text.caption(
-            "The direct effect passes through no other variable of the DAG. The indirect effect is the rest."
+            "The direct effect is what remains if every mediator stays as it would be at "
+            f"{words.shown(q.a)}. The indirect effect is the rest."
         )
     with right:
         if known := {
             name: draws for name, draws in parts.items() if not isinstance(draws, str) and draws.any()
         }:
             chart(
-                coefficient_figure(known, interval, f"Change in mean {q.y}"),
+                coefficient_figure(known, interval, f"Change in {quantity(words.watched(fit, q))}"),
                 "total, direct and indirect effect",
             )
 
@@ -88,7 +90,11 @@ def show_one_row(data: Dataset, fit: DagFit, q: Question) -> None:
         st.info("That row is not among those used. It may be filtered out, or have a missing value.")
         return
     row = data.name_rows(used[[place]])[0]
-    text.answer(words.row_sentence(fit, q, place, row, value, results.current_interval()), key="row")
+    try:
+        text.answer(words.row_sentence(fit, q, place, row, value, results.current_interval()), key="row")
+    except NotIdentified as reason:
+        text.notices([reason])
+        return
     if warning := words.extrapolation_warning(fit, {q.x: [value]}):
         text.warning(warning)
     st.caption(

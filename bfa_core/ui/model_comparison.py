@@ -79,8 +79,15 @@ def comparer(data: Dataset, request: Request, priors: Priors) -> Callable[[Progr
     arguments = (request.y, formulas, priors, options.standardize, engine)
     return lambda progress: data.remembered(
         "comparison",
-        (arguments, coded, options.spread),
-        lambda: compare(data.frame, *arguments, categorical=coded, spread=options.spread, progress=progress),
+        (arguments, coded, options.spread, request.outcome),
+        lambda: compare(
+            data.frame,
+            *arguments,
+            categorical=coded,
+            spread=options.spread,
+            family=request.outcome,
+            progress=progress,
+        ),
     )
 
 

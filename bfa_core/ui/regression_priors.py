@@ -7,7 +7,8 @@ import streamlit as st
 
 from bfa_core.errors import InputError
 from bfa_core.fits.regression import RegressionFit
-from bfa_core.models.distributions import Exponential, NearPooled, Normal, Uniform
+from bfa_core.models.distributions import Exponential, Normal, Uniform
+from bfa_core.models.families import FAMILIES
 from bfa_core.models.priors import PRESETS, Distribution, Priors, own_units
 from bfa_core.models.regression import RegressionModel
 from bfa_core.report.notation import notation
@@ -49,10 +50,19 @@ def _store_prior(page: str, outcome: str, name: str, stored: dict[str, Any] | No
     settings()[f"{page}.edited.{outcome}"] = {key: one for key, one in edited.items() if one}
 
 
-def chosen_priors(page: str, outcome: str) -> Priors:
+def _owner(outcome: str, family: str) -> str:
+    """A prior for log odds or a log rate is not one for a mean."""
+    return outcome if FAMILIES[family].linear else f"{outcome}.{family}"
+
+
+def _owner_of(model: RegressionModel) -> str:
+    return _owner(model.columns[0].name, model.family.name)
+
+
+def chosen_priors(page: str, outcome: str, family: str = "normal") -> Priors:
     preset = setting(f"{page}.preset", "weak", tuple(PRESETS).__contains__)
     widths = (setting(f"{page}.{name}", None, between(*SD_RANGE)) for name in ("alpha_sd", "beta_sd"))
-    return Priors(preset, _changed(_edited(page, outcome)), *widths)
+    return Priors(preset, _changed(_edited(page, _owner(outcome, family))), *widths)
 
 
 def _use_preset(page: str, preset: str | None) -> None:
@@ -121,13 +131,15 @@ def show_model_and_priors(page: str, fit: RegressionFit) -> None:
                     "Reset",
                     key=f"reset:{name}",
                     on_click=_store_prior,
-                    args=(page, fit.spec.outcome.name, name, None),
+                    args=(page, _owner_of(fit.spec), name, None),
                 )
 
 
 def _edit_one(page: str, model: RegressionModel) -> None:
     terms = {name: term for term in model.design.terms for name in (term.name, *term.names(shown=True))}
-    name = st.selectbox("Change the prior of", [*terms, "sigma"], key=f"{page}:parameter")
+    name = st.selectbox(
+        "Change the prior of", [*terms, *["sigma"] * bool(model.sigma_prior)], key=f"{page}:parameter"
+    )
     own = model.outcome.standardised and st.toggle("In the columns' own units", key=f"{page}:own")
     if name == "sigma":
         kind = st.radio("Distribution", ["Exponential", "Uniform"], horizontal=True, key=f"{page}:kind")
@@ -156,12 +168,12 @@ def _edit_one(page: str, model: RegressionModel) -> None:
             except InputError as error:
                 text.problem(error)
             else:
-                _store_prior(page, model.outcome.name, name, stored)
+                _store_prior(page, _owner_of(model), name, stored)
                 st.rerun()
 
 
 def _current_sigma_prior(model: RegressionModel, kind: str) -> Exponential | Uniform:
-    prior, typical = model.sigma_prior, model.outcome.sd / model.outcome.scale
-    if not isinstance(prior, NearPooled) and type(prior).__name__ == kind:
+    prior, typical = model.sigma_prior, model.outcome.unit / model.outcome.scale
+    if isinstance(prior, Exponential | Uniform) and type(prior).__name__ == kind:
         return prior
     return Exponential(1 / typical) if kind == "Exponential" else Uniform(0, 3 * typical)

@@ -1,13 +1,15 @@
 """What a page asks of the shared regression model, and the controls for the less usual choices."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import streamlit as st
 
 from bfa_core.fits.regress import fit_formula, regression_variables
 from bfa_core.fits.regression import RegressionFit
+from bfa_core.intake import Derive, prepare
+from bfa_core.models.outcome import OutcomeChoice
 from bfa_core.models.priors import Priors
 from bfa_core.models.regression import Formula
 from bfa_core.ui.dataset import Dataset
@@ -32,17 +34,32 @@ class Request:
     formula: Formula
     categorical: tuple[str, ...]
     options: Options
+    outcome: OutcomeChoice
+    difference: Derive | None = None  # how to make y, for paired columns
+
+    def of_difference(self, step: Derive) -> "Request":
+        return replace(self, y=step.name, difference=step)
 
     def fit(self, data: Dataset, priors: Priors) -> RegressionFit:
-        columns = (self.y, self.formula.predictors, self.categorical, self.options.standardize)
-        variables = data.remembered("variables", columns, lambda: regression_variables(data.frame, *columns))
+        steps = [self.difference] if self.difference else []
+        columns = (self.y, self.formula.predictors, self.categorical, self.options.standardize, self.outcome)
+        variables = data.remembered(
+            "variables", columns, lambda: regression_variables(prepare(data.frame, steps).frame, *columns)
+        )
         run = (self.options.spread, self.options.engine)
         with progress_bar() as progress:
             return data.remembered(
                 "regression",
                 (self, priors),
                 lambda: fit_formula(
-                    variables, self.y, self.formula, priors, *run, progress=progress, strict=False
+                    variables,
+                    self.y,
+                    self.formula,
+                    priors,
+                    *run,
+                    progress=progress,
+                    strict=False,
+                    choice=self.outcome,
                 ),
             )
 

@@ -61,7 +61,9 @@ def show_checks(page: str, data: Dataset, fit: RegressionFit) -> None:
         st.caption("If the model suits the data, the grey curve looks like one of the blue ones.")
     with right:
         chart(checks.residuals_figure(fit, name_rows), "residuals against fitted")
-        st.caption("A curve or a funnel here means that the model misses something.")
+        st.caption(
+            f"A curve{' or a funnel' * fit.spec.family.linear} here means that the model misses something."
+        )
     if fit.spec.numerics:
         chart(checks.pairs_figure(fit, name_rows), "pairs of columns")
         first = f" the first {checks.MAX_PAIRED_COLUMNS - 1} of" * (
@@ -71,8 +73,8 @@ def show_checks(page: str, data: Dataset, fit: RegressionFit) -> None:
 
 
 def show_predictor_residuals(page: str, data: Dataset, fit: RegressionFit) -> None:
-    if len(fit.spec.predictors) < 2 or not fit.spec.numerics:
-        st.info("These plots need a numeric predictor and at least one other predictor.")
+    if len(fit.spec.predictors) < 2 or not fit.spec.numerics or fit.spec.family.name != "normal":
+        st.info("These plots need the normal family, a numeric predictor and at least one other predictor.")
         return
     name = choose("Predictor", list(fit.spec.numerics), f"{page}.residual", width=300)
     with text.problems_shown():

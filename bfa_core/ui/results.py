@@ -11,6 +11,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from bfa_core.errors import InputError
 from bfa_core.export.dag_image import dag_image
 from bfa_core.export.files import table_csv
 from bfa_core.fits.fit import Fit
@@ -27,6 +28,7 @@ type Place = DeltaGenerator
 DEFAULT_INTERVAL = Interval()
 INTERVAL_MASSES = (0.5, 0.8, 0.89, 0.9, 0.95, 0.99)
 QUIET_SECONDS = 0.4
+CANCELLED = "cancelled"
 TRACES_SHOWN = 8
 
 
@@ -42,6 +44,8 @@ def progress_bar() -> Iterator[Progress]:
 
     def show(share: float, doing: str) -> None:
         if doing == COMPILING or time.monotonic() - started > QUIET_SECONDS:
+            if st.session_state.pop(CANCELLED, False):
+                raise InputError("Cancelled. Change a setting to start again.")
             # Drawing is also where Streamlit stops a run whose settings have changed.
             place.progress(min(share, 1.0), f"{doing}…")
 
@@ -49,6 +53,11 @@ def progress_bar() -> Iterator[Progress]:
         yield show
     finally:
         place.empty()
+
+
+def cancel_button() -> None:
+    """Outside any fragment, because only a click there interrupts running work. It shows while a bar does."""
+    st.session_state[CANCELLED] = st.button("Cancel", key="cancel", icon=":material/stop_circle:")
 
 
 def table(frame: pd.DataFrame, name: str = "") -> None:

@@ -65,7 +65,7 @@ def test_a_category_can_be_set_and_keeps_its_own_spread():
         np.sqrt([2, 10]), rel=0.05
     )
     with pytest.raises(bfa.InputError, match="outcome must be a number"):
-        fit.effect("M", 0, 1, on="T")
+        bfa.fit_dag(example("penguins"), "sex -> species").effect("sex", "male", "female", on="species")
 
 
 @pytest.mark.parametrize(

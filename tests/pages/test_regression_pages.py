@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bfa_core.ui import take_away
 from bfa_core.ui.examples import EXAMPLES
+from tests.fits.test_families import simulated
 from tests.pages.app_driver import App
 from tests.support import reference
 
@@ -102,3 +104,57 @@ def test_200_levels_stay_readable():
     assert "Only one row has g = alone" in app.text
     assert len(app.table("Contrast")) == 200
     assert app.figures()["group means over the data"]["layout"]["height"] > 201 * 18
+
+
+@pytest.mark.parametrize("family", ["robust", "binary", "count"])
+@pytest.mark.parametrize("page", ["regression", "categorical", "counterfactuals"])
+def test_every_tab_and_the_report_work_in_every_family(page, family, monkeypatch):
+    downloads = {}
+    monkeypatch.setattr(
+        take_away, "download", lambda label, build, *_, **__: downloads.update({label: build})
+    )
+    app = App(page).upload(simulated(family, 80, 0))
+    chosen = {"y": "y", "predictors": ["x", "g"], "categories": ["g"], "dag": "g -> x -> y; g -> y"}
+    # A two-valued outcome starts on the binary family by itself.
+    app.set(
+        {
+            f"{page}.{key}": one
+            for key, one in (chosen | ({} if family == "binary" else {"family.y": family})).items()
+        }
+    )
+    for tab in [one.label for one in app.at.tabs]:
+        assert app.set({f"{page}.tab": tab}).figures()
+        assert not app.errors
+    assert {"robust": "Student t", "binary": "binomial", "count": "negative binomial"}[family] in downloads[
+        "Report"
+    ]()
+
+
+def test_one_sample_and_paired_columns():
+    app = App("categorical").upload(
+        pd.DataFrame(
+            {
+                "after": [1.9, 0.8, 1.1, 0.1, -0.1, 4.4, 5.5, 1.6, 4.6, 3.4],
+                "before": [0.7, -1.6, -0.2, -1.2, -0.1, 3.4, 3.7, 0.8, 0, 2],
+            }
+        )
+    )
+    assert "t test: t = 3.680, df = 9" in app.text
+    assert "t = 4.062, df = 9, p = 0.0028" in app.pick("Minus a paired column", "before").text
+    assert "Mean after minus before is 1." in app.pick("Family", "robust").text
+
+
+def test_a_table_of_totals_gives_proportions_with_their_test():
+    app = App("categorical").upload("arm,cured,treated\ndrug,30,50\nplacebo,18,50\n").pick("Outcome", "cured")
+    app.set({"categorical.family.cured": "binary"})
+    assert "Probability of" not in [one.label for one in app.at.selectbox]
+    app.pick("Out of (trials)", "treated")
+    assert "The odds ratio is 2.6" in app.text
+    assert "Fisher's exact test: p = 0.0272" in app.text
+
+
+def test_three_labels_fit_no_family():
+    assert (
+        "no family fits"
+        in App("regression").pick("Data in use", "penguins.csv").pick("Outcome", "island").errors
+    )

@@ -1,0 +1,96 @@
+"""Robust, binary and count regressions by importance sampling."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bfa_core.arrays import Floats
+from bfa_core.inference.importance import importance_sample
+from bfa_core.inference.mode import find_mode
+from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, Progress
+from bfa_core.models.distributions import NearPooled, Uniform
+from bfa_core.models.families import MEAN_NU_MINUS_ONE, Noise
+from bfa_core.models.regression import RegressionModel
+
+MAX_PARAMETERS = 40
+BLOCK_ROWS, BLOCK_CELLS = 1024, 32_768  # a block of predictions stays in the processor's cache
+
+
+class RegressionDensity:
+    """A point holds the coefficients, then each log sigma, then log(nu - 1) for the robust family."""
+
+    def __init__(self, model: RegressionModel) -> None:
+        self.model, self.size = model, model.design.size
+        self.sigmas = slice(self.size, self.size + model.sigma_count)
+        self.y = model.outcome.to_fitted(model.outcome.values)
+        self.robust = model.family.name == "robust"
+
+    def unpack(self, points: Floats) -> tuple[Floats, Floats, Floats | None]:
+        nu = 1 + np.exp(points[-1]) if self.robust else None
+        return points[: self.size], np.exp(points[self.sigmas]), nu
+
+    def __call__(self, points: Floats) -> Floats:
+        model, groups = self.model, self.model.spread_groups
+        with np.errstate(all="ignore"):
+            coefficients, sigmas, nu = self.unpack(points)
+            density = -(((coefficients.T - model.prior_means) / model.prior_sds) ** 2).sum(axis=1) / 2
+            if model.sigma_prior:
+                density += (model.sigma_prior.log_density(sigmas.T) + points[self.sigmas].T).sum(axis=1)
+            if nu is not None:
+                density += points[-1] - nu / MEAN_NU_MINUS_ONE
+            by_draw = sigmas.T if len(sigmas) else np.zeros((len(density), 1))
+            for first_row in range(0, model.design.n, BLOCK_ROWS):
+                rows = np.arange(first_row, min(first_row + BLOCK_ROWS, model.design.n))
+                x = np.ascontiguousarray(model.design.times(np.eye(self.size), rows).T)
+                y, sizes, step = self.y[rows], model.sizes(rows), BLOCK_CELLS // len(rows)
+                for first in range(0, len(density), step):
+                    some = slice(first, first + step)
+                    sigma = by_draw[some][:, groups.codes[rows]] if groups else by_draw[some]
+                    noise = Noise(sigma, None if nu is None else nu[some, None])
+                    density[some] += model.family.kernel(y, coefficients.T[some] @ x, noise, sizes).sum(
+                        axis=1
+                    )
+        density[np.isnan(density)] = -np.inf
+        return density
+
+    def start(self) -> tuple[Floats, Floats]:
+        """A point near the mode, and a guess at the posterior SDs."""
+        model, data, prior = self.model, self.model.least_squares, self.model.sigma_prior
+        sigma = float(np.sqrt(data.rss / data.n)) if self.robust else 0.5
+        sigmas = prior.scales if isinstance(prior, NearPooled) else np.full(model.sigma_count, sigma)
+        if isinstance(prior, Uniform):
+            margin = (prior.high - prior.low) / 10
+            sigmas = np.where((prior.low < sigmas) & (sigmas < prior.high), sigmas, prior.high - margin)
+        others = np.r_[np.log(sigmas), [np.log(4)] * self.robust]
+        rough_sd = np.minimum(sigma / data.column_norms, model.prior_sds)
+        return np.r_[data.best, others], np.r_[rough_sd, np.full(len(others), min(0.5, 2 / np.sqrt(data.n)))]
+
+
+def weighted_draws(
+    model: RegressionModel, rng: np.random.Generator, progress: Progress
+) -> tuple[Floats, Floats, Floats | None, Diagnostics]:
+    """Coefficients, sigmas and nu, one column per draw. Raises CheckFailed if the method does not suit."""
+    density = RegressionDensity(model)
+    start, rough_sd = density.start()
+    if len(start) > MAX_PARAMETERS:
+        raise CheckFailed(f"the model has over {MAX_PARAMETERS} parameters")
+    progress(0, "Finding the posterior's peak")
+    modes = [find_mode(density, start, rough_sd)]
+    if density.robust:
+        # Wild rows can give a second peak, at the least-squares fit with light tails.
+        classical = replace(model, least_squares=type(model.least_squares).of(model.design, density.y))
+        start, rough_sd = RegressionDensity(classical).start()
+        other = find_mode(density, np.r_[start[:-1], np.log(MEAN_NU_MINUS_ONE)], rough_sd)
+        if np.linalg.norm(np.linalg.solve(modes[0].root, other.point - modes[0].point)) > 1:
+            modes.append(other)
+    highest = max(mode.log_mass for mode in modes)
+    points, diagnostics = importance_sample(
+        density,
+        [mode for mode in modes if mode.log_mass > highest - 20],
+        draws=2 * DRAWS if model.design.n <= 200 else DRAWS,
+        main_quantity=lambda points: points[density.size - 1],
+        rng=rng,
+        progress=progress,
+        batch=int(np.clip(1e8 / model.design.n, 256, 5000)),
+    )
+    return *density.unpack(points), diagnostics

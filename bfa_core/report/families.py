@@ -1,0 +1,72 @@
+"""What an outcome's family means for the words: probabilities, odds and rates, and which family suits."""
+
+import numpy as np
+from scipy import stats
+
+from bfa_core.arrays import Floats
+from bfa_core.fits.classical import ClassicalTest
+from bfa_core.fits.interval import Interval
+from bfa_core.fits.regression import RegressionFit
+from bfa_core.report.numbers import Estimate, fixed, plain, probability
+
+
+def quantity(fit: RegressionFit) -> str:
+    """Such as "mean height", or "the probability of passed = yes"."""
+    family, name = fit.spec.family, fit.spec.outcome.name
+    return f"mean {name}" if family.linear else f"the {family.quantity} of {name}"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def ratio_text(log_ratio: Floats, interval: Interval) -> str:
+    """The interval is found on the log scale, so that swapping the sides just inverts it."""
+    middle, lower, upper = np.exp(np.clip([np.median(log_ratio), *interval.of(log_ratio)], -200, 200))
+    digits = 3 if upper / lower > 1.1 else 5
+    return f"{plain(middle, digits)} ({interval}: {plain(lower, digits)} to {plain(upper, digits)})"
+
+
+def classical_sentence(test: ClassicalTest | None, adjusted: bool = False) -> str:
+    if test is None:
+        return "The classical t test needs some spread in both groups."
+    statistic = (
+        f"t = {fixed(test.t, 3)}, df = {plain(test.df, 4)}, " if test.t is not None and test.df else ""
+    )
+    p = "p < 0.0001" if test.p < 0.0001 else f"p = {test.p:.4f}"
+    return f"{test.name}{', ignoring the other predictors' * adjusted}: {statistic}{p}."
+
+
+def one_sample_sentence(fit: RegressionFit, value: float, interval: Interval) -> str:
+    draws = fit.mean_at({})[:, 0]
+    text = (
+        f"{capitalised(quantity(fit))} is {Estimate.of(draws, interval).with_interval(interval)}. The "
+        "probability that it is above "
+        f"{plain(value, 6)} is {probability((draws > value).mean())}; n = {fit.n:,}."
+    )
+    if not fit.spec.family.linear:
+        return text
+    size = Estimate.of((draws - value) / fit.spread_at({})[:, 0], interval, 2)
+    return f"{text} In SDs of individuals, the difference is {size.with_interval(interval)}."
+
+
+def family_suggestion(fit: RegressionFit) -> str | None:
+    """Why another family may suit the data better than the normal one."""
+    outcome, residuals = fit.spec.outcome, fit.spec.least_squares.residuals
+    if fit.spec.family.name != "normal" or fit.n < 10:
+        return None
+    if outcome.two_valued:
+        return f"{outcome.name} has only two values, which the binary family suits better."
+    counts = 0 <= outcome.range[0] <= 1 and not (outcome.values % 1).any()
+    if counts and stats.skew(outcome.values) > 0.8:
+        return (
+            f"{outcome.name} holds skewed whole numbers from near 0. If they are counts, try the "
+            "count family."
+        )
+    errors = np.abs(residuals / fit.row_sigmas() * outcome.scale)
+    usual = 1.4826 * np.median(errors)
+    if usual > 1e-9 and (wild := int((errors > (1.5 + stats.norm.isf(0.01 / fit.n)) * usual).sum())):
+        return (
+            f"Rows far from the rest of the fit: {wild:,}. The robust family would give them little weight."
+        )
+    return None
