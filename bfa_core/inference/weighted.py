@@ -17,7 +17,10 @@ BLOCK_ROWS, BLOCK_CELLS = 1024, 32_768  # a block of predictions stays in the pr
 
 
 class RegressionDensity:
-    """A point holds the coefficients, then each log sigma, then log(nu - 1) for the robust family."""
+    """A point holds the coefficients, then each log sigma and log(nu - 1) for the robust family.
+
+    For counts it ends with the square root of sigma, whose log has a long tail wherever Poisson would do.
+    """
 
     def __init__(self, model: RegressionModel) -> None:
         self.model, self.size = model, model.design.size
@@ -27,7 +30,10 @@ class RegressionDensity:
 
     def unpack(self, points: Floats) -> tuple[Floats, Floats, Floats | None]:
         nu = 1 + np.exp(points[-1]) if self.robust else None
-        return points[: self.size], np.exp(points[self.sigmas]), nu
+        return points[: self.size], np.exp(self._log_sigmas(points)), nu
+
+    def _log_sigmas(self, points: Floats) -> Floats:
+        return points[self.sigmas] if self.robust else 2 * np.log(points[self.sigmas])
 
     def __call__(self, points: Floats) -> Floats:
         model, groups = self.model, self.model.spread_groups
@@ -35,7 +41,8 @@ class RegressionDensity:
             coefficients, sigmas, nu = self.unpack(points)
             density = -(((coefficients.T - model.prior_means) / model.prior_sds) ** 2).sum(axis=1) / 2
             if model.sigma_prior:
-                density += (model.sigma_prior.log_density(sigmas.T) + points[self.sigmas].T).sum(axis=1)
+                jacobian = self._log_sigmas(points).T / (1 if self.robust else 2)
+                density += (model.sigma_prior.log_density(sigmas.T) + jacobian).sum(axis=1)
             if nu is not None:
                 density += points[-1] - nu / MEAN_NU_MINUS_ONE
             by_draw = sigmas.T if len(sigmas) else np.zeros((len(density), 1))
@@ -61,9 +68,9 @@ class RegressionDensity:
         if isinstance(prior, Uniform):
             margin = (prior.high - prior.low) / 10
             sigmas = np.where((prior.low < sigmas) & (sigmas < prior.high), sigmas, prior.high - margin)
-        others = np.r_[np.log(sigmas), [np.log(4)] * self.robust]
+        others = np.log(np.r_[sigmas, 4]) if self.robust else np.sqrt(sigmas)
         rough_sd = np.minimum(sigma / data.column_norms, model.prior_sds)
-        return np.r_[data.best, others], np.r_[rough_sd, np.full(len(others), min(0.5, 2 / np.sqrt(data.n)))]
+        return np.r_[data.best, others], np.r_[rough_sd, np.full(len(others), min(0.2, 1 / np.sqrt(data.n)))]
 
 
 def weighted_draws(

@@ -58,7 +58,7 @@ def means_figure(
 
 
 def contrasts_figure(contrasts: Sequence[Contrast], interval: Interval, margin: float | None) -> go.Figure:
-    title = f"Difference in {quantity(contrasts[0].fit)}"
+    title = f"Difference in {quantity(contrasts[0].fit).removeprefix('the ')}"
     draws = {contrast.name: contrast.difference for contrast in contrasts}
     shapes = [shaded(-margin, margin)] if margin else []
     if len(draws) == 1:

@@ -32,6 +32,10 @@ CANCELLED = "cancelled"
 TRACES_SHOWN = 8
 
 
+class _Cancelled(Exception):
+    """Not an InputError, which a job of several parts would record for one part and then carry on."""
+
+
 def current_interval() -> Interval:
     prob = setting("interval.prob", DEFAULT_INTERVAL.prob, INTERVAL_MASSES.__contains__)
     return Interval(prob, setting("interval.kind", DEFAULT_INTERVAL.kind, ("hdi", "eti").__contains__))
@@ -45,12 +49,14 @@ def progress_bar() -> Iterator[Progress]:
     def show(share: float, doing: str) -> None:
         if doing == COMPILING or time.monotonic() - started > QUIET_SECONDS:
             if st.session_state.pop(CANCELLED, False):
-                raise InputError("Cancelled. Change a setting to start again.")
+                raise _Cancelled
             # Drawing is also where Streamlit stops a run whose settings have changed.
             place.progress(min(share, 1.0), f"{doing}…")
 
     try:
         yield show
+    except _Cancelled:
+        raise InputError("Cancelled. Change a setting to start again.") from None
     finally:
         place.empty()
 
