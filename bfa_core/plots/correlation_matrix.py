@@ -57,10 +57,12 @@ def matrix_figure(matrix: CorrelationMatrix, interval: Interval, marked: tuple[s
     words = {"type": "scatter", "mode": "text", "hoverinfo": "skip", "textfont": font, "showlegend": False}
     title = f"Median, {interval} and rows" if len(names) <= ROOM_FOR_ALL else "Median"
     title += " (* normal model)" if mixed and len(names) <= ROOM_FOR_ESTIMATE else ""
+    # Slanting the other way would push the last name off the chart.
+    slant = {} if len(names) <= ROOM_FOR_ALL else {"tickangle": -40}
     return figure(
         [heat | colours | grids, words | written],
         height=130 + 58 * size if len(names) <= ROOM_FOR_ALL else 170 + max(20 * size, 380),
-        xaxis=_named_axis(title, names[:-1], [-0.5, size - 0.5]),
+        xaxis=_named_axis(title, names[:-1], [-0.5, size - 0.5]) | slant,
         yaxis=_named_axis("", names[1:], [size - 0.5, -0.5]),
         shapes=shapes,
     )
