@@ -1,22 +1,28 @@
 """How strongly do two columns go together?"""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 import bfa_core as bfa
+from bfa_core.export.correlation_report import correlation_report, groups_report
 from bfa_core.fits.correlation import CorrelationFit
 from bfa_core.fits.correlation_groups import GroupedCorrelation
+from bfa_core.inference.posterior import Progress, no_progress
 from bfa_core.plots.correlation import rho_figure, scatter_figure
 from bfa_core.plots.posterior import density_figure
 from bfa_core.report import correlation as words
 from bfa_core.report.tables import ENGINE_NAMES
 from bfa_core.ui import correlation_matrix as matrix
-from bfa_core.ui import results, text
+from bfa_core.ui import results, take_away, text
 from bfa_core.ui.chart import chart
 from bfa_core.ui.correlation_exclusions import excluded_rows, show_excluded
-from bfa_core.ui.correlation_tabs import further_tabs
+from bfa_core.ui.correlation_tabs import chosen_extras, further_tabs
 from bfa_core.ui.dataset import Dataset
+from bfa_core.ui.links import live
 from bfa_core.ui.rho_prior import chosen_prior, prior_controls
 from bfa_core.ui.settings import choose, choose_optional, show_tabs
 from bfa_core.ui.workspace import current_data
@@ -55,14 +61,15 @@ def page() -> None:
     result({"x": x, "y": y, "model": model, "engine": engine} | ({"by": by} if by else {}))
 
 
-@st.fragment
+@live
 def result(request: dict[str, Any]) -> None:
     matrix.follow_opened_pair()
     data = current_data()
     request = request | {"prior": chosen_prior(), "exclude": excluded_rows(data, request["x"], request["y"])}
     show_excluded(data, request["exclude"])
     try:
-        fitted = analyse(data, request)
+        with results.progress_bar() as progress:
+            fitted = analyse(data, request, progress)
     except bfa.InputError as error:
         text.problem(error)
         if request["prior"] != (1, 1):
@@ -79,11 +86,10 @@ def result(request: dict[str, Any]) -> None:
         show_details(data, fitted, request)
 
 
-def analyse(data: Dataset, request: dict[str, Any]) -> Any:
+def analyse(data: Dataset, request: dict[str, Any], progress: Progress = no_progress) -> Any:
     run = bfa.correlate_groups if "by" in request else bfa.correlate
-    with results.progress_bar() as progress:
-        key = tuple(request.items())
-        return data.remembered("correlation", key, lambda: run(data.frame, **request, progress=progress))
+    key = tuple(request.items())
+    return data.remembered("correlation", key, lambda: run(data.frame, **request, progress=progress))
 
 
 def show_answer(fit: CorrelationFit, lead: str = "") -> None:
@@ -103,17 +109,18 @@ def show_groups(data: Dataset, groups: GroupedCorrelation, request: dict[str, An
         with first:
             level = choose("Show group", levels, "correlation.level")
         others = [other for other in levels if other != level]
+        pair = [level]
         if others:
             with second:
-                other = choose("Against", others, "correlation.other")
+                pair.append(choose("Against", others, "correlation.other"))
             with sentence:
-                text.answer(words.difference_sentence(groups, level, other, interval), key="difference")
+                text.answer(words.difference_sentence(groups, level, pair[1], interval), key="difference")
         about_others = [f"{groups.by} = {one}. {note}" for one in others for note in groups.fits[one].notices]
         text.notices([*groups.notices, *about_others[:2]])
     fit = groups.fits[level]
     show_figures(data, dict(groups.fits), fit, f"{groups.by} = {level}. ")
     show_answer(fit, f"{groups.by} = {level}. ")
-    show_details(data, fit, request, groups, level)
+    show_details(data, fit, request, groups, pair)
 
 
 def show_figures(data: Dataset, fits: dict[str, CorrelationFit], fit: CorrelationFit, lead: str = "") -> None:
@@ -132,8 +139,11 @@ def show_details(
     fit: CorrelationFit,
     request: dict[str, Any],
     groups: GroupedCorrelation | None = None,
-    level: str = "",
+    pair: Sequence[str] = ("",),
 ) -> None:
+    """With groups, `pair` names the group that is shown and the one that it is compared with."""
+    level = pair[0]
+
     def with_all_rows() -> CorrelationFit | None:
         fitted = analyse(data, request | {"exclude": ()})
         return fitted.fits.get(level) if groups else fitted
@@ -142,7 +152,10 @@ def show_details(
     tabs["Summary"] = lambda: results.show_summary(fit.draws, words.parameter_meanings(fit))
     tabs |= further_tabs(fit, with_all_rows, f"{groups.by} = {level}. " if groups else "")
     tabs[matrix.TAB] = lambda: matrix.show_matrix(request)
-    show_tabs(tabs | results.shared_tabs(fit, "correlation"), "correlation.tab")
+    extras = replace(chosen_extras(), with_all_rows=with_all_rows, matrix=matrix.matrix_for_report(request))
+    report = partial(groups_report, groups, pair) if groups else partial(correlation_report, fit)
+    build = partial(report, extras, results.current_interval(), data.name_rows)
+    show_tabs(tabs | take_away.shared_tabs(fit, "correlation", build), "correlation.tab")
 
 
 def show_all_groups(groups: GroupedCorrelation, level: str) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bfa_core.errors import InputError
+from bfa_core.export.correlation_extras import Extras, extra_sections
 from bfa_core.export.document import Captioned, Part, Report, Section
 from bfa_core.export.shared_sections import PRIOR_WIDTHS, computation_section, computation_sentence
 from bfa_core.fits.correlation import CorrelationFit, correlate
@@ -16,22 +17,26 @@ from bfa_core.models.correlation import PRIOR_RANGE, RhoPrior
 from bfa_core.plots.correlation import rho_figure, scatter_figure
 from bfa_core.plots.theme import RowNamer
 from bfa_core.report import correlation as words
+from bfa_core.report.correlation_influence import excluded_sentence
 from bfa_core.report.numbers import plain, probability
 from bfa_core.report.tables import summary_table
 
 
-def correlation_report(fit: CorrelationFit, interval: Interval, name_rows: RowNamer) -> Report:
+def correlation_report(
+    fit: CorrelationFit, extras: Extras, interval: Interval, name_rows: RowNamer
+) -> Report:
     return Report(
         f"Correlation of {fit.spec.x.name} and {fit.spec.y.name}",
-        [words.correlation_sentence(fit, interval), *fit.notices],
+        _answer(fit, interval, name_rows),
         _methods([fit], interval, f"{fit.rows}"),
-        _sections(fit, interval, name_rows),
+        [*_sections(fit, interval, name_rows), *extra_sections(fit, extras, interval, name_rows)],
     )
 
 
 def groups_report(
-    groups: GroupedCorrelation, pair: Sequence[str], interval: Interval, name_rows: RowNamer
+    groups: GroupedCorrelation, pair: Sequence[str], extras: Extras, interval: Interval, name_rows: RowNamer
 ) -> Report:
+    """The further views are those of the pair's first group."""
     fits = list(groups.fits.values())
     overview: list[Part] = [
         Captioned(
@@ -47,16 +52,21 @@ def groups_report(
     sections = [Section("Groups", overview)]
     for level, fit in groups.fits.items():
         first, *rest = _sections(fit, interval, name_rows)
-        first = replace(first, parts=[words.correlation_sentence(fit, interval), *fit.notices, *first.parts])
-        sections += [
-            replace(one, title=f"{groups.by} = {level}: {one.title.lower()}") for one in (first, *rest)
-        ]
+        first = replace(first, parts=[*_answer(fit, interval, name_rows), *first.parts])
+        rest += extra_sections(fit, extras, interval, name_rows) if level == pair[0] else []
+        sections += [replace(one, title=f"{groups.by} = {level}: {one.title}") for one in (first, *rest)]
     rows = (
         f"Each level of {groups.by} was fitted separately, to {sum(fit.n for fit in fits):,} "
         "complete rows in all."
     )
     title = f"Correlation of {fits[0].spec.x.name} and {fits[0].spec.y.name}, by {groups.by}"
     return Report(title, answer, _methods(fits, interval, rows), sections)
+
+
+def _answer(fit: CorrelationFit, interval: Interval, name_rows: RowNamer) -> list[str]:
+    excluded = fit.excluded.index
+    named = excluded_sentence(excluded, name_rows, most=len(excluded)) if len(excluded) else ""
+    return [words.correlation_sentence(fit, interval), named, *fit.notices]
 
 
 def _likelihood(fit: CorrelationFit) -> str:

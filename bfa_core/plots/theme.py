@@ -51,7 +51,7 @@ def label(text: object, width: int = 200) -> str:
     return html.escape(text, quote=False).replace("%", "&#37;").replace("$", "&#36;")
 
 
-def axis(title: object = "", width: int = 60, **options: Any) -> dict[str, Any]:
+def axis(title: object = "", **options: Any) -> dict[str, Any]:
     return {
         "title": {"text": label(title), "standoff": 8, "font": {"size": 14}},
         "automargin": True,

@@ -1,17 +1,20 @@
 """The tab that correlates many columns at once."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from bfa_core.fits.correlation_matrix import MAX_COLUMNS, correlate_matrix
+from bfa_core.fits.correlation_matrix import MAX_COLUMNS, CorrelationMatrix, correlate_matrix
+from bfa_core.inference.posterior import Progress, no_progress
 from bfa_core.plots.correlation_matrix import matrix_figure
 from bfa_core.report.correlation_matrix import matrix_rows_sentence, matrix_sentence, matrix_table
 from bfa_core.ui import text
 from bfa_core.ui.chart import chart
+from bfa_core.ui.dataset import Dataset
 from bfa_core.ui.results import current_interval, progress_bar, table
-from bfa_core.ui.settings import choose_several, settings, switch
+from bfa_core.ui.settings import choose_several, setting, settings, stored_list, switch
 from bfa_core.ui.workspace import current_data
 
 TAB = "Matrix"
@@ -43,11 +46,30 @@ def follow_opened_pair() -> None:
         st.rerun()
 
 
+def _computer(
+    data: Dataset, asked: tuple[Any, Any, Any, Any, Any]
+) -> Callable[[Progress], CorrelationMatrix]:
+    return lambda progress: data.remembered(
+        "matrix", asked, lambda: correlate_matrix(data.frame, *asked, progress=progress)
+    )
+
+
+def matrix_for_report(request: dict[str, Any]) -> Callable[[], CorrelationMatrix] | None:
+    """Only a matrix that the visitor has looked at belongs in their report."""
+    data = current_data()
+    given = stored_list("correlation.given", data.numbers + data.categories)
+    columns = tuple(name for name in stored_list("correlation.matrix", data.numbers) if name not in given)
+    deletion = setting("correlation.deletion", "pairwise", tuple(DELETIONS).__contains__)
+    compute = _computer(data, (columns, tuple(given), deletion, request["prior"], request["model"]))
+    return partial(compute, no_progress) if len(columns) > 1 else None
+
+
 def show_matrix(request: dict[str, Any]) -> None:
     """`request` is that of the pair above, whose model and prior the matrix shares."""
     data, interval = current_data(), current_interval()
     first = data.numbers[: FIRST_COLUMNS if len(data.frame) < LARGE else FIRST_COLUMNS_IF_LARGE]
     columns = choose_several("Columns", data.numbers, "correlation.matrix", first, max_selections=MAX_COLUMNS)
+    settings()["correlation.matrix"] = columns
     left, right = st.columns([3, 1])
     with left:
         adjusters = data.numbers + data.categories
@@ -64,9 +86,7 @@ def show_matrix(request: dict[str, Any]) -> None:
     asked = (tuple(columns), tuple(given), deletion, request["prior"], request["model"])
     with text.problems_shown():
         with progress_bar() as progress:
-            matrix = data.remembered(
-                "matrix", asked, lambda: correlate_matrix(data.frame, *asked, progress=progress)
-            )
+            matrix = _computer(data, asked)(progress)
 
         text.answer(matrix_sentence(matrix, interval), key="matrix")
         figure = matrix_figure(matrix, interval, (request["x"], request["y"]))

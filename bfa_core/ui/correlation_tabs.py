@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from bfa_core.errors import InputError
+from bfa_core.export.correlation_extras import Extras
 from bfa_core.fits.correlation import CorrelationFit
 from bfa_core.fits.correlation_influence import BothModels, both_models
 from bfa_core.fits.correlation_sweeps import Sweep, prior_sensitivity, sequential
@@ -19,7 +20,7 @@ from bfa_core.ui import text
 from bfa_core.ui.chart import chart
 from bfa_core.ui.correlation_exclusions import ROWS, exclude, excluded_rows
 from bfa_core.ui.results import current_interval, progress_bar, table
-from bfa_core.ui.settings import number, switch, widget_state
+from bfa_core.ui.settings import between, number, setting, switch, widget_state
 from bfa_core.ui.workspace import current_data
 
 type Refit = Callable[[], CorrelationFit | None]
@@ -58,6 +59,14 @@ def further_tabs(fit: CorrelationFit, with_all_rows: Refit, lead: str) -> dict[s
         "Sequence": partial(show_sweep, fit, lead, sequential, "the result as rows accumulate", ORDER_NOTE),
         "Influential rows": partial(show_influence, fit, lead, with_all_rows),
     }
+
+
+def chosen_extras() -> Extras:
+    ends = zip(("low", "high"), DEFAULT_RANGE, strict=True)
+    low, high = (setting(f"correlation.range_{end}", default, between(-1, 1)) for end, default in ends)
+    return Extras(
+        setting("correlation.alternative", "two-sided", tuple(ALTERNATIVES).__contains__), (low, high)
+    )
 
 
 def _alternative() -> str:

@@ -100,12 +100,6 @@ def show_summary(draws: pd.DataFrame, meanings: Mapping[str, str]) -> None:
     table(summary_table(draws, current_interval(), meanings))
 
 
-def shared_tabs(fit: Fit, name: str) -> dict[str, Callable[[], None]]:
-    from bfa_core.ui import take_away
-
-    return take_away.shared_tabs(fit, name, None)
-
-
 def show_diagnostics(fit: Fit) -> None:
     say(engine_sentence(fit.diagnostics, len(fit.draws)))
     if fit.engine != "nuts":

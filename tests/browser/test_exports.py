@@ -59,7 +59,10 @@ def test_a_figure_downloads_with_its_labels_whole(visit):
     assert all(word in svg for word in LONG.split())
     png = download(page, scatter.locator("[data-title='Download as PNG']")).path().read_bytes()
     assert int.from_bytes(png[16:20]) >= 2400
-    assert b'"rho"' in download(page, page.get_by_role("button", name="CSV")).path().read_bytes()
+    assert (
+        b'"rho"'
+        in download(page, page.get_by_test_id("stMain").get_by_role("button", name="CSV")).path().read_bytes()
+    )
 
 
 def test_a_saved_analysis_reopens_on_its_page_and_work_goes_on(visit):

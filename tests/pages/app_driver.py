@@ -15,6 +15,7 @@ from tests.support import ROOT
 class App:
     def __init__(self, page=None, query=None):
         self.at = AppTest.from_file(ROOT / "app.py", default_timeout=180)
+        self.downloads = {}
         self.at.query_params.update(query or {})
         self.run()
         if page:
@@ -22,11 +23,18 @@ class App:
 
     def run(self):
         # As under st.App. AppTest would otherwise run a file in pages/ without app.py around it.
-        with patch.object(PagesManager, "is_pages_directory_enabled", False):
+        with (
+            patch.object(PagesManager, "is_pages_directory_enabled", False),
+            patch("bfa_core.ui.take_away.download", self._offer),
+        ):
             self.at.run()
         assert not self.at.exception, self.at.exception[0].stack_trace
         self.figures()
         return self
+
+    def _offer(self, label, build, *_, **__):
+        """AppTest cannot click a download, so its builder is kept in `downloads` instead."""
+        self.downloads[label] = build
 
     def open(self, page):
         self.at.switch_page(f"pages/{page}.py")

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bfa_core.ui import take_away
 from bfa_core.ui.examples import EXAMPLES
 from tests.fits.test_families import simulated
 from tests.pages.app_driver import App
@@ -108,11 +107,8 @@ def test_200_levels_stay_readable():
 
 @pytest.mark.parametrize("family", ["robust", "binary", "count"])
 @pytest.mark.parametrize("page", ["regression", "categorical", "counterfactuals"])
-def test_every_tab_and_the_report_work_in_every_family(page, family, monkeypatch):
-    downloads = {}
-    monkeypatch.setattr(
-        take_away, "download", lambda label, build, *_, **__: downloads.update({label: build})
-    )
+def test_every_tab_and_the_report_work_in_every_family(page, family):
+
     app = App(page).upload(simulated(family, 80, 0))
     chosen = {"y": "y", "predictors": ["x", "g"], "categories": ["g"], "dag": "g -> x -> y; g -> y"}
     # A two-valued outcome starts on the binary family by itself.
@@ -125,9 +121,9 @@ def test_every_tab_and_the_report_work_in_every_family(page, family, monkeypatch
     for tab in [one.label for one in app.at.tabs]:
         assert app.set({f"{page}.tab": tab}).figures()
         assert not app.errors
-    assert {"robust": "Student t", "binary": "binomial", "count": "negative binomial"}[family] in downloads[
-        "Report"
-    ]()
+    assert {"robust": "Student t", "binary": "binomial", "count": "negative binomial"}[
+        family
+    ] in app.downloads["Report"]()
 
 
 def test_one_sample_and_paired_columns():
@@ -142,6 +138,7 @@ def test_one_sample_and_paired_columns():
     assert "t test: t = 3.680, df = 9" in app.text
     assert "t = 4.062, df = 9, p = 0.0028" in app.pick("Minus a paired column", "before").text
     assert "Mean after minus before is 1." in app.pick("Family", "robust").text
+    assert "t = 4.062" in app.set({"categorical.tab": "Report and code"}).downloads["Report"]()
 
 
 def test_a_table_of_totals_gives_proportions_with_their_test():

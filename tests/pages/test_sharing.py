@@ -1,5 +1,6 @@
 """Saved analyses, links and lessons."""
 
+import html
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from bfa_core.ui.examples import EXAMPLES
 from bfa_core.ui.lessons import LESSONS
 from bfa_core.ui.workspace import saved_file
-from tests.pages.app_driver import App
+from tests.pages.app_driver import App, unescaped
 
 PAGES = ["correlation", "regression", "counterfactuals", "categorical"]
 VERSION_1 = Path(__file__).with_name("saved_version_1.bfa")
@@ -98,3 +99,32 @@ def test_a_lesson_walks_through_finished_pages(name):
         assert not app.errors
         app.click("Finish" if position == 2 else "Next")
     assert "Notice:" not in app.text
+
+
+def test_the_correlation_report_holds_exclusions_and_the_further_views():
+    app = App().set(
+        {"correlation.excluded": [12], "correlation.alternative": "negative", "correlation.range_low": -0.3}
+    )
+    report = app.set({"correlation.tab": "Report and code"}).downloads["Report"]()
+    for needed in (
+        "Idaho (row 13)",
+        "n = 49",
+        "<h2>Bayes factor",
+        "−0.3",
+        "<h2>Influential rows",
+        "accumulate",
+    ):
+        assert needed in report
+    assert "Not available" not in report
+    assert "<h2>Matrix" not in report
+    app.set({"correlation.tab": "Matrix"}).set({"correlation.tab": "Report and code"})
+    assert "<h2>Matrix" in app.downloads["Report"]()
+
+
+@pytest.mark.parametrize(
+    "analysis", [one for example in EXAMPLES.values() for one in example.analyses], ids=lambda one: one.title
+)
+def test_every_example_has_a_report_with_its_answer(analysis):
+    app = App("data").set({"data.tab": "Examples"}).click(analysis.title).open(analysis.page)
+    report = app.set({f"{analysis.page}.tab": "Report and code"}).downloads["Report"]()
+    assert html.escape(unescaped(app.at.markdown[0].value).split("\n")[0]) in report
