@@ -3,6 +3,16 @@
 import subprocess
 import sys
 
-for name in ("correlation", "correlation_views", "regression", "reading", "pages"):
+for name in (
+    "correlation",
+    "correlation_views",
+    "regression",
+    "reading",
+    "pages",
+    "scaling",
+    "views",
+    "load",
+    "calibration",
+):
     print(f"\n{name}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

@@ -23,6 +23,7 @@ from bfa_core.ui.correlation_exclusions import excluded_rows, show_excluded
 from bfa_core.ui.correlation_tabs import chosen_extras, further_tabs
 from bfa_core.ui.dataset import Dataset
 from bfa_core.ui.links import live
+from bfa_core.ui.long_work import progress_bar
 from bfa_core.ui.rho_prior import chosen_prior, prior_controls
 from bfa_core.ui.settings import choose, choose_optional, show_tabs
 from bfa_core.ui.workspace import current_data
@@ -68,7 +69,7 @@ def result(request: dict[str, Any]) -> None:
     request = request | {"prior": chosen_prior(), "exclude": excluded_rows(data, request["x"], request["y"])}
     show_excluded(data, request["exclude"])
     try:
-        with results.progress_bar() as progress:
+        with progress_bar() as progress:
             fitted = analyse(data, request, progress)
     except bfa.InputError as error:
         text.problem(error)

@@ -21,6 +21,7 @@ from bfa_core.ui import dag_editor, dag_tabs, intervention, regression_priors, r
 from bfa_core.ui.chart import chart
 from bfa_core.ui.dataset import Dataset
 from bfa_core.ui.links import live
+from bfa_core.ui.long_work import progress_bar
 from bfa_core.ui.outcome_picker import choose_family, two_values
 from bfa_core.ui.regression_request import Options, choose_options, options_button
 from bfa_core.ui.settings import choose_several, show_tabs, widget_state
@@ -105,7 +106,7 @@ def fitted(data: Dataset, dag: Dag, coded: list[str], options: Options, families
         for name in dag.observed
     }
     common = regression_priors.chosen_priors(PAGE, "")
-    with results.progress_bar() as progress:
+    with progress_bar() as progress:
         return data.remembered(
             "dag",
             (dag.with_roles(None, None), tuple(own.values()), tuple(coded), options, tuple(families.items())),

@@ -2,13 +2,13 @@
 function fitLabels(figure, width, complete) {
   const LETTER_WIDTH = 7;
   const { data, layout } = figure;
-  const fit = (text, pixels) => {
+  const fit = (text, pixels, upright = false) => {
     // An escaped character such as &lt; is one letter.
     const letters = String(text).match(/&[#\w]+;|./gsu) ?? [];
     const room = Math.max(8, Math.floor(pixels / LETTER_WIDTH));
     if (letters.length <= room) return text;
     const sides = String(text).split(" − ");
-    if (!complete && sides.length === 2) return sides.map((side) => fit(side, pixels / 2 - 10)).join(" − ");
+    if (!complete && sides.length === 2) return sides.map((side) => fit(side, upright ? pixels : pixels / 2 - 10)).join(upright ? "<br>− " : " − ");
     // Long names often differ only at the end.
     if (!complete) return [...letters.slice(0, Math.floor(room * 0.6)), "…", ...letters.slice(-Math.floor(room * 0.35))].join("");
     const lines = [];
@@ -27,7 +27,7 @@ function fitLabels(figure, width, complete) {
     }
     const [start, end] = axis.domain ?? [0, 1];
     if (axis.title?.text) axis.title.text = fit(axis.title.text, ((upright ? layout.height : width) - 70) * (end - start));
-    if (axis.ticktext) axis.ticktext = axis.ticktext.map((text) => fit(text, upright ? Math.min(240, width * 0.42) : 110));
+    if (axis.ticktext) axis.ticktext = axis.ticktext.map((text) => fit(text, upright ? Math.min(240, width * 0.42) : 110, upright && layout.height / axis.ticktext.length > 34));
   }
   // Starting with enough room for the labels saves the browser a second layout pass.
   const longest = Math.max(0, ...(layout.yaxis?.ticktext ?? []).flatMap((text) => String(text).split("<br>").map((line) => line.length)));

@@ -13,7 +13,8 @@ from bfa_core.report.correlation_matrix import matrix_rows_sentence, matrix_sent
 from bfa_core.ui import text
 from bfa_core.ui.chart import chart
 from bfa_core.ui.dataset import Dataset
-from bfa_core.ui.results import current_interval, progress_bar, table
+from bfa_core.ui.long_work import progress_bar
+from bfa_core.ui.results import current_interval, table
 from bfa_core.ui.settings import choose_several, setting, settings, stored_list, switch
 from bfa_core.ui.workspace import current_data
 

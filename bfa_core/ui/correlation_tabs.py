@@ -19,7 +19,8 @@ from bfa_core.report import correlation_influence as influence
 from bfa_core.ui import text
 from bfa_core.ui.chart import chart
 from bfa_core.ui.correlation_exclusions import ROWS, exclude, excluded_rows
-from bfa_core.ui.results import current_interval, progress_bar, table
+from bfa_core.ui.long_work import progress_bar
+from bfa_core.ui.results import current_interval, table
 from bfa_core.ui.settings import between, number, setting, switch, widget_state
 from bfa_core.ui.workspace import current_data
 

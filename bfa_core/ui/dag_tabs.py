@@ -16,13 +16,14 @@ from bfa_core.ui.chart import chart
 from bfa_core.ui.dataset import Dataset
 from bfa_core.ui.links import live
 from bfa_core.ui.live_slider import live_slider
+from bfa_core.ui.long_work import progress_bar
 from bfa_core.ui.settings import choose_several, settings, switch
 
 RIVAL = "counterfactuals.rival"
 
 
 def _checked(data: Dataset, dag: Dag, coded: Sequence[str], also: Sequence[str] = ()) -> Implications:
-    with results.progress_bar() as progress:
+    with progress_bar() as progress:
         return data.remembered(
             "implications",
             (dag.with_roles(None, None), *map(tuple, (coded, also))),

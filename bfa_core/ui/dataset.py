@@ -1,6 +1,7 @@
 """One data set as the pages see it: the file, how it was read and prepared, and its results so far."""
 
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -9,8 +10,10 @@ import pandas as pd
 
 from bfa_core.intake import AsCategory, AsNumber, Prepared, Step, Table, prepare, read_table
 from bfa_core.models.columns import holds_numbers, level_name, row_name
+from bfa_core.ui.long_work import heavy_work
+from bfa_core.ui.memo import Memo
 
-KEPT_PER_KIND = 3
+LARGE_FILE = 5 * 2**20
 MAX_CODES = 12  # a number column with at most this many whole values may be a coded category
 
 
@@ -23,11 +26,13 @@ class Dataset:
     table: Table
     steps: tuple[Step, ...]
     prepared: Prepared
-    _results: dict[str, dict[Hashable, Any]] = field(default_factory=dict, init=False)
+    _memo: Memo = field(default_factory=Memo, init=False)
 
     @classmethod
     def read(cls, name: str, content: bytes, steps: tuple[Step, ...] = (), **options: Any) -> Self:
-        table = read_table(content, name=name, **options)
+        # Reading needs several times the file's size, so large files take turns.
+        with heavy_work if len(content) > LARGE_FILE else nullcontext():
+            table = read_table(content, name=name, **options)
         return cls(content, options, table, steps, prepare(table.frame, steps))
 
     def reread(self, **changed: Any) -> Self:
@@ -42,11 +47,7 @@ class Dataset:
 
     def remembered[T](self, kind: str, key: Hashable, compute: Callable[[], T]) -> T:
         """A recent result of this kind, or a new one. `key` must name every input but the data."""
-        results = self._results.setdefault(kind, {})
-        result = results[key] = results.pop(key) if key in results else compute()
-        for old in list(results)[:-KEPT_PER_KIND]:
-            results.pop(old, None)
-        return result
+        return self._memo.get(kind, key, compute)
 
     @cached_property
     def usable(self) -> list[str]:

@@ -183,7 +183,6 @@ EXAMPLES = {
             },
             "regression.predictors": ["applicant.gender", "dept"],
             "categorical.categories": ["applicant.gender"],
-            "counterfactuals.dag": "dag { applications [exposure]; admit <- dept -> applications -> admit }",
         },
         (
             Analysis("Two proportions", "categorical"),

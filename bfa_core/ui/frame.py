@@ -12,7 +12,8 @@ from bfa_core.ui import links, workspace
 from bfa_core.ui.dataset import Dataset
 from bfa_core.ui.examples import EXAMPLES
 from bfa_core.ui.lesson_panel import show_lesson
-from bfa_core.ui.results import CANCELLED, DEFAULT_INTERVAL, INTERVAL_MASSES, Place, cancel_button, download
+from bfa_core.ui.long_work import CANCELLED, cancel_button
+from bfa_core.ui.results import DEFAULT_INTERVAL, INTERVAL_MASSES, Place, download
 from bfa_core.ui.settings import choose, widget_state
 from bfa_core.ui.text import caption, literal, problem, say, warning
 

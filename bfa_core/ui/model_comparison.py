@@ -16,6 +16,7 @@ from bfa_core.report import comparison as words
 from bfa_core.ui import results, text
 from bfa_core.ui.chart import chart
 from bfa_core.ui.dataset import Dataset
+from bfa_core.ui.long_work import progress_bar
 from bfa_core.ui.regression_request import Request
 from bfa_core.ui.settings import setting, settings, stored_list
 
@@ -94,7 +95,7 @@ def comparer(data: Dataset, request: Request, priors: Priors) -> Callable[[Progr
 def show_comparison(data: Dataset, request: Request, fit: RegressionFit) -> None:
     _pin_buttons(request.formula)
     with text.problems_shown():
-        with results.progress_bar() as progress:
+        with progress_bar() as progress:
             comparison = comparer(data, request, fit.spec.priors)(progress)
         interval = results.current_interval()
         if changes := words.change_sentences(comparison, request.formula, interval):

@@ -13,7 +13,8 @@ from bfa_core.models.outcome import OutcomeChoice
 from bfa_core.models.priors import Priors
 from bfa_core.models.regression import Formula
 from bfa_core.ui.dataset import Dataset
-from bfa_core.ui.results import Place, progress_bar
+from bfa_core.ui.long_work import progress_bar
+from bfa_core.ui.results import Place
 from bfa_core.ui.settings import choose, choose_several, toggle
 
 ENGINES = {"auto": "Fast", "nuts": "PyMC (NUTS)", "quadratic": "Quadratic approximation"}

@@ -1,9 +1,7 @@
 """The parts of a result that every page shows in the same way."""
 
 import mimetypes
-import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -11,12 +9,10 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from bfa_core.errors import InputError
 from bfa_core.export.dag_image import dag_image
 from bfa_core.export.files import table_csv
 from bfa_core.fits.fit import Fit
 from bfa_core.fits.interval import Interval
-from bfa_core.inference.posterior import COMPILING, Progress
 from bfa_core.plots.posterior import trace_figure
 from bfa_core.report.tables import convergence_table, engine_sentence, summary_table
 from bfa_core.ui.chart import chart
@@ -27,43 +23,12 @@ type Place = DeltaGenerator
 
 DEFAULT_INTERVAL = Interval()
 INTERVAL_MASSES = (0.5, 0.8, 0.89, 0.9, 0.95, 0.99)
-QUIET_SECONDS = 0.4
-CANCELLED = "cancelled"
 TRACES_SHOWN = 8
-
-
-class _Cancelled(Exception):
-    """Not an InputError, which a job of several parts would record for one part and then carry on."""
 
 
 def current_interval() -> Interval:
     prob = setting("interval.prob", DEFAULT_INTERVAL.prob, INTERVAL_MASSES.__contains__)
     return Interval(prob, setting("interval.kind", DEFAULT_INTERVAL.kind, ("hdi", "eti").__contains__))
-
-
-@contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """A reporter whose bar appears here only if the work turns out to be slow."""
-    place, started = st.empty(), time.monotonic()
-
-    def show(share: float, doing: str) -> None:
-        if doing == COMPILING or time.monotonic() - started > QUIET_SECONDS:
-            if st.session_state.pop(CANCELLED, False):
-                raise _Cancelled
-            # Drawing is also where Streamlit stops a run whose settings have changed.
-            place.progress(min(share, 1.0), f"{doing}…")
-
-    try:
-        yield show
-    except _Cancelled:
-        raise InputError("Cancelled. Change a setting to start again.") from None
-    finally:
-        place.empty()
-
-
-def cancel_button() -> None:
-    """Outside any fragment, because only a click there interrupts running work. It shows while a bar does."""
-    st.session_state[CANCELLED] = st.button("Cancel", key="cancel", icon=":material/stop_circle:")
 
 
 def table(frame: pd.DataFrame, name: str = "") -> None:

@@ -10,6 +10,7 @@ from importlib.metadata import version
 from importlib.resources import files
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
@@ -32,6 +33,8 @@ ROUTES = [Route("/{base:path}plotly.min.js", _send_plotly)]
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
+    # Otherwise any upload over 1 MB would pass through a temporary file.
+    MultiPartParser.spool_max_size = 2**20 * (st.get_option("server.maxUploadSize") + 1)
     threading.Thread(target=_load_libraries, daemon=True).start()
     sweeper = asyncio.create_task(_release_departed_visitors())
     yield

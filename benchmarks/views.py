@@ -1,0 +1,62 @@
+"""Open every tab of every page in Chromium as rows grow: the slowest views, and the most chart data sent."""
+
+import sys
+import time
+
+from benchmarks.pages import PAGES, simulated_file
+from tests.driver import BFA, chromium, served, type_dag, upload
+
+CHART_BYTES = (
+    "[...document.querySelectorAll('.figure')].reduce((sum, plot) => sum + (plot.spec?.length ?? 0), 0)"
+)
+WATCH = """() => { window.finished = new Promise(resolve => {
+    const app = document.querySelector("[data-test-script-state]");
+    const watcher = new MutationObserver(() => {
+        if (app.dataset.testScriptState !== "notRunning") return;
+        watcher.disconnect();
+        requestAnimationFrame(() => setTimeout(resolve));
+    });
+    watcher.observe(app, {attributeFilter: ["data-test-script-state"]});
+}) }"""
+
+
+def seconds_after(page, control):
+    page.evaluate(WATCH)
+    started = time.perf_counter()
+    control.dispatch_event("click")
+    page.evaluate("window.finished")
+    return time.perf_counter() - started
+
+
+def main():
+    with chromium() as browser, served(BFA) as address:
+        for rows in map(int, sys.argv[1:] or (50, 5000, 100_000, 1_000_000)):
+            page, times, most = browser.new_page(viewport={"width": 1280, "height": 720}), {}, 0
+            page.goto(f"{address}/lessons")
+            upload(page, "simulated.csv", simulated_file(rows))
+            for title in ["Data", *PAGES]:
+                times[title] = seconds_after(
+                    page, page.get_by_test_id("stSidebarNav").get_by_role("link", name=title)
+                )
+                if title == "Counterfactuals":
+                    type_dag(page, "site -> dose -> age -> score; dose -> score; dose [exposure]")
+                page.get_by_role("tab").first.wait_for()
+                for tab in page.get_by_role("tab", selected=False).all_inner_texts():
+                    times[f"{title}: {tab}"] = seconds_after(
+                        page, page.get_by_role("tab", name=tab, exact=True)
+                    )
+                    most = max(most, page.evaluate(CHART_BYTES))
+                    assert not page.get_by_test_id("stAlertContentError").count(), (title, tab)
+            ordered = sorted(times, key=times.get, reverse=True)
+            slowest = ", ".join(f"{view} {times[view]:.2f} s" for view in ordered[:5])
+            median = times[ordered[len(ordered) // 2]]
+            print(
+                f"{rows:,} rows, {len(times)} views: median {median:.2f} s, at most {most / 1e6:.2f} "
+                f"MB of charts. Slowest: {slowest}",
+                flush=True,
+            )
+            page.close()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+"""Work that takes a while: it shows progress, waits its turn, and can be cancelled."""
+
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from bfa_core.errors import InputError
+from bfa_core.inference.posterior import COMPILING, Progress
+
+QUIET_SECONDS = 0.4
+CANCELLED = "cancelled"
+
+# Shared by all visitors. Quick work never waits for it.
+heavy_work = threading.BoundedSemaphore(max(2, (os.cpu_count() or 1) // 2))
+
+
+class _Cancelled(Exception):
+    """Not an InputError, which a job of several parts would record for one part and then carry on."""
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A reporter whose bar appears here only if the work turns out to be slow."""
+    place, started, computed, has_turn = st.empty(), time.monotonic(), time.thread_time(), False
+
+    def draw(share: float, doing: str) -> None:
+        if st.session_state.pop(CANCELLED, False):
+            raise _Cancelled
+        # Drawing is also where Streamlit stops a run whose settings have changed.
+        place.progress(min(share, 1.0), f"{doing}…")
+
+    def show(share: float, doing: str) -> None:
+        nonlocal has_turn
+        # Its own processor time tells heavy work from light work on a busy machine.
+        heavy = doing == COMPILING or time.thread_time() - computed > QUIET_SECONDS
+        while heavy and not has_turn and not (has_turn := heavy_work.acquire(timeout=0.3)):
+            draw(share, "Waiting for other long calculations to finish")
+        if heavy or time.monotonic() - started > QUIET_SECONDS:
+            draw(share, doing)
+
+    try:
+        yield show
+    except _Cancelled:
+        raise InputError("Cancelled. Change a setting to start again.") from None
+    finally:
+        if has_turn:
+            heavy_work.release()
+        place.empty()
+
+
+def cancel_button() -> None:
+    """Outside any fragment, because only a click there interrupts running work. It shows while a bar does."""
+    st.session_state[CANCELLED] = st.button("Cancel", key="cancel", icon=":material/stop_circle:")

@@ -1,0 +1,59 @@
+"""Generated tables, names, DAG text and links end in a result or a message on every page, never a crash."""
+
+import numpy as np
+import pandas as pd
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bfa_core.ui.memo import MAX_BYTES, Memo
+from tests.pages.app_driver import App
+from tests.support import AWKWARD_NAMES, quick
+
+PAGES = ["data", "correlation", "regression", "counterfactuals", "categorical"]
+MAKERS = [
+    lambda rng, n: rng.normal(size=n),
+    lambda rng, n: rng.standard_cauchy(n) * 10.0 ** rng.integers(-12, 12),
+    lambda rng, n: rng.poisson(1, n),
+    lambda rng, n: rng.integers(2, size=n),
+    lambda rng, n: np.where(rng.random(n) < 0.4, np.nan, rng.normal(size=n)),
+    lambda rng, n: rng.choice(AWKWARD_NAMES[: rng.integers(1, 5)], n),
+    lambda rng, n: np.arange(n),
+    lambda rng, n: np.ones(n),
+]
+
+
+@settings(quick, max_examples=12)
+@given(st.integers(0, 10_000), st.sampled_from([1, 3, 5, 12, 60]), st.integers(1, 5))
+def test_any_table_on_every_tab_of_every_page(seed, rows, width):
+    rng = np.random.default_rng(seed)
+    names = rng.permutation(AWKWARD_NAMES)[:width]
+    app = App().upload(pd.DataFrame({name: MAKERS[rng.integers(len(MAKERS))](rng, rows) for name in names}))
+    arrows = "; ".join(
+        f'"{a}" {rng.choice(["->", "->", "<->"])} "{b}"'
+        for i, a in enumerate(names)
+        for b in names[i + 1 :]
+        if rng.random() < 0.6
+    )
+    family = str(rng.choice(["normal", "robust", "binary", "count"]))
+    app.settings.update(
+        {"counterfactuals.dag": arrows}
+        | {f"{page}.family.{name}": family for page in PAGES for name in names}
+    )
+    for page in PAGES:
+        for tab in [one.label for one in app.open(page).at.tabs] or [""]:
+            words = app.set({f"{page}.tab": tab}).text.split()
+            assert words
+            assert not {"nan", "inf", "−inf"} & {word.strip("().,;") for word in words}
+
+
+def test_older_results_share_a_budget_of_bytes():
+    memo, computed = Memo(), []
+
+    def get(kind, key):
+        return memo.get(kind, key, lambda: computed.append(key) or {"draws": np.zeros(MAX_BYTES // 20)})
+
+    get("other", "kept")
+    for key in [0, 1, 2, 3, 4, 3, 2, 0]:
+        get("fit", key)
+    get("other", "kept")
+    assert computed == ["kept", 0, 1, 2, 3, 4, 0]
