@@ -35,7 +35,7 @@ def attend(address, number, seconds, pause=PAUSE, nuts=False):
         while time.monotonic() < end:
             a = 2 + len(times) % 96 / 2
             times.append(visitor.slide("correlation.a", a))
-            shown = " ".join(visitor.texts)
+            shown = " ".join(visitor.texts).replace("\\", "")
             assert not visitor.alerts, visitor.alerts
             assert f"xof{number}end and yof{number}end" in shown and shown.count("end and y") == 1
             assert f"n = {200 + number})" in shown and f"near {(a - 1) / (a + 1):.2f}" in shown

@@ -9,22 +9,23 @@ from tests.driver import BFA, chromium, served, type_dag, upload
 CHART_BYTES = (
     "[...document.querySelectorAll('.figure')].reduce((sum, plot) => sum + (plot.spec?.length ?? 0), 0)"
 )
-WATCH = """() => { window.finished = new Promise(resolve => {
+WATCH = """() => {
+    window.finished = false;
     const app = document.querySelector("[data-test-script-state]");
     const watcher = new MutationObserver(() => {
         if (app.dataset.testScriptState !== "notRunning") return;
         watcher.disconnect();
-        requestAnimationFrame(() => setTimeout(resolve));
+        requestAnimationFrame(() => setTimeout(() => { window.finished = true }));
     });
     watcher.observe(app, {attributeFilter: ["data-test-script-state"]});
-}) }"""
+}"""
 
 
 def seconds_after(page, control):
     page.evaluate(WATCH)
     started = time.perf_counter()
-    control.dispatch_event("click")
-    page.evaluate("window.finished")
+    control.click(no_wait_after=True)
+    page.wait_for_function("window.finished", timeout=600_000)
     return time.perf_counter() - started
 
 
