@@ -17,6 +17,7 @@ from bfa_core.models.priors import Priors
 from bfa_core.plots.causal import intervention_figure
 from bfa_core.plots.dag import LEGEND, dag_dot
 from bfa_core.report import causal as words
+from bfa_core.report.families import family_suggestion
 from bfa_core.ui import dag_editor, dag_tabs, intervention, regression_priors, results, take_away, text
 from bfa_core.ui.chart import chart
 from bfa_core.ui.dataset import Dataset
@@ -139,6 +140,8 @@ def answer(
     interval, used = results.current_interval(), fit.along(fit.route(q.x, q.y, q.hold))
     text.answer(words.effect_sentence(fit, q, interval))
     text.notices(words.cautions(fit, q))
+    if suggestion := next(filter(None, map(family_suggestion, list(used.equations.values())[::-1])), None):
+        text.caption(f"{suggestion} Families are under Options.")
     own = [name for name, one in used.equations.items() if one is fit.equations.get(name)]
     with beside.container(gap="xsmall"):
         chart(

@@ -174,7 +174,11 @@ def _model_sections(
     results: Callable[[RegressionFit], Mapping[str, Floats]],
     note: str,
 ) -> list[Section]:
-    predicted = checks.predicted_figure(fit, interval, fit.worst_rows(), name_rows)
+    predicted = (
+        checks.residuals_figure(fit, name_rows)
+        if fit.spec.outcome.two_valued
+        else checks.predicted_figure(fit, interval, fit.worst_rows(), name_rows)
+    )
     model: list[Part] = [
         f"{likelihood_sentence(fit.spec)} {fit.rows}",
         Captioned("Every prior.", priors_table(fit.spec)),

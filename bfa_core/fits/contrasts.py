@@ -37,12 +37,9 @@ class Contrast:
 
     @property
     def log_ratio(self) -> Floats:
-        """The log odds ratio of a binary outcome, or the log rate ratio of a count."""
-        first, second = (self.fit.mean_at(self._at(side)).mean(axis=1) for side in (self.first, self.second))
-        ends = (1e-300, 1 - 1e-16 if self.fit.spec.family.name == "binary" else np.inf)
-        return self.fit.spec.family.link(np.clip(first, *ends)) - self.fit.spec.family.link(
-            np.clip(second, *ends)
-        )
+        """The log odds ratio or log rate ratio, for cases alike in the other predictors."""
+        first, second = (self.fit.eta_at(self._at(side)).mean(axis=1) for side in (self.first, self.second))
+        return first - second
 
     @property
     def spread_difference(self) -> Floats:

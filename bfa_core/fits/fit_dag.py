@@ -57,6 +57,9 @@ def fit_dag(
     if unknown := [name for name in (*own, *(families or {})) if name not in graph.observed]:
         raise InputError(f"“{unknown[0]}” has priors or a family, but is not an observed node of the DAG.")
     choices = {name: OutcomeChoice(family) for name, family in (families or {}).items()}
+    for name, choice in choices.items():
+        if choice.family == "binary" and not two_values(variables.columns[name]):
+            raise InputError(f"In a DAG, the binary family needs a node with two values, unlike “{name}”.")
 
     def regress(
         y: str, predictors: tuple[str, ...], chosen: Priors, report: Progress = no_progress

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtrc
 
 from bfa_core.arrays import Floats
 from bfa_core.errors import InputError
@@ -20,7 +21,7 @@ from bfa_core.models.columns import column, holds_numbers
 from bfa_core.models.distributions import sigma_parameters
 from bfa_core.models.families import FAMILIES
 from bfa_core.models.outcome import OutcomeChoice, no_family_fits
-from bfa_core.models.priors import PriorChoice, Priors
+from bfa_core.models.priors import PriorChoice, Priors, shared_sigma_prior
 from bfa_core.models.regression import (
     NORMAL,
     Formula,
@@ -91,12 +92,23 @@ def regression_variables(
         )
     outcome = column(frame, y)
     if is_category(outcome) and not holds_numbers(outcome):
-        if outcome.nunique() != 2:
+        if outcome.nunique() > 2:
             raise InputError(no_family_fits(y, outcome.nunique()))
         labels.append(y)
     own = [y] if choice.size is None else [y, choice.size]
     numeric = [name for name in dict.fromkeys([*own, *predictors]) if name not in labels]
-    return take_variables(frame, numeric, labels, standardize, () if FAMILIES[choice.family].linear else own)
+    try:
+        return take_variables(
+            frame, numeric, labels, standardize, () if FAMILIES[choice.family].linear else own
+        )
+    except InputError as error:
+        if choice.size is None and len(frame) <= 50 and any(frame[name].is_unique for name in labels):
+            hint = (
+                "If each row sums up a group, use the binary (yes/no) family with its trials, or "
+                "the count family with its exposure."
+            )
+            raise InputError(f"{error} {hint}") from None
+        raise
 
 
 def fit_formula(
@@ -115,9 +127,26 @@ def fit_formula(
     check_run_options(engine, seed)
     if engine == "quadratic" and spread == "auto":
         spread = "shared"
-    return _fit_model(
-        regression_model(variables, y, formula, priors, spread, strict, choice), engine, seed, progress
-    )
+    model = regression_model(variables, y, formula, priors, spread, strict, choice)
+    fit = _fit_model(model, engine, seed, progress)
+    if choice.family == "binary" and choice.size is not None and _varies_too_much(fit):
+        notice = (
+            "The rows differ more than their trials alone explain, so each was allowed its own "
+            "chance (a beta-binomial), which widens the intervals."
+        )
+        wider = replace(
+            model, sigma_prior=shared_sigma_prior(priors, model.outcome), notices=(*model.notices, notice)
+        )
+        return _fit_model(wider, engine, seed, progress)
+    return fit
+
+
+def _varies_too_much(fit: RegressionFit) -> bool:
+    """Pearson's test of the binomial's variance. Single trials cannot show any excess."""
+    several = np.broadcast_to(fit.spec.sizes(np.arange(fit.n)), fit.n) > 1
+    freedom = several.sum() - len(fit.spec.least_squares.root)
+    errors = ((fit.spec.outcome.values - fit.fitted) / fit.row_sigmas())[several]
+    return bool(freedom > 0 and chdtrc(freedom, errors @ errors) < 0.01)
 
 
 def with_prior_width(fit: RegressionFit, factor: float) -> RegressionFit:

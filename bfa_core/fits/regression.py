@@ -17,6 +17,8 @@ from bfa_core.models.priors import own_units
 from bfa_core.models.regression import RegressionModel, data_of
 from bfa_core.models.regression_script import regression_script
 
+STANDARD_ROWS = 500
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RegressionFit(Fit):
@@ -150,8 +152,12 @@ class RegressionFit(Fit):
             # These have no single residual variance, so the residuals themselves serve.
             rows = np.random.default_rng(0).choice(self.n, min(self.n, 2000), replace=False)
             expected = self.spec.family.expected(self.rows_at(rows, 500)[0])
-            explained = expected.var(axis=1)
-            return explained / (explained + (self.spec.outcome.values[rows] - expected).var(axis=1) + 1e-300)
+            explained, residuals = expected.var(axis=1), self.spec.outcome.values[rows] - expected
+            if self.spec.family.name == "robust":
+                # One wild row, which the fit ignores, would otherwise be all that is measured.
+                cap = 5 * self.row_sigmas()[rows]
+                residuals = np.clip(residuals, -cap, cap)
+            return explained / (explained + residuals.var(axis=1) + 1e-300)
         data = self.spec.least_squares
         squares = ((self.coefficients @ data.root.T) ** 2).sum(axis=1)
         explained = np.maximum(squares - (self.coefficients @ data.column_sums) ** 2 / data.n, 0) / (
@@ -187,7 +193,40 @@ class RegressionFit(Fit):
         levels = list(self.category(name).shown)
         at = {**self.averaged_over(name), **(settings or {}), name: levels}
         known = self.spec.least_squares.identifies(self.spec.design.at(at))
-        return pd.DataFrame(self.mean_at(at), columns=levels).loc[:, known]
+        return pd.DataFrame(self.marginal_means(name, at), columns=levels).loc[:, known]
+
+    def marginal_means(self, name: str, at: Mapping[str, Setting]) -> Floats:
+        """One column for each level in `at[name]`.
+
+        Under a link, the outcome of an average case is not the average outcome. So there the other
+        predictors keep their observed values, and the probabilities or rates are averaged over the rows.
+        """
+        fixed = {other: one for other, one in at.items() if not isinstance(one, Mapping)}
+        if self.spec.family.linear or set(fixed) >= set(self.spec.predictors):
+            return self.mean_at(at)
+        rows, weights = self._standard_rows({other: at[other] for other in at if other not in fixed})
+        observed = {other: one.at_rows(rows) for other, one in self.spec.predictors.items()}
+        keys = [repr({**at, name: level}) for level in at[name]]
+        for key, level in zip(keys, at[name], strict=True):
+            if key not in self._marginals:
+                self._marginals[key] = self.mean_at({**observed, **fixed, name: level}) @ weights
+        return np.array([self._marginals[key] for key in keys]).T
+
+    @cached_property
+    def _marginals(self) -> dict[str, Floats]:
+        return {}
+
+    def _standard_rows(self, allowed: Mapping[str, Mapping]) -> tuple[Integers, Floats]:
+        """The rows to average over, weighted by their trials or exposure. Many are thinned evenly."""
+        rows = self.typical[0].argsort()
+        for other, levels in allowed.items():
+            category = self.category(other)
+            rows = rows[np.isin(category.codes[rows], [category.position(level) for level in levels])]
+        weights = np.broadcast_to(self.spec.sizes(rows), len(rows))
+        if len(rows) <= STANDARD_ROWS:
+            return rows, weights / weights.sum()
+        places = (np.arange(STANDARD_ROWS) + 0.5) / STANDARD_ROWS * weights.sum()
+        return rows[np.searchsorted(weights.cumsum(), places)], np.full(STANDARD_ROWS, 1 / STANDARD_ROWS)
 
     def contrast(
         self, name: str, first: object, second: object, settings: Mapping[str, Setting] | None = None
@@ -204,7 +243,8 @@ class RegressionFit(Fit):
         if self.spec.family.linear:
             return self.coefficients @ (one - other) * self.spec.outcome.scale
         one, other = (
-            self.mean_at({**rest, name: list(level_set(side))}).mean(axis=1) for side in (first, second)
+            self.marginal_means(name, {**rest, name: list(level_set(side))}).mean(axis=1)
+            for side in (first, second)
         )
         return one - other
 

@@ -122,7 +122,11 @@ def simulated_mean(
         # Noise averages out exactly unless a curved equation follows.
         if all(later.spec.family.linear for later in order[order.index(equation) + 1 :]):
             return expectation(equation, eta, values)
-        return simulate(equation, np.broadcast_to(eta, (count, max(people, MIN_PEOPLE))), values, rng)
+        shape = count, max(people, MIN_PEOPLE)
+        if equation.nu is not None:
+            # The exponential of a Student t has no mean, so the observed residuals stand in for its tails.
+            return eta + rng.choice(equation.spec.outcome.values - equation.fitted, shape)
+        return simulate(equation, np.broadcast_to(eta, shape), values, rng)
 
     result, values = run(equations, values, count, realise)
     if last_step:

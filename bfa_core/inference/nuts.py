@@ -1,8 +1,11 @@
 """PyMC's NUTS, run by nutpie and compiled once for each model structure."""
 
+import os
+import sys
 import threading
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -77,6 +80,11 @@ def nuts_sample(
     )
 
 
+def _yield_to_pages() -> None:
+    if sys.platform == "linux":  # elsewhere this would slow the whole process, not one thread
+        os.nice(15)
+
+
 def _run(compiled: Any, progress: Progress, **options: Any) -> Any:
     import nutpie
 
@@ -86,7 +94,8 @@ def _run(compiled: Any, progress: Progress, **options: Any) -> Any:
         nonlocal share_done
         share_done = sum(chain.finished_draws / chain.total_draws for chain in chains) / CHAINS
 
-    sampler = nutpie.sample(
+    start = partial(
+        nutpie.sample,
         compiled,
         tune=1000,
         chains=CHAINS,
@@ -96,6 +105,9 @@ def _run(compiled: Any, progress: Progress, **options: Any) -> Any:
         blocking=False,
         **options,
     )
+    # The sampler's threads inherit the priority of the thread that starts them.
+    with ThreadPoolExecutor(1, initializer=_yield_to_pages) as starter:
+        sampler = starter.submit(start).result()
     while True:
         try:
             return sampler.wait(timeout=0.2)

@@ -2,13 +2,14 @@
 
 `eta` is the linear predictor in own units: a mean, log odds or a log rate. An outcome `y` is per unit of
 `size`, which is a row's trials or exposure. For counts, `sigma` is the SD of the rate's unexplained
-variation, as a share of the rate: a negative binomial, which is Poisson's at 0.
+variation, as a share of the rate: a negative binomial, which is Poisson's at 0. For successes out of
+trials it makes a beta-binomial with concentration 1 / sigma², which is the binomial at 0.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, gammaln, logit
+from scipy.special import betaln, expit, gammaln, logit
 
 from bfa_core.arrays import Floats
 
@@ -27,6 +28,7 @@ class NormalFamily:
     name, likelihood, quantity = "normal", "normal", "mean"
     linear = True  # whether eta is the expected outcome itself
     ratio = scale = ""
+    spread = "SD"  # what sigma is called
 
     def expected(self, eta: Floats) -> Floats:
         return eta
@@ -49,7 +51,7 @@ class NormalFamily:
 
 
 class RobustFamily(NormalFamily):
-    name, likelihood = "robust", "Student t"
+    name, likelihood, spread = "robust", "Student t", "robust SD"
 
     def kernel(self, y: Floats, eta: Floats, noise: Noise, size: Floats | float) -> Floats:
         sigma, nu = noise
@@ -73,16 +75,25 @@ class BinaryFamily(NormalFamily):
         return logit(expected)
 
     def sd(self, eta: Floats, noise: Noise, size: Floats | float) -> Floats:
-        return np.sqrt(expit(eta) * expit(-eta) / size) + 1e-100
+        return np.sqrt(expit(eta) * expit(-eta) * (1 / size + noise.sigma**2) / (1 + noise.sigma**2)) + 1e-100
 
     def kernel(self, y: Floats, eta: Floats, noise: Noise, size: Floats | float) -> Floats:
+        if noise.sigma.any():
+            a, b = _beta_shapes(eta, noise)
+            return betaln(a + y * size, b + (1 - y) * size) - betaln(a, b)
         return size * (y * eta - np.maximum(eta, 0) - np.log(1 + np.exp(-np.abs(eta))))
 
     def constant(self, y: Floats, size: Floats | float) -> Floats | float:
         return gammaln(size + 1) - gammaln(y * size + 1) - gammaln((1 - y) * size + 1)
 
     def simulate(self, eta: Floats, noise: Noise, size: Floats | float, rng: np.random.Generator) -> Floats:
-        return rng.binomial(np.asarray(size, dtype=np.int64), expit(eta)) / size
+        chance = rng.beta(*_beta_shapes(eta, noise)) if noise.sigma.any() else expit(eta)
+        return rng.binomial(np.asarray(size, dtype=np.int64), chance) / size
+
+
+def _beta_shapes(eta: Floats, noise: Noise) -> tuple[Floats, Floats]:
+    concentration = 1 / (noise.sigma**2 + MIN_DISPERSION)
+    return expit(eta) * concentration + 1e-300, expit(-eta) * concentration + 1e-300
 
 
 class CountFamily(NormalFamily):

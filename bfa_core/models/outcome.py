@@ -11,6 +11,7 @@ from bfa_core.models import columns
 from bfa_core.models.design import Category, Design, Numeric
 from bfa_core.models.families import FAMILIES, Family
 from bfa_core.models.least_squares import LeastSquares
+from bfa_core.models.ties import MIN_TIED
 
 _WRONG_SIZE = "Trials go with the binary family, and an exposure with the count family."
 _NEGATIVE_WORDS = {"no", "n", "false", "fail", "failed", "absent", "negative", "none", "control", "0"}
@@ -112,6 +113,8 @@ def _events(column: Numeric | Category, event: str | None) -> tuple[Floats, str]
             f"A binary outcome has two values, unlike “{column.name}”. If it counts successes, choose "
             "the column of trials too."
         )
+    if isinstance(event, bool) and isinstance(column, Numeric):
+        event = str(int(event))
     event = pair[1] if event is None else columns.level_name(event)
     require_one_of("event", event, pair)
     if isinstance(column, Category):
@@ -121,24 +124,28 @@ def _events(column: Numeric | Category, event: str | None) -> tuple[Floats, str]
 
 def _per_size(column: Numeric, size: Numeric | None, family: str) -> Floats:
     for counted in [column, *([size] if size and family == "binary" else [])]:
-        wrong = counted.values[(counted.values < 0) | (counted.values % 1 != 0) | (counted.values > 1e15)]
+        wrong = counted.values[
+            (counted.values < 0)
+            | (np.abs(counted.values - np.rint(counted.values)) > 1e-9)
+            | (counted.values > 1e15)
+        ]
         if len(wrong):
             raise InputError(
-                f"“{counted.name}” holds {wrong[0]:g}, but counts are whole numbers from 0 up, never "
+                f"“{counted.name}” holds {wrong[0]:.12g}, but counts are whole numbers from 0 up, never "
                 "negative or "
                 "fractional. Correct it, or choose the normal or robust family."
             )
     if size is None:
-        return column.values
+        return np.rint(column.values)
     if size.range[0] <= 0:
         raise InputError(
             f"“{size.name}” must be above 0 in every row. Filter out the others on the Data page."
         )
-    if family == "binary" and (column.values > size.values).any():
+    if family == "binary" and (column.values > size.values + 1e-9).any():
         raise InputError(
             f"“{column.name}” is larger than its trials, “{size.name}”, in some rows. Check the two columns."
         )
-    return column.values / size.values
+    return np.rint(column.values) / size.values
 
 
 def working_values(outcome: Numeric, family: Family) -> Floats:
@@ -151,6 +158,15 @@ def working_values(outcome: Numeric, family: Family) -> Floats:
 def overall_level(outcome: Response, family: Family) -> float:
     total = outcome.sizes.sum()
     return float(family.link((outcome.values @ outcome.sizes + 0.5) / (total + (family.name == "binary"))))
+
+
+def _tied_level(design: Design, outcome: Numeric) -> str | None:
+    for category in dict.fromkeys(one for term in design.terms for one in term.categories):
+        cells, repeats = np.unique(category.codes + 1j * outcome.values, return_counts=True)
+        codes = cells.real.astype(np.intp)
+        if (tied := (repeats >= MIN_TIED) & (2 * repeats > np.bincount(category.codes)[codes])).any():
+            return f"“{category.name}” is {category.levels[codes[tied.argmax()]]}"
+    return None
 
 
 def resistant_fit(design: Design, outcome: Numeric, data: LeastSquares) -> tuple[Floats, Floats]:
@@ -166,6 +182,8 @@ def resistant_fit(design: Design, outcome: Numeric, data: LeastSquares) -> tuple
             f"{counts.max():,} of {design.n:,} rows are tied at “{outcome.name}” = "
             f"{values[counts.argmax()]:g}"
         )
+    elif tied := _tied_level(design, outcome):
+        cause = f"over half of the rows where {tied} are tied at one value"
     elif 2 * len(data.root) >= design.n:
         cause = (
             f"its {len(data.root):,} coefficients could pass exactly through half of the {design.n:,} rows"

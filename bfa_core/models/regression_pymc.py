@@ -16,14 +16,17 @@ def build_model(family: str, sigma_prior: str | None, **arrays: np.ndarray) -> p
         standard = pm.Normal("standard", shape=len(arrays["means"]))
         coefficients = pm.Deterministic("coefficients", data["means"] + data["sds"] * standard)
         eta, y = (coefficients[data["columns"]] * data["values"]).sum(axis=1), data["y"]
-        if family == "binary":
+        if family == "binary" and sigma_prior is None:
             pm.Binomial("likelihood", data["size"], logit_p=eta, observed=y)
         elif sigma_prior is None:
             pm.Poisson("likelihood", data["size"] * pm.math.exp(eta), observed=y)
         else:
             sigmas = pm.Deterministic("sigmas", _sigmas(sigma_prior, data, len(arrays["first"])))
-            if family == "count":
-                shape = 1 / (sigmas[0] ** 2 + MIN_DISPERSION)
+            shape = 1 / (sigmas[0] ** 2 + MIN_DISPERSION)
+            if family == "binary":
+                a, b = shape * pm.math.sigmoid(eta), shape * pm.math.sigmoid(-eta)
+                pm.BetaBinomial("likelihood", n=data["size"], alpha=a, beta=b, observed=y)
+            elif family == "count":
                 pm.NegativeBinomial("likelihood", mu=data["size"] * pm.math.exp(eta), alpha=shape, observed=y)
             elif family == "robust":
                 nu = pm.Deterministic("nu", 1 + pm.Exponential("nu_minus_one", 1 / MEAN_NU_MINUS_ONE))

@@ -137,6 +137,9 @@ def _likelihood(model: RegressionModel, ids: Mapping[Column, str], sigma: str, n
         observed = f"(raw_{name} == {float(outcome.event)!r}) * 1"
     else:
         observed = f"raw_{name}.astype(int)"
+    if model.family.name == "binary" and sigma:
+        a, b = (f"pm.math.sigmoid({mu}) / ({sigma}**2 + {MIN_DISPERSION})" for mu in ("mu", "-mu"))
+        return f'pm.BetaBinomial("{name}", n={size}, alpha={a}, beta={b}, observed={observed})'
     if model.family.name == "binary":
         return f'pm.Binomial("{name}", {size}, logit_p=mu, observed={observed})'
     rate = f"mu={size} * pm.math.exp(mu)"

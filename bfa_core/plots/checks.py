@@ -111,6 +111,17 @@ def replicates_figure(fit: RegressionFit) -> go.Figure:
 
 def residuals_figure(fit: RegressionFit, name_rows: RowNamer) -> go.Figure:
     residuals = fit.spec.outcome.values - fit.fitted
+    if fit.spec.family.name == "binary" and fit.spec.outcome.two_valued:
+        # Single yes/no residuals lie on two lines whatever the fit, so similar rows are averaged.
+        bins = np.array_split(fit.fitted.argsort(), int(np.clip(np.sqrt(fit.n) / 2, 1, 40)))
+        x, y = (np.array([values[rows].mean() for rows in bins]) for values in (fit.fitted, residuals))
+        axes: dict[str, Any] = {
+            "xaxis": axis("Predicted probability"),
+            "yaxis": axis("Observed share minus predicted"),
+        }
+        return figure(
+            [points(x, y, [f"{len(rows):,} rows" for rows in bins])], shapes=[zero_line("y")], **axes
+        )
     shown = rows_to_draw(fit.fitted, residuals)
     return figure(
         [points(fit.fitted[shown], residuals[shown], name_rows(fit.rows.used[shown]))],

@@ -27,7 +27,8 @@ def contrast_sentence(contrast: Contrast, interval: Interval) -> str:
 
 
 def ratio_sentence(contrast: Contrast, interval: Interval) -> str:
-    return f"The {contrast.fit.spec.family.ratio} ratio is {ratio_text(contrast.log_ratio, interval)}."
+    lead = "For cases alike in the rest, the" if len(contrast.fit.spec.predictors) > 1 else "The"
+    return f"{lead} {contrast.fit.spec.family.ratio} ratio is {ratio_text(contrast.log_ratio, interval)}."
 
 
 def spread_sentence(contrast: Contrast, interval: Interval) -> str:
@@ -52,7 +53,8 @@ def _size_sentence(contrast: Contrast, interval: Interval, margin: float | None)
     if contrast.fit.spec.family.linear:
         size = Estimate.of(contrast.standardised, interval, min_decimals=2)
         text = (
-            f"In SDs within groups the difference is {size.with_interval(interval)}; n = {contrast.fit.n:,}."
+            f"In {contrast.fit.spec.family.spread}s within groups the difference is "
+            f"{size.with_interval(interval)}; n = {contrast.fit.n:,}."
         )
     else:
         text = f"{ratio_sentence(contrast, interval)[:-1]}; n = {contrast.fit.n:,} rows."
@@ -90,6 +92,13 @@ def individuals_sentence(contrast: Contrast, interval: Interval) -> str:
 def averaging_sentence(fit: RegressionFit, name: str, settings: Mapping[str, Setting]) -> str:
     """What makes these means marginal. Empty where the category is the only predictor."""
     model, restricted = fit.spec, fit.averaged_over(name)
+    if not model.family.linear:
+        rest = [
+            other
+            for other in model.predictors
+            if other != name and isinstance(settings.get(other, {}), Mapping)
+        ]
+        return f"These are averages over the observed values of {listed(rest)}." if rest else ""
     held = [f"{n} at {plain(settings.get(n, one.mean), 4)}" for n, one in model.numerics.items()]
     held += [f"{n} at {settings[n]}" for n in model.categories if isinstance(settings.get(n), str)]
     averaged = [
@@ -103,8 +112,7 @@ def averaging_sentence(fit: RegressionFit, name: str, settings: Mapping[str, Set
     if by_size := [other for other in model.categories if isinstance(settings.get(other), Mapping)]:
         parts.append(f"averaged over the levels of {listed(by_size)} by their number of rows")
     parts += [f"with {listed(held)}"] if held else []
-    scale = "" if model.family.linear else f" Averages are taken on the scale of the {model.family.scale}."
-    return f"These are marginal means: {', '.join(parts)}.{scale}" if parts else ""
+    return f"These are marginal means: {', '.join(parts)}." if parts else ""
 
 
 def level_notices(fit: RegressionFit, name: str, known: Sequence[str]) -> list[str]:
@@ -137,7 +145,9 @@ def means_table(
                 "n": fit.category(name).counts[str(level)],
                 fit.spec.family.quantity.capitalize(): mean.value,
                 str(interval): mean.span,
-                "SD of individuals": plain(spreads.iloc[position % len(spreads)]),
+                f"{capitalised(fit.spec.family.spread)} of individuals": plain(
+                    spreads.iloc[position % len(spreads)]
+                ),
             }
         )
     return pd.DataFrame(rows) if fit.spec.family.linear or not rows else pd.DataFrame(rows).iloc[:, :-1]

@@ -47,7 +47,10 @@ def one_sample_sentence(fit: RegressionFit, value: float, interval: Interval) ->
     if not fit.spec.family.linear:
         return text
     size = Estimate.of((draws - value) / fit.spread_at({})[:, 0], interval, 2)
-    return f"{text} In SDs of individuals, the difference is {size.with_interval(interval)}."
+    return (
+        f"{text} In {fit.spec.family.spread}s of individuals, the difference is "
+        f"{size.with_interval(interval)}."
+    )
 
 
 def family_suggestion(fit: RegressionFit) -> str | None:
@@ -67,6 +70,7 @@ def family_suggestion(fit: RegressionFit) -> str | None:
     usual = 1.4826 * np.median(errors)
     if usual > 1e-9 and (wild := int((errors > (1.5 + stats.norm.isf(0.01 / fit.n)) * usual).sum())):
         return (
-            f"Rows far from the rest of the fit: {wild:,}. The robust family would give them little weight."
+            f"Rows whose {outcome.name} is far from the fit: {wild:,}. The robust family would "
+            "give them little weight."
         )
     return None

@@ -9,7 +9,8 @@ from bfa_core.report.numbers import listed
 
 
 def likelihood_name(model: RegressionModel) -> str:
-    return "Poisson" if model.family.name == "count" and not model.sigma_prior else model.family.likelihood
+    variants = {("count", False): "Poisson", ("binary", True): "beta-binomial"}
+    return variants.get((model.family.name, bool(model.sigma_prior)), model.family.likelihood)
 
 
 def likelihood_sentence(model: RegressionModel) -> str:
@@ -20,15 +21,21 @@ def likelihood_sentence(model: RegressionModel) -> str:
         if groups
         else "one residual SD"
     )
+    spread = spread.replace("SD", "scale") if model.family.name == "robust" else spread
     if not model.family.linear:
-        spread = f"a linear model for the {model.family.scale}"
+        offset = ", with the log exposure as an offset" * (
+            model.family.name == "count" and len(model.columns) > 1 + len(model.predictors)
+        )
+        extra = "; sigma measures variation between rows beyond chance" * bool(model.sigma_prior)
+        spread = f"a linear model for the {model.family.scale}{offset}{extra}"
     scaled = "The outcome and numeric predictors" if model.family.linear else "Numeric predictors"
     predictors = listed(terms, most=100) or "a constant"
     return (
         f"We modelled {model.outcome.name} by Bayesian regression on "
         f"{predictors}, "
         f"with a {likelihood_name(model)} likelihood and {spread}."
-        + f" {scaled} were standardised." * model.outcome.standardised
+        + f" {scaled} were standardised."
+        * (model.outcome.standardised and bool(model.family.linear or model.numerics))
         + " Categories had one coefficient for each level." * bool(model.categories)
     )
 
@@ -76,4 +83,5 @@ def priors_sentence(model: RegressionModel) -> str:
     for name, prior, _ in _rows(model):
         names.setdefault(prior, []).append(name)
     priors = "; ".join(f"{prior} for {listed(some)}" for prior, some in names.items())
-    return f"The priors were{', on the standardised scale,' * model.outcome.standardised} {priors}."
+    scale = model.family.scale or "standardised" * model.outcome.standardised
+    return f"The priors were{f', on the {scale} scale,' * bool(scale)} {priors}."

@@ -47,7 +47,12 @@ def notation(model: RegressionModel) -> Notation:
     likelihood, predicted = {
         "normal": (rf"\text{{Normal}}(\mu[i],\ {sigma})", r"\mu[i]"),
         "robust": (rf"\text{{StudentT}}(\nu,\ \mu[i],\ {sigma})", r"\mu[i]"),
-        "binary": (rf"\text{{Binomial}}({n},\ p[i])", r"\text{logit}\ p[i]"),
+        "binary": (
+            rf"\text{{BetaBinomial}}({n},\ p[i],\ 1/\sigma^2)"
+            if prior
+            else rf"\text{{Binomial}}({n},\ p[i])",
+            r"\text{logit}\ p[i]",
+        ),
         "count": (
             rf"\text{{NegativeBinomial}}({mean},\ 1/\sigma^2)" if prior else rf"\text{{Poisson}}({mean})",
             r"\log \lambda[i]",

@@ -142,7 +142,7 @@ def scale_sentence(fit: RegressionFit, own_units: bool) -> str:
             f"A beta is the change in the {model.family.scale} per {per} of its predictor. The alphas "
             "add up to the "
             f"{model.family.scale} where numeric predictors are {where}."
-            + " Sigma is how much rates vary beyond chance, as a share of the rate."
+            + " Sigma measures how much the rows differ beyond chance."
             * bool(model.sigma_prior)
         )
     if not model.outcome.standardised:
@@ -169,9 +169,11 @@ def prediction_sentence(fit: RegressionFit, settings: Mapping[str, Setting], int
     mean = Estimate.of(fit.mean_at(settings)[:, 0], interval)
     if fit.spec.family.name == "binary":
         return f"{capitalised(quantity(fit))} is {mean.with_interval(interval)}."
+    size = getattr(fit.spec.outcome, "size", None)
+    case = f"case with 1 unit of {size.name}" if size else "case"
     one = Estimate.of(fit.individuals_at(settings)[:, 0], interval)
     return (
-        f"The expected {fit.spec.outcome.name} is {mean.with_interval(interval)}. A single new case would "
+        f"The expected {fit.spec.outcome.name} is {mean.with_interval(interval)}. A single new {case} would "
         f"lie from {one.span}, with probability {interval.percent}."
     )
 

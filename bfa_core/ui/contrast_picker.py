@@ -59,6 +59,7 @@ def choose_conditions(fit: RegressionFit, name: str) -> dict[str, Setting]:
     averaged = [
         other for other in fit.spec.categories if other not in (name, *conditions, *fit.averaged_over(name))
     ]
+    averaged *= fit.spec.family.linear
     weights = {"equal": "Equally", "size": "By their size"}
     hint = "Equal weights are usual for experiments. They give a tiny level as much say as a large one."
     if (

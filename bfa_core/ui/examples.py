@@ -185,7 +185,7 @@ EXAMPLES = {
             "categorical.categories": ["applicant.gender"],
         },
         (
-            Analysis("Two proportions", "categorical"),
+            Analysis("Admission by gender", "categorical"),
             Analysis("Admission, given the department", "regression"),
         ),
     ),

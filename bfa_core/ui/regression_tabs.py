@@ -51,10 +51,16 @@ def show_checks(page: str, data: Dataset, fit: RegressionFit) -> None:
         }
         results.table(pd.DataFrame(misses))
     with left:
-        chart(
-            checks.predicted_figure(fit, results.current_interval(), worst, name_rows),
-            "predicted against observed",
-        )
+        if fit.spec.outcome.two_valued:
+            st.caption(
+                "A single yes or no is never close to a probability, so the plots below compare "
+                "groups of rows."
+            )
+        else:
+            chart(
+                checks.predicted_figure(fit, results.current_interval(), worst, name_rows),
+                "predicted against observed",
+            )
     left, right = st.columns(2, gap="medium")
     with left:
         chart(checks.replicates_figure(fit), "predictive density check")

@@ -89,8 +89,13 @@ def choose[T](label: str, options: Sequence[T], key: str, default: T | None = No
 
 def choose_optional(label: str, options: Sequence[str], key: str, **extra: Any) -> str | None:
     value = setting(key, None, lambda stored: stored is None or stored in options)
-    extra.setdefault("placeholder", "None")
-    return st.selectbox(literal(label), options, index=None, **bound(key, value), **extra)
+    # An option of its own, since a box that can be emptied is also emptied by a stray Escape.
+    nothing, chosen = f"({extra.pop('placeholder', 'None').lower()})", settings()
+    state = widget_state(
+        key, value or nothing, lambda picked: chosen.update({key: None if picked == nothing else picked})
+    )
+    picked = st.selectbox(literal(label), [nothing, *options], **state, **extra)
+    return None if picked == nothing else picked
 
 
 def choose_several[T](
