@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.request
 from contextlib import contextmanager
@@ -66,10 +67,11 @@ def settle(page):
 
 
 def upload(page, name, content):
-    page.locator("input[type=file]").set_input_files(
-        {"name": name, "mimeType": "text/csv", "buffer": content}
-    )
-    page.get_by_test_id("stMain").get_by_text(name).first.wait_for(timeout=120_000)
+    # From a file, because Playwright is very slow to pass a large buffer.
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, name)).write_bytes(content)
+        page.locator("input[type=file]").set_input_files(path)
+        page.get_by_test_id("stMain").get_by_text(name).first.wait_for(timeout=120_000)
     settle(page)
 
 
