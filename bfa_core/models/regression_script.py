@@ -39,7 +39,7 @@ def regression_script(models: Sequence[RegressionModel], seed: int, data_file: s
     )
     body = "\n".join(f"    {line}".rstrip() for line in lines[1:])
     labelled = "".join(f"    {name!r}: {label!r},\n" for name, label in names.items())
-    return f'''"""Bayesian regression. Needs: pip install pymc nutpie"""
+    return f'''"""Bayesian regression. Needs: pip install pymc nutpie matplotlib"""
 
 {imports(data_file)}
 

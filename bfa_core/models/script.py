@@ -45,7 +45,7 @@ def correlation_script(model: CorrelationModel, seed: int, data_file: str | None
     x, y = model.x, model.y
     names = ["rho", "mu_x", "mu_y", "sigma_x", "sigma_y", *(["nu"] if model.robust else [])]
     scaled_by = "20% trimmed mean and 1.4826 x MAD" if model.robust else "mean and SD"
-    return f'''"""{"Robust " if model.robust else ""}Bayesian correlation. Needs: pip install pymc nutpie"""
+    return f'''"""Bayesian correlation. Needs: pip install pymc nutpie matplotlib"""
 
 {imports(data_file)}
 
