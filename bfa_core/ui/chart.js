@@ -56,7 +56,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   if (data.clickable) {
     plot.report = (on) => {
       setTriggerValue("click", { on });
-      if (data.scrollUp) plot.closest("[data-testid=stMain]")?.scrollTo({ top: 0, behavior: "smooth" });
+      if (data.scrollUp) plot.closest("[data-testid=stMain]")?.scrollTo(0, 0);
     };
   }
   if (plot.spec === data.spec) return;
