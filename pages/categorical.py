@@ -8,7 +8,6 @@ import streamlit as st
 from bfa_core.errors import InputError
 from bfa_core.export.regression_report import categorical_report
 from bfa_core.fits.contrasts import Contrast
-from bfa_core.models.priors import Priors
 from bfa_core.models.regression import Formula
 from bfa_core.plots.categorical import contrasts_figure, individuals_figure, means_figure
 from bfa_core.report import contrasts as words
@@ -104,7 +103,7 @@ def result(request: Request) -> None:
         regression_priors.prior_controls(
             PAGE, fit.spec.priors, bool(fit.spec.numerics), True, side_by_side=True
         )
-        regression_priors.show_notices(PAGE, list(fit.notices), bool(fit.prior_driven) and priors != Priors())
+        regression_priors.show_fit_notices(PAGE, fit, priors)
 
     def tables() -> None:
         results.table(words.means_table(fit, name, means, conditions, interval))

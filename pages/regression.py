@@ -9,7 +9,6 @@ from bfa_core.export.document import Report
 from bfa_core.export.regression_report import regression_report
 from bfa_core.fits.regression import RegressionFit
 from bfa_core.inference.posterior import no_progress
-from bfa_core.models.priors import Priors
 from bfa_core.models.regression import Formula
 from bfa_core.plots.categorical import means_figure
 from bfa_core.plots.regression import line_figure, prior_figure
@@ -72,7 +71,7 @@ def result(request: Request) -> None:
         if suggestion := family_suggestion(fit):
             text.caption(suggestion)
     show_figures(data, fit)
-    regression_priors.show_notices(PAGE, list(fit.notices), bool(fit.prior_driven) and priors != Priors())
+    regression_priors.show_fit_notices(PAGE, fit, priors)
     interval, compared = results.current_interval(), comparer(data, request, fit.spec.priors)
 
     def report() -> Report:

@@ -21,9 +21,9 @@ from bfa_core.models.correlation_ridge import (
     peaks,
     weighted_lines,
 )
+from bfa_core.models.families import MEAN_NU_MINUS_ONE
 
 PRIOR_WIDTH = 1000  # in scales: mu ~ Normal(0, 1000), sigma ~ Uniform(1 / 1000, 1000)
-MEAN_NU_MINUS_ONE = 29
 BLOCK_ROWS, BLOCK_CELLS = 2048, 49_152  # a block of distances stays in the processor's cache
 
 

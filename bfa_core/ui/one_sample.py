@@ -8,7 +8,6 @@ from bfa_core.errors import InputError
 from bfa_core.export.regression_report import one_sample_report
 from bfa_core.fits.classical import one_sample_test
 from bfa_core.intake import Derive
-from bfa_core.models.priors import Priors
 from bfa_core.plots.categorical import one_sample_figure
 from bfa_core.plots.checks import replicates_figure
 from bfa_core.report import families as words
@@ -61,7 +60,7 @@ def show_one_sample(request: Request) -> None:
     with right.container(gap="xsmall"):
         chart(replicates_figure(fit), "the data against the model")
         text.caption(method_sentence(fit))
-    regression_priors.show_notices(PAGE, list(fit.notices), bool(fit.prior_driven) and priors != Priors())
+    regression_priors.show_fit_notices(PAGE, fit, priors)
     tabs = {
         "Coefficients": partial(regression_tabs.show_coefficients, PAGE, fit),
         "Model and priors": partial(regression_priors.show_model_and_priors, PAGE, fit),

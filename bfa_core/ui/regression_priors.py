@@ -104,6 +104,10 @@ def show_notices(page: str, messages: list[str], offer_weak: bool) -> None:
             st.button("Use weak priors", on_click=_use_preset, args=(page, "weak"))
 
 
+def show_fit_notices(page: str, fit: RegressionFit, priors: Priors) -> None:
+    show_notices(page, list(fit.notices), offer_weak=bool(fit.prior_driven) and priors != Priors())
+
+
 def show_refusal(page: str, error: InputError, priors: Priors) -> None:
     """The priors' controls go with the result, so leave a way back in case they were the cause."""
     text.problem(error)
