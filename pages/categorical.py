@@ -5,7 +5,6 @@ from functools import partial
 
 import streamlit as st
 
-from bfa_core.errors import InputError
 from bfa_core.export.regression_report import categorical_report
 from bfa_core.fits.contrasts import Contrast
 from bfa_core.models.regression import Formula
@@ -70,12 +69,9 @@ def page() -> None:
 
 @live
 def result(request: Request) -> None:
-    data, priors = current_data(), regression_priors.chosen_priors(PAGE, request.y, request.outcome.family)
-    try:
-        fit = request.fit(data, priors)
-    except InputError as error:
-        regression_priors.show_refusal(PAGE, error, priors)
+    if not (fit := regression_priors.fit_or_refuse(PAGE, request)):
         return
+    data = current_data()
     interval, name = results.current_interval(), request.categorical[0]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if len(request.categorical) > 1:
@@ -103,7 +99,7 @@ def result(request: Request) -> None:
         regression_priors.prior_controls(
             PAGE, fit.spec.priors, bool(fit.spec.numerics), True, side_by_side=True
         )
-        regression_priors.show_fit_notices(PAGE, fit, priors)
+        regression_priors.show_fit_notices(PAGE, fit)
 
     def tables() -> None:
         results.table(words.means_table(fit, name, means, conditions, interval))

@@ -23,7 +23,7 @@ from bfa_core.ui.correlation_exclusions import excluded_rows, show_excluded
 from bfa_core.ui.correlation_tabs import chosen_extras, further_tabs
 from bfa_core.ui.dataset import Dataset
 from bfa_core.ui.links import live
-from bfa_core.ui.long_work import progress_bar
+from bfa_core.ui.long_work import Stopped, progress_bar
 from bfa_core.ui.rho_prior import chosen_prior, prior_controls
 from bfa_core.ui.settings import choose, choose_optional, show_tabs
 from bfa_core.ui.workspace import current_data
@@ -75,7 +75,7 @@ def result(request: dict[str, Any]) -> None:
         text.problem(error)
         if request["prior"] != (1, 1):
             prior_controls()
-        if len(data.numbers) > 2:
+        if len(data.numbers) > 2 and not isinstance(error, Stopped):
             st.subheader("Other pairs", anchor=False)
             matrix.show_matrix(request)
         return

@@ -59,19 +59,16 @@ def page() -> None:
 
 @live
 def result(request: Request) -> None:
-    data, priors = current_data(), regression_priors.chosen_priors(PAGE, request.y, request.outcome.family)
-    try:
-        fit = request.fit(data, priors)
-    except InputError as error:
-        regression_priors.show_refusal(PAGE, error, priors)
+    if not (fit := regression_priors.fit_or_refuse(PAGE, request)):
         return
+    data = current_data()
     with st.container(gap="xsmall"):
         show_answer(fit)
         hint_at_codes(data, fit)
         if suggestion := family_suggestion(fit):
             text.caption(suggestion)
     show_figures(data, fit)
-    regression_priors.show_fit_notices(PAGE, fit, priors)
+    regression_priors.show_fit_notices(PAGE, fit)
     interval, compared = results.current_interval(), comparer(data, request, fit.spec.priors)
 
     def report() -> Report:

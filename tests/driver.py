@@ -11,6 +11,7 @@ import urllib.request
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import sync_playwright
 
 BFA = [shutil.which("bfa", path=Path(sys.executable).parent)]
@@ -57,6 +58,16 @@ def _wait_for(address, process):
         except OSError:
             time.sleep(0.01)
     raise RuntimeError("The server did not start.")
+
+
+def samplers(parent):
+    """The NUTS processes that this process has started."""
+    alive = [child for child in parent.children() if child.status() != psutil.STATUS_ZOMBIE]
+    return [child for child in alive if "bfa_core.inference.nuts_process" in child.cmdline()]
+
+
+def server_at(address):
+    return next(child for child in psutil.Process().children() if address.split(":")[-1] in child.cmdline())
 
 
 def settle(page):

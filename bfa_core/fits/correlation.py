@@ -15,8 +15,8 @@ from bfa_core.fits.interval import Interval
 from bfa_core.fits.pearson import PearsonTest, pearson_test
 from bfa_core.inference.importance import importance_sample
 from bfa_core.inference.mode import find_modes
-from bfa_core.inference.nuts import compiled_with, nuts_sample
-from bfa_core.inference.posterior import COMPILING, DRAWS, CheckFailed, Diagnostics, Progress, no_progress
+from bfa_core.inference.nuts import NutsJob, nuts_sample
+from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, Progress, no_progress
 from bfa_core.models.correlation import CorrelationModel, correlation_model
 from bfa_core.models.correlation_density import CorrelationDensity
 from bfa_core.models.correlation_exclusion import Labels, RowsAfterExclusion
@@ -169,12 +169,10 @@ def _approximate(spec: CorrelationModel, seed: int) -> tuple[dict[str, Floats], 
 def _sample_in_pymc(
     spec: CorrelationModel, seed: int, progress: Progress
 ) -> tuple[dict[str, Floats], Diagnostics]:
-    progress(0, COMPILING)
-    from bfa_core.models.correlation_pymc import build_model
-
     data = {"x": spec.x.standardised, "y": spec.y.standardised}
-    compiled = compiled_with(build_model, data, spec.prior._asdict(), robust=spec.robust)
-    return nuts_sample(compiled, PARAMETERS if spec.robust else PARAMETERS[:-1], seed, progress)
+    names = PARAMETERS if spec.robust else PARAMETERS[:-1]
+    job = NutsJob("correlation", data, spec.prior._asdict(), {"robust": spec.robust}, names, seed)
+    return nuts_sample(job, progress)
 
 
 def _in_own_units(named: dict[str, Floats], spec: CorrelationModel) -> pd.DataFrame:

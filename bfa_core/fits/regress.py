@@ -14,8 +14,8 @@ from bfa_core.fits.regression import RegressionFit
 from bfa_core.fits.regression_notices import extreme_outcome_notices, identification_notices, prior_driven
 from bfa_core.inference.exact import exact_draws, quadratic_draws
 from bfa_core.inference.gibbs import gibbs_draws
-from bfa_core.inference.nuts import compiled_with, nuts_sample
-from bfa_core.inference.posterior import COMPILING, DRAWS, CheckFailed, Diagnostics, Progress, no_progress
+from bfa_core.inference.nuts import NutsJob, nuts_sample
+from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, Progress, no_progress
 from bfa_core.inference.weighted import weighted_draws
 from bfa_core.models.columns import column, holds_numbers
 from bfa_core.models.distributions import sigma_parameters
@@ -210,15 +210,8 @@ def _sample(model: RegressionModel, engine: str, seed: int, progress: Progress) 
 
 
 def _sample_in_pymc(model: RegressionModel, seed: int, progress: Progress) -> Sample:
-    progress(0, COMPILING)
-    from bfa_core.models.regression_pymc import build_model
-
-    design, groups, family, everything = (
-        model.design,
-        model.spread_groups,
-        model.family,
-        np.arange(model.design.n),
-    )
+    design, groups, family = model.design, model.spread_groups, model.family
+    everything = np.arange(design.n)
     rows: dict[str, np.ndarray] = {
         "y": model.outcome.to_fitted(model.outcome.values),
         "values": design.values(design.terms, everything).T,
@@ -236,10 +229,11 @@ def _sample_in_pymc(model: RegressionModel, seed: int, progress: Progress) -> Sa
     fixed = {"means": model.prior_means, "sds": model.prior_sds}
     for name, value in zip(("first", "second"), parameters, strict=False):
         fixed[name] = np.full(model.sigma_count, value, dtype=float)
-    compiled = compiled_with(build_model, rows, fixed, family=family.name, sigma_prior=kind)
+    structure = {"family": family.name, "sigma_prior": kind}
     names = ["coefficients"] + ["sigmas"] * bool(kind) + ["nu"] * (family.name == "robust")
     # Index coding leaves long ridges in the posterior, which a diagonal mass matrix cannot follow.
-    draws, diagnostics = nuts_sample(compiled, names, seed, progress, "low_rank")
+    job = NutsJob("regression", rows, fixed, structure, names, seed, adaptation="low_rank")
+    draws, diagnostics = nuts_sample(job, progress)
     return draws["coefficients"].T, draws.get("sigmas", np.empty((0, 0))).T, draws.get("nu"), diagnostics
 
 

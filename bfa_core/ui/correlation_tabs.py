@@ -95,11 +95,8 @@ def show_equivalence(fit: CorrelationFit, lead: str) -> None:
         low = number("Range from", "correlation.range_low", DEFAULT_RANGE[0], **limits)
         high = number("Range to", "correlation.range_high", DEFAULT_RANGE[1], **limits)
         st.caption("Set the correlations that would be too small to matter, or any other range of interest.")
-    with text.problems_shown():
-        text.answer(
-            lead + evidence.equivalence_sentence(fit, low, high, current_interval()), key="equivalence"
-        )
-        chart(equivalence_figure(fit, low, high, current_interval()), "the posterior and your range")
+    text.answer(lead + evidence.equivalence_sentence(fit, low, high, current_interval()), key="equivalence")
+    chart(equivalence_figure(fit, low, high, current_interval()), "the posterior and your range")
 
 
 def show_sweep(fit: CorrelationFit, lead: str, run: Callable[..., Sweep], name: str, note: str) -> None:

@@ -34,15 +34,14 @@ def _checked(data: Dataset, dag: Dag, coded: Sequence[str], also: Sequence[str] 
 
 
 def show_tests(data: Dataset, dag: Dag, coded: Sequence[str]) -> None:
-    with text.problems_shown():
-        checked = _checked(data, dag, coded)
-        text.answer(words.implications_sentence(checked), key="tests")
-        if checked.tests:
-            results.table(words.implications_table(checked.tests, results.current_interval()))
-            text.caption(
-                "Two variables are independent, given others, if one says nothing more about the other once "
-                f"those are known. The tests see linear links only. {checked.variables.rows}"
-            )
+    checked = _checked(data, dag, coded)
+    text.answer(words.implications_sentence(checked), key="tests")
+    if checked.tests:
+        results.table(words.implications_table(checked.tests, results.current_interval()))
+        text.caption(
+            "Two variables are independent, given others, if one says nothing more about the other once "
+            f"those are known. The tests see linear links only. {checked.variables.rows}"
+        )
 
 
 def show_rival(data: Dataset, dag: Dag, coded: Sequence[str]) -> None:
@@ -61,19 +60,18 @@ def show_rival(data: Dataset, dag: Dag, coded: Sequence[str]) -> None:
     if not rival.nodes:
         st.info("Keep your DAG as the rival, then change an arrow above to see whether the data prefer one.")
         return
-    with text.problems_shown():
-        yours, theirs = _checked(data, dag, coded, rival.observed), _checked(data, rival, coded, dag.observed)
-        own = words.distinctive(yours, rival), words.distinctive(theirs, dag)
-        text.answer(words.rivalry_sentence(*own, yours.shortened or theirs.shortened), key="rival")
-        sides = {"Your DAG": (dag, own[0]), "The rival": (rival, own[1])}
-        for place, (title, (graph, _)) in zip(st.columns(2), sides.items(), strict=True):
-            with place:
-                results.show_dag(dag_dot(graph.with_roles(None, None)), title, f"**{title}**")
-        for title, (_, tests) in sides.items():
-            if tests:
-                st.markdown(f"**What only {title[0].lower()}{title[1:]} implies**")
-                results.table(words.implications_table(tests, results.current_interval()), title)
-        text.caption(f"Both are tested on the same rows. {yours.variables.rows}")
+    yours, theirs = _checked(data, dag, coded, rival.observed), _checked(data, rival, coded, dag.observed)
+    own = words.distinctive(yours, rival), words.distinctive(theirs, dag)
+    text.answer(words.rivalry_sentence(*own, yours.shortened or theirs.shortened), key="rival")
+    sides = {"Your DAG": (dag, own[0]), "The rival": (rival, own[1])}
+    for place, (title, (graph, _)) in zip(st.columns(2), sides.items(), strict=True):
+        with place:
+            results.show_dag(dag_dot(graph.with_roles(None, None)), title, f"**{title}**")
+    for title, (_, tests) in sides.items():
+        if tests:
+            st.markdown(f"**What only {title[0].lower()}{title[1:]} implies**")
+            results.table(words.implications_table(tests, results.current_interval()), title)
+    text.caption(f"Both are tested on the same rows. {yours.variables.rows}")
 
 
 def show_adjustment(dag: Dag, x: str, y: str, coded: Sequence[str]) -> None:

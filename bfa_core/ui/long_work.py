@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from bfa_core.errors import InputError
+from bfa_core.inference.nuts import SamplerDied
 from bfa_core.inference.posterior import COMPILING, Progress
 
 QUIET_SECONDS = 0.4
@@ -16,6 +17,10 @@ CANCELLED = "cancelled"
 
 # Shared by all visitors. Quick work never waits for it.
 heavy_work = threading.BoundedSemaphore(max(2, (os.cpu_count() or 1) // 2))
+
+
+class Stopped(InputError):
+    """The work ended early, though nothing is wrong with its data or settings."""
 
 
 class _Cancelled(Exception):
@@ -45,7 +50,9 @@ def progress_bar() -> Iterator[Progress]:
     try:
         yield show
     except _Cancelled:
-        raise InputError("Cancelled. Change a setting to start again.") from None
+        raise Stopped("Cancelled, so there is no result.") from None
+    except SamplerDied as error:
+        raise Stopped(str(error)) from None
     finally:
         if has_turn:
             heavy_work.release()

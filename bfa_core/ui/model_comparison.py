@@ -94,18 +94,16 @@ def comparer(data: Dataset, request: Request, priors: Priors) -> Callable[[Progr
 
 def show_comparison(data: Dataset, request: Request, fit: RegressionFit) -> None:
     _pin_buttons(request.formula)
-    with text.problems_shown():
-        with progress_bar() as progress:
-            comparison = comparer(data, request, fit.spec.priors)(progress)
-        interval = results.current_interval()
-        if changes := words.change_sentences(comparison, request.formula, interval):
-            text.answer(*changes, key="comparison")
-        chart(models_figure(comparison, interval), "coefficients across models")
-        results.table(words.effects_table(comparison, interval))
-        many = len(request.formula.predictors) > MAX_ALONE
-        text.caption(
-            words.rows_sentence(comparison)
-            + f" Only the first {MAX_ALONE} predictors are fitted alone." * many
-        )
-        st.markdown(text.literal(words.loo_sentence(comparison)), help=_ELPD_HELP)
-        results.table(words.loo_table(comparison))
+    with progress_bar() as progress:
+        comparison = comparer(data, request, fit.spec.priors)(progress)
+    interval = results.current_interval()
+    if changes := words.change_sentences(comparison, request.formula, interval):
+        text.answer(*changes, key="comparison")
+    chart(models_figure(comparison, interval), "coefficients across models")
+    results.table(words.effects_table(comparison, interval))
+    many = len(request.formula.predictors) > MAX_ALONE
+    text.caption(
+        words.rows_sentence(comparison) + f" Only the first {MAX_ALONE} predictors are fitted alone." * many
+    )
+    st.markdown(text.literal(words.loo_sentence(comparison)), help=_ELPD_HELP)
+    results.table(words.loo_table(comparison))

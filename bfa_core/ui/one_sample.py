@@ -4,7 +4,6 @@ from functools import partial
 
 import streamlit as st
 
-from bfa_core.errors import InputError
 from bfa_core.export.regression_report import one_sample_report
 from bfa_core.fits.classical import one_sample_test
 from bfa_core.intake import Derive
@@ -41,11 +40,7 @@ def show_one_sample(request: Request) -> None:
                 )
         default, limits = _VALUES.get(family, (0.0, {"step": 1.0}))
         value = number("Compare with the value", f"{PAGE}.value.{family}", default, width=260, **limits)
-    priors = regression_priors.chosen_priors(PAGE, request.y, family)
-    try:
-        fit = request.fit(data, priors)
-    except InputError as error:
-        regression_priors.show_refusal(PAGE, error, priors)
+    if not (fit := regression_priors.fit_or_refuse(PAGE, request)):
         return
     interval = results.current_interval()
     with st.container(gap="xsmall"):
@@ -60,7 +55,7 @@ def show_one_sample(request: Request) -> None:
     with right.container(gap="xsmall"):
         chart(replicates_figure(fit), "the data against the model")
         text.caption(method_sentence(fit))
-    regression_priors.show_fit_notices(PAGE, fit, priors)
+    regression_priors.show_fit_notices(PAGE, fit)
     tabs = {
         "Coefficients": partial(regression_tabs.show_coefficients, PAGE, fit),
         "Model and priors": partial(regression_priors.show_model_and_priors, PAGE, fit),

@@ -14,7 +14,10 @@ from bfa_core.models.regression import RegressionModel
 from bfa_core.report.notation import notation
 from bfa_core.ui import text
 from bfa_core.ui.live_slider import live_slider
+from bfa_core.ui.long_work import Stopped
+from bfa_core.ui.regression_request import Request
 from bfa_core.ui.settings import between, setting, settings, widget_state
+from bfa_core.ui.workspace import current_data
 
 SD_RANGE = (0.05, 5)
 _KINDS = {"Normal": Normal, "Exponential": Exponential, "Uniform": Uniform}
@@ -104,14 +107,20 @@ def show_notices(page: str, messages: list[str], offer_weak: bool) -> None:
             st.button("Use weak priors", on_click=_use_preset, args=(page, "weak"))
 
 
-def show_fit_notices(page: str, fit: RegressionFit, priors: Priors) -> None:
-    show_notices(page, list(fit.notices), offer_weak=bool(fit.prior_driven) and priors != Priors())
+def show_fit_notices(page: str, fit: RegressionFit) -> None:
+    show_notices(page, list(fit.notices), offer_weak=bool(fit.prior_driven) and fit.spec.priors != Priors())
 
 
-def show_refusal(page: str, error: InputError, priors: Priors) -> None:
-    """The priors' controls go with the result, so leave a way back in case they were the cause."""
-    text.problem(error)
-    show_notices(page, [], offer_weak=priors != Priors())
+def fit_or_refuse(page: str, request: Request) -> RegressionFit | None:
+    """The fit under the page's priors. If there is none, the page now says why."""
+    priors = chosen_priors(page, request.y, request.outcome.family)
+    try:
+        return request.fit(current_data(), priors)
+    except InputError as error:
+        text.problem(error)
+        # The priors' controls go with the result, so leave a way back in case they were the cause.
+        show_notices(page, [], offer_weak=priors != Priors() and not isinstance(error, Stopped))
+        return None
 
 
 def show_notation(fit: RegressionFit) -> None:

@@ -83,19 +83,17 @@ def show_predictor_residuals(page: str, data: Dataset, fit: RegressionFit) -> No
         st.info("These plots need the normal family, a numeric predictor and at least one other predictor.")
         return
     name = choose("Predictor", list(fit.spec.numerics), f"{page}.residual", width=300)
-    with text.problems_shown():
-        figures = residual_figures(predictor_residuals(fit, name), results.current_interval(), data.name_rows)
-        captions = (
-            f"Step 1. Predict {name} from the other predictors. A residual is the part that they "
-            "cannot foresee.",
-            f"Step 2. If {fit.spec.outcome.name} still changes with those residuals, {name} adds something.",
-        )
-        for step, (place, figure, words_below) in enumerate(
-            zip(st.columns(2), figures, captions, strict=True), 1
-        ):
-            with place:
-                chart(figure, f"predictor residuals, step {step}")
-                text.caption(words_below)
+    figures = residual_figures(predictor_residuals(fit, name), results.current_interval(), data.name_rows)
+    captions = (
+        f"Step 1. Predict {name} from the other predictors. A residual is the part that they cannot foresee.",
+        f"Step 2. If {fit.spec.outcome.name} still changes with those residuals, {name} adds something.",
+    )
+    for step, (place, figure, words_below) in enumerate(
+        zip(st.columns(2), figures, captions, strict=True), 1
+    ):
+        with place:
+            chart(figure, f"predictor residuals, step {step}")
+            text.caption(words_below)
 
 
 def show_prediction(page: str, fit: RegressionFit) -> None:

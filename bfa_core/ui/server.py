@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import importlib
+import os
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -58,8 +59,12 @@ async def _release_departed_visitors() -> None:
 
 def _load_libraries() -> None:
     """Import while the browser is still loading the page, rather than after it asks for a result."""
+    # Each visitor has a thread already. More for the linear algebra would only spin, at twice the cost.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()
     importlib.import_module("bfa_core.ui.frame")
+    # A collection stops every visitor, and searching the libraries' objects would take most of it.
+    gc.freeze()
     gc.enable()
 
 

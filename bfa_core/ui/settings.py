@@ -9,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from bfa_core.ui.text import literal
+from bfa_core.ui.text import literal, problems_shown
 from bfa_core.ui.workspace import current, not_restored
 
 LARGEST = 1e120
@@ -140,7 +140,7 @@ def optional_number(label: str, key: str, **extra: Any) -> float | None:
 
 
 def show_tabs(tabs: Mapping[str, Callable[[], None]], key: str) -> None:
-    """Only the open tab is computed."""
+    """Only the open tab is computed. A problem in it is shown there."""
     labels, chosen = list(tabs), settings()
     # To Streamlit, tabs with other labels are another widget, which would start on its first tab.
     widget = f"{key}:{'|'.join(labels)}"
@@ -149,5 +149,5 @@ def show_tabs(tabs: Mapping[str, Callable[[], None]], key: str) -> None:
     )
     for label, tab in zip(labels, st.tabs(labels, **state), strict=True):
         if tab.open:
-            with tab:
+            with tab, problems_shown():
                 tabs[label]()

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from bfa_core.errors import InputError
+from bfa_core.ui.long_work import Stopped
 
 # Links, emoji, icons and arrows are made even from escaped text. Only a code span keeps them as typed.
 _ALWAYS_INTERPRETED = re.compile(r"://|www\.|\w@\w|:[\w+/-]+:|^(<->|->|<-|--|>=|<=|~=)$", re.IGNORECASE)
@@ -44,7 +45,11 @@ def notices(messages: Iterable[object]) -> None:
 
 
 def problem(message: object) -> None:
-    st.error(literal(message), icon=":material/error:")
+    if isinstance(message, Stopped):
+        warning(message)
+        st.button("Start again", key=f"again:{message}", icon=":material/refresh:")
+    else:
+        st.error(literal(message), icon=":material/error:")
 
 
 def warning(message: object) -> None:

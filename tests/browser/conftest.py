@@ -23,9 +23,10 @@ def visit(dashboard):
     browser, address = dashboard
     pages, requests, crashes = [], [], []
 
-    def open_page(path=""):
+    def open_page(path="", script=""):
         page = browser.new_page(viewport={"width": 1280, "height": 720})
         pages.append(page)
+        page.add_init_script(script)
         page.route(lambda url: not url.startswith(address), lambda route: route.abort())
         page.on("request", lambda request: requests.append(request.url))
         page.on("pageerror", crashes.append)

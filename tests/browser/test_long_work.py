@@ -1,18 +1,116 @@
+"""Whatever interrupts the work, a page ends on the result of its own data and settings, or on none."""
+
+import numpy as np
+import pandas as pd
+import psutil
+import pytest
 from playwright.sync_api import expect
 
-from tests.driver import pick
+from tests.driver import pick, samplers, server_at, settle, upload
+
+# Lets a test cut the page's connection, and keep it cut.
+CUTTABLE = """
+window.WebSocket = class extends WebSocket {
+  constructor(...given) {
+    super(...given);
+    window.socket = this;
+    if (window.cut) this.close();
+  }
+};"""
 
 
-def test_pymc_shows_progress_serves_others_meanwhile_and_can_be_cancelled(visit):
-    page, other = visit(), visit()
+def opposed(rows):
+    """A correlation of −0.8, where the example's is −0.64."""
+    x, noise = np.random.default_rng(0).standard_t(30, (2, rows))
+    return pd.DataFrame({"load": x, "speed": 0.6 * noise - 0.8 * x}).round(4).to_csv(index=False).encode()
+
+
+def start_pymc(page, stage="Sampling in PyMC"):
     page.get_by_role("combobox", name="Engine").click()
     page.get_by_role("option", name="PyMC").click()
-    expect(page.get_by_text("Compiling the model")).to_be_visible()
+    expect(page.get_by_text(stage)).to_be_visible(timeout=120_000)
+
+
+def results(page):
+    return page.locator(".js-plotly-plot, [class*=st-key-headline]")
+
+
+@pytest.fixture
+def sampling(visit):
+    """A page in the middle of a long run of PyMC."""
+    page = visit(script=CUTTABLE)
+    upload(page, "long.csv", opposed(100_000))
+    start_pymc(page)
+    return page
+
+
+def test_pymc_serves_others_while_it_compiles_and_can_be_cancelled(visit, dashboard):
+    page, other = visit(), visit()
+    start_pymc(page, "Compiling the model")
     expect(other.get_by_role("button", name="Cancel")).to_be_hidden()
+    compiling = samplers(server_at(dashboard[1]))
+    assert compiling
     page.get_by_role("button", name="Cancel").click()
-    expect(page.get_by_text("Cancelled.")).to_be_visible()
-    expect(page.locator(".js-plotly-plot")).to_have_count(0)
+    expect(page.get_by_text("Cancelled")).to_be_visible()
+    expect(results(page)).to_have_count(0)
+    assert not psutil.wait_procs(compiling, timeout=30)[1]
     other.get_by_text("Sceptical").click()
     expect(other.get_by_text("Divorce is −0.49")).to_be_visible()
-    pick(page, "Engine", "Fast")
-    expect(page.get_by_text("Divorce is −0.64")).to_be_visible()
+    page.get_by_role("button", name="Start again").click()
+    expect(page.get_by_text("by PyMC's NUTS")).to_be_visible(timeout=120_000)
+    expect(page.get_by_text("Divorce is −0.6")).to_be_visible()
+
+
+def test_switching_data_in_the_middle_of_a_fit(sampling):
+    upload(sampling, "short.csv", opposed(60))
+    expect(sampling.get_by_text("n = 60)")).to_be_visible()
+    expect(sampling.locator(".js-plotly-plot .point")).to_have_count(60)
+    expect(sampling.get_by_text("100,000")).to_have_count(0)
+    expect(sampling.get_by_test_id("stProgress")).to_have_count(0)
+
+
+def test_a_connection_that_drops_in_the_middle_of_a_fit(sampling):
+    sampling.evaluate("window.cut = true; socket.close()")
+    expect(sampling.get_by_role("combobox", name="Engine")).to_be_disabled()
+    sampling.evaluate("window.cut = false")
+    expect(sampling.get_by_role("combobox", name="Engine")).to_be_enabled()
+    # The fast engine's result must not pass for PyMC's.
+    sampling.get_by_role("button", name="Cancel").click()
+    expect(sampling.get_by_text("Cancelled")).to_be_visible()
+    expect(results(sampling)).to_have_count(0)
+    pick(sampling, "Engine", "Fast")
+    expect(sampling.get_by_text("speed is −0.8")).to_contain_text("n = 100,000")
+
+
+def test_a_killed_sampler_leaves_no_result_and_loses_no_data(sampling, dashboard):
+    for process in samplers(server_at(dashboard[1])):
+        process.kill()
+    expect(sampling.get_by_text("stopped before it had finished")).to_be_visible()
+    expect(results(sampling)).to_have_count(0)
+    pick(sampling, "Engine", "Fast")
+    expect(sampling.get_by_text("speed is −0.8")).to_contain_text("n = 100,000")
+
+
+def test_a_slider_moved_while_the_connection_is_down(visit):
+    page = visit(script=CUTTABLE)
+    slider = page.get_by_role("slider", name="a: towards")
+    page.evaluate("window.cut = true; socket.close()")
+    expect(page.get_by_role("combobox", name="Engine")).to_be_disabled()
+    slider.fill("5")
+    slider.fill("9")
+    page.evaluate("window.cut = false")
+    expect(page.get_by_text("expect ρ near 0.80")).to_be_visible()
+    expect(slider).to_have_value("9")
+
+
+def test_rapid_changes_to_two_sliders_end_on_their_last_values(visit):
+    page = visit()
+    upload(page, "slow.csv", opposed(15_000))
+    a, b = (page.get_by_role("slider", name=f"{name}: towards") for name in "ab")
+    for step in range(3, 31, 3):
+        a.fill(str(step))
+        b.fill(str(40 - step))
+    expect(page.get_by_text("expect ρ near 0.50")).to_be_visible()
+    settle(page)
+    expect(page.get_by_text("expect ρ near 0.50")).to_be_visible()
+    assert (a.input_value(), b.input_value()) == ("30", "10")

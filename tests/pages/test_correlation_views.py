@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bfa_core.ui import long_work
 from tests.pages.app_driver import App
 
 VIEWS = {
@@ -85,3 +86,15 @@ def test_the_matrix_is_there_when_the_pair_cannot_be_fitted():
     assert "Adjusted for c," in app.pick("Adjust for", ["c"]).text
     assert len(app.table("Median partial ρ")) == 3
     assert "at least two columns" in app.pick("Columns", ["a"]).text
+
+
+@pytest.mark.parametrize("tab", ["Bayes factor", "Sensitivity", "Sequence", "Influential rows", "Matrix"])
+def test_cancelling_a_tab_keeps_the_answer_and_offers_to_start_again(tab, monkeypatch):
+    app = App()
+    # As if all work were slow, and Cancel were pressed during it.
+    monkeypatch.setattr(long_work, "QUIET_SECONDS", 0)
+    app.settings["correlation.tab"] = tab
+    app.click("Cancel")
+    assert "Cancelled" in app.text and "Divorce is −0.64" in app.text
+    app.click("Start again")
+    assert "Cancelled" not in app.text
