@@ -13,6 +13,7 @@ import numpy as np
 
 from bfa_core.arrays import Floats
 from bfa_core.models.correlation import CorrelationModel
+from bfa_core.models.correlation_cells import Points, in_cells
 from bfa_core.models.correlation_ridge import (
     LOG_NU_MINUS_ONE,
     Lines,
@@ -24,7 +25,8 @@ from bfa_core.models.correlation_ridge import (
 from bfa_core.models.families import MEAN_NU_MINUS_ONE
 
 PRIOR_WIDTH = 1000  # in scales: mu ~ Normal(0, 1000), sigma ~ Uniform(1 / 1000, 1000)
-BLOCK_ROWS, BLOCK_CELLS = 2048, 49_152  # a block of distances stays in the processor's cache
+MIN_ROWS_FOR_CELLS = 2500
+MAX_CELL_ERROR = 0.03  # in the log likelihood. It is nearly the same at every point, so it mostly cancels.
 
 
 class Shape(NamedTuple):
@@ -68,8 +70,9 @@ class CorrelationDensity:
             return dx / anchor.sigma_x, (y - anchor.mu_y - anchor.slope * dx) / anchor.sigma_residual
 
         p, r = to_p_and_r(x, y)
-        self.features = np.array([p * p, p * r, r * r, p, r, np.ones(self.n)])
-        self.feature_sums = self.features.sum(axis=1)
+        self.rows = Points.at(p, r)
+        self.feature_sums = self.rows.features.sum(axis=1)
+        self.cells = in_cells(p, r) if self.robust and self.n >= MIN_ROWS_FOR_CELLS else None
         self.ridge = np.array(
             [
                 *to_p_and_r(lines.mu_x, lines.mu_y),
@@ -104,7 +107,7 @@ class CorrelationDensity:
     @property
     def batch(self) -> int:
         """How many points to score between reports of progress."""
-        return int(np.clip(2e8 / (self.n if self.robust else 1), 64, 5000))
+        return int(np.clip(2e8 / (len((self.cells or self.rows).counts) if self.robust else 1), 64, 5000))
 
     def parameters(self, points: Floats) -> dict[str, Floats]:
         """The model's own parameters, on the standardised scale."""
@@ -126,7 +129,14 @@ class CorrelationDensity:
         weights = shape.distance_weights()
         weights /= nu
         weights[5] += 1
-        return (nu / 2 + 1) * self._sum_logs(weights.T)
+        if self.cells:
+            misfit = (nu / 2 + 1) * self.cells.sum_logs(weights.T)
+            # The cells are least exact for the narrowest fit. If they fail, every row is used after all.
+            checked = [0, (weights[0] + weights[2]).argmax()]
+            exact = (nu[checked] / 2 + 1) * self.rows.sum_logs(weights.T[checked])
+            if np.abs(misfit[checked] - exact).max() < MAX_CELL_ERROR:
+                return misfit
+        return (nu / 2 + 1) * self.rows.sum_logs(weights.T)
 
     def _shape(self, points: Floats) -> Shape:
         ridge = self.ridge
@@ -169,15 +179,3 @@ class CorrelationDensity:
         density[np.minimum(sigma_x, sigma_y) < 1 / PRIOR_WIDTH] = -np.inf
         density[np.maximum(sigma_x, sigma_y) > PRIOR_WIDTH] = -np.inf
         return density
-
-    def _sum_logs(self, weights: Floats) -> Floats:
-        """The sum over rows of log(weights @ features), for each point."""
-        total = np.zeros(len(weights))
-        weights = np.ascontiguousarray(weights)
-        for first_row in range(0, self.n, BLOCK_ROWS):
-            rows = self.features[:, first_row : first_row + BLOCK_ROWS]
-            ones, step = rows[5], BLOCK_CELLS // rows.shape[1]
-            for first in range(0, len(weights), step):
-                block = weights[first : first + step] @ rows
-                total[first : first + step] += np.log(block, out=block) @ ones
-        return total
