@@ -8,17 +8,18 @@ from scipy.special import logsumexp
 
 from bfa_core.arrays import Floats, Integers
 from bfa_core.fits.regression import RegressionFit
+from bfa_core.inference.importance import EVEN_WEIGHTS, MAX_PARETO_K
 from bfa_core.models.families import Noise
 
 MAX_ROWS = 600
 DRAWS = 4000
-MAX_PARETO_K = 0.7
+ALWAYS_SMOOTHED = 20  # rows
 
 
 @dataclass(frozen=True, eq=False)
 class Loo:
     pointwise: Floats  # each row's log predictive density, in the outcome's own units
-    pareto_k: Floats  # for the rows that were checked
+    pareto_k: Floats  # for the rows that were checked; −∞ where the weights are nearly equal
 
     @property
     def elpd(self) -> float:
@@ -57,8 +58,15 @@ def loo(fit: RegressionFit) -> Loo:
 
 def _psis(fit: RegressionFit, rows: Integers) -> tuple[Floats, Floats]:
     log_likelihood = np.ascontiguousarray(_log_likelihood(fit, rows, *fit.rows_at(rows, DRAWS)).T)
-    log_weights, pareto_k = array_stats.psislw(log_likelihood)
-    return logsumexp(log_weights + log_likelihood, axis=1), np.nan_to_num(pareto_k, nan=np.inf)
+    lowest = log_likelihood.min(axis=1)
+    mean_weight = np.exp(lowest[:, None] - log_likelihood).mean(axis=1)  # as a share of the largest
+    pointwise = lowest - np.log(mean_weight)
+    # Smoothing is the slow part, and it leaves nearly equal weights as they are.
+    uneven = mean_weight.argsort()[: max(ALWAYS_SMOOTHED, (mean_weight < 1 / EVEN_WEIGHTS).sum())]
+    pareto_k = np.full(len(rows), -np.inf)
+    log_weights, pareto_k[uneven] = array_stats.psislw(log_likelihood[uneven])
+    pointwise[uneven] = logsumexp(log_weights + log_likelihood[uneven], axis=1)
+    return pointwise, np.where(np.isnan(pareto_k), np.inf, pareto_k)
 
 
 def _log_likelihood(fit: RegressionFit, rows: Integers, eta: Floats, noise: Noise) -> Floats:

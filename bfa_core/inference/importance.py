@@ -10,9 +10,12 @@ from bfa_core.inference.mode import Mode
 from bfa_core.inference.posterior import MIN_EFFECTIVE_SIZE, CheckFailed, Diagnostics, LogDensity, Progress
 from bfa_core.inference.proposal import Proposal
 
+EXPLORING = "Exploring the posterior"
 PILOT_DRAWS = 1000
 MAX_ROUNDS = 10
 MAX_PARETO_K = 0.7
+# Weights that stay below this many times their mean have no tail for Pareto k to describe.
+EVEN_WEIGHTS = 5
 # Effective draws per draw above which refitting the proposal would cost more than it saves.
 GOOD_EFFICIENCY = 0.7
 
@@ -38,7 +41,7 @@ def importance_sample(
         )
 
     proposal = Proposal.around(modes)
-    points, log_weights = propose(PILOT_DRAWS, "Exploring the posterior")
+    points, log_weights = propose(PILOT_DRAWS, EXPLORING)
     for attempt in range(MAX_ROUNDS):
         if _efficiency(log_weights) > GOOD_EFFICIENCY and attempt == 0:
             more = propose(draws - PILOT_DRAWS, "Drawing from the posterior")
@@ -86,8 +89,10 @@ def log_integral(
         if effective_size < draws / (3 if attempt < MAX_ROUNDS / 2 else 10):
             continue
         weights = np.exp(log_weights - log_weights.max())
-        # Nearly equal weights have no tail for Pareto k to describe.
-        if weights.max() < 5 * weights.mean() or array_stats.psislw(-log_weights)[1] < MAX_PARETO_K:
+        if (
+            weights.max() < EVEN_WEIGHTS * weights.mean()
+            or array_stats.psislw(-log_weights)[1] < MAX_PARETO_K
+        ):
             error = weights.std() / weights.mean() / np.sqrt(count)
             return float(log_weights.max() + np.log(weights.mean())), float(error)
     raise CheckFailed("its weights stayed too uneven")

@@ -1,13 +1,16 @@
 """Robust, binary and count regressions by importance sampling."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
+from scipy.special import expit
 
 from bfa_core.arrays import Floats
-from bfa_core.inference.importance import importance_sample
+from bfa_core.inference.importance import EXPLORING, importance_sample
+from bfa_core.inference.interpolation import interpolated
 from bfa_core.inference.mode import find_mode
-from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, Progress
+from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, LogDensity, Progress
 from bfa_core.models.distributions import NearPooled, Uniform
 from bfa_core.models.families import MEAN_NU_MINUS_ONE, Noise
 from bfa_core.models.regression import RegressionModel
@@ -35,30 +38,43 @@ class RegressionDensity:
     def _log_sigmas(self, points: Floats) -> Floats:
         return points[self.sigmas] if self.robust else 2 * np.log(points[self.sigmas])
 
-    def __call__(self, points: Floats) -> Floats:
-        model, groups = self.model, self.model.spread_groups
+    def smooth(self, points: Floats) -> Floats:
+        """The likelihood is simplest in 1 / nu, and in the square of a count's sigma."""
+        if self.robust:
+            return np.vstack([points[:-1], expit(-points[-1])])
+        return np.vstack([points[: self.size], points[self.size :] ** 4])
+
+    def __call__(self, points: Floats, log_likelihood: LogDensity | None = None) -> Floats:
         with np.errstate(all="ignore"):
-            coefficients, sigmas, nu = self.unpack(points)
-            density = -(((coefficients.T - model.prior_means) / model.prior_sds) ** 2).sum(axis=1) / 2
-            if model.sigma_prior:
-                jacobian = self._log_sigmas(points).T / (1 if self.robust else 2)
-                density += (model.sigma_prior.log_density(sigmas.T) + jacobian).sum(axis=1)
-            if nu is not None:
-                density += points[-1] - nu / MEAN_NU_MINUS_ONE
-            by_draw = sigmas.T if len(sigmas) else np.zeros((len(density), 1))
-            for first_row in range(0, model.design.n, BLOCK_ROWS):
-                rows = np.arange(first_row, min(first_row + BLOCK_ROWS, model.design.n))
-                x = np.ascontiguousarray(model.design.times(np.eye(self.size), rows).T)
-                y, sizes, step = self.y[rows], model.sizes(rows), BLOCK_CELLS // len(rows)
-                for first in range(0, len(density), step):
-                    some = slice(first, first + step)
-                    sigma = by_draw[some][:, groups.codes[rows]] if groups else by_draw[some]
-                    noise = Noise(sigma, None if nu is None else nu[some, None])
-                    density[some] += model.family.kernel(y, coefficients.T[some] @ x, noise, sizes).sum(
-                        axis=1
-                    )
+            density = self.log_prior(points) + (log_likelihood or self.log_likelihood)(points)
         density[np.isnan(density)] = -np.inf
         return density
+
+    @np.errstate(all="ignore")
+    def log_prior(self, points: Floats) -> Floats:
+        model, (coefficients, sigmas, nu) = self.model, self.unpack(points)
+        density = -(((coefficients.T - model.prior_means) / model.prior_sds) ** 2).sum(axis=1) / 2
+        if model.sigma_prior:
+            jacobian = self._log_sigmas(points).T / (1 if self.robust else 2)
+            density += (model.sigma_prior.log_density(sigmas.T) + jacobian).sum(axis=1)
+        return density if nu is None else density + points[-1] - nu / MEAN_NU_MINUS_ONE
+
+    @np.errstate(all="ignore")
+    def log_likelihood(self, points: Floats) -> Floats:
+        model, groups, (coefficients, sigmas, nu) = self.model, self.model.spread_groups, self.unpack(points)
+        total = np.zeros(points.shape[1])
+        by_draw = sigmas.T if len(sigmas) else np.zeros((len(total), 1))
+        width = max(BLOCK_ROWS, BLOCK_CELLS // max(len(total), self.size))
+        for first_row in range(0, model.design.n, width):
+            rows = np.arange(first_row, min(first_row + width, model.design.n))
+            x = np.ascontiguousarray(model.design.times(np.eye(self.size), rows).T)
+            y, sizes, step = self.y[rows], model.sizes(rows), BLOCK_CELLS // len(rows)
+            for first in range(0, len(total), step):
+                some = slice(first, first + step)
+                sigma = by_draw[some][:, groups.codes[rows]] if groups else by_draw[some]
+                noise = Noise(sigma, None if nu is None else nu[some, None])
+                total[some] += model.family.kernel(y, coefficients.T[some] @ x, noise, sizes).sum(axis=1)
+        return total
 
     def start(self) -> tuple[Floats, Floats]:
         """A point near the mode, and a guess at the posterior SDs."""
@@ -90,14 +106,15 @@ def weighted_draws(
         other = find_mode(density, np.r_[start[:-1], np.log(MEAN_NU_MINUS_ONE)], rough_sd)
         if np.linalg.norm(np.linalg.solve(modes[0].root, other.point - modes[0].point)) > 1:
             modes.append(other)
-    highest = max(mode.log_mass for mode in modes)
+    best, batch = max(modes, key=lambda mode: mode.log_mass), int(np.clip(1e8 / model.design.n, 256, 5000))
+    quick = interpolated(density, best, model.design.n, lambda share: progress(share, EXPLORING), batch)
     points, diagnostics = importance_sample(
-        density,
-        [mode for mode in modes if mode.log_mass > highest - 20],
+        partial(density, log_likelihood=quick),
+        [mode for mode in modes if mode.log_mass > best.log_mass - 20],
         draws=2 * DRAWS if model.design.n <= 200 else DRAWS,
         main_quantity=lambda points: points[density.size - 1],
         rng=rng,
         progress=progress,
-        batch=int(np.clip(1e8 / model.design.n, 256, 5000)),
+        batch=DRAWS if quick else batch,
     )
     return *density.unpack(points), diagnostics
