@@ -5,8 +5,9 @@ Reading: `source` -> `delimited` or `workbook` -> a `grid` of text -> `layout` (
 and asks the user through one `review`. Preparing: `steps` and `derive`, applied by `preparation`.
 """
 
-from bfa_core.intake.delimited import ENCODINGS, SEPARATORS
+from bfa_core.intake.delimited import SEPARATORS
 from bfa_core.intake.derive import OPERATIONS, Derive, derived_name
+from bfa_core.intake.encoding import ENCODINGS
 from bfa_core.intake.export import to_csv
 from bfa_core.intake.limits import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES
 from bfa_core.intake.numerals import DECIMALS

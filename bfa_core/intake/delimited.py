@@ -1,12 +1,10 @@
-"""Delimited text: bytes to text, and text to a grid."""
+"""Delimited text: finds the separator, and gives a grid."""
 
-import codecs
 import re
 from collections import Counter
 
-import chardet
-
 from bfa_core.errors import InputError
+from bfa_core.intake.encoding import as_utf8
 from bfa_core.intake.grid import Grid
 from bfa_core.intake.numerals import is_number
 from bfa_core.intake.review import Review
@@ -14,31 +12,6 @@ from bfa_core.intake.splitting import split, with_plain_line_ends
 from bfa_core.intake.wording import quoted
 
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar", " ": "Spaces"}
-ENCODINGS = {
-    "utf-8": "Unicode (UTF-8)",
-    "utf-16": "Unicode (UTF-16)",
-    "utf-16-le": "Unicode (UTF-16, little-endian)",
-    "utf-16-be": "Unicode (UTF-16, big-endian)",
-    "utf-32": "Unicode (UTF-32)",
-    "cp1252": "Western European (Windows-1252)",
-    "mac-roman": "Western European (Mac)",
-    "cp850": "Western European (DOS)",
-    "cp1250": "Central European (Windows-1250)",
-    "cp1251": "Cyrillic (Windows-1251)",
-    "cp1253": "Greek (Windows-1253)",
-    "cp1254": "Turkish (Windows-1254)",
-    "cp1255": "Hebrew (Windows-1255)",
-    "cp1256": "Arabic (Windows-1256)",
-    "cp1257": "Baltic (Windows-1257)",
-    "cp874": "Thai (Windows-874)",
-    "cp932": "Japanese (Shift JIS)",
-    "gb18030": "Simplified Chinese (GB 18030)",
-    "cp950": "Traditional Chinese (Big5)",
-    "cp949": "Korean (Windows-949)",
-}
-# Given more code pages to choose from, chardet misreads Western European files.
-_DETECTED = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-_DOS_END = b"\x1a"  # Old programs end a text file with this.
 _SAMPLE_SIZE = 20_000
 _MARKS = "\t;|,"  # The less a mark is used inside cells, the earlier it comes.
 _EXCEL_HINT = re.compile(rb'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
@@ -48,7 +21,7 @@ def read_delimited(
     data: bytes, separator: str | None, encoding: str | None, review: Review
 ) -> tuple[Grid, str]:
     """The grid, and the encoding that was used."""
-    data, encoding = _as_utf8(data, encoding)
+    data, encoding = as_utf8(data, encoding)
     if not data or data.isspace():
         raise InputError("The file is empty. Check that it was saved with its data.")
     if hint := _EXCEL_HINT.match(data):
@@ -58,38 +31,6 @@ def read_delimited(
     elif len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
         raise InputError(f"{quoted(separator)} cannot be the separator. Give one character, such as ; or |.")
     return split(data, separator), encoding
-
-
-def _as_utf8(data: bytes, chosen: str | None) -> tuple[bytes, str]:
-    encoding = (
-        chosen
-        or chardet.detect(data.rstrip(_DOS_END), include_encodings=_DETECTED, max_bytes=len(data) + 1)[
-            "encoding"
-        ]
-    )
-    if encoding is None:
-        raise _not_text(data)
-    try:
-        if chosen or encoding != "ascii":  # ASCII is UTF-8 already.
-            data = data.decode(encoding).lstrip("\ufeff").encode()
-    except LookupError as error:
-        raise InputError(f"{quoted(encoding)} is not a known encoding. Try utf-8 or cp1252.") from error
-    except UnicodeDecodeError as error:
-        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
-        raise InputError(
-            f"Line {line} is not text in the encoding {encoding}. Choose another encoding."
-        ) from error
-    if b"\0" in data:
-        raise _not_text(data)
-    name = codecs.lookup(encoding).name
-    return data.rstrip(_DOS_END), "utf-8" if name in ("ascii", "utf-8-sig") else name
-
-
-def _not_text(data: bytes) -> InputError:
-    line = re.split(rb"[\0-\x08\x0b\x0c\x0e-\x1f]", data, maxsplit=1)[0].count(b"\n") + 1
-    return InputError(
-        f"Line {line} holds bytes that are not text. Choose the encoding, or save the file again."
-    )
 
 
 def _find_separator(data: bytes, review: Review) -> str:

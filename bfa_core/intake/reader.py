@@ -9,7 +9,8 @@ import pandas as pd
 
 from bfa_core.errors import InputError
 from bfa_core.intake.columns import ColumnReader
-from bfa_core.intake.delimited import ENCODINGS, read_delimited
+from bfa_core.intake.delimited import read_delimited
+from bfa_core.intake.encoding import ENCODINGS
 from bfa_core.intake.grid import Grid
 from bfa_core.intake.labelled import Column, read_labelled
 from bfa_core.intake.layout import find_table
@@ -47,7 +48,7 @@ def read_table(
     review = Review(answers or {})
     kind = kind_of(data)
     hasher = hashlib.sha256()
-    hashing = threading.Thread(target=hasher.update, args=(data,))  # Runs while the encoding is found.
+    hashing = threading.Thread(target=hasher.update, args=(data,))  # Runs while the file is split.
     hashing.start()
     columns: dict[str, Column]
     if kind in ("spss", "stata"):

@@ -189,6 +189,16 @@ def test_the_end_mark_of_old_programs_does_not_hide_the_encoding(encoding):
     assert table.frame.to_dict("list") == {"Größe": [1, 3], "y": [2, 5]}
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("place", [2**17 - 2, 2**17 - 1, 2**17, 150_001])
+def test_one_accent_far_down_a_file_decides_its_encoding(encoding, place):
+    start = "x,g\n" + "1,a\n" * (place // 4 - 2) + "2,"
+    label = "b" * (place - len(start)) + "é"
+    table = read_table((start + label + "\n" + "1,a\n" * 40_000).encode(encoding))
+    assert table.format.encoding == encoding
+    assert table.frame["g"].cat.categories.tolist() == ["a", label]
+
+
 def test_options_override_detection():
     data = "a:b\nимя:x\nда:1,234\n".encode("cp1251")
     table = read_table(data, separator=":", decimal=",", encoding="cp1251", header=2)
