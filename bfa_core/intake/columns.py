@@ -105,15 +105,17 @@ class ColumnReader:
                 {"both": "Points and commas both mark decimals", **_AS_LABELS},
                 name,
             )
+        if numerals.proven_marks:
+            return numerals.likely_mark
         doubtful = {mark: cells for mark in DECIMALS if (cells := numerals.ambiguous(mark)).any()}
         if not doubtful:
-            return numerals.likely_mark
-        evidence = numerals.proven_marks or self._proven_marks
+            return "."
+        evidence = self._proven_marks
         if "," not in doubtful and self._separator in (",", " ", "|") and evidence != {","}:
-            evidence = {"."}  # Programs that write a decimal comma separate by semicolons or tabs.
+            return "."  # Programs that write a decimal comma separate by semicolons or tabs.
         if len(evidence) == 1:
             (mark,) = evidence
-            if mark not in doubtful and not numerals.proven_marks:
+            if mark not in doubtful:
                 self._review.tell(f"{quoted(min(doubtful))} was read as separating thousands.", name)
             return mark
         example = numerals.cells.text[int(next(iter(doubtful.values())).argmax())].as_py()
