@@ -1,8 +1,10 @@
 """From a file to a table that is ready to analyse.
 
-Reading: `source` -> `delimited` or `workbook` -> a `grid` of text -> `layout` (header, footer) -> `columns`
-(numerals, codes, categories, roles). SPSS and Stata files come typed, through `labelled`. Every stage tells
-and asks the user through one `review`. Preparing: `steps` and `derive`, applied by `preparation`.
+Reading: `source` -> `delimited` or `workbook` -> a `grid` of text -> `layout` (header, names, footer,
+totals) -> `columns` (numerals, codes, categories, roles). SPSS and Stata files come typed, through
+`labelled`. Every stage tells and asks the user through one `review`.
+
+Preparing: `steps` and `derive`, applied by `preparation`.
 """
 
 from bfa_core.intake.delimited import SEPARATORS

@@ -10,16 +10,12 @@ import pyarrow.compute as pc
 from bfa_core.intake.categories import as_written, read_labels
 from bfa_core.intake.codes import settle_codes
 from bfa_core.intake.grid import Cells, map_columns, matches
-from bfa_core.intake.numerals import BLANKS, DECIMALS, MISSING_WORDS, SPREADSHEET_ERRORS, Numerals
+from bfa_core.intake.numerals import BLANKS, DECIMALS, MISSING_WORDS, NO_RESULT, SPREADSHEET_ERRORS, Numerals
 from bfa_core.intake.review import Review
 from bfa_core.intake.roles import DATE, role_of
 from bfa_core.intake.table import Role
 from bfa_core.intake.wording import quoted, quoted_listing
 
-# What laboratories and forms put in place of a number.
-NO_RESULT = re.compile(
-    r"(?i)[<>≤≥]=? ?(?:[-\d.,]+|lo[dq])|n\.? ?[ad]\.?|bdl|[-–—?]+|missing|[-+]?inf(?:inity)?"
-)
 _ISO_DATE = re.compile(r"9999-99-99(?:[ T]99:99(?::99(?:\.9+)?)?)?")
 _BRACKETED = re.compile(r".*9.*\)")
 _TELEPHONE = re.compile(r"\+9[9 ]{9,}")

@@ -9,7 +9,7 @@ from bfa_core.intake.grid import Grid
 from bfa_core.intake.numerals import is_number
 from bfa_core.intake.review import Review
 from bfa_core.intake.splitting import split, with_plain_line_ends
-from bfa_core.intake.wording import quoted
+from bfa_core.intake.wording import EMPTY_FILE, quoted
 
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar", " ": "Spaces"}
 _SAMPLE_SIZE = 20_000
@@ -23,7 +23,7 @@ def read_delimited(
     """The grid, and the encoding that was used."""
     data, encoding = as_utf8(data, encoding)
     if not data or data.isspace():
-        raise InputError("The file is empty. Check that it was saved with its data.")
+        raise InputError(EMPTY_FILE)
     if hint := _EXCEL_HINT.match(data):
         data, separator = data[hint.end() :], separator or hint[1].decode(errors="replace")
     if separator is None:

@@ -1,18 +1,14 @@
-"""Finds the row of column names, and makes the names usable."""
+"""Finds the row of column names."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
-from bfa_core.intake.columns import NO_RESULT
 from bfa_core.intake.grid import Grid
-from bfa_core.intake.numerals import BLANKS, is_number
-from bfa_core.intake.review import Review
+from bfa_core.intake.numerals import BLANKS, NO_RESULT, is_number
 from bfa_core.intake.roles import DATE
-from bfa_core.intake.wording import listing, quoted
 
 _SAMPLE_ROWS = 120
 _SAMPLE_COLUMNS = 60
@@ -129,29 +125,3 @@ def _looks_like_data(top: Top, row: int) -> bool:
         if (years or words) and all(first < second for first, second in pairwise(numbers)):
             return False
     return len(values) >= words or bool(top.recurs(row).any())
-
-
-def joined_names(questions: Sequence[str], parts: Sequence[str]) -> list[str]:
-    """Names from two rows, where a question is written only above the first of its parts."""
-    names, current = [], ""
-    for question, part in zip(questions, parts, strict=True):
-        current = question or current
-        names.append(question if part in ("", "Response", "Open-Ended Response") else f"{current} [{part}]")
-    return names
-
-
-def unique_names(written: Sequence[str], review: Review) -> list[str]:
-    written = [" ".join(name.split()) for name in written]
-    reserved, names, renamed = set(written), dict[str, None](), []
-    for position, original in enumerate(written, 1):
-        name = stem = original or f"Column {position}"
-        copy = 1
-        while name in names or (name != original and name in reserved):
-            copy += 1
-            name = f"{stem} ({copy})"
-        names[name] = None
-        if name != original:
-            renamed.append(f"column {position} is now {quoted(name)}")
-    if renamed and any(written):
-        review.tell(f"Blank or repeated column names were renamed: {listing(renamed)}.")
-    return list(names)

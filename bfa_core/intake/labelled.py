@@ -14,15 +14,14 @@ from bfa_core.intake.categories import as_written
 from bfa_core.intake.codes import settle_codes
 from bfa_core.intake.columns import ColumnReader, narrowest
 from bfa_core.intake.grid import Cells
-from bfa_core.intake.header import unique_names
 from bfa_core.intake.isolation import unpack
-from bfa_core.intake.layout import NO_DATA
 from bfa_core.intake.limits import MEGABYTE, check_shape
+from bfa_core.intake.names import unique_names
 from bfa_core.intake.review import Review
 from bfa_core.intake.roles import role_of
 from bfa_core.intake.splitting import tidy
 from bfa_core.intake.table import Role
-from bfa_core.intake.wording import listing, number_text, quoted
+from bfa_core.intake.wording import NO_DATA, listing, number_text, quoted
 
 type Column = tuple[pd.Series, Role | None]
 

@@ -8,15 +8,15 @@ import numpy as np
 import pyarrow.compute as pc
 
 from bfa_core.errors import InputError
-from bfa_core.intake.footer import count_notes, find_second_table, find_totals
+from bfa_core.intake.footer import count_notes, find_second_table
 from bfa_core.intake.grid import Cells, Grid, matches
-from bfa_core.intake.header import Top, find_header, joined_names, unique_names
+from bfa_core.intake.header import Top, find_header
 from bfa_core.intake.limits import check_shape
+from bfa_core.intake.names import joined_names, unique_names
 from bfa_core.intake.review import MAX_SET_ASIDE, Review
 from bfa_core.intake.table import SetAside
-from bfa_core.intake.wording import counted, listing, quoted, quoted_listing
-
-NO_DATA = "The file has column names but no data rows. Check that it was saved with its data."
+from bfa_core.intake.totals import find_totals
+from bfa_core.intake.wording import EMPTY_FILE, NO_DATA, counted, listing, quoted, quoted_listing
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def find_table(grid: Grid, header: int | None, review: Review) -> Layout:
     """While a question about a row is open, that row is kept out of the data or the names."""
     rows = np.flatnonzero(grid.filled.any(axis=1))
     if not len(rows):
-        raise InputError("The file is empty. Check that it was saved with its data.")
+        raise InputError(EMPTY_FILE)
     top = Top(grid, rows)
     start, has_names = _table_start(grid, top, rows, header, review)
     below = top.rows[top.rows > start]

@@ -32,6 +32,10 @@ SPREADSHEET_ERRORS = frozenset(
 )
 MISSING_WORDS = frozenset({"na", "n/a", "nan", "<na>", "null", "\\n", "."})
 BLANKS = SPREADSHEET_ERRORS | MISSING_WORDS | {""}  # No number column can mean anything else by these.
+# What laboratories and forms put in place of a number.
+NO_RESULT = re.compile(
+    r"(?i)[<>≤≥]=? ?(?:[-\d.,]+|lo[dq])|n\.? ?[ad]\.?|bdl|[-–—?]+|missing|[-+]?inf(?:inity)?"
+)
 
 _TO_NINES = bytes.maketrans(b"012345678", b"9" * 9)
 _GAPS = " \u00a0\u202f\u2009'’"

@@ -1,7 +1,9 @@
-"""Small pieces of sentences."""
+"""Small pieces of sentences, and the messages that several stages share."""
 
 from collections.abc import Sequence
 
+EMPTY_FILE = "The file is empty. Check that it was saved with its data."
+NO_DATA = "The file has column names but no data rows. Check that it was saved with its data."
 _LONGEST_QUOTE = 60
 
 
