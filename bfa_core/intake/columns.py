@@ -10,7 +10,15 @@ import pyarrow.compute as pc
 from bfa_core.intake.categories import as_written, read_labels
 from bfa_core.intake.codes import settle_codes
 from bfa_core.intake.grid import Cells, map_columns, matches
-from bfa_core.intake.numerals import BLANKS, DECIMALS, MISSING_WORDS, NO_RESULT, SPREADSHEET_ERRORS, Numerals
+from bfa_core.intake.numerals import (
+    BLANKS,
+    DECIMALS,
+    MISSING_WORDS,
+    NO_RESULT,
+    SPREADSHEET_ERRORS,
+    Numerals,
+    is_number,
+)
 from bfa_core.intake.review import Review
 from bfa_core.intake.roles import DATE, role_of
 from bfa_core.intake.table import Role
@@ -18,6 +26,7 @@ from bfa_core.intake.wording import quoted, quoted_listing
 
 _ISO_DATE = re.compile(r"9999-99-99(?:[ T]99:99(?::99(?:\.9+)?)?)?")
 _BRACKETED = re.compile(r".*9.*\)")
+_DIGIT_LIST = re.compile(r"9+(?:[.,]9+){2,}")
 _TELEPHONE = re.compile(r"\+9[9 ]{9,}")
 _EXACT_DIGITS = 15  # A float holds no more.
 _AS_LABELS = {"labels": "Treat the column as labels"}
@@ -42,7 +51,9 @@ class ColumnReader:
         self._numerals = dict(zip(cells, map_columns(Numerals, cells.values(), rows), strict=True))
         self._numeric = {name for name, column in self._numerals.items() if _holds_numbers(column, decimal)}
         numeric = [self._numerals[name] for name in self._numeric]
-        self._proven_marks = {mark for column in numeric for mark in column.proven_marks}
+        self._proven_marks = {
+            mark for column in numeric if not _holds_lists(column) for mark in column.proven_marks
+        }
         self._missing_words = {
             word for column in numeric for word in column.patterns if word.lower() in MISSING_WORDS
         }
@@ -164,6 +175,11 @@ def _holds_numbers(numerals: Numerals, decimal: str | None) -> bool:
         return False
     no_result = numerals.shaped_like(NO_RESULT)
     return bool(numbers >= np.count_nonzero(~numerals.blank() & ~no_result) / 2)
+
+
+def _holds_lists(numerals: Numerals) -> bool:
+    """Beside ticked boxes such as 1,2,4, a cell such as 1,3 proves no decimal comma."""
+    return any(_DIGIT_LIST.fullmatch(pattern) and not is_number(pattern) for pattern in numerals.patterns)
 
 
 def _is_digit_code(numerals: Numerals) -> bool:

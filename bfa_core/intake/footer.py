@@ -11,7 +11,7 @@ from bfa_core.intake.totals import SUMMARY
 _LAST_ROWS = 50
 _NOTE_LABEL = r"(?:notes?|sources?|quellen?|anmerkung(?:en)?|fuente|fonte|bron|källa|kilde|notas?)"
 _NOTE = re.compile(
-    rf"(?i)[*†‡©]|# |{_NOTE_LABEL}\s*[:.]|n ?= ?\d|\(?\d+ rows\b"
+    rf"(?i)[*†‡©]|# |```|{_NOTE_LABEL}\s*[:.]|n ?= ?\d|\(?\d+ rows\b"
     r"|(?:generated|exported|downloaded|printed|created|last updated)\b"
 )
 _SURE_NOTE = re.compile(rf"(?i){_NOTE_LABEL}\s*:\s*\S")

@@ -77,7 +77,7 @@ def _read_shape(shape: str) -> Shape:
     ambiguous = "".join(mark for mark in marks if mark in digits) if len(marks) == 2 else ""
     if ambiguous and found["power"]:
         marks, ambiguous = ambiguous, ""
-    elif ambiguous and found["before"] in ("$", "£"):
+    elif ambiguous == "," and found["before"] in ("$", "£"):  # But $12.500 may be thousands of pesos.
         marks, ambiguous = ".", ""
     plain = re.fullmatch(rf"-?9*[{marks or '.'}]?9*(?:[eE][-+]?9+)?", shape) is not None
     return Shape(marks, ambiguous, unit, signs not in ("", "+"), plain)

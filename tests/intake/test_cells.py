@@ -50,6 +50,7 @@ def test_numbers_as_people_write_them(cells, values):
         (["1,234", "5"], ".", [1234, 5]),
         (["1,234", "5"], ",", [1.234, 5]),
         (["1.234", "5"], ",", [1234, 5]),
+        (["$12.500", "$990"], ",", [12500, 990]),
         (["1.5", "2,5", "1,234"], "both", [1.5, 2.5, 1.234]),
         (["3", "<5", "4"], "missing", [3, NAN, 4]),
         (["3", "<5", "<5", "<5"], "missing", [3, NAN, NAN, NAN]),
@@ -122,6 +123,25 @@ def test_other_columns_settle_the_decimal_mark():
     assert table.frame.iloc[0].tolist() == [1234, 2.5, 1.234]
     assert "thousands" in table.notices[0]
     assert table.format.decimal == ","
+
+
+@pytest.mark.parametrize(
+    ("text", "prices"),
+    [
+        ("price;kg\n$12.500;2,5\n$990;3", [12500, 990]),
+        ("price;kg\n$12.500;2\n$1.250.000;3", [12500, 1250000]),
+        ("price,kg\n$3.459,2\n$3.299,3", [3.459, 3.299]),
+        ("price;kg\n$1,200;2\n$990;3", [1200, 990]),
+    ],
+)
+def test_a_dollar_sign_does_not_prove_a_decimal_point(text, prices):
+    assert read_table(text.encode()).frame["price"].tolist() == prices
+
+
+def test_lists_of_ticked_boxes_do_not_turn_decimals_into_thousands():
+    table = read_table(b'seconds,ticked\n1.234,"2,3"\n2.345,1\n3.141,"1,2,4"\n')
+    assert table.frame["seconds"].tolist() == [1.234, 2.345, 3.141]
+    assert table.blocked == {"ticked"}
 
 
 @pytest.mark.parametrize(("late", "key"), [("2,5", "mixed marks"), ("<5", "text:<5"), ("-999", "code:-999")])

@@ -105,6 +105,10 @@ def test_numbers_too_large_to_add_up_are_data():
     assert read("x\n" + "1e308\n" * 5).frame["x"].tolist() == [1e308] * 5
 
 
+def test_a_table_pasted_with_its_code_fence_gains_no_row():
+    assert read("```csv\ng,x\na,1\nb,5\n```\n").frame.to_dict("list") == {"g": ["a", "b"], "x": [1, 5]}
+
+
 def test_names_are_unchanged():
     names = ["Größe (cm)", "身長", "km/h", "a:b", "sigma", "$x$", "<b>y", "=1+1", "![](a.png)"]
     assert list(read(",".join(names) + "\n" + ",".join("123456781")).frame) == names
