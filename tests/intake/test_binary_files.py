@@ -13,6 +13,7 @@ import pyreadstat
 import pytest
 
 from bfa_core.errors import InputError
+from bfa_core.export.files import zipped
 from bfa_core.intake import MAX_BYTES, MAX_COLUMNS, MAX_ROWS, read_table
 
 FILES = Path(__file__).parent / "files"
@@ -75,6 +76,75 @@ def test_a_number_labelled_as_no_answer_is_asked_about(tmp_path):
     np.testing.assert_array_equal(
         read_table(path, answers={"code:0": "missing"}).frame["age"], [23, np.nan, 38]
     )
+
+
+def test_a_compressed_spss_file_keeps_its_labels_and_missing_values(tmp_path):
+    path, frame = tmp_path / "a.zsav", pd.DataFrame({"q": [2.0, 1, 9], "x": [1.5, 2.25, -3]})
+    labels = {"q": {1: "low", 2: "high"}}
+    pyreadstat.write_sav(frame, path, compress=True, variable_value_labels=labels, missing_ranges={"q": [9]})
+    assert path.read_bytes().startswith(b"$FL3")
+    table = read_table(path)
+    assert table.frame["q"].cat.categories.tolist() == ["low", "high"]
+    assert table.frame["q"].cat.codes.tolist() == [1, 0, -1]
+    assert table.frame["x"].tolist() == [1.5, 2.25, -3]
+
+
+def with_macros(rows):
+    """An .xlsm file: the same parts under another content type, and a project of macros."""
+    with zipfile.ZipFile(io.BytesIO(workbook(rows))) as plain:
+        parts = {name: plain.read(name) for name in plain.namelist()}
+    parts["[Content_Types].xml"] = parts["[Content_Types].xml"].replace(
+        b"openxmlformats-officedocument.spreadsheetml.sheet.main", b"ms-excel.sheet.macroEnabled.main"
+    )
+    return zipped(parts | {"xl/vbaProject.bin": b"never opened"})
+
+
+def binary_workbook(rows):
+    """The fewest records that make an .xlsb file, which none of our libraries writes."""
+
+    def record(kind, body=b""):
+        number = [kind] if kind < 128 else [kind % 128 + 128, kind // 128]
+        return bytes([*number, len(body)]) + body
+
+    def text(value):
+        return struct.pack("<I", len(value)) + value.encode("utf-16-le")
+
+    def cell(column, value):
+        place = struct.pack("<II", column, 0)
+        return (
+            record(6, place + text(value))
+            if isinstance(value, str)
+            else record(5, place + struct.pack("<d", value))
+        )
+
+    book_start, sheet_name, sheets_end, book_end = 131, 156, 144, 132
+    book = record(book_start) + record(sheet_name, bytes(8) + text("rId1") + text("Data"))
+    sheet_start, extent, data_start, row_start, data_end, sheet_end = 129, 148, 145, 0, 146, 130
+    sheet = record(sheet_start) + record(extent, struct.pack("<4I", 0, len(rows) - 1, 0, len(rows[0]) - 1))
+    sheet += record(data_start)
+    for number, row in enumerate(rows):
+        sheet += record(row_start, struct.pack("<I21x", number)) + b"".join(map(cell, range(len(row)), row))
+
+    def link(kind, target):
+        types = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+        one = f'<Relationship Id="rId1" Type="{types}/{kind}" Target="{target}"/>'
+        return f"<Relationships>{one}</Relationships>"
+
+    return zipped(
+        {
+            "_rels/.rels": link("officeDocument", "xl/workbook.bin"),
+            "xl/_rels/workbook.bin.rels": link("worksheet", "worksheets/sheet1.bin"),
+            "xl/workbook.bin": book + record(sheets_end) + record(book_end),
+            "xl/worksheets/sheet1.bin": sheet + record(data_end) + record(sheet_end),
+        }
+    )
+
+
+@pytest.mark.parametrize("write", [with_macros, binary_workbook])
+def test_the_other_kinds_of_excel_workbook(write):
+    table = read_table(write([["Größe", "g"], [1.234, "a"], [-20, "b"]]))
+    assert table.questions == table.notices == ()
+    assert table.frame.to_dict("list") == {"Größe": [1.234, -20], "g": ["a", "b"]}
 
 
 def test_sheet_option():
