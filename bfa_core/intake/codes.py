@@ -1,11 +1,11 @@
 """Finds numbers such as -999 that probably stand for a missing value."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from bfa_core.intake.review import Review
-from bfa_core.intake.wording import number_text
+from bfa_core.intake.wording import listing, number_text
 
 _NINES = [10**digits - 1 for digits in range(2, 10)]
 _MAGNITUDES = [
@@ -14,11 +14,19 @@ _MAGNITUDES = [
     *(nines + tail for nines in _NINES[:3] for tail in (0.9, 0.99)),
 ]
 _CODES = frozenset([*_MAGNITUDES, *(-code for code in _MAGNITUDES), 8, 9, -1, -7, -8, -9, -999.25])
+# Panel surveys use these as codes too, but so many measurements take them that they only earn a notice.
+_RARE_CODES = (-6, -5, -4, -3, -2)
+_TINY_TABLE_ROWS = 20
+_SMALL_INTEGERS = range(-20, 21)
+
+
+def _key(code: str) -> str:
+    return f"code:{code}"
 
 
 def ask_about_code(text: str, column: str, review: Review) -> str | None:
     return review.ask(
-        f"code:{text}",
+        _key(text),
         f"{text} stands apart from the other values and looks like a code for a missing value. Is it?",
         {"missing": f"{text} means missing", "value": f"{text} is a real value"},
         column,
@@ -26,19 +34,55 @@ def ask_about_code(text: str, column: str, review: Review) -> str | None:
 
 
 def settle_codes(
-    values: np.ndarray, column: str, review: Review, also: Iterable[float] = ()
+    values: np.ndarray, column: str, review: Review, also: Iterable[float] = (), *, signed: bool = False
 ) -> np.ndarray | None:
-    """The values without the codes that the user confirmed, or None while a question is open."""
-    settled = True
-    for code in sorted({*suspected_codes(values), *also}):
+    """The values without the codes that the user confirmed, or None while a question is open.
+
+    In a `signed` table a negative number raises a notice, not a question. An answer given for it still holds.
+    """
+    settled, unasked = True, _survey_codes(values)
+    for code in sorted({*_suspected_codes(values), *also}):
+        if signed and code < 0 and _key(number_text(code)) not in review.answers:
+            unasked.add(code)
+            continue
+        unasked.discard(code)
         answer = ask_about_code(number_text(code), column, review)
         settled &= answer is not None
         if answer == "missing":
             values = np.where(values == code, np.nan, values)
+    if unasked:
+        review.tell(
+            "some negative numbers may be codes for missing values, but were read as they stand: "
+            f"{listing([number_text(code) for code in sorted(unasked)], 9)}. "
+            "If they are codes, declare them missing.",
+            column,
+        )
     return values if settled else None
 
 
-def suspected_codes(values: np.ndarray) -> list[float]:
+def is_tiny_and_signed(columns: Sequence[np.ndarray]) -> bool:
+    """Whether a table is a few rows of small signed integers, where -9 often stands apart by chance."""
+    if any(
+        len(values) > _TINY_TABLE_ROWS or not np.isin(values, _SMALL_INTEGERS).all() for values in columns
+    ):
+        return False
+    signed = sum(any(value < 0 and value not in _CODES for value in values) for values in columns)
+    return signed >= len(columns) / 2
+
+
+def _survey_codes(values: np.ndarray) -> set[float]:
+    """Negative numbers such as -1, -2 and -8 in a column of ages or ratings."""
+    if len(values) <= _TINY_TABLE_ROWS or np.fmin.reduce(values) not in range(-9, -1):
+        return set()
+    distinct = np.unique(values[~np.isnan(values)])
+    negative, others = distinct[distinct < 0], distinct[distinct >= 0]
+    if not len(others) or (negative % 1).any() or not np.isin(negative, _RARE_CODES).any():
+        return set()
+    is_rating = _is_scale(others) and others[0] == 1 and others[-1] != -negative[0]  # Unlike -3 to 3.
+    return set(negative.tolist()) if others[0] >= 3 or is_rating else set()
+
+
+def _suspected_codes(values: np.ndarray) -> list[float]:
     """The usual codes that lie well outside the range of the column's other values."""
     if np.fmin.reduce(values) not in _CODES and np.fmax.reduce(values) not in _CODES:
         return []

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from bfa_core.intake.categories import as_written, read_labels
-from bfa_core.intake.codes import settle_codes
+from bfa_core.intake.codes import is_tiny_and_signed, settle_codes
 from bfa_core.intake.grid import Cells, map_columns, matches
 from bfa_core.intake.numerals import (
     BLANKS,
@@ -59,7 +59,8 @@ class ColumnReader:
         }
 
         # Convert ahead, with the mark that is nearly always the right one.
-        map_columns(lambda column: column.values(decimal or column.likely_mark), numeric, rows)
+        values = map_columns(lambda column: column.values(decimal or column.likely_mark), numeric, rows)
+        self._signed = is_tiny_and_signed(values)
 
     @property
     def decimal(self) -> str:
@@ -99,7 +100,7 @@ class ColumnReader:
             self._review.tell("spreadsheet errors such as #N/A were read as missing.", name)
         if numerals.shaped_like(_BRACKETED).any():
             self._review.tell("numbers in brackets were read as negative, as in accounts.", name)
-        settled = settle_codes(values, name, self._review)
+        settled = settle_codes(values, name, self._review, signed=self._signed)
         return None if settled is None or None in answers else narrowest(settled)
 
     def _decimal_mark(self, numerals: Numerals, name: str) -> str | None:

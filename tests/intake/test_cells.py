@@ -104,6 +104,46 @@ def test_only_values_that_stand_out_are_suspected_codes(values, codes):
     assert [question.key for question in read_column(values).questions] == [f"code:{code}" for code in codes]
 
 
+SIGNED = b"x,y\n2,-4\n-9,3\n7,-6\n4,1\n"
+
+
+def test_a_tiny_table_of_signed_integers_gets_a_notice_and_no_question():
+    table = read_table(SIGNED)
+    assert table.questions == ()
+    assert table.frame["x"].tolist() == [2, -9, 7, 4]
+    assert "“x”" in table.notices[0] and "-9" in table.notices[0]
+
+
+def test_a_saved_answer_holds_where_the_question_is_not_raised():
+    table = read_table(SIGNED, answers={"code:-9": "missing"})
+    np.testing.assert_array_equal(table.frame["x"], [2, NAN, 7, 4])
+    assert table.notices == ()
+
+
+@pytest.mark.parametrize(
+    "data",
+    [b"x,change\n23,-4\n-9,3\n45,-6\n31,1\n", b"x,y,change\n2,1,-4\n-9,3,3\n5,2,-6\n4,2,1\n"],
+    ids=["ages", "ratings"],
+)
+def test_one_signed_column_does_not_excuse_a_code_in_another(data):
+    assert read_table(data).blocked == {"x"}
+
+
+@pytest.mark.parametrize(
+    ("values", "told"),
+    [
+        ([*range(18, 60), -1, -2, -8], "-8, -2 and -1"),
+        ([1, 2, 3, 4, 5] * 5 + [-2, -9], "-9 and -2"),
+        ([-3, -2, -1, 1, 2, 3] * 5, None),
+        ([*range(-8, 20)], None),
+    ],
+)
+def test_the_codes_of_panel_surveys_are_pointed_out(values, told):
+    table = read_column(values)
+    assert table.frame["x"].tolist() == values
+    assert [told in notice for notice in table.notices] == ([True] if told else [])
+
+
 def test_an_accepted_code_leaves_the_right_correlation():
     data = b"x,y\n1,2\n2,1\n3,4\n4,3\n5,6\n6,9999\n"
     assert "9999" in str(read_table(data).questions[0])
