@@ -14,10 +14,12 @@ from bfa_core.fits.correlation import CorrelationFit, correlate
 from bfa_core.fits.correlation_groups import GroupedCorrelation
 from bfa_core.fits.interval import Interval
 from bfa_core.models.correlation import PRIOR_RANGE, RhoPrior
+from bfa_core.models.correlation_density import PRIOR_WIDTH
 from bfa_core.plots.correlation import rho_figure, scatter_figure
 from bfa_core.plots.theme import RowNamer
 from bfa_core.report import correlation as words
 from bfa_core.report.correlation_influence import excluded_sentence
+from bfa_core.report.model_description import NU_PRIOR
 from bfa_core.report.numbers import plain, probability
 from bfa_core.report.tables import summary_table
 
@@ -28,7 +30,7 @@ def correlation_report(
     return Report(
         f"Correlation of {fit.spec.x.name} and {fit.spec.y.name}",
         _answer(fit, interval, name_rows),
-        _methods([fit], interval, f"{fit.rows}"),
+        _methods([fit], interval, str(fit.rows)),
         [*_sections(fit, interval, name_rows), *extra_sections(fit, extras, interval, name_rows)],
     )
 
@@ -81,8 +83,8 @@ def _methods(fits: Sequence[CorrelationFit], interval: Interval, rows: str) -> s
     return (
         f"We estimated the correlation ρ of {spec.x.name} and {spec.y.name} by modelling the pairs with a "
         f"{likelihood}, following Bååth's Bayesian First Aid. {rows} The prior was (ρ + 1) / 2 ~ "
-        f"Beta({spec.prior.a:g}, {spec.prior.b:g}), with vague priors on the centres and scales"
-        f"{', and ν − 1 ~ Exponential(mean 29) for the degrees of freedom' * robust}. "
+        f"{words.prior_name(spec.prior)}, with vague priors on the centres and scales"
+        f"{f', and ν − 1 ~ {NU_PRIOR} for the degrees of freedom' * robust}. "
         f"{computation_sentence(fits, interval)}"
     )
 
@@ -114,12 +116,13 @@ def _sections(fit: CorrelationFit, interval: Interval, name_rows: RowNamer) -> l
 
 
 def _priors(fit: CorrelationFit) -> pd.DataFrame:
-    priors = {"(rho + 1) / 2": f"Beta({fit.spec.prior.a:g}, {fit.spec.prior.b:g})"}
+    priors = {"(rho + 1) / 2": words.prior_name(fit.spec.prior)}
     for which, one in (("x", fit.spec.x), ("y", fit.spec.y)):
-        priors[f"mu_{which}"] = f"Normal({plain(one.centre, 5)}; SD {plain(1000 * one.scale, 4)})"
-        priors[f"sigma_{which}"] = f"Uniform({plain(one.scale / 1000, 4)} to {plain(1000 * one.scale, 4)})"
+        least, most = plain(one.scale / PRIOR_WIDTH, 4), plain(one.scale * PRIOR_WIDTH, 4)
+        priors[f"mu_{which}"] = f"Normal({plain(one.centre, 5)}; SD {most})"
+        priors[f"sigma_{which}"] = f"Uniform({least} to {most})"
     if fit.spec.robust:
-        priors["nu − 1"] = "Exponential(mean 29)"
+        priors["nu − 1"] = NU_PRIOR
     return pd.DataFrame(priors.items(), columns=["Parameter", "Prior"])
 
 
@@ -131,10 +134,8 @@ def _sensitivity(fit: CorrelationFit, interval: Interval) -> pd.DataFrame:
         try:
             refit = fit if width == 1 else correlate(fit.data, x, y, prior, fit.model, seed=fit.seed)
         except InputError:
-            rows.append([name, f"Beta({prior.a:g}, {prior.b:g})", "Could not be fitted", "", ""])
+            rows.append([name, words.prior_name(prior), "Could not be fitted", "", ""])
             continue
         rho = words.rho_estimate(refit, interval)
-        rows.append(
-            [name, f"Beta({prior.a:g}, {prior.b:g})", rho.value, rho.span, probability(rho.above_zero)]
-        )
+        rows.append([name, words.prior_name(prior), rho.value, rho.span, probability(rho.above_zero)])
     return pd.DataFrame(rows, columns=["Prior", "For (ρ + 1) / 2", "Median ρ", str(interval), "P(ρ > 0)"])

@@ -162,7 +162,7 @@ def sensitivity_table(
         except InputError as error:
             return f"The model could not be refitted under a {name.lower()} prior. {error}"
         estimates = {quantity: Estimate.of(draws, interval) for quantity, draws in found}
-        columns[name] = {quantity: f"{one.value} ({one.span})" for quantity, one in estimates.items()}
+        columns[name] = {quantity: one.with_span for quantity, one in estimates.items()}
     caption = f"The result with every coefficient's prior SD doubled, and halved: median ({interval}). {note}"
     return Captioned(caption, pd.DataFrame(columns).reset_index(names="Quantity"))
 

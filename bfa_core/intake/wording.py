@@ -12,12 +12,12 @@ def quoted(text: object) -> str:
     return f"“{flat}”" if len(flat) <= _LONGEST_QUOTE else f"“{flat[: _LONGEST_QUOTE - 1]}…”"
 
 
-def listing(items: Sequence[object], most: int = 5) -> str:
+def listing(items: Sequence[object], most: int = 5, joint: str = "and") -> str:
     """'a, b and c', or 'a, b and 7 more'."""
     words = [str(item) for item in items[:most]]
     if len(items) > most:
         words.append(f"{len(items) - most:,} more")
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return f" {joint} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def quoted_listing(items: Sequence[object], most: int = 5) -> str:

@@ -65,9 +65,8 @@ def effect_sentence(fit: DagFit, q: Question, interval: Interval) -> str:
     standard = f", or {Estimate.of(draws / model.outcome.sd, interval, 2).value} SD" * model.family.linear
     return (
         f"Setting {q.x} to {shown(q.b)} instead of {shown(q.a)}{_holding(q.hold)} changes "
-        f"{quantity(watched(fit, q))} by "
-        f"{own.with_interval(interval)}{standard}. The probability that the change is "
-        f"{own.sign} is {probability(own.direction)}; n = {fit.n:,}."
+        f"{quantity(watched(fit, q))} by {own.with_interval(interval)}{standard}. The probability that the "
+        f"change is {own.sign} is {probability(own.direction)}; n = {fit.n:,}."
     )
 
 
@@ -77,9 +76,7 @@ def route_sentence(fit: DagFit, q: Question) -> str:
         return ""
     return (
         "A step on the way is confounded, unobserved, a category or an exact sum, so this effect "
-        "comes from one "
-        "regression "
-        f"of {q.y} on {q.x}, adjusted for {listed(adjusted) or 'nothing'}."
+        f"comes from one regression of {q.y} on {q.x}, adjusted for {listed(adjusted) or 'nothing'}."
     )
 
 
@@ -121,8 +118,7 @@ def effects_table(
             cells = [draws if isinstance(draws, str) else "None, by the DAG", "", ""]
         else:
             own, standard = Estimate.of(draws, interval), Estimate.of(draws / model.outcome.sd, interval, 2)
-            direction = f"{probability(own.direction)} ({own.sign})"
-            cells = [f"{own.value} ({own.span})", f"{standard.value} ({standard.span})", direction]
+            cells = [own.with_span, standard.with_span, own.direction_with_sign]
         rows.append([name, *cells])
     table = pd.DataFrame(
         rows, columns=["Effect", f"Own units ({interval})", "In SDs", "Probability of direction"]
@@ -201,7 +197,7 @@ def implications_table(tests: Sequence[Implication], interval: Interval) -> pd.D
     for one in sorted(tests, key=lambda one: list(FINDINGS).index(one.finding)):
         size = None if one.strength is None else Estimate.of(one.strength, interval, 2)
         finding = f"{FINDINGS[one.finding]}. {one.reason}" if one.reason else FINDINGS[one.finding]
-        rows.append([claim_in_words(one.claim), f"{size.value} ({size.span})" if size else "", finding])
+        rows.append([claim_in_words(one.claim), size.with_span if size else "", finding])
     return pd.DataFrame(rows, columns=["Implied", f"Partial correlation ({interval})", "Finding"])
 
 

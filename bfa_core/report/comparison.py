@@ -4,7 +4,7 @@ import pandas as pd
 
 from bfa_core.fits.comparison import MAX_LEVELS_COMPARED, Comparison, comparable_effects
 from bfa_core.fits.interval import Interval
-from bfa_core.fits.loo import MAX_ROWS
+from bfa_core.fits.loo import MAX_PARETO_K, MAX_ROWS
 from bfa_core.models.regression import Formula
 from bfa_core.report.numbers import Estimate, fixed, listed
 
@@ -22,9 +22,8 @@ def change_sentences(comparison: Comparison, full: Formula, interval: Interval) 
             for fit in (comparison.fits[single], together)
         )
         numbers = (
-            f"its {'standardised ' * together.spec.outcome.standardised}slope is {alone.value} "
-            f"({alone.span}) alone and {given.value} ({given.span}) "
-            f"given {listed(others)}"
+            f"its {'standardised ' * together.spec.outcome.standardised}slope is {alone.with_span} "
+            f"alone and {given.with_span} given {listed(others)}"
         )
         if alone.excludes_zero and given.excludes_zero and alone.median * given.median < 0:
             sentences.append(f"The association of {name} with {y} reverses: {numbers}.")
@@ -44,7 +43,7 @@ def effects_table(comparison: Comparison, interval: Interval) -> pd.DataFrame:
     columns = {}
     for number, fit in enumerate(comparison.fits.values(), 1):
         estimates = {name: Estimate.of(draws, interval, 2) for name, draws in comparable_effects(fit).items()}
-        columns[f"Model {number}"] = {name: f"{one.value} ({one.span})" for name, one in estimates.items()}
+        columns[f"Model {number}"] = {name: one.with_span for name, one in estimates.items()}
     return pd.DataFrame(columns, dtype=object).fillna("").reset_index(names="Coefficient")
 
 
@@ -68,7 +67,7 @@ def loo_table(comparison: Comparison) -> pd.DataFrame:
             "ELPD ± SE": f"{fixed(row['elpd'], 1)} ± {fixed(row['se'], 1)}",
             "Against the best ± SE": f"{fixed(row['difference'], 1)} ± {fixed(row['difference_se'], 1)}",
             "Largest Pareto k": fixed(row["max_pareto_k"], 2),
-            "Rows with k > 0.7": int(row["unreliable_rows"]),
+            f"Rows with k > {MAX_PARETO_K}": int(row["unreliable_rows"]),
         }
         for model, row in comparison.table().iterrows()
     )
@@ -83,7 +82,10 @@ def loo_sentence(comparison: Comparison) -> str:
         text += ", by a clear margin" if clear else ", but the next is too close to call"
     text += ". Predicting well does not make a model causally right."
     if table["unreliable_rows"].any():
-        text += " Where Pareto k is above 0.7, a row is so influential that the model's score is unreliable."
+        text += (
+            f" Where Pareto k is above {MAX_PARETO_K}, a row is so influential that the model's score "
+            "is unreliable."
+        )
     if next(iter(comparison.fits.values())).n > MAX_ROWS:
         text += (
             f" With this many rows, Pareto k was checked on {MAX_ROWS}: the most unusual and a random sample."

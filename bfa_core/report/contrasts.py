@@ -84,8 +84,7 @@ def individuals_sentence(contrast: Contrast, interval: Interval) -> str:
         f"Take one individual where {contrast.category} is {_side(contrast.first)} and one where it is "
         f"{_side(contrast.second)}{alike}. The first has the higher {contrast.fit.spec.outcome.name} with "
         f"probability {fixed(contrast.chance_first_is_higher, 2)}. Their difference would lie from "
-        f"{one.span} "
-        f"({interval}), while the difference in means lies from {means.span}."
+        f"{one.span} ({interval}), while the difference in means lies from {means.span}."
     )
 
 
@@ -169,7 +168,7 @@ def contrasts_table(contrasts: Sequence[Contrast], interval: Interval, margin: f
                 "Contrast": contrast.name,
                 "Difference": estimate.value,
                 str(interval): estimate.span,
-                "Probability of direction": f"{probability(estimate.direction)} ({estimate.sign})",
+                "Probability of direction": estimate.direction_with_sign,
                 **_size_cell(contrast, interval),
                 **(
                     {f"Within ±{plain(margin)}": probability(contrast.share_within(margin))} if margin else {}

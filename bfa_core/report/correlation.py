@@ -9,7 +9,7 @@ from bfa_core.fits.correlation import CorrelationFit
 from bfa_core.fits.correlation_groups import GroupedCorrelation
 from bfa_core.fits.interval import Interval
 from bfa_core.models.correlation import RhoPrior
-from bfa_core.report.numbers import Estimate, decimals_for, equals_probability, fixed, probability
+from bfa_core.report.numbers import Estimate, decimals_for, equals_probability, fixed, p_value, probability
 
 PRIOR_PRESETS = {
     "Flat": RhoPrior(1, 1),
@@ -26,8 +26,8 @@ def rho_estimate(fit: CorrelationFit, interval: Interval) -> Estimate:
 def correlation_sentence(fit: CorrelationFit, interval: Interval) -> str:
     rho = rho_estimate(fit, interval)
     return (
-        f"The correlation between {fit.spec.x.name} and {fit.spec.y.name} is {rho.value} "
-        f"({interval}: {rho.span}; n = {fit.n:,}). The probability that it is positive is "
+        f"The correlation between {fit.spec.x.name} and {fit.spec.y.name} is "
+        f"{rho.with_interval(interval, f'n = {fit.n:,}')}. The probability that it is positive is "
         f"{probability(rho.above_zero)}, and that it is negative {probability(1 - rho.above_zero)}."
     )
 
@@ -35,12 +35,15 @@ def correlation_sentence(fit: CorrelationFit, interval: Interval) -> str:
 def classical_lines(fit: CorrelationFit, interval: Interval) -> tuple[str, str]:
     test = fit.classical(interval.prob)
     decimals = min(max(4, decimals_for(1 - abs(test.r))), 7)
-    p = "p < 0.0001" if test.p < 0.0001 else f"p = {test.p:.4f}"
-    text = f"r = {fixed(test.r, decimals)}, t = {fixed(test.t, 3)}, df = {test.df:,}, {p}"
+    text = f"r = {fixed(test.r, decimals)}, t = {fixed(test.t, 3)}, df = {test.df:,}, {p_value(test.p)}"
     if test.interval is None:
         return text, "A confidence interval needs 4 rows"
     low, high = (fixed(end, decimals) for end in test.interval)
     return text, f"{interval.percent} confidence interval {low} to {high}"
+
+
+def prior_name(prior: RhoPrior) -> str:
+    return f"Beta({prior.a:g}, {prior.b:g})"
 
 
 def prior_sentence(prior: RhoPrior, interval: Interval) -> str:
@@ -62,7 +65,7 @@ def difference_sentence(groups: GroupedCorrelation, first: str, second: str, int
     return (
         f"The correlation is {one.value} where {groups.by} is {first} (n = {groups.fits[first].n:,}) and "
         f"{other.value} where it is {second} (n = {groups.fits[second].n:,}). The difference is "
-        f"{difference.value} ({interval}: {difference.span}), and the probability that the first is lower "
+        f"{difference.with_interval(interval)}, and the probability that the first is lower "
         f"is {probability(1 - difference.above_zero)}."
     )
 

@@ -13,8 +13,7 @@ from bfa_core.fits.correlation_influence import BothModels
 from bfa_core.fits.correlation_sweeps import Step, Sweep
 from bfa_core.fits.interval import Interval
 from bfa_core.inference.posterior import Progress, no_progress, part_of
-from bfa_core.models.correlation import RhoPrior
-from bfa_core.report.correlation import rho_estimate
+from bfa_core.report.correlation import prior_name, rho_estimate
 from bfa_core.report.numbers import Estimate, decimals_for, fixed, plain, probability
 
 HYPOTHESES = {"two-sided": "ρ ≠ 0", "positive": "ρ > 0", "negative": "ρ < 0"}
@@ -23,8 +22,9 @@ CLAIMS = {
     "positive": "a positive correlation",
     "negative": "a negative correlation",
 }
+_MODERATE = 3
 # The conventional grades, each from this factor up.
-GRADES = {100: "extreme", 30: "very strong", 10: "strong", 3: "moderate", 1: "weak"}
+GRADES = {100: "extreme", 30: "very strong", 10: "strong", _MODERATE: "moderate", 1: "weak"}
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -53,10 +53,6 @@ def reading(factor: BayesFactor) -> str:
     )
 
 
-def prior_name(prior: RhoPrior) -> str:
-    return f"Beta({prior.a:g}, {prior.b:g})"
-
-
 def _error_text(factor: BayesFactor) -> str:
     return f"±{100 * expm1(factor.error):.1f}%" if factor.error else "none"
 
@@ -76,7 +72,7 @@ def bayes_factor_sentence(fit: CorrelationFit, alternative: str = "two-sided") -
 
 def _direction(fit: CorrelationFit, factor: BayesFactor) -> str:
     rho = rho_estimate(fit, Interval())
-    if abs(factor.log) < log(3):
+    if abs(factor.log) < log(_MODERATE):
         return " That is too little to choose between them."
     if factor.alternative == "two-sided" and factor.log > 0:
         return f" If there is a correlation, it is {rho.sign} with probability {probability(rho.direction)}."
@@ -91,7 +87,9 @@ def bayes_factor_table(models: BothModels, progress: Progress = no_progress) -> 
         for alternative in SIGNS:
             row = {"Model": model, "Against ρ = 0": HYPOTHESES[alternative]}
             try:
-                factor = fit.bayes_factor(alternative, part_of(progress, len(rows), 3 * len(models.fits)))
+                factor = fit.bayes_factor(
+                    alternative, part_of(progress, len(rows), len(SIGNS) * len(models.fits))
+                )
             except InputError as error:
                 rows.append(row | {"Reading": str(error)})
                 continue
@@ -153,7 +151,7 @@ def _sequence_sentence(sweep: Sweep) -> str:
     text = f"With all {sweep.own.n:,} rows there is {reading(last)} (BF₁₀ = {factor_text(last)})."
     since = sweep.own.n
     for step in reversed(sweep.steps):
-        if step.bayes_factor is None or np.sign(last.log) * step.bayes_factor.log < log(3):
+        if step.bayes_factor is None or np.sign(last.log) * step.bayes_factor.log < log(_MODERATE):
             break
         since = step.n
     if since == sweep.own.n:

@@ -68,9 +68,8 @@ def excluded_sentence(rows: pd.Index, name_rows: RowNamer = numbered, most: int 
 
 def exclusion_effect_sentence(fit: CorrelationFit, with_all: CorrelationFit, interval: Interval) -> str:
     def told(one: CorrelationFit) -> str:
-        rho = rho_estimate(one, interval)
-        model = "" if fit.model == with_all.model else f"; {one.model} model"
-        return f"{rho.value} ({interval}: {rho.span}; n = {one.n:,}{model})"
+        model = [] if fit.model == with_all.model else [f"{one.model} model"]
+        return rho_estimate(one, interval).with_interval(interval, f"n = {one.n:,}", *model)
 
     return (
         f"With the exclusions the correlation is {told(fit)}. With nothing excluded it is {told(with_all)}."

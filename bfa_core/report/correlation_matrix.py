@@ -4,7 +4,7 @@ import pandas as pd
 
 from bfa_core.fits.correlation_matrix import CorrelationMatrix
 from bfa_core.fits.interval import Interval
-from bfa_core.report.numbers import Estimate, decimals_for, listed, probability
+from bfa_core.report.numbers import Estimate, listed, probability
 
 
 def matrix_estimates(matrix: CorrelationMatrix, interval: Interval) -> dict[tuple[str, str], Estimate]:
@@ -12,7 +12,7 @@ def matrix_estimates(matrix: CorrelationMatrix, interval: Interval) -> dict[tupl
     summary = matrix.summary(interval.prob, interval.kind)
     numbers = summary[["median", "lower", "upper", "p_positive"]].to_numpy().tolist()
     return {
-        pair: Estimate(median, lower, upper, positive, max(decimals_for(upper - lower), 2))
+        pair: Estimate.of_summary(median, lower, upper, positive, min_decimals=2)
         for (pair, cell), (median, lower, upper, positive) in zip(matrix.cells.items(), numbers, strict=True)
         if cell.rho is not None
     }
@@ -28,8 +28,8 @@ def matrix_sentence(matrix: CorrelationMatrix, interval: Interval) -> str:
     if len(estimates) > 1:
         what = f"strongest of {len(estimates):,} {what}s, that"
     return (
-        f"{lead} {what} between {pair[0]} and {pair[1]}{',' if len(estimates) > 1 else ''} is {rho.value} "
-        f"({interval}: {rho.span}; n = {matrix.cells[pair].n:,})."
+        f"{lead} {what} between {pair[0]} and {pair[1]}{',' if len(estimates) > 1 else ''} is "
+        f"{rho.with_interval(interval, f'n = {matrix.cells[pair].n:,}')}."
     )
 
 

@@ -7,7 +7,7 @@ from bfa_core.arrays import Floats
 from bfa_core.fits.classical import ClassicalTest
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression import RegressionFit
-from bfa_core.report.numbers import Estimate, fixed, plain, probability
+from bfa_core.report.numbers import Estimate, fixed, p_value, plain, probability
 
 
 def quantity(fit: RegressionFit) -> str:
@@ -33,8 +33,7 @@ def classical_sentence(test: ClassicalTest | None, adjusted: bool = False) -> st
     statistic = (
         f"t = {fixed(test.t, 3)}, df = {plain(test.df, 4)}, " if test.t is not None and test.df else ""
     )
-    p = "p < 0.0001" if test.p < 0.0001 else f"p = {test.p:.4f}"
-    return f"{test.name}{', ignoring the other predictors' * adjusted}: {statistic}{p}."
+    return f"{test.name}{', ignoring the other predictors' * adjusted}: {statistic}{p_value(test.p)}."
 
 
 def one_sample_sentence(fit: RegressionFit, value: float, interval: Interval) -> str:

@@ -3,9 +3,12 @@
 import pandas as pd
 
 from bfa_core.models.distributions import NearPooled, Normal
+from bfa_core.models.families import MEAN_NU_MINUS_ONE
 from bfa_core.models.priors import own_units
 from bfa_core.models.regression import RegressionModel
 from bfa_core.report.numbers import listed
+
+NU_PRIOR = f"Exponential(mean {MEAN_NU_MINUS_ONE})"  # of nu − 1
 
 
 def likelihood_name(model: RegressionModel) -> str:
@@ -31,8 +34,7 @@ def likelihood_sentence(model: RegressionModel) -> str:
     scaled = "The outcome and numeric predictors" if model.family.linear else "Numeric predictors"
     predictors = listed(terms, most=100) or "a constant"
     return (
-        f"We modelled {model.outcome.name} by Bayesian regression on "
-        f"{predictors}, "
+        f"We modelled {model.outcome.name} by Bayesian regression on {predictors}, "
         f"with a {likelihood_name(model)} likelihood and {spread}."
         + f" {scaled} were standardised."
         * (model.outcome.standardised and bool(model.family.linear or model.numerics))
@@ -53,7 +55,7 @@ def _rows(model: RegressionModel) -> list[tuple[str, str, str]]:
             rows.append((name, str(Normal(mean, sd)), str(Normal(shift + factor * mean, factor * sd))))
     prior, scale = model.sigma_prior, model.outcome.scale
     if model.family.name == "robust":
-        rows.append(("nu − 1", "Exponential(mean 29)", "Exponential(mean 29)"))
+        rows.append(("nu − 1", NU_PRIOR, NU_PRIOR))
     if prior is None:
         return rows
     if not isinstance(prior, NearPooled):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bfa_core.models.design import Numeric, Term
 from bfa_core.models.distributions import NearPooled, Normal
+from bfa_core.models.families import MEAN_NU_MINUS_ONE
 from bfa_core.models.outcome import Response
 from bfa_core.models.regression import Column, RegressionModel
 from bfa_core.report.numbers import listed, plain
@@ -59,7 +60,7 @@ def notation(model: RegressionModel) -> Notation:
         ),
     }[model.family.name]
     if model.family.name == "robust":
-        priors.append(r"\nu - 1 &\sim \text{Exponential}(1/29)")
+        priors.append(rf"\nu - 1 &\sim \text{{Exponential}}(1/{MEAN_NU_MINUS_ONE})")
     lines = [
         rf"y[i] &\sim {likelihood}",
         f"{predicted} &= " + r" \\ &\quad + ".join(rows_of_three),

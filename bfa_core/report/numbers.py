@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bfa_core.fits.interval import Interval
+from bfa_core.intake.wording import listing
 
 
 def decimals_for(width: float) -> int:
@@ -43,9 +44,12 @@ def equals_probability(value: float) -> str:
     return text if text[0] in "<>" else f"= {text}"
 
 
+def p_value(p: float) -> str:
+    return "p < 0.0001" if p < 0.0001 else f"p = {p:.4f}"
+
+
 def listed(items: Sequence[object], joint: str = "and", most: int = 8) -> str:
-    words = [*map(str, items[:most]), *([f"{len(items) - most:,} more"] if len(items) > most else [])]
-    return f" {joint} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return listing(items, most, joint)
 
 
 @dataclass(frozen=True)
@@ -62,10 +66,18 @@ class Estimate:
     def of(cls, draws: ArrayLike, interval: Interval, min_decimals: int = 0) -> Self:
         values = np.asarray(draws)
         lower, upper = map(float, interval.of(values))
+        return cls.of_summary(
+            float(np.median(values)), lower, upper, float((values > 0).mean()), min_decimals
+        )
+
+    @classmethod
+    def of_summary(
+        cls, median: float, lower: float, upper: float, above_zero: float, min_decimals: int
+    ) -> Self:
         decimals = max(decimals_for(upper - lower), min_decimals)
         # An end that rounds to 0 would hide which side of it the interval stops on.
         decimals += bool(lower and upper and not (round(lower, decimals) and round(upper, decimals)))
-        return cls(float(np.median(values)), lower, upper, float((values > 0).mean()), decimals)
+        return cls(median, lower, upper, above_zero, decimals)
 
     @property
     def value(self) -> str:
@@ -75,8 +87,13 @@ class Estimate:
     def span(self) -> str:
         return f"{fixed(self.lower, self.decimals)} to {fixed(self.upper, self.decimals)}"
 
-    def with_interval(self, interval: Interval) -> str:
-        return f"{self.value} ({interval}: {self.span})"
+    @property
+    def with_span(self) -> str:
+        """For where the interval is named nearby, as in a table's heading."""
+        return f"{self.value} ({self.span})"
+
+    def with_interval(self, interval: Interval, *remarks: str) -> str:
+        return f"{self.value} ({interval}: {'; '.join([self.span, *remarks])})"
 
     @property
     def sign(self) -> str:
@@ -86,6 +103,10 @@ class Estimate:
     def direction(self) -> float:
         """The probability of the likelier sign."""
         return max(self.above_zero, 1 - self.above_zero)
+
+    @property
+    def direction_with_sign(self) -> str:
+        return f"{probability(self.direction)} ({self.sign})"
 
     @property
     def excludes_zero(self) -> bool:

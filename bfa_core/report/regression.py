@@ -37,8 +37,7 @@ def predictor_sentence(fit: RegressionFit, name: str, interval: Interval) -> str
     (lowest, low), *_, (highest, high) = means.sort_values().items()
     decimals = decimals_for(high - low)
     return (
-        f"Over the {len(means)} levels of {name}, {quantity(fit)} runs from "
-        f"{fixed(low, decimals)} "
+        f"Over the {len(means)} levels of {name}, {quantity(fit)} runs from {fixed(low, decimals)} "
         f"({lowest}) to {fixed(high, decimals)} ({highest}). The Categorical page shows which "
         "differences are more than chance."
     )
@@ -52,13 +51,12 @@ def _step(column: Numeric) -> float:
 def _slope_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:
     model, step = fit.spec, _step(fit.spec.numerics[name])
     partners = model.formula.partners(name)
-    lead = f"A rise of {plain(step)} in {name} goes with a change in {model.outcome.name} of"
-
-    if not model.family.linear:
-        lead = (
-            f"A rise of {plain(step)} in {name} multiplies the {model.family.ratio} of "
-            f"{model.outcome.name} by"
-        )
+    y = model.outcome.name
+    verb = (
+        f"goes with a change in {y} of"
+        if model.family.linear
+        else f"multiplies the {model.family.ratio} of {y} by"
+    )
 
     def change(settings: Mapping[str, Setting]) -> str:
         if not fit.knows_slope(name, settings):
@@ -76,7 +74,9 @@ def _slope_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:
         text = change({})
     else:
         return f"The data cannot separate {name} from the other predictors."
-    text = f"{lead} {text}" + (f", averaged over {listed(partners)}." if partners else ".")
+    text = f"A rise of {plain(step)} in {name} {verb} {text}" + (
+        f", averaged over {listed(partners)}." if partners else "."
+    )
     if model.family.linear or model.formula.partners(name):
         return text
     low, high = fit.mean_at({name: model.numerics[name].mean + np.array([-step, step]) / 2}).T
@@ -120,16 +120,14 @@ def held_sentence(fit: RegressionFit, free: Sequence[str | None]) -> str:
 
 def method_sentence(fit: RegressionFit) -> str:
     groups = fit.spec.spread_groups
-    spread = (
-        f"Each level of {' × '.join(c.name for c in groups.categories)} has its own spread. "
-        if groups
-        else ""
-    )
-    if not groups and fit.spec.categories and fit.spec.family.linear:
-        spread = "All groups share one spread. "
+    sentences = [str(fit.rows)]
     if fit.spec.family.name != "normal":
-        spread = f"Likelihood: {likelihood_name(fit.spec)}. {spread}"
-    return f"{fit.rows} {spread}Engine: {ENGINE_NAMES[fit.engine]}."
+        sentences.append(f"Likelihood: {likelihood_name(fit.spec)}.")
+    if groups:
+        sentences.append(f"Each level of {' × '.join(c.name for c in groups.categories)} has its own spread.")
+    elif fit.spec.categories and fit.spec.family.linear:
+        sentences.append("All groups share one spread.")
+    return " ".join([*sentences, f"Engine: {ENGINE_NAMES[fit.engine]}."])
 
 
 def scale_sentence(fit: RegressionFit, own_units: bool) -> str:
@@ -140,8 +138,7 @@ def scale_sentence(fit: RegressionFit, own_units: bool) -> str:
         where = "at their means" if model.outcome.standardised else "0"
         return (
             f"A beta is the change in the {model.family.scale} per {per} of its predictor. The alphas "
-            "add up to the "
-            f"{model.family.scale} where numeric predictors are {where}."
+            f"add up to the {model.family.scale} where numeric predictors are {where}."
             + " Sigma measures how much the rows differ beyond chance."
             * bool(model.sigma_prior)
         )

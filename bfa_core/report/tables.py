@@ -6,7 +6,8 @@ import pandas as pd
 
 from bfa_core.fits.fit import Fit, summarise
 from bfa_core.fits.interval import Interval
-from bfa_core.inference.posterior import Diagnostics
+from bfa_core.inference import gibbs, importance, nuts
+from bfa_core.inference.posterior import MIN_EFFECTIVE_SIZE, Diagnostics
 from bfa_core.report.numbers import decimals_for, fixed
 
 ENGINE_NAMES = {
@@ -57,20 +58,20 @@ def engine_sentence(diagnostics: Diagnostics, draws: int) -> str:
         case "gibbs":
             return (
                 f"Gibbs sampling passed its checks with {diagnostics.chains} short chains. The largest R-hat "
-                f"of a sigma is {diagnostics.r_hat:.3f} (up to 1.01 is good), and the {draws:,} draws "
-                f"{worth}."
+                f"of a sigma is {diagnostics.r_hat:.3f} (up to {gibbs.MAX_R_HAT} is good), and the "
+                f"{draws:,} draws {worth}."
             )
         case "importance":
             return (
                 f"Importance sampling passed its checks. Pareto k is {fixed(diagnostics.pareto_k or 0, 2)} "
-                f"(below 0.7 is reliable), and the {draws:,} draws {worth} (at least 2,000 are required). "
-                "There are no chains, so there is no trace plot or R-hat."
+                f"(below {importance.MAX_PARETO_K} is reliable), and the {draws:,} draws {worth} (at least "
+                f"{MIN_EFFECTIVE_SIZE:,} are required). There are no chains, so there is no trace plot or R-hat."
             )
         case "nuts":
             reason = diagnostics.fallback_reason
             return (
                 (f"The fast method was set aside because {reason}. " if reason else "")
                 + f"PyMC's NUTS passed its checks with {diagnostics.chains} chains. The largest R-hat is "
-                f"{diagnostics.r_hat:.3f} (up to 1.01 is good), the {draws:,} draws {worth}, and "
-                f"{diagnostics.divergences} of them diverged."
+                f"{diagnostics.r_hat:.3f} (up to {nuts.MAX_R_HAT} is good), the {draws:,} draws {worth}, "
+                f"and {diagnostics.divergences} of them diverged."
             )

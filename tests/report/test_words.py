@@ -3,7 +3,7 @@ import pytest
 from bfa_core.fits.interval import Interval
 from bfa_core.models.correlation import RhoPrior
 from bfa_core.report.correlation import PRIOR_PRESETS, prior_sentence
-from bfa_core.report.numbers import fixed, plain, probability
+from bfa_core.report.numbers import Estimate, fixed, plain, probability
 
 
 def test_a_prior_in_words():
@@ -32,3 +32,7 @@ def test_the_optimistic_prior_is_over_99_percent_positive_as_in_the_article():
 )
 def test_numbers(shown, expected):
     assert shown == expected
+
+
+def test_an_interval_that_stops_short_of_zero_does_not_print_as_zero():
+    assert Estimate.of_summary(0.2, 0.003, 0.41, 0.98, min_decimals=2).span == "0.003 to 0.410"
