@@ -62,10 +62,8 @@ def causal_report(fit: DagFit, q: words.Question, checked: Implications, interva
         f"{likelihood_sentence(one.spec)} {priors_sentence(one.spec)}" for one in equations.values()
     )
     methods = (
-        f"We assumed the causal graph shown in this report. {fit.rows} {models} To set {q.x}, we removed the "
-        "arrows into it and carried each posterior draw through these equations in causal order, averaging "
-        f"over the observed rows for all other variables. {words.route_sentence(fit, q)} "
-        f"{computation_sentence(list(equations.values()), interval)}"
+        f"We assumed the causal graph shown in this report. {fit.rows} {models} "
+        f"{words.intervention_sentence(fit, q)} {computation_sentence(list(equations.values()), interval)}"
     )
     answer = [words.effect_sentence(fit, q, interval), *words.cautions(fit, q), words.CAVEAT]
     return Report(f"The effect of {q.x} on {q.y}", answer, methods, sections)

@@ -70,6 +70,15 @@ def effect_sentence(fit: DagFit, q: Question, interval: Interval) -> str:
     )
 
 
+def intervention_sentence(fit: DagFit, q: Question) -> str:
+    """How the effect was obtained from the equations, for a methods section."""
+    return (
+        f"To set {q.x}{_holding(q.hold) or ','} we removed the arrows into {'them' if q.hold else 'it'} and "
+        "carried each posterior draw through these equations in causal order, averaging over the observed "
+        f"rows for all other variables. {route_sentence(fit, q)}"
+    )
+
+
 def route_sentence(fit: DagFit, q: Question) -> str:
     adjusted = fit.route(q.x, q.y, q.hold).adjusted_for
     if adjusted is None:
@@ -113,9 +122,10 @@ def effects_table(
     fit: DagFit, q: Question, parts: Mapping[str, Floats | str], interval: Interval
 ) -> pd.DataFrame:
     rows, model = [], watched(fit, q).spec
+    nothing = "None: the two values are the same" if q.a == q.b else "None, by the DAG"
     for name, draws in parts.items():
         if isinstance(draws, str) or not draws.any():
-            cells = [draws if isinstance(draws, str) else "None, by the DAG", "", ""]
+            cells = [draws if isinstance(draws, str) else nothing, "", ""]
         else:
             own, standard = Estimate.of(draws, interval), Estimate.of(draws / model.outcome.sd, interval, 2)
             cells = [own.with_span, standard.with_span, own.direction_with_sign]

@@ -65,7 +65,8 @@ def engine_sentence(diagnostics: Diagnostics, draws: int) -> str:
             return (
                 f"Importance sampling passed its checks. Pareto k is {fixed(diagnostics.pareto_k or 0, 2)} "
                 f"(below {importance.MAX_PARETO_K} is reliable), and the {draws:,} draws {worth} (at least "
-                f"{MIN_EFFECTIVE_SIZE:,} are required). There are no chains, so there is no trace plot or R-hat."
+                f"{MIN_EFFECTIVE_SIZE:,} are required). There are no chains, so there is no trace plot "
+                "or R-hat."
             )
         case "nuts":
             reason = diagnostics.fallback_reason
