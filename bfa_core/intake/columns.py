@@ -8,20 +8,25 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from bfa_core.intake.categories import as_written, read_labels
-from bfa_core.intake.codes import settle_codes
+from bfa_core.intake.codes import is_tiny_and_signed, settle_codes
 from bfa_core.intake.grid import Cells, map_columns, matches
-from bfa_core.intake.numerals import BLANKS, DECIMALS, MISSING_WORDS, SPREADSHEET_ERRORS, Numerals
+from bfa_core.intake.numerals import (
+    BLANKS,
+    DECIMALS,
+    MISSING_WORDS,
+    NO_RESULT,
+    SPREADSHEET_ERRORS,
+    Numerals,
+    is_number,
+)
 from bfa_core.intake.review import Review
 from bfa_core.intake.roles import DATE, role_of
 from bfa_core.intake.table import Role
 from bfa_core.intake.wording import quoted, quoted_listing
 
-# What laboratories and forms put in place of a number.
-NO_RESULT = re.compile(
-    r"(?i)[<>≤≥]=? ?(?:[-\d.,]+|lo[dq])|n\.? ?[ad]\.?|bdl|[-–—?]+|missing|[-+]?inf(?:inity)?"
-)
 _ISO_DATE = re.compile(r"9999-99-99(?:[ T]99:99(?::99(?:\.9+)?)?)?")
 _BRACKETED = re.compile(r".*9.*\)")
+_DIGIT_LIST = re.compile(r"9+(?:[.,]9+){2,}")
 _TELEPHONE = re.compile(r"\+9[9 ]{9,}")
 _EXACT_DIGITS = 15  # A float holds no more.
 _AS_LABELS = {"labels": "Treat the column as labels"}
@@ -46,13 +51,16 @@ class ColumnReader:
         self._numerals = dict(zip(cells, map_columns(Numerals, cells.values(), rows), strict=True))
         self._numeric = {name for name, column in self._numerals.items() if _holds_numbers(column, decimal)}
         numeric = [self._numerals[name] for name in self._numeric]
-        self._proven_marks = {mark for column in numeric for mark in column.proven_marks}
+        self._proven_marks = {
+            mark for column in numeric if not _holds_lists(column) for mark in column.proven_marks
+        }
         self._missing_words = {
             word for column in numeric for word in column.patterns if word.lower() in MISSING_WORDS
         }
 
         # Convert ahead, with the mark that is nearly always the right one.
-        map_columns(lambda column: column.values(decimal or column.likely_mark), numeric, rows)
+        values = map_columns(lambda column: column.values(decimal or column.likely_mark), numeric, rows)
+        self._signed = is_tiny_and_signed(values)
 
     @property
     def decimal(self) -> str:
@@ -92,7 +100,7 @@ class ColumnReader:
             self._review.tell("spreadsheet errors such as #N/A were read as missing.", name)
         if numerals.shaped_like(_BRACKETED).any():
             self._review.tell("numbers in brackets were read as negative, as in accounts.", name)
-        settled = settle_codes(values, name, self._review)
+        settled = settle_codes(values, name, self._review, signed=self._signed)
         return None if settled is None or None in answers else narrowest(settled)
 
     def _decimal_mark(self, numerals: Numerals, name: str) -> str | None:
@@ -105,15 +113,17 @@ class ColumnReader:
                 {"both": "Points and commas both mark decimals", **_AS_LABELS},
                 name,
             )
+        if numerals.proven_marks:
+            return numerals.likely_mark
         doubtful = {mark: cells for mark in DECIMALS if (cells := numerals.ambiguous(mark)).any()}
         if not doubtful:
-            return numerals.likely_mark
-        evidence = numerals.proven_marks or self._proven_marks
+            return "."
+        evidence = self._proven_marks
         if "," not in doubtful and self._separator in (",", " ", "|") and evidence != {","}:
-            evidence = {"."}  # Programs that write a decimal comma separate by semicolons or tabs.
+            return "."  # Programs that write a decimal comma separate by semicolons or tabs.
         if len(evidence) == 1:
             (mark,) = evidence
-            if mark not in doubtful and not numerals.proven_marks:
+            if mark not in doubtful:
                 self._review.tell(f"{quoted(min(doubtful))} was read as separating thousands.", name)
             return mark
         example = numerals.cells.text[int(next(iter(doubtful.values())).argmax())].as_py()
@@ -166,6 +176,11 @@ def _holds_numbers(numerals: Numerals, decimal: str | None) -> bool:
         return False
     no_result = numerals.shaped_like(NO_RESULT)
     return bool(numbers >= np.count_nonzero(~numerals.blank() & ~no_result) / 2)
+
+
+def _holds_lists(numerals: Numerals) -> bool:
+    """Beside ticked boxes such as 1,2,4, a cell such as 1,3 proves no decimal comma."""
+    return any(_DIGIT_LIST.fullmatch(pattern) and not is_number(pattern) for pattern in numerals.patterns)
 
 
 def _is_digit_code(numerals: Numerals) -> bool:

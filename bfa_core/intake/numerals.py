@@ -32,6 +32,10 @@ SPREADSHEET_ERRORS = frozenset(
 )
 MISSING_WORDS = frozenset({"na", "n/a", "nan", "<na>", "null", "\\n", "."})
 BLANKS = SPREADSHEET_ERRORS | MISSING_WORDS | {""}  # No number column can mean anything else by these.
+# What laboratories and forms put in place of a number.
+NO_RESULT = re.compile(
+    r"(?i)[<>≤≥]=? ?(?:[-\d.,]+|lo[dq])|n\.? ?[ad]\.?|bdl|[-–—?]+|missing|[-+]?inf(?:inity)?"
+)
 
 _TO_NINES = bytes.maketrans(b"012345678", b"9" * 9)
 _GAPS = " \u00a0\u202f\u2009'’"
@@ -73,7 +77,7 @@ def _read_shape(shape: str) -> Shape:
     ambiguous = "".join(mark for mark in marks if mark in digits) if len(marks) == 2 else ""
     if ambiguous and found["power"]:
         marks, ambiguous = ambiguous, ""
-    elif ambiguous and found["before"] in ("$", "£"):
+    elif ambiguous == "," and found["before"] in ("$", "£"):  # But $12.500 may be thousands of pesos.
         marks, ambiguous = ".", ""
     plain = re.fullmatch(rf"-?9*[{marks or '.'}]?9*(?:[eE][-+]?9+)?", shape) is not None
     return Shape(marks, ambiguous, unit, signs not in ("", "+"), plain)

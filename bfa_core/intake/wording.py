@@ -1,7 +1,9 @@
-"""Small pieces of sentences."""
+"""Small pieces of sentences, and the messages that several stages share."""
 
 from collections.abc import Sequence
 
+EMPTY_FILE = "The file is empty. Check that it was saved with its data."
+NO_DATA = "The file has column names but no data rows. Check that it was saved with its data."
 _LONGEST_QUOTE = 60
 
 
@@ -10,12 +12,12 @@ def quoted(text: object) -> str:
     return f"“{flat}”" if len(flat) <= _LONGEST_QUOTE else f"“{flat[: _LONGEST_QUOTE - 1]}…”"
 
 
-def listing(items: Sequence[object], most: int = 5) -> str:
+def listing(items: Sequence[object], most: int = 5, joint: str = "and") -> str:
     """'a, b and c', or 'a, b and 7 more'."""
     words = [str(item) for item in items[:most]]
     if len(items) > most:
         words.append(f"{len(items) - most:,} more")
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return f" {joint} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def quoted_listing(items: Sequence[object], most: int = 5) -> str:

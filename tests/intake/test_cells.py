@@ -50,6 +50,7 @@ def test_numbers_as_people_write_them(cells, values):
         (["1,234", "5"], ".", [1234, 5]),
         (["1,234", "5"], ",", [1.234, 5]),
         (["1.234", "5"], ",", [1234, 5]),
+        (["$12.500", "$990"], ",", [12500, 990]),
         (["1.5", "2,5", "1,234"], "both", [1.5, 2.5, 1.234]),
         (["3", "<5", "4"], "missing", [3, NAN, 4]),
         (["3", "<5", "<5", "<5"], "missing", [3, NAN, NAN, NAN]),
@@ -103,6 +104,46 @@ def test_only_values_that_stand_out_are_suspected_codes(values, codes):
     assert [question.key for question in read_column(values).questions] == [f"code:{code}" for code in codes]
 
 
+SIGNED = b"x,y\n2,-4\n-9,3\n7,-6\n4,1\n"
+
+
+def test_a_tiny_table_of_signed_integers_gets_a_notice_and_no_question():
+    table = read_table(SIGNED)
+    assert table.questions == ()
+    assert table.frame["x"].tolist() == [2, -9, 7, 4]
+    assert "“x”" in table.notices[0] and "-9" in table.notices[0]
+
+
+def test_a_saved_answer_holds_where_the_question_is_not_raised():
+    table = read_table(SIGNED, answers={"code:-9": "missing"})
+    np.testing.assert_array_equal(table.frame["x"], [2, NAN, 7, 4])
+    assert table.notices == ()
+
+
+@pytest.mark.parametrize(
+    "data",
+    [b"x,change\n23,-4\n-9,3\n45,-6\n31,1\n", b"x,y,change\n2,1,-4\n-9,3,3\n5,2,-6\n4,2,1\n"],
+    ids=["ages", "ratings"],
+)
+def test_one_signed_column_does_not_excuse_a_code_in_another(data):
+    assert read_table(data).blocked == {"x"}
+
+
+@pytest.mark.parametrize(
+    ("values", "told"),
+    [
+        ([*range(18, 60), -1, -2, -8], "-8, -2 and -1"),
+        ([1, 2, 3, 4, 5] * 5 + [-2, -9], "-9 and -2"),
+        ([-3, -2, -1, 1, 2, 3] * 5, None),
+        ([*range(-8, 20)], None),
+    ],
+)
+def test_the_codes_of_panel_surveys_are_pointed_out(values, told):
+    table = read_column(values)
+    assert table.frame["x"].tolist() == values
+    assert [told in notice for notice in table.notices] == ([True] if told else [])
+
+
 def test_an_accepted_code_leaves_the_right_correlation():
     data = b"x,y\n1,2\n2,1\n3,4\n4,3\n5,6\n6,9999\n"
     assert "9999" in str(read_table(data).questions[0])
@@ -122,6 +163,25 @@ def test_other_columns_settle_the_decimal_mark():
     assert table.frame.iloc[0].tolist() == [1234, 2.5, 1.234]
     assert "thousands" in table.notices[0]
     assert table.format.decimal == ","
+
+
+@pytest.mark.parametrize(
+    ("text", "prices"),
+    [
+        ("price;kg\n$12.500;2,5\n$990;3", [12500, 990]),
+        ("price;kg\n$12.500;2\n$1.250.000;3", [12500, 1250000]),
+        ("price,kg\n$3.459,2\n$3.299,3", [3.459, 3.299]),
+        ("price;kg\n$1,200;2\n$990;3", [1200, 990]),
+    ],
+)
+def test_a_dollar_sign_does_not_prove_a_decimal_point(text, prices):
+    assert read_table(text.encode()).frame["price"].tolist() == prices
+
+
+def test_lists_of_ticked_boxes_do_not_turn_decimals_into_thousands():
+    table = read_table(b'seconds,ticked\n1.234,"2,3"\n2.345,1\n3.141,"1,2,4"\n')
+    assert table.frame["seconds"].tolist() == [1.234, 2.345, 3.141]
+    assert table.blocked == {"ticked"}
 
 
 @pytest.mark.parametrize(("late", "key"), [("2,5", "mixed marks"), ("<5", "text:<5"), ("-999", "code:-999")])

@@ -105,6 +105,10 @@ def test_numbers_too_large_to_add_up_are_data():
     assert read("x\n" + "1e308\n" * 5).frame["x"].tolist() == [1e308] * 5
 
 
+def test_a_table_pasted_with_its_code_fence_gains_no_row():
+    assert read("```csv\ng,x\na,1\nb,5\n```\n").frame.to_dict("list") == {"g": ["a", "b"], "x": [1, 5]}
+
+
 def test_names_are_unchanged():
     names = ["Größe (cm)", "身長", "km/h", "a:b", "sigma", "$x$", "<b>y", "=1+1", "![](a.png)"]
     assert list(read(",".join(names) + "\n" + ",".join("123456781")).frame) == names
@@ -187,6 +191,16 @@ def test_one_column_with_decimal_commas_is_not_split_unasked(names):
 def test_the_end_mark_of_old_programs_does_not_hide_the_encoding(encoding):
     table = read_table("Größe,y\n1,2\n3,5\n\x1a".encode(encoding))
     assert table.frame.to_dict("list") == {"Größe": [1, 3], "y": [2, 5]}
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("place", [2**17 - 2, 2**17 - 1, 2**17, 150_001])
+def test_one_accent_far_down_a_file_decides_its_encoding(encoding, place):
+    start = "x,g\n" + "1,a\n" * (place // 4 - 2) + "2,"
+    label = "b" * (place - len(start)) + "é"
+    table = read_table((start + label + "\n" + "1,a\n" * 40_000).encode(encoding))
+    assert table.format.encoding == encoding
+    assert table.frame["g"].cat.categories.tolist() == ["a", label]
 
 
 def test_options_override_detection():
