@@ -1,7 +1,6 @@
 """The matrix against one pair in JAGS, and the other correlation views against a bare page's repaint."""
 
 import sys
-import tempfile
 from statistics import median
 
 import numpy as np
@@ -9,9 +8,9 @@ import pandas as pd
 
 import bfa_core as bfa
 from benchmarks.correlation import jags
-from benchmarks.pages import BARE, repaint_ms, simulated_file
+from benchmarks.pages import beside_a_bare_page, each_data_set
 from benchmarks.timing import report, timed
-from tests.driver import BFA, chromium, served, settle, upload
+from tests.driver import chromium, settle
 
 VIEWS = ["Bayes factor", "Equivalence", "Sensitivity", "Sequence", "Influential rows"]
 
@@ -60,20 +59,11 @@ def view_ms(page, name):
 
 
 def views():
-    with chromium() as browser:
-        page = browser.new_page(viewport={"width": 1280, "height": 720})
-        with served(BARE, cwd=tempfile.gettempdir()) as address:
-            page.goto(address)
-            bare = repaint_ms(page)
-        with served(BFA) as address:
-            page.goto(address)
-            for rows in (None, 500, 5000):
-                if rows:
-                    upload(page, f"simulated_{rows}.csv", simulated_file(rows))
-                for name in VIEWS:
-                    ours = view_ms(page, name)
-                    measure = f"Open {name}, {f'{rows:,} rows' if rows else 'first example'}"
-                    report(measure, f"{ours:.0f} ms", f"{bare:.0f} ms", ours / bare, "at most 8")
+    with chromium() as browser, beside_a_bare_page(browser) as (page, bare):
+        for data in each_data_set(page):
+            for name in VIEWS:
+                ours = view_ms(page, name)
+                report(f"Open {name}, {data}", f"{ours:.0f} ms", f"{bare:.0f} ms", ours / bare, "at most 8")
 
 
 if __name__ == "__main__":

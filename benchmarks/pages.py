@@ -3,20 +3,33 @@
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from benchmarks.timing import report
-from tests.driver import BFA, chromium, go_to, served, settle, type_dag, upload
+from tests.driver import BFA, chromium, go_to, pick, served, settle, type_dag, upload
 
 BARE = [
     *(sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("bare_page.py"))),
     *("--server.address", "127.0.0.1", "--browser.gatherUsageStats", "false"),
 ]
 PAGES = ["Correlation", "Multiple Regression", "Categorical", "Counterfactuals"]
+SIMULATED_DAG = "site -> dose -> age -> score; dose -> score; dose [exposure]"
+FAMILIES = {
+    "robust": {"Family": "Robust"},
+    "yes/no": {"Outcome": "cured"},
+    "count": {"Outcome": "visits", "Family": "Count"},
+}
+OTHER_MODELS = {
+    "Correlation": {"4 groups": {"Group by": "site"}},
+    "Multiple Regression": FAMILIES,
+    "Categorical": FAMILIES,
+}
 DRAWN = ".js-plotly-plot .scatterlayer .trace"
 
 # Resolves to the time from the key press to the frame after the last change to any chart.
@@ -61,9 +74,39 @@ def simulated_file(rows):
     rng = np.random.default_rng(rows)
     group, (a, b, c) = rng.integers(4, size=rows), rng.standard_t(8, (3, rows))
     columns = {"score": 50 + 4 * a - 3 * b + group + 5 * c, "dose": 10 + a, "age": 40 + 5 * (a + b)}
-    return (
-        pd.DataFrame(columns).round(3).assign(site=np.array(list("ABCD"))[group]).to_csv(index=False).encode()
-    )
+    columns |= {"cured": 1 * (rng.logistic(size=rows) < a), "visits": rng.poisson(rng.gamma(3, expit(b)))}
+    frame = pd.DataFrame(columns).round(3).assign(site=np.array(list("ABCD"))[group])
+    return frame.to_csv(index=False).encode()
+
+
+@contextmanager
+def beside_a_bare_page(browser):
+    """A page with the dashboard, and the bare page's repaint time in the same browser."""
+    page = browser.new_page(viewport={"width": 1280, "height": 720})
+    with served(BARE, cwd=tempfile.gettempdir()) as address:
+        page.goto(address)
+        bare = repaint_ms(page)
+    with served(BFA) as address:
+        page.goto(address)
+        yield page, bare
+
+
+def each_data_set(page):
+    yield "first example"
+    for rows in (500, 5000):
+        upload(page, f"simulated_{rows}.csv", simulated_file(rows))
+        yield f"{rows:,} rows"
+
+
+def each_model(page, title, uploaded):
+    go_to(page, title)
+    if uploaded and title == "Counterfactuals":
+        type_dag(page, SIMULATED_DAG)
+    yield title
+    for name, choices in OTHER_MODELS.get(title, {}).items() if uploaded else ():
+        for label, option in choices.items():
+            pick(page, label, option)
+        yield f"{title}, {name}"
 
 
 def main():
@@ -72,22 +115,12 @@ def main():
         ours, bare = np.median(launches, axis=0)
         report("Launch to first result", f"{ours:.2f} s", f"{bare:.2f} s", ours / bare, "at most 2, aim 1.3")
 
-        page = browser.new_page(viewport={"width": 1280, "height": 720})
-        with served(BARE, cwd=tempfile.gettempdir()) as address:
-            page.goto(address)
-            bare = repaint_ms(page)
-        with served(BFA) as address:
-            page.goto(address)
-            for rows in (None, 500, 5000):
-                if rows:
-                    upload(page, f"simulated_{rows}.csv", simulated_file(rows))
+        with beside_a_bare_page(browser) as (page, bare):
+            for data in each_data_set(page):
                 for title in sys.argv[1:] or PAGES:
-                    go_to(page, title)
-                    if rows and title == "Counterfactuals":
-                        type_dag(page, "site -> dose -> age -> score; dose -> score; dose [exposure]")
-                    ours = repaint_ms(page)
-                    measure = f"Slider to repaint: {title}, {f'{rows:,} rows' if rows else 'first example'}"
-                    report(measure, f"{ours:.0f} ms", f"{bare:.0f} ms", ours / bare, "at most 2, aim 1.3")
+                    for model in each_model(page, title, "rows" in data):
+                        ours, measure = repaint_ms(page), f"Slider to repaint: {model}, {data}"
+                        report(measure, f"{ours:.0f} ms", f"{bare:.0f} ms", ours / bare, "at most 2, aim 1.3")
 
 
 if __name__ == "__main__":

@@ -6,21 +6,30 @@ import tracemalloc
 import pandas as pd
 
 import bfa_core as bfa
-from benchmarks.pages import simulated_file
+from benchmarks.pages import SIMULATED_DAG, simulated_file
 from benchmarks.timing import timed
 
 SIZES = (50, 5000, 100_000, 1_000_000)
-DAG = bfa.Dag.parse("site -> dose -> age -> score; dose -> score")
+DAG = bfa.Dag.parse(SIMULATED_DAG)
+
+
+def pair(frame):
+    return bfa.correlate(frame, "dose", "score")
+
+
 WORK = {
     "read_table": lambda frame, file: bfa.read_table(file),
-    "correlate": lambda frame, _: bfa.correlate(frame, "dose", "score"),
+    "correlate": lambda frame, _: pair(frame),
+    "+ log_bayes_factor": lambda frame, _: pair(frame).log_bayes_factor(),
+    "+ both_models": lambda frame, _: bfa.both_models(pair(frame)),
+    "+ prior_sensitivity": lambda frame, _: bfa.prior_sensitivity(pair(frame)),
+    "+ sequential": lambda frame, _: bfa.sequential(pair(frame)),
     "correlate_groups": lambda frame, _: bfa.correlate_groups(frame, "dose", "score", "site"),
     "correlate_matrix (1 pair)": lambda frame, _: bfa.correlate_matrix(frame, ["dose", "age"]),
     "regress": lambda frame, _: bfa.regress(frame, "score", ["dose", "age", "site"]),
     "regress, robust": lambda frame, _: bfa.regress(frame, "score", ["dose"], "robust"),
-    "regress, binary": lambda frame, _: bfa.regress(
-        frame.assign(y=frame["score"] > 50), "y", ["dose"], "binary"
-    ),
+    "regress, binary": lambda frame, _: bfa.regress(frame, "cured", ["dose"], "binary"),
+    "regress, count": lambda frame, _: bfa.regress(frame, "visits", ["dose"], "count"),
     "compare": lambda frame, _: bfa.compare(frame, "score", [["dose"], ["dose", "age"]]),
     "fit_dag and effect": lambda frame, _: bfa.fit_dag(frame, DAG).effect("dose", 9, 11, "score"),
     "check_implications": lambda frame, _: bfa.check_implications(frame, DAG),

@@ -3,7 +3,7 @@
 import sys
 import time
 
-from benchmarks.pages import PAGES, simulated_file
+from benchmarks.pages import PAGES, SIMULATED_DAG, simulated_file
 from tests.driver import BFA, chromium, served, type_dag, upload
 
 CHART_BYTES = (
@@ -40,7 +40,7 @@ def main():
                     page, page.get_by_test_id("stSidebarNav").get_by_role("link", name=title)
                 )
                 if title == "Counterfactuals":
-                    type_dag(page, "site -> dose -> age -> score; dose -> score; dose [exposure]")
+                    type_dag(page, SIMULATED_DAG)
                 page.get_by_role("tab").first.wait_for()
                 for tab in page.get_by_role("tab", selected=False).all_inner_texts():
                     times[f"{title}: {tab}"] = seconds_after(
