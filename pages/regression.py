@@ -15,7 +15,6 @@ from bfa_core.plots.regression import line_figure, prior_figure
 from bfa_core.report import regression as words
 from bfa_core.report.contrasts import averaging_sentence
 from bfa_core.report.families import family_suggestion
-from bfa_core.report.numbers import listed
 from bfa_core.ui import regression_priors, regression_tabs, results, take_away, text
 from bfa_core.ui.chart import chart
 from bfa_core.ui.dataset import Dataset
@@ -25,6 +24,7 @@ from bfa_core.ui.outcome_picker import choose_details, choose_family
 from bfa_core.ui.regression_request import Request, choose_interactions, choose_options, options_button
 from bfa_core.ui.settings import choose, choose_several, show_tabs
 from bfa_core.ui.workspace import current_data
+from bfa_core.wording import listed
 
 PAGE = "regression"
 SENTENCES_SHOWN = 5

@@ -15,9 +15,9 @@ from bfa_core.causal.parser import read_fields
 from bfa_core.causal.roles import Edge, Role, edge_roles
 from bfa_core.causal.separation import Independency, Names, Separation, list_independencies
 from bfa_core.causal.verdict import Verdict, judge
-from bfa_core.causal.wording import quoted
 from bfa_core.causal.writer import write_text
 from bfa_core.errors import InputError
+from bfa_core.wording import quoted
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from bfa_core.causal import wording
 from bfa_core.causal.cycles import first_cycle
 from bfa_core.causal.limits import MAX_NODES
 from bfa_core.causal.tokens import Token, error_at, tokenize
-from bfa_core.causal.wording import listed, quoted
 from bfa_core.errors import InputError
+from bfa_core.wording import quoted, quoted_list
 
 _SPELLINGS = {
     "exposure": ("exposure", "e", "source"),
@@ -197,7 +197,7 @@ class _Parser:
     def only(self, role: str) -> str | None:
         names = list(self.marked[role])
         if len(names) > 1:
-            self.notices[f"{listed(names)} are each marked as the {role}. Choose one at a time."] = None
+            self.notices[f"{quoted_list(names)} are each marked as the {role}. Choose one at a time."] = None
         return names[0] if len(names) == 1 else None
 
     def real_names(self) -> dict[str, str]:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bfa_core.causal.limits import MAX_CHARACTERS, MAX_TOKENS
-from bfa_core.causal.wording import quoted
 from bfa_core.errors import InputError
+from bfa_core.wording import quoted
 
 # dagitty's bare names are ASCII. Other scripts are welcome here, with the combining marks that \w lacks.
 _LETTER = r"(?:[\w.]|[^\x00-\xbf\s\u2000-\u2bff\u3000-\u303f\ufeff\uff00-\uff20×÷])"

@@ -9,7 +9,7 @@ import networkx as nx
 from bfa_core.causal.adjustment import Criterion
 from bfa_core.causal.paths import Path, open_paths
 from bfa_core.causal.separation import Names
-from bfa_core.causal.wording import listed, quoted
+from bfa_core.wording import quoted, quoted_list
 
 MAX_PATHS_NAMED = 4
 
@@ -79,14 +79,18 @@ def _opened_by_collider(criterion: Criterion, path: Path, given: Names) -> str:
         adjusted = [collider] if collider in given else [name for name in given if name in below]
         openers += adjusted
         clause = f"{quoted(collider)} is a collider (two arrows meet there)"
-        clauses.append(clause if collider in given else f"{clause} and a cause of {listed(adjusted)}")
+        clauses.append(clause if collider in given else f"{clause} and a cause of {quoted_list(adjusted)}")
     blockers = _blockers(criterion, path)
     # Leaving out a forbidden node is the only cure, whatever else blocks this path.
     can_block = blockers and criterion.forbidden.isdisjoint(openers)
     return (
-        f"Adjusting for {listed(dict.fromkeys(openers))} opens the path {path}, because "
+        f"Adjusting for {quoted_list(dict.fromkeys(openers))} opens the path {path}, because "
         f"{' and '.join(clauses)}. This creates an association that is not the effect."
-        + (f" Adjusting for {listed(blockers, 'or')} as well would block this path." if can_block else "")
+        + (
+            f" Adjusting for {quoted_list(blockers, 'or')} as well would block this path."
+            if can_block
+            else ""
+        )
     )
 
 
@@ -100,7 +104,7 @@ def _left_open(criterion: Criterion, path: Path) -> str:
     else:
         problem = f"The back-door path {path} is open, so a common cause would be mistaken for the effect."
     if blockers := _blockers(criterion, path):
-        return f"{problem} Adjusting for {listed(blockers, 'or')} would block this path."
+        return f"{problem} Adjusting for {quoted_list(blockers, 'or')} would block this path."
     return f"{problem} No measured variable on it can be adjusted for, so no adjustment works."
 
 
@@ -122,6 +126,6 @@ def _notes(criterion: Criterion, given: Names) -> Iterator[str]:
     if len(spare) == 1:
         yield f"{quoted(spare[0])} is not needed: the adjustment is valid without it too."
     elif spare and criterion.holds(tuple(name for name in given if name not in spare)):
-        yield f"{listed(spare)} are not needed: the adjustment is valid without them too."
+        yield f"{quoted_list(spare)} are not needed: the adjustment is valid without them too."
     elif spare:
-        yield f"Any one of {listed(spare, 'or')} could be left out, but not all of them."
+        yield f"Any one of {quoted_list(spare, 'or')} could be left out, but not all of them."

@@ -4,21 +4,12 @@ import difflib
 from collections.abc import Iterable, Sequence
 
 from bfa_core.causal.limits import MAX_NODES
+from bfa_core.wording import quoted
 
 TOO_MANY_NODES = (
     f"A DAG can have at most {MAX_NODES} variables. Leave out those that matter least to your question."
 )
 EMPTY_NAME = "A variable needs a name."
-
-
-def quoted(name: object) -> str:
-    text = str(name)
-    return f"“{text if len(text) <= 120 else f'{text[:80]}…{text[-39:]}'}”"
-
-
-def listed(names: Iterable[str], last: str = "and") -> str:
-    *most, final = map(quoted, names)
-    return f"{', '.join(most)} {last} {final}" if most else final
 
 
 def did_you_mean(name: object, candidates: Iterable[str]) -> str:

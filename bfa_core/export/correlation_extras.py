@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from bfa_core.arrays import RowNamer
 from bfa_core.errors import InputError
 from bfa_core.export.document import Captioned, Part, Section
 from bfa_core.fits.correlation import CorrelationFit
@@ -13,7 +14,6 @@ from bfa_core.fits.interval import Interval
 from bfa_core.plots.correlation_evidence import sweep_figure
 from bfa_core.plots.correlation_influence import both_models_figure, weights_figure
 from bfa_core.plots.correlation_matrix import matrix_figure
-from bfa_core.plots.theme import RowNamer
 from bfa_core.report import correlation_evidence as evidence
 from bfa_core.report import correlation_influence as influence
 from bfa_core.report import correlation_matrix as matrix_words

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from bfa_core.arrays import RowNamer
 from bfa_core.errors import InputError
 from bfa_core.export.correlation_extras import Extras, extra_sections
 from bfa_core.export.document import Captioned, Part, Report, Section
@@ -16,7 +17,6 @@ from bfa_core.fits.interval import Interval
 from bfa_core.models.correlation import PRIOR_RANGE, RhoPrior
 from bfa_core.models.correlation_density import PRIOR_WIDTH
 from bfa_core.plots.correlation import rho_figure, scatter_figure
-from bfa_core.plots.theme import RowNamer
 from bfa_core.report import correlation as words
 from bfa_core.report.correlation_influence import excluded_sentence
 from bfa_core.report.model_description import NU_PRIOR

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import pandas as pd
 
-from bfa_core.arrays import Floats
+from bfa_core.arrays import Floats, RowNamer
 from bfa_core.errors import InputError
 from bfa_core.export.document import Captioned, Part, Report, Section
 from bfa_core.export.shared_sections import PRIOR_WIDTHS, computation_section, computation_sentence
@@ -19,7 +19,6 @@ from bfa_core.plots import checks
 from bfa_core.plots.categorical import contrasts_figure, individuals_figure, means_figure, one_sample_figure
 from bfa_core.plots.intervals import models_figure
 from bfa_core.plots.regression import line_figure
-from bfa_core.plots.theme import RowNamer
 from bfa_core.report import comparison as comparing
 from bfa_core.report import contrasts as contrasting
 from bfa_core.report import families

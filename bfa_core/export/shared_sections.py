@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from bfa_core.export.document import Captioned, Part, Section, software_sentence
 from bfa_core.fits.fit import Fit
 from bfa_core.fits.interval import Interval
-from bfa_core.report.numbers import listed
 from bfa_core.report.tables import ENGINE_NAMES, convergence_table, engine_sentence
+from bfa_core.wording import listed
 
 PRIOR_WIDTHS = {"Wider": 2.0, "As reported": 1.0, "Narrower": 0.5}
 

@@ -8,7 +8,8 @@ from scipy.special import logsumexp
 
 from bfa_core.arrays import Floats, Integers
 from bfa_core.fits.regression import RegressionFit
-from bfa_core.inference.importance import EVEN_WEIGHTS, MAX_PARETO_K
+from bfa_core.inference.importance import EVEN_WEIGHTS
+from bfa_core.inference.posterior import MAX_PARETO_K
 from bfa_core.models.families import Noise
 
 MAX_ROWS = 600

@@ -8,14 +8,20 @@ import numpy as np
 from arviz_stats.base import array_stats
 
 from bfa_core.arrays import Floats
-from bfa_core.inference.posterior import DRAWS, MIN_EFFECTIVE_SIZE, CheckFailed, Diagnostics, Progress
+from bfa_core.inference.posterior import (
+    DRAWS,
+    MAX_R_HAT,
+    MIN_EFFECTIVE_SIZE,
+    CheckFailed,
+    Diagnostics,
+    Progress,
+)
 from bfa_core.models.distributions import NearPooled
 from bfa_core.models.regression import RegressionModel
 
 CHAINS = 50
 WARM_UP = 15
 THINNING = (1, 3, 10)
-MAX_R_HAT = 1.01
 
 
 class GroupSums:

@@ -7,13 +7,19 @@ from arviz_stats.base import array_stats
 
 from bfa_core.arrays import Floats, Integers
 from bfa_core.inference.mode import Mode
-from bfa_core.inference.posterior import MIN_EFFECTIVE_SIZE, CheckFailed, Diagnostics, LogDensity, Progress
+from bfa_core.inference.posterior import (
+    MAX_PARETO_K,
+    MIN_EFFECTIVE_SIZE,
+    CheckFailed,
+    Diagnostics,
+    LogDensity,
+    Progress,
+)
 from bfa_core.inference.proposal import Proposal
 
 EXPLORING = "Exploring the posterior"
 PILOT_DRAWS = 1000
 MAX_ROUNDS = 10
-MAX_PARETO_K = 0.7
 # Weights that stay below this many times their mean have no tail for Pareto k to describe.
 EVEN_WEIGHTS = 5
 # Effective draws per draw above which refitting the proposal would cost more than it saves.

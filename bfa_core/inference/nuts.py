@@ -10,13 +10,16 @@ import subprocess
 import sys
 import weakref
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from bfa_core.arrays import Floats
 from bfa_core.inference.posterior import COMPILING, Diagnostics, Progress
+
+# (draws per chain, target acceptance rate): each attempt is longer and more careful.
+ATTEMPTS = ((2500, 0.85), (6000, 0.95), (15_000, 0.99))
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class NutsJob:
     names: list[str]  # the variables to return, with the one of main interest first
     seed: int
     adaptation: str = "diag"
+    attempts: Sequence[tuple[int, float]] = field(default_factory=lambda: ATTEMPTS)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from arviz_stats.base import array_stats
 from bfa_core.arrays import Floats
 from bfa_core.errors import InputError
 from bfa_core.inference.nuts import NutsJob
-from bfa_core.inference.posterior import MIN_EFFECTIVE_SIZE, Diagnostics, Progress
+from bfa_core.inference.posterior import MAX_R_HAT, MIN_EFFECTIVE_SIZE, Diagnostics, Progress
 from bfa_core.models import correlation_pymc, regression_pymc
 
 MODELS: dict[str, Any] = {
@@ -21,11 +21,8 @@ MODELS: dict[str, Any] = {
 MAX_COMPILED = 16
 SAMPLING = "Sampling in PyMC"
 CHAINS = 4
-MAX_R_HAT = 1.01
 MAX_DIVERGENT_SHARE = 0.002
 MIN_OTHER_EFFECTIVE_SIZE = 400
-# (draws per chain, target acceptance rate): each attempt is longer and more careful.
-ATTEMPTS = ((2500, 0.85), (6000, 0.95), (15_000, 0.99))
 
 
 def _compiled_with_data(job: NutsJob) -> Any:
@@ -53,7 +50,7 @@ def worn_out() -> bool:
 
 def sample(job: NutsJob, progress: Progress) -> tuple[dict[str, Floats], Diagnostics]:
     compiled, options = _compiled_with_data(job), {"seed": job.seed, "adaptation": job.adaptation}
-    for draws, target_accept in ATTEMPTS:
+    for draws, target_accept in job.attempts:
         trace = _run(compiled, progress, draws=draws, target_accept=target_accept, **options)
         chains = {name: trace.posterior[name].to_numpy() for name in job.names}
         series = [np.moveaxis(values.reshape(CHAINS, draws, -1), -1, 0) for values in chains.values()]

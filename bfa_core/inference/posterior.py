@@ -14,6 +14,8 @@ type LogDensity = Callable[[Floats], Floats]
 
 DRAWS = 4000
 MIN_EFFECTIVE_SIZE = 2000
+MAX_R_HAT = 1.01
+MAX_PARETO_K = 0.7
 # This stage reports no share, however long it takes.
 COMPILING = "Compiling the model in PyMC, which takes some seconds the first time"
 

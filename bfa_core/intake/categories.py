@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from bfa_core.intake.codes import ask_about_code
 from bfa_core.intake.numerals import MISSING_WORDS, SPREADSHEET_ERRORS
 from bfa_core.intake.review import Review
-from bfa_core.intake.wording import listing, quoted, quoted_listing
+from bfa_core.wording import listed, quoted, quoted_list
 
 _MOST_LEVELS = 1_000
 _CODE = re.compile("-99+")
@@ -92,7 +92,7 @@ def _merge_spellings(counts: dict[str, int], column: str, review: Review) -> dic
     if doubtful or (varied and "case" in review.answers):
         answer = review.ask(
             "case",
-            f"labels such as {quoted_listing((doubtful or varied)[0])} differ only in letter case. "
+            f"labels such as {quoted_list((doubtful or varied)[0])} differ only in letter case. "
             "Are they the same?",
             {"keep": "They are different labels", "merge": "Merge them"},
             column,
@@ -100,6 +100,6 @@ def _merge_spellings(counts: dict[str, int], column: str, review: Review) -> dic
         if answer != "merge":
             return None if answer is None else {label: label for label in counts}
     if varied:
-        merges = [f"{quoted_listing(group[1:], 3)} into {quoted(group[0])}" for group in varied]
-        review.tell(f"spellings were merged: {listing(merges, 3)}.", column)
+        merges = [f"{quoted_list(group[1:], most=3)} into {quoted(group[0])}" for group in varied]
+        review.tell(f"spellings were merged: {listed(merges, most=3)}.", column)
     return {label: group[0] for group in groups.values() for label in group}

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from bfa_core.intake.review import Review
-from bfa_core.intake.wording import listing, number_text
+from bfa_core.intake.wording import number_text
+from bfa_core.wording import listed
 
 _NINES = [10**digits - 1 for digits in range(2, 10)]
 _MAGNITUDES = [
@@ -14,7 +15,7 @@ _MAGNITUDES = [
     *(nines + tail for nines in _NINES[:3] for tail in (0.9, 0.99)),
 ]
 _CODES = frozenset([*_MAGNITUDES, *(-code for code in _MAGNITUDES), 8, 9, -1, -7, -8, -9, -999.25])
-# Panel surveys use these as codes too, but so many measurements take them that they only earn a notice.
+# Panel surveys use these as codes too, but so many measurements take them that they need more evidence.
 _RARE_CODES = (-6, -5, -4, -3, -2)
 _TINY_TABLE_ROWS = 20
 _SMALL_INTEGERS = range(-20, 21)
@@ -40,12 +41,11 @@ def settle_codes(
 
     In a `signed` table a negative number raises a notice, not a question. An answer given for it still holds.
     """
-    settled, unasked = True, _survey_codes(values)
-    for code in sorted({*_suspected_codes(values), *also}):
+    settled, unasked = True, []
+    for code in sorted({*_suspected_codes(values), *_survey_codes(values), *also}):
         if signed and code < 0 and _key(number_text(code)) not in review.answers:
-            unasked.add(code)
+            unasked.append(code)
             continue
-        unasked.discard(code)
         answer = ask_about_code(number_text(code), column, review)
         settled &= answer is not None
         if answer == "missing":
@@ -53,7 +53,7 @@ def settle_codes(
     if unasked:
         review.tell(
             "some negative numbers may be codes for missing values, but were read as they stand: "
-            f"{listing([number_text(code) for code in sorted(unasked)], 9)}. "
+            f"{listed([number_text(code) for code in unasked], most=9)}. "
             "If they are codes, declare them missing.",
             column,
         )

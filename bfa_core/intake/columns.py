@@ -22,7 +22,7 @@ from bfa_core.intake.numerals import (
 from bfa_core.intake.review import Review
 from bfa_core.intake.roles import DATE, role_of
 from bfa_core.intake.table import Role
-from bfa_core.intake.wording import quoted, quoted_listing
+from bfa_core.wording import quoted, quoted_list
 
 _ISO_DATE = re.compile(r"9999-99-99(?:[ T]99:99(?::99(?:\.9+)?)?)?")
 _BRACKETED = re.compile(r".*9.*\)")
@@ -144,7 +144,7 @@ class ColumnReader:
         found = sorted(pc.unique(numerals.cells.text.filter(stray)).to_pylist())
         return self._review.ask(
             "text:" + "|".join(word[:40] for word in found[:20]),
-            f"there is text among the numbers: {quoted_listing(found)}. How should it be read?"
+            f"there is text among the numbers: {quoted_list(found)}. How should it be read?"
             + (
                 " Leaving out values beyond a limit can bias a result."
                 if re.search("[<>≤≥]", "".join(found))

@@ -9,7 +9,8 @@ from bfa_core.intake.grid import Grid
 from bfa_core.intake.numerals import is_number
 from bfa_core.intake.review import Review
 from bfa_core.intake.splitting import split, with_plain_line_ends
-from bfa_core.intake.wording import EMPTY_FILE, quoted
+from bfa_core.intake.wording import EMPTY_FILE
+from bfa_core.wording import quoted
 
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar", " ": "Spaces"}
 _SAMPLE_SIZE = 20_000

@@ -8,7 +8,7 @@ import pandas as pd
 
 from bfa_core.errors import InputError
 from bfa_core.intake.steps import Step, Tell, numbers_of, with_column
-from bfa_core.intake.wording import counted, quoted, quoted_listing
+from bfa_core.wording import counted, quoted, quoted_list
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,9 @@ OPERATIONS = {
 
 def _operation(key: str, columns: Sequence[str]) -> Operation:
     if key not in OPERATIONS:
-        raise InputError(f"{quoted(key)} is not one of the operations {quoted_listing(list(OPERATIONS), 9)}.")
+        raise InputError(
+            f"{quoted(key)} is not one of the operations {quoted_list(list(OPERATIONS), most=9)}."
+        )
     if len(columns) != OPERATIONS[key].arity:
         raise InputError(f"The operation {quoted(key)} takes {counted(OPERATIONS[key].arity, 'column')}.")
     return OPERATIONS[key]

@@ -6,7 +6,7 @@ import re
 import chardet
 
 from bfa_core.errors import InputError
-from bfa_core.intake.wording import quoted
+from bfa_core.wording import quoted
 
 ENCODINGS = {
     "utf-8": "Unicode (UTF-8)",

@@ -21,7 +21,8 @@ from bfa_core.intake.review import Review
 from bfa_core.intake.roles import role_of
 from bfa_core.intake.splitting import tidy
 from bfa_core.intake.table import Role
-from bfa_core.intake.wording import NO_DATA, listing, number_text, quoted
+from bfa_core.intake.wording import NO_DATA, number_text
+from bfa_core.wording import listed, quoted
 
 type Column = tuple[pd.Series, Role | None]
 
@@ -73,7 +74,7 @@ def _read_column(values: pd.Series, name: str, value_labels: Mapping[Any, str], 
     numbers = values.to_numpy(dtype=float, na_value=np.nan)
     if labelled:
         meanings = [f"{number_text(code)} is {quoted(label)}" for code, label in labelled.items()]
-        review.tell(f"only some values have labels, so the numbers were read: {listing(meanings)}.", name)
+        review.tell(f"only some values have labels, so the numbers were read: {listed(meanings)}.", name)
     no_answers = [code for code, label in labelled.items() if _NO_ANSWER.search(label)]
     settled = settle_codes(np.where(np.isinf(numbers), np.nan, numbers), name, review, also=no_answers)
     if settled is None:

@@ -16,7 +16,8 @@ from bfa_core.intake.names import joined_names, unique_names
 from bfa_core.intake.review import MAX_SET_ASIDE, Review
 from bfa_core.intake.table import SetAside
 from bfa_core.intake.totals import find_totals
-from bfa_core.intake.wording import EMPTY_FILE, NO_DATA, counted, listing, quoted, quoted_listing
+from bfa_core.intake.wording import EMPTY_FILE, NO_DATA
+from bfa_core.wording import counted, listed, quoted, quoted_list
 
 
 @dataclass(frozen=True)
@@ -212,8 +213,8 @@ def _set_aside(grid: Grid, rows: np.ndarray, why: str, review: Review) -> None:
 
 
 def _places(grid: Grid, rows: np.ndarray) -> str:
-    return f"{grid.place}{'s' if len(rows) > 1 else ''} {listing(grid.lines[rows].tolist())}"
+    return f"{grid.place}{'s' if len(rows) > 1 else ''} {listed(grid.lines[rows].tolist())}"
 
 
 def _cells(grid: Grid, row: int) -> str:
-    return quoted_listing([cell for cell in grid.row(row) if cell])
+    return quoted_list([cell for cell in grid.row(row) if cell])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bfa_core.intake.review import Review
-from bfa_core.intake.wording import listing, quoted
+from bfa_core.wording import listed, quoted
 
 
 def joined_names(questions: Sequence[str], parts: Sequence[str]) -> list[str]:
@@ -28,5 +28,5 @@ def unique_names(written: Sequence[str], review: Review) -> list[str]:
         if name != original:
             renamed.append(f"column {position} is now {quoted(name)}")
     if renamed and any(written):
-        review.tell(f"Blank or repeated column names were renamed: {listing(renamed)}.")
+        review.tell(f"Blank or repeated column names were renamed: {listed(renamed)}.")
     return list(names)

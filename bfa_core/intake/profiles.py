@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from bfa_core.intake.wording import listing
+from bfa_core.wording import listed
 
 _BINS = 12
 _MOST_BARS = 30
@@ -29,7 +29,7 @@ def _summarise(column: pd.Series) -> tuple[str, str, list[int]]:
     if isinstance(column.dtype, pd.CategoricalDtype):
         codes, levels = column.cat.codes.to_numpy(), column.cat.categories
         counts = np.bincount(codes[codes >= 0], minlength=len(levels))
-        return "category", listing(levels.tolist(), 6), counts[:_MOST_BARS].tolist()
+        return "category", listed(levels.tolist(), most=6), counts[:_MOST_BARS].tolist()
     if pd.api.types.is_numeric_dtype(column):
         return "number", *_summarise_numbers(column.to_numpy(dtype=float, na_value=np.nan))
     if pd.api.types.is_datetime64_any_dtype(column):

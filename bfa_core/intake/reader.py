@@ -18,8 +18,8 @@ from bfa_core.intake.numerals import DECIMALS
 from bfa_core.intake.review import Review
 from bfa_core.intake.source import Source, kind_of, load
 from bfa_core.intake.table import Format, Table
-from bfa_core.intake.wording import quoted
 from bfa_core.intake.workbook import read_workbook
+from bfa_core.wording import quoted
 
 
 def read_table(

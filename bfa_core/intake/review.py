@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from bfa_core.errors import InputError
 from bfa_core.intake.table import Choice, Question, SetAside
-from bfa_core.intake.wording import quoted, quoted_listing
+from bfa_core.wording import quoted, quoted_list
 
 MAX_SET_ASIDE = 100
 
@@ -43,7 +43,7 @@ class Review:
         elif answer not in choices:
             raise InputError(
                 f"{quoted(answer)} does not answer the question {quoted(key)}. "
-                f"The choices are {quoted_listing(list(choices), 20)}."
+                f"The choices are {quoted_list(list(choices), most=20)}."
             )
         else:
             self.answered[_sentence(text, [column] if column else [])] = choices[answer]
@@ -67,4 +67,4 @@ class Review:
 
 
 def _sentence(text: str, columns: Sequence[str]) -> str:
-    return f"In {quoted_listing(columns)}, {text}" if columns else text
+    return f"In {quoted_list(columns)}, {text}" if columns else text

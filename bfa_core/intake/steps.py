@@ -13,7 +13,8 @@ from bfa_core.errors import InputError
 from bfa_core.intake.categories import natural_order
 from bfa_core.intake.grid import Cells
 from bfa_core.intake.numerals import Numerals
-from bfa_core.intake.wording import counted, listing, number_text, quoted, quoted_listing
+from bfa_core.intake.wording import number_text
+from bfa_core.wording import counted, listed, quoted, quoted_list
 
 type Tell = Callable[[str], None]
 
@@ -98,12 +99,12 @@ class AsNumber(Step):
         if self.by_order:
             values = np.arange(1.0, len(levels) + 1)
             scores = [f"{quoted(level)} is {score}" for score, level in enumerate(levels, 1)]
-            tell(f"In {quoted(self.column)}, {listing(scores, 11)}.")
+            tell(f"In {quoted(self.column)}, {listed(scores, most=11)}.")
         else:
             values = _level_values(levels)
         numbers = _by_level(column, values, np.nan)
         if lost := int(np.isnan(numbers).sum() - column.isna().sum()):
-            words = quoted_listing(list(levels[np.isnan(values)]))
+            words = quoted_list(list(levels[np.isnan(values)]))
             tell(
                 f"In {quoted(self.column)}, {counted(lost, 'value')} with no number became missing: {words}."
             )
@@ -141,7 +142,7 @@ class DeclareMissing(Step):
         return [code if isinstance(code, str) else number_text(code) for code in self.codes]
 
     def describe(self) -> str:
-        return f"Treat {quoted_listing(self._texts())} in {quoted(self.column)} as missing"
+        return f"Treat {quoted_list(self._texts())} in {quoted(self.column)} as missing"
 
     def apply(self, frame: pd.DataFrame, tell: Tell) -> pd.DataFrame:
         column = column_of(frame, self.column)
@@ -151,7 +152,7 @@ class DeclareMissing(Step):
         else:
             found = _levels_of(frame, self.column).isin(self._texts())
         if not found.any():
-            tell(f"No value of {quoted(self.column)} is {quoted_listing(self._texts())}.")
+            tell(f"No value of {quoted(self.column)} is {quoted_list(self._texts())}.")
         column = column.mask(found)
         if isinstance(column.dtype, pd.CategoricalDtype):
             column = column.cat.remove_unused_categories()
@@ -166,7 +167,7 @@ def _known_levels(frame: pd.DataFrame, name: str) -> pd.Series:
 
 def _report_absent(column: pd.Series, levels: Sequence[str], tell: Tell) -> None:
     if absent := [level for level in levels if level not in column.cat.categories]:
-        tell(f"{quoted(column.name)} has no level {quoted_listing(absent)} at that step.")
+        tell(f"{quoted(column.name)} has no level {quoted_list(absent)} at that step.")
 
 
 @dataclass(frozen=True)
@@ -177,7 +178,7 @@ class OrderLevels(Step):
     levels: tuple[str, ...]
 
     def describe(self) -> str:
-        return f"Order {quoted(self.column)} as {quoted_listing(self.levels, 8)}"
+        return f"Order {quoted(self.column)} as {quoted_list(self.levels, most=8)}"
 
     def apply(self, frame: pd.DataFrame, tell: Tell) -> pd.DataFrame:
         column = _known_levels(frame, self.column)
@@ -196,7 +197,7 @@ class RenameLevels(Step):
 
     def describe(self) -> str:
         changes = [f"{quoted(old)} to {quoted(new)}" for old, new in self.names]
-        return f"Rename {listing(changes)} in {quoted(self.column)}"
+        return f"Rename {listed(changes)} in {quoted(self.column)}"
 
     def apply(self, frame: pd.DataFrame, tell: Tell) -> pd.DataFrame:
         column = _known_levels(frame, self.column)
@@ -241,7 +242,7 @@ class KeepRange(Filter):
     def describe(self) -> str:
         ends = {"at least": self.low, "at most": self.high}
         limits = [f"{words} {number_text(end)}" for words, end in ends.items() if end is not None]
-        return f"Keep rows where {quoted(self.column)} is {listing(limits) or 'not missing'}"
+        return f"Keep rows where {quoted(self.column)} is {listed(limits) or 'not missing'}"
 
     def keeps(self, frame: pd.DataFrame, tell: Tell) -> pd.Series:
         low = -np.inf if self.low is None else self.low
@@ -255,7 +256,7 @@ class KeepLevels(Filter):
 
     def describe(self) -> str:
         among = "one of " if len(self.levels) > 1 else ""
-        return f"Keep rows where {quoted(self.column)} is {among}{quoted_listing(self.levels) or 'nothing'}"
+        return f"Keep rows where {quoted(self.column)} is {among}{quoted_list(self.levels) or 'nothing'}"
 
     def keeps(self, frame: pd.DataFrame, tell: Tell) -> pd.Series:
         column = _levels_of(frame, self.column)
@@ -268,7 +269,7 @@ class KeepComplete(Filter):
     columns: tuple[str, ...]
 
     def describe(self) -> str:
-        return f"Keep rows with no missing value in {quoted_listing(self.columns)}"
+        return f"Keep rows with no missing value in {quoted_list(self.columns)}"
 
     def keeps(self, frame: pd.DataFrame, tell: Tell) -> pd.Series:
         complete = pd.Series(True, index=frame.index)

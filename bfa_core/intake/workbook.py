@@ -14,7 +14,7 @@ from bfa_core.intake.limits import MAX_CELLS, MAX_UNPACKED_BYTES, MEGABYTE, SPAR
 from bfa_core.intake.review import Review
 from bfa_core.intake.source import SAVE_AS
 from bfa_core.intake.splitting import read_fields, tidy
-from bfa_core.intake.wording import quoted, quoted_listing
+from bfa_core.wording import quoted, quoted_list
 
 _NUMBER_TAG = "\x01"  # Starts a cell that is stored as a number. A workbook's text cannot hold it.
 _PROBLEMS = {
@@ -33,7 +33,7 @@ def read_workbook(data: bytes, sheet: str | None, review: Review) -> tuple[Grid,
     names, dumps = tuple(book["names"]), book["sheets"]
     if not dumps:
         raise InputError(
-            f"The workbook has no sheet of that name. Its sheets are {quoted_listing(names, 20)}."
+            f"The workbook has no sheet of that name. Its sheets are {quoted_list(names, most=20)}."
         )
     filled = [name for name, dump in dumps.items() if dump["height"]]
     # A sheet with a single row or column of remarks is no rival to a table.
@@ -41,7 +41,7 @@ def read_workbook(data: bytes, sheet: str | None, review: Review) -> tuple[Grid,
     if len(tables) > 1:
         review.ask(
             "sheet",
-            f"Several sheets hold tables: {quoted_listing(tables, 20)}. Which one holds your data?",
+            f"Several sheets hold tables: {quoted_list(tables, most=20)}. Which one holds your data?",
             {name: name for name in tables},
         )
     sheet = max(tables or dumps, key=lambda name: dumps[name]["height"] * dumps[name]["width"])

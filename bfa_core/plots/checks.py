@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from bfa_core.arrays import Integers
+from bfa_core.arrays import Integers, RowNamer
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression import RegressionFit
 from bfa_core.plots.posterior import DENSITY_AXIS, density_curve
@@ -13,7 +13,6 @@ from bfa_core.plots.theme import (
     DATA,
     HIGHLIGHT,
     POSTERIOR,
-    RowNamer,
     axis,
     figure,
     label,

@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 from scipy.special import betaln, poch
 
-from bfa_core.arrays import Floats
+from bfa_core.arrays import Floats, RowNamer
 from bfa_core.fits.correlation import CorrelationFit
 from bfa_core.fits.interval import Interval
 from bfa_core.models.correlation import RhoPrior
@@ -15,7 +15,6 @@ from bfa_core.plots.theme import (
     DATA,
     POSTERIOR,
     PRIOR,
-    RowNamer,
     Trace,
     area,
     axis,

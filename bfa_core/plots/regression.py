@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from bfa_core.arrays import Floats
+from bfa_core.arrays import Floats, RowNamer
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression import RegressionFit
 from bfa_core.fits.residuals import PredictorResiduals
@@ -17,7 +17,6 @@ from bfa_core.plots.theme import (
     HIGHLIGHT,
     POSTERIOR,
     PRIOR,
-    RowNamer,
     Trace,
     area,
     axis,

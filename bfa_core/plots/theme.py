@@ -5,18 +5,15 @@ validate every figure instead.
 """
 
 import html
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
 from bfa_core.arrays import Floats, Integers
 
 type Trace = dict[str, Any]
-type RowNamer = Callable[[pd.Index], list[str]]
 
 # Okabe and Ito's colour-blind-safe palette, with a blue and a grey that show on light and on dark.
 POSTERIOR = "#1f7fc2"

@@ -15,7 +15,8 @@ from bfa_core.fits.regression import RegressionFit
 from bfa_core.fits.teaching import Experiment
 from bfa_core.models.design import Numeric, Setting
 from bfa_core.report.families import quantity
-from bfa_core.report.numbers import Estimate, fixed, listed, plain, probability
+from bfa_core.report.numbers import Estimate, fixed, plain, probability
+from bfa_core.wording import listed
 
 CAVEAT = "These answers are only as good as the DAG, and assume that each equation has the right form."
 FINDINGS = {

@@ -10,7 +10,8 @@ from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression import RegressionFit
 from bfa_core.models.design import Setting
 from bfa_core.report.families import capitalised, classical_sentence, quantity, ratio_text
-from bfa_core.report.numbers import Estimate, fixed, listed, plain, probability
+from bfa_core.report.numbers import Estimate, fixed, plain, probability
+from bfa_core.wording import listed
 
 
 def _side(levels: tuple[str, ...]) -> str:

@@ -1,19 +1,16 @@
 """Why the robust and the normal answer differ, and what excluding rows has done."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 
-from bfa_core.arrays import Integers
+from bfa_core.arrays import Integers, RowNamer
 from bfa_core.fits.correlation import CorrelationFit
 from bfa_core.fits.correlation_influence import BothModels
 from bfa_core.fits.interval import Interval
 from bfa_core.models.columns import row_name
 from bfa_core.report.correlation import rho_estimate
-from bfa_core.report.numbers import fixed, listed, plain
-
-type RowNamer = Callable[[pd.Index], list[str]]
+from bfa_core.report.numbers import fixed, plain
+from bfa_core.wording import listed
 
 LOW_WEIGHT = 0.5
 ROWS_NAMED, ROWS_LISTED = 3, 8

@@ -4,7 +4,8 @@ import pandas as pd
 
 from bfa_core.fits.correlation_matrix import CorrelationMatrix
 from bfa_core.fits.interval import Interval
-from bfa_core.report.numbers import Estimate, listed, probability
+from bfa_core.report.numbers import Estimate, probability
+from bfa_core.wording import listed
 
 
 def matrix_estimates(matrix: CorrelationMatrix, interval: Interval) -> dict[tuple[str, str], Estimate]:

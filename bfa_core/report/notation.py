@@ -8,7 +8,8 @@ from bfa_core.models.distributions import NearPooled, Normal
 from bfa_core.models.families import MEAN_NU_MINUS_ONE
 from bfa_core.models.outcome import Response
 from bfa_core.models.regression import Column, RegressionModel
-from bfa_core.report.numbers import listed, plain
+from bfa_core.report.numbers import plain
+from bfa_core.wording import listed
 
 MAX_PRIORS_LISTED = 8
 

@@ -1,6 +1,5 @@
 """Numbers with as many digits as their uncertainty supports."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from math import floor, isfinite, log10
 from typing import Self
@@ -9,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bfa_core.fits.interval import Interval
-from bfa_core.intake.wording import listing
 
 
 def decimals_for(width: float) -> int:
@@ -46,10 +44,6 @@ def equals_probability(value: float) -> str:
 
 def p_value(p: float) -> str:
     return "p < 0.0001" if p < 0.0001 else f"p = {p:.4f}"
-
-
-def listed(items: Sequence[object], joint: str = "and", most: int = 8) -> str:
-    return listing(items, most, joint)
 
 
 @dataclass(frozen=True)

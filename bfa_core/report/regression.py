@@ -11,8 +11,9 @@ from bfa_core.models.design import Numeric, Setting
 from bfa_core.report.contrasts import contrast_sentence, ratio_sentence
 from bfa_core.report.families import capitalised, quantity, ratio_text
 from bfa_core.report.model_description import likelihood_name
-from bfa_core.report.numbers import Estimate, decimals_for, fixed, listed, plain
+from bfa_core.report.numbers import Estimate, decimals_for, fixed, plain
 from bfa_core.report.tables import ENGINE_NAMES
+from bfa_core.wording import listed
 
 MAX_SLOPES_LISTED = 4
 

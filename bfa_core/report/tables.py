@@ -6,8 +6,7 @@ import pandas as pd
 
 from bfa_core.fits.fit import Fit, summarise
 from bfa_core.fits.interval import Interval
-from bfa_core.inference import gibbs, importance, nuts
-from bfa_core.inference.posterior import MIN_EFFECTIVE_SIZE, Diagnostics
+from bfa_core.inference.posterior import MAX_PARETO_K, MAX_R_HAT, MIN_EFFECTIVE_SIZE, Diagnostics
 from bfa_core.report.numbers import decimals_for, fixed
 
 ENGINE_NAMES = {
@@ -58,13 +57,13 @@ def engine_sentence(diagnostics: Diagnostics, draws: int) -> str:
         case "gibbs":
             return (
                 f"Gibbs sampling passed its checks with {diagnostics.chains} short chains. The largest R-hat "
-                f"of a sigma is {diagnostics.r_hat:.3f} (up to {gibbs.MAX_R_HAT} is good), and the "
+                f"of a sigma is {diagnostics.r_hat:.3f} (up to {MAX_R_HAT} is good), and the "
                 f"{draws:,} draws {worth}."
             )
         case "importance":
             return (
                 f"Importance sampling passed its checks. Pareto k is {fixed(diagnostics.pareto_k or 0, 2)} "
-                f"(below {importance.MAX_PARETO_K} is reliable), and the {draws:,} draws {worth} (at least "
+                f"(below {MAX_PARETO_K} is reliable), and the {draws:,} draws {worth} (at least "
                 f"{MIN_EFFECTIVE_SIZE:,} are required). There are no chains, so there is no trace plot "
                 "or R-hat."
             )
@@ -73,6 +72,6 @@ def engine_sentence(diagnostics: Diagnostics, draws: int) -> str:
             return (
                 (f"The fast method was set aside because {reason}. " if reason else "")
                 + f"PyMC's NUTS passed its checks with {diagnostics.chains} chains. The largest R-hat is "
-                f"{diagnostics.r_hat:.3f} (up to {nuts.MAX_R_HAT} is good), the {draws:,} draws {worth}, "
+                f"{diagnostics.r_hat:.3f} (up to {MAX_R_HAT} is good), the {draws:,} draws {worth}, "
                 f"and {diagnostics.divergences} of them diverged."
             )

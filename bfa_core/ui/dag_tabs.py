@@ -10,7 +10,7 @@ from bfa_core.fits.teaching import WORLDS, experiment
 from bfa_core.plots.causal import experiment_figure
 from bfa_core.plots.dag import LEGEND, dag_dot
 from bfa_core.report import causal as words
-from bfa_core.report.numbers import fixed, listed
+from bfa_core.report.numbers import fixed
 from bfa_core.ui import dag_editor, results, text
 from bfa_core.ui.chart import chart
 from bfa_core.ui.dataset import Dataset
@@ -18,6 +18,7 @@ from bfa_core.ui.links import live
 from bfa_core.ui.live_slider import live_slider
 from bfa_core.ui.long_work import progress_bar
 from bfa_core.ui.settings import choose_several, settings, switch
+from bfa_core.wording import listed
 
 RIVAL = "counterfactuals.rival"
 

@@ -130,18 +130,16 @@ def test_one_signed_column_does_not_excuse_a_code_in_another(data):
 
 
 @pytest.mark.parametrize(
-    ("values", "told"),
+    ("values", "codes"),
     [
-        ([*range(18, 60), -1, -2, -8], "-8, -2 and -1"),
-        ([1, 2, 3, 4, 5] * 5 + [-2, -9], "-9 and -2"),
-        ([-3, -2, -1, 1, 2, 3] * 5, None),
-        ([*range(-8, 20)], None),
+        ([*range(18, 60), -1, -2, -8], [-8, -2, -1]),
+        ([1, 2, 3, 4, 5] * 5 + [-2, -9], [-9, -2]),
+        ([-3, -2, -1, 1, 2, 3] * 5, []),
+        ([*range(-8, 20)], []),
     ],
 )
-def test_the_codes_of_panel_surveys_are_pointed_out(values, told):
-    table = read_column(values)
-    assert table.frame["x"].tolist() == values
-    assert [told in notice for notice in table.notices] == ([True] if told else [])
+def test_the_codes_of_panel_surveys_are_asked_about(values, codes):
+    assert [question.key for question in read_column(values).questions] == [f"code:{code}" for code in codes]
 
 
 def test_an_accepted_code_leaves_the_right_correlation():
