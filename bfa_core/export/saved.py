@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import pandas as pd
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from bfa_core import intake
 from bfa_core.errors import InputError
@@ -20,6 +20,8 @@ from bfa_core.intake import Step
 FORMAT, VERSION = "bfa-analysis", 1
 SUFFIX = ".bfa"
 MAX_DOCUMENT_BYTES = 5 * 2**20
+# Each is far beyond what the pages can save. The data may be a workbook, whose own entries count too.
+MAX_STEPS, MAX_DEPTH, MAX_ZIP_ENTRIES = 1000, 20, 50_000
 # These names are stored in users' files, so they stay as they are even if a class is renamed.
 STEP_KINDS: dict[str, type[Step]] = {
     "as_number": intake.AsNumber,
@@ -61,17 +63,32 @@ def steps_to_json(steps: Sequence[Step]) -> list[dict[str, Any]]:
 
 
 def steps_from_json(stored: Any) -> tuple[Step, ...]:
+    if isinstance(stored, list) and len(stored) > MAX_STEPS:
+        raise InputError(f"There are more than {MAX_STEPS:,} preparation steps.")
     try:
+        _require_plain(stored)
         return tuple(TypeAdapter(STEP_KINDS[step["kind"]]).validate_python(step) for step in stored)
-    except (KeyError, TypeError, ValidationError) as error:
+    except (KeyError, TypeError, ValueError) as error:
         raise InputError("The preparation steps are not valid.") from error
 
 
 def reading_from_json(stored: Any) -> dict[str, Any]:
     try:
+        _require_plain(stored)
         return asdict(TypeAdapter(ReadOptions).validate_python(stored))
-    except ValidationError as error:
+    except ValueError as error:
         raise InputError("The reading options are not valid.") from error
+
+
+def _require_plain(value: object, depth: int = 0) -> None:
+    """Raise ValueError for what JSON allows but cannot be shown or saved again."""
+    if depth > MAX_DEPTH:
+        raise ValueError("nested too deeply")
+    if isinstance(value, str):
+        value.encode()  # fails for half of a surrogate pair
+    elif isinstance(value, dict | list):
+        for part in [*value, *value.values()] if isinstance(value, dict) else value:
+            _require_plain(part, depth + 1)
 
 
 def fingerprint(frame: pd.DataFrame) -> str:
@@ -106,15 +123,19 @@ def is_saved(name: str, content: bytes) -> bool:
 def load(file: bytes) -> tuple[Document, bytes]:
     """The document and the original data. Nothing in the file is run."""
     damaged = "It is damaged, or is not an analysis saved by this dashboard"
+    # Opening an archive builds an object for each entry of its directory.
+    if file.count(b"PK\x01\x02") > MAX_ZIP_ENTRIES:
+        raise InputError(f"{damaged}.")
     try:
         with zipfile.ZipFile(io.BytesIO(file)) as archive:
             stored = json.loads(_member(archive, "analysis.json", MAX_DOCUMENT_BYTES))
-            if stored["format"] != FORMAT or stored["version"] < 1:
+            if stored["format"] != FORMAT or type(stored["version"]) is not int or stored["version"] < 1:
                 raise InputError(f"{damaged}.")
             if stored["version"] > VERSION:
                 raise InputError(
                     "It was saved by a newer version of the dashboard. Update the dashboard to open it."
                 )
+            _require_plain(stored)
             document = TypeAdapter(Document).validate_python(stored)
             content = _member(archive, "data", intake.MAX_BYTES)
     except InputError:

@@ -106,3 +106,38 @@ def test_a_script_with_its_data_inside_holds_every_digit():
     exec(bfa.regress(frame, "height", ["male"], categorical=["male"], standardize=False).script(), names)
     assert np.array_equal(names["y"], frame["height"])
     assert [one.name for one in names["model"].observed_RVs] == ["y"]
+
+
+def with_directory_repeated(times):
+    start, end = FILE.index(b"PK\x01\x02"), FILE.index(b"PK\x05\x06")
+    entries = FILE[start:end] * times
+    return (
+        FILE[:start] + entries + FILE[end : end + 12] + len(entries).to_bytes(4, "little") + FILE[end + 16 :]
+    )
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        rewritten(name="\ud800"),
+        rewritten(settings={"\ud800": 1}),
+        rewritten(settings={"a": json.loads("[" * 500 + "]" * 500)}),
+        rewritten(version=float("nan")),
+        with_directory_repeated(saved.MAX_ZIP_ENTRIES),
+    ],
+    ids=["half a character", "half a character in a key", "deep setting", "no version", "endless directory"],
+)
+def test_a_file_that_could_not_be_shown_or_saved_again_is_damaged(file):
+    with pytest.raises(bfa.InputError, match="damaged"):
+        saved.load(file)
+
+
+def test_steps_and_options_from_a_link_are_checked_too():
+    step = {"kind": "as_category", "column": "g"}
+    assert len(saved.steps_from_json([step] * saved.MAX_STEPS)) == saved.MAX_STEPS
+    with pytest.raises(bfa.InputError, match="more than 1,000"):
+        saved.steps_from_json([step] * (saved.MAX_STEPS + 1))
+    with pytest.raises(bfa.InputError, match="not valid"):
+        saved.steps_from_json([step | {"column": "\ud800"}])
+    with pytest.raises(bfa.InputError, match="not valid"):
+        saved.reading_from_json({"encoding": "\ud800"})
