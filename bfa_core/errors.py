@@ -1,8 +1,18 @@
 """The one error that users see."""
 
+from numbers import Real
+
 
 class InputError(ValueError):
     """Something the user can put right. The message names the cause and the next step."""
+
+
+def is_number(value: object) -> bool:
+    """Whether it is one real number, and small enough to square."""
+    try:
+        return isinstance(value, Real) and abs(float(value)) < 1e150
+    except OverflowError:
+        return False
 
 
 def require_one_of(name: str, value: object, allowed: tuple[str, ...]) -> None:

@@ -62,6 +62,8 @@ def compare(
     formulas = list(dict.fromkeys(one if isinstance(one, Formula) else Formula.of(one) for one in models))
     if not formulas:
         raise InputError("There are no models to compare.")
+    if len(set(map(str, formulas))) < len(formulas):
+        raise InputError("Two models would have the same name. Rename one of the columns.")
     predictors = list(dict.fromkeys(name for formula in formulas for name in formula.predictors))
     variables = regression_variables(frame, y, predictors, categorical, standardize, choice)
     chosen, fits, loos = Priors.of(priors), {}, {}

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,16 +10,16 @@ import pandas as pd
 
 from bfa_core.arrays import Floats, Integers
 from bfa_core.causal import Dag
-from bfa_core.errors import InputError
+from bfa_core.errors import InputError, is_number
 from bfa_core.fits import structural
 from bfa_core.fits.fit import as_data_tree, summarise
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regress import with_prior_width
 from bfa_core.fits.regression import RegressionFit
 from bfa_core.inference.posterior import DRAWS
-from bfa_core.models.columns import Rows
+from bfa_core.models.columns import Rows, places_of
 from bfa_core.models.design import Numeric, Setting
-from bfa_core.models.regression import Column, Variables, data_of
+from bfa_core.models.regression import Column, RegressionModel, Variables, data_of
 from bfa_core.models.regression_script import regression_script
 
 # Curved equations are averaged over simulated people for each draw, so they use fewer draws.
@@ -91,12 +90,19 @@ class DagFit:
 
     @property
     def data(self) -> pd.DataFrame:
-        return data_of([fit.spec for fit in self.equations.values()])
+        return data_of(self._require_equations())
+
+    def _require_equations(self) -> list[RegressionModel]:
+        if not self.equations:
+            raise InputError("No variable of this DAG has an equation that can be fitted without bias.")
+        return [fit.spec for fit in self.equations.values()]
 
     def summary(self, prob: float = 0.95, kind: str = "hdi") -> pd.DataFrame:
+        self._require_equations()
         return summarise(self.draws, Interval(prob, kind))
 
     def to_arviz(self) -> Any:
+        self._require_equations()
         return as_data_tree({str(name): draws.to_numpy()[None] for name, draws in self.draws.items()})
 
     def with_prior_width(self, factor: float) -> "DagFit":
@@ -111,9 +117,7 @@ class DagFit:
         )
 
     def script(self, data_file: str | None = None) -> str:
-        if not self.equations:
-            raise InputError("No variable of this DAG has an equation that can be fitted without bias.")
-        return regression_script([fit.spec for fit in self.equations.values()], self.seed, data_file)
+        return regression_script(self._require_equations(), self.seed, data_file)
 
     def column(self, name: str) -> Column:
         if name not in self.variables.columns:
@@ -132,6 +136,8 @@ class DagFit:
             )
         if len({*fixed, on}) <= len(fixed):
             raise InputError("The variable that is set, those held fixed and the outcome must all differ.")
+        if several := [name for name, one in self._set(hold or {}).items() if one.shape[1] > 1]:
+            raise InputError(f"“{several[0]}” must be held at a single value.")
         cut = self.dag.cut(fixed)
         moved = frozenset().union(*map(cut.descendants, fixed)) & {on, *cut.ancestors(on)}
         if not moved:
@@ -173,6 +179,7 @@ class DagFit:
     def direct_effect(self, x: str, a: Setting, b: Setting, on: str, hold: Held = None) -> Floats:
         """The natural direct effect: `on` sees x go from a to b, while every mediator stays as under a."""
         route = self.route(x, on, hold)
+        self._set({x: [a, b]})
         if route.adjusted_for is not None and self.dag.mediators(x, on):
             if (x, on) not in self.dag.arrows:
                 return np.zeros_like(self.effect(x, a, b, on))
@@ -217,7 +224,7 @@ class DagFit:
 
     def counterfactual(self, row: object, x: str, value: Setting, on: str, hold: Held = None) -> Floats:
         """Draws of what `on` would have been for the row with this index label, keeping its residuals."""
-        route, place = self.route(x, on, hold), np.flatnonzero(self.rows.used == row)
+        route, place = self.route(x, on, hold), places_of(self.rows.used, row)
         if len(place) != 1:
             raise InputError(f"No single row among the {self.n:,} that were used has the label {row!r}.")
         if not structural.is_linear(route.equations):
@@ -264,8 +271,7 @@ class DagFit:
     def _set(self, settings: Mapping[str, Setting]) -> structural.Values:
         for name, setting in settings.items():
             given = setting if isinstance(setting, list) else [setting]
-            finite = all(isinstance(one, Real) and abs(float(one)) < 1e150 for one in given)
-            if not given or (isinstance(self.column(name), Numeric) and not finite):
+            if isinstance(self.column(name), Numeric) and not all(map(is_number, given)):
                 raise InputError(f"“{name}” must be set to finite numbers, not {setting!r}.")
         return {name: structural.as_value(self.column(name), setting) for name, setting in settings.items()}
 

@@ -79,7 +79,12 @@ def as_data_tree(chains: Mapping[str, np.ndarray]) -> Any:
     from arviz_base import from_dict
 
     # A DataTree reads "/" as a path, so a look-alike stands in for it.
-    return from_dict({"posterior": {name.replace("/", "∕"): draws for name, draws in chains.items()}})
+    renamed = {name.replace("/", "∕"): draws for name, draws in chains.items()}
+    if len(renamed) < len(chains):
+        raise InputError(
+            "Two parameters would have the same name in ArviZ. Rename a column or level with “/”."
+        )
+    return from_dict({"posterior": renamed})
 
 
 def summarise(draws: pd.DataFrame, interval: Interval) -> pd.DataFrame:

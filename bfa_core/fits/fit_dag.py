@@ -22,11 +22,13 @@ from bfa_core.models.regression import Formula, Variables, is_category, take_var
 def dag_variables(
     frame: pd.DataFrame, names: Iterable[str], categorical: Iterable[str], standardize: bool
 ) -> Variables:
-    coded, nodes = set(categorical), list(names)
+    coded, nodes = [categorical] if isinstance(categorical, str) else list(map(str, categorical)), list(names)
     if isinstance(frame, pd.DataFrame) and frame.columns.inferred_type != "string":
         frame = frame.rename(columns=str)  # a DAG's names are text
     if not nodes:
         raise InputError("The DAG has no observed variable yet. Add an arrow between two columns.")
+    for name in coded:
+        column(frame, name)
     labels = [name for name in nodes if is_category(column(frame, name)) or name in coded]
     return take_variables(frame, [name for name in nodes if name not in labels], labels, standardize)
 

@@ -13,7 +13,7 @@ from bfa_core.causal import Dag, Independency
 from bfa_core.errors import InputError
 from bfa_core.fits.fit_dag import dag_variables
 from bfa_core.fits.regress import fit_formula
-from bfa_core.inference.posterior import Progress, no_progress
+from bfa_core.inference.posterior import Progress, no_progress, part_of
 from bfa_core.models.design import Category, Numeric
 from bfa_core.models.priors import Priors
 from bfa_core.models.regression import Formula, Variables, numeric_column
@@ -45,7 +45,7 @@ class Implications:
 
 def check_implications(
     frame: pd.DataFrame,
-    dag: Dag,
+    dag: Dag | str,
     *,
     categorical: Iterable[str] = (),
     also_complete: Iterable[str] = (),
@@ -56,12 +56,13 @@ def check_implications(
     "contradicted" allows for the number of tests, so a true DAG is accused at most about 1 time in 20.
     "negligible" needs positive evidence that any dependence is small; a lack of evidence is "undecided".
     """
+    dag = dag if isinstance(dag, Dag) else Dag.parse(dag)
     variables = dag_variables(frame, dict.fromkeys([*dag.observed, *also_complete]), categorical, True)
     claims, tests = dag.independencies(MAX_TESTS), []
     for done, claim in enumerate(claims):
         progress(done / len(claims), "Testing the DAG")
         try:
-            attempts = list(_dependences(variables, claim))
+            attempts = list(_dependences(variables, claim, part_of(progress, done, len(claims))))
         except InputError as error:
             tests.append(Implication(claim, "untestable", reason=str(error)))
             continue
@@ -78,22 +79,28 @@ def _finding(tail: float, strength: Floats, tests: int) -> Finding:
     return "doubtful" if tail < FALSE_ALARM_RATE else "undecided"
 
 
-def _dependences(variables: Variables, claim: Independency) -> Iterator[tuple[float, Floats]]:
+def _dependences(
+    variables: Variables, claim: Independency, progress: Progress
+) -> Iterator[tuple[float, Floats]]:
     y, x = sorted(claim[:2], key=lambda name: isinstance(variables.columns[name], Category))
     outcome = variables.columns[y]
     if isinstance(outcome, Numeric):
-        yield _dependence(variables, y, x, claim.given)
+        yield _dependence(variables, y, x, claim.given, progress)
         return
     # Between two categories, ask of each common level whether being in it depends on the other.
     common = sorted(outcome.levels, key=outcome.counts.__getitem__, reverse=True)
     for level in common[: 1 if len(common) == 2 else MAX_LEVELS_TESTED]:
         indicator = numeric_column(y, (outcome.codes == outcome.position(level)) * 1.0, True)
-        yield _dependence(Variables({**variables.columns, y: indicator}, variables.rows), y, x, claim.given)
+        yield _dependence(
+            Variables({**variables.columns, y: indicator}, variables.rows), y, x, claim.given, progress
+        )
 
 
-def _dependence(variables: Variables, y: str, x: str, given: Sequence[str]) -> tuple[float, Floats]:
+def _dependence(
+    variables: Variables, y: str, x: str, given: Sequence[str], progress: Progress
+) -> tuple[float, Floats]:
     """The posterior probability beyond the contour that passes through "no dependence", and its strength."""
-    fit = fit_formula(variables, y, Formula((x, *given)), Priors())
+    fit = fit_formula(variables, y, Formula((x, *given)), Priors(), progress=progress)
     freedom, numeric = fit.spec.least_squares.degrees_of_freedom, x in fit.spec.numerics
     if numeric:
         effects = fit.slope(x)[:, None]

@@ -11,6 +11,7 @@ from bfa_core.arrays import Floats, Integers
 from bfa_core.errors import InputError, require_one_of
 from bfa_core.fits.fit import Fit, summarise
 from bfa_core.fits.interval import Interval
+from bfa_core.models.columns import level_name
 from bfa_core.models.design import Category, Setting
 from bfa_core.models.families import Noise
 from bfa_core.models.priors import own_units
@@ -143,8 +144,15 @@ class RegressionFit(Fit):
             raise InputError(f"“{name}” is not a numeric predictor in this model.")
         column = self.spec.numerics[name]
         ends = [column.mean, column.mean + column.sd]
-        low, high = self.spec.design.at({**(settings or {}), name: ends})
+        low, high = self.spec.design.at({**self._held(name, settings), name: ends})
         return (high - low) / (ends[1] - ends[0])
+
+    def _held(self, name: str, settings: Mapping[str, Setting] | None) -> dict[str, Setting]:
+        """The settings of the other predictors, which must not change along with this one."""
+        held = {other: one for other, one in (settings or {}).items() if other != name}
+        if held and len(self.spec.design.at(held)) > 1:
+            raise InputError(f"To see the effect of “{name}”, hold each other predictor at a single value.")
+        return held
 
     def r_squared(self) -> Floats:
         """Bayesian R² (Gelman et al. 2019): the variance of the fitted values, over that plus sigma²."""
@@ -191,7 +199,7 @@ class RegressionFit(Fit):
     def level_means(self, name: str, settings: Mapping[str, Setting] | None = None) -> pd.DataFrame:
         """Each level's marginal mean. A level that the data say nothing about is left out."""
         levels = list(self.category(name).shown)
-        at = {**self.averaged_over(name), **(settings or {}), name: levels}
+        at = {**self.averaged_over(name), **self._held(name, settings), name: levels}
         known = self.spec.least_squares.identifies(self.spec.design.at(at))
         return pd.DataFrame(self.marginal_means(name, at), columns=levels).loc[:, known]
 
@@ -233,7 +241,7 @@ class RegressionFit(Fit):
     ) -> Floats:
         """The first level's mean minus the second's. A list of levels stands for their average."""
         self.category(name)
-        rest = {**self.averaged_over(name), **(settings or {})}
+        rest = {**self.averaged_over(name), **self._held(name, settings)}
         one, other = (self.spec.design.at({**rest, name: level_set(side)})[0] for side in (first, second))
         if not self.spec.least_squares.identifies(one - other):
             raise InputError(
@@ -253,4 +261,4 @@ def level_set(side: object) -> dict[object, int]:
     levels = list(side) if isinstance(side, list | tuple | set | frozenset) else [side]
     if not levels:
         raise InputError("Each side of a contrast needs at least one level.")
-    return dict.fromkeys(levels, 1)
+    return dict.fromkeys(map(level_name, levels), 1)

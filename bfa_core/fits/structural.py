@@ -24,7 +24,7 @@ MIN_PEOPLE, MAX_PEOPLE = 1000, 3000
 
 def as_value(column: Column, setting: Setting) -> Floats:
     if isinstance(column, Numeric):
-        return np.array(setting, dtype=float, ndmin=2)
+        return column.points(setting)[None]
     return column.shares(setting)[None]
 
 

@@ -1,6 +1,7 @@
 """Take checked columns from a user's data frame, and account for every row."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,8 +52,18 @@ def column(frame: pd.DataFrame, name: str) -> pd.Series:
         raise InputError(f"Several columns are named “{name}”. Give each its own name.")
     if values.dtype != object:
         return values
-    if types.infer_dtype(values) in ("floating", "integer", "mixed-integer-float", "decimal"):
-        return values.where(values.notna(), np.nan).astype(float)
+    kind = types.infer_dtype(values)
+    if kind == "integer":
+        # As floats, long codes that differ in their last digits would become one level.
+        with suppress(OverflowError, TypeError):
+            return values.where(values.notna(), None).astype("Int64")
+    if kind in ("floating", "integer", "mixed-integer-float", "decimal"):
+        try:
+            return values.where(values.notna(), np.nan).astype(float)
+        except OverflowError:
+            raise _too_extreme(name) from None
+    if kind.startswith("mixed") and not all(map(types.is_hashable, values)):
+        raise InputError(f"“{name}” holds lists or other collections. Give each cell a single value.")
     return values.infer_objects()
 
 
@@ -96,12 +107,28 @@ def categories(frame: pd.DataFrame, name: str) -> tuple[Integers, tuple[str, ...
     if values.dtype == object:
         values = values.map(level_name, na_action="ignore")
     codes, levels = pd.factorize(values, sort=True)
-    return codes, tuple(level_name(level) for level in levels)
+    names = tuple(level_name(level) for level in levels)
+    if len(set(names)) < len(names):
+        # Levels are known by name, so the categories 1 and "1" are one.
+        places = {name: place for place, name in enumerate(dict.fromkeys(names))}
+        return np.array([*map(places.get, names), -1])[codes], tuple(places)
+    return codes, names
 
 
 def level_name(level: object) -> str:
     """A code reads the same whether it was stored as 1 or as 1.0."""
-    return str(int(level)) if isinstance(level, float) and level.is_integer() else str(level)
+    return str(int(level)) if isinstance(level, float | np.floating) and level.is_integer() else str(level)
+
+
+def places_of(index: pd.Index, label: object) -> Integers:
+    """The positions of the rows with this label. Part of a MultiIndex's label, or of a date, names none."""
+    labels = index.to_flat_index()
+    if not types.is_hashable(label) or label not in labels:
+        return np.empty(0, dtype=np.intp)
+    if isinstance(place := labels.get_loc(label), int):
+        return np.array([place])
+    places = labels.get_indexer_for(pd.Index([label], tupleize_cols=False))
+    return places[places >= 0]
 
 
 def row_name(label: object) -> str:
@@ -118,4 +145,8 @@ def require_variation(name: str, values: Floats) -> None:
             "to anything. Choose a column that varies."
         )
     if not 1e-100 < high - low < 1e100:
-        raise InputError(f"The values of “{name}” are too extreme to compute with. Rescale the column.")
+        raise _too_extreme(name)
+
+
+def _too_extreme(name: str) -> InputError:
+    return InputError(f"The values of “{name}” are too extreme to compute with. Rescale the column.")

@@ -1,14 +1,13 @@
 """The correlation model: which rows, which likelihood and which priors."""
 
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from bfa_core.arrays import Floats
-from bfa_core.errors import InputError, require_one_of
+from bfa_core.errors import InputError, is_number, require_one_of
 from bfa_core.models.columns import Rows, complete_rows, numbers, require_variation
 from bfa_core.models.correlation_exclusion import Labels, RowsAfterExclusion, rows_labelled
 from bfa_core.models.ties import find_ties, most_on_one_line
@@ -27,7 +26,7 @@ class RhoPrior(NamedTuple):
     def checked(cls, prior: Any) -> Self:
         low, high = PRIOR_RANGE
         pair = tuple(prior) if np.iterable(prior) else ()
-        if len(pair) != 2 or not all(isinstance(v, Real) and low <= float(v) <= high for v in pair):
+        if len(pair) != 2 or not all(is_number(v) and low <= float(v) <= high for v in pair):
             raise InputError(f"The prior must be two numbers (a, b) from {low} to {high:,}, not {prior!r}.")
         return cls(float(pair[0]), float(pair[1]))
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from bfa_core.arrays import Mask
 from bfa_core.errors import InputError
-from bfa_core.models.columns import Rows
+from bfa_core.models.columns import Rows, places_of
 
 type Labels = Iterable[Hashable]
 
@@ -30,14 +30,16 @@ def rows_labelled(frame: pd.DataFrame, exclude: Labels) -> Mask:
     if isinstance(exclude, str) or not np.iterable(exclude):
         raise InputError(f"exclude must be a list of the data's index labels, not {exclude!r}.")
     labels = list(exclude)
-    if not labels:
-        return np.zeros(len(frame), dtype=bool)
     if any(isinstance(label, bool | np.bool_) for label in labels):
         raise InputError("exclude takes index labels, not True and False. Use frame.index[mask].")
-    named = frame.index.isin(labels)
-    found = frame.index[named]
-    if unknown := [label for label in labels if label not in found]:
-        raise InputError(f"There is no row labelled {unknown[0]!r} to exclude. Use the data's index labels.")
-    if found.has_duplicates:
-        raise InputError("Several rows share a label that is to be excluded. Give each row its own label.")
+    named, index = np.zeros(len(frame), dtype=bool), frame.index.to_flat_index()
+    for label in labels:
+        places = places_of(index, label)
+        if not len(places):
+            raise InputError(f"There is no row labelled {label!r} to exclude. Use the data's index labels.")
+        if len(places) > 1:
+            raise InputError(
+                "Several rows share a label that is to be excluded. Give each row its own label."
+            )
+        named[places] = True
     return named

@@ -71,6 +71,8 @@ def partial_model(spec: CorrelationModel, given: Floats, model: str) -> Correlat
 
 def _basis(given: Floats) -> Floats:
     """Orthonormal columns for the intercept and `given`. Columns that repeat others add none."""
+    # By a power of two, which loses no digit, so that squares neither overflow nor vanish.
+    given = np.ldexp(given, -np.frexp(np.abs(given).max(axis=0))[1])
     varying = given[:, np.ptp(given, axis=0) > 4 * np.spacing(np.abs(given).max(axis=0))]
     scaled = (varying - varying.mean(axis=0)) / varying.std(axis=0)
     vectors, sizes, _ = np.linalg.svd(np.c_[np.ones(len(given)), scaled], full_matrices=False)

@@ -19,6 +19,7 @@ from bfa_core.errors import InputError
 from bfa_core.models.columns import level_name
 
 BLOCK_ROWS = 16_384
+FURTHEST = 1e30  # how many SDs from its mean a column can be set before products overflow
 
 # A number or one per point; for a category a level, one per point, or a mapping of levels to shares.
 type Setting = Any
@@ -66,6 +67,18 @@ class Numeric:
     def at_rows(self, rows: Integers) -> Floats:
         return self.values[rows]
 
+    def points(self, setting: Setting) -> Floats:
+        """The checked value at each point."""
+        try:
+            values = np.array(setting, dtype=float, ndmin=1)
+        except (TypeError, ValueError, OverflowError):
+            values = np.empty(0)
+        if values.ndim > 1 or not values.size or not np.isfinite(values).all():
+            raise InputError(f"“{self.name}” must be set to finite numbers, not {setting!r}.")
+        if np.abs(values - self.mean).max() > FURTHEST * self.sd:
+            raise InputError(f"“{self.name}” is set too far from its values to compute with. Set it nearer.")
+        return values
+
     def to_fitted(self, values: Any) -> Floats:
         return (values - self.centre) / self.scale
 
@@ -106,8 +119,14 @@ class Category:
         if isinstance(setting, Mapping):
             shares = np.zeros((1, len(self.levels)))
             shares[0, [self.position(level) for level in setting]] = list(setting.values())
+            if not (shares.min() >= 0 and 0 < shares.sum() < np.inf):
+                raise InputError(
+                    f"The shares of the levels of “{self.name}” must be 0 or more, and not all 0."
+                )
             return shares / shares.sum()
         positions = [self.position(level) for level in np.array(setting, object, ndmin=1)]
+        if not positions:
+            raise InputError(f"“{self.name}” must be set to at least one level.")
         return 1.0 * (np.arange(len(self.levels)) == np.array(positions)[:, None])
 
 
@@ -217,18 +236,34 @@ class Design:
 
     def at(self, settings: Mapping[str, Setting]) -> Floats:
         """Rows of X for new points. Unset numbers take their mean; unset categories, equal shares."""
-        blocks = []
+        points, blocks = self._points(settings), []
         for term in self.terms:
             block = np.ones((1, 1))
             for column in term.numerics:
-                value = np.asarray(settings.get(column.name, column.mean), dtype=float)
-                block = block * column.to_fitted(value).reshape(-1, 1)
+                block = block * points[column.name]
             for category in term.categories:
-                outer = block[:, :, None] * category.shares(settings.get(category.name))[:, None]
+                outer = block[:, :, None] * points[category.name][:, None]
                 block = outer.reshape(len(outer), -1)
             blocks.append(block)
-        points = max(map(len, blocks))
-        return np.hstack([np.broadcast_to(block, (points, block.shape[1])) for block in blocks])
+        count = max(map(len, blocks))
+        return np.hstack([np.broadcast_to(block, (count, block.shape[1])) for block in blocks])
+
+    def _points(self, settings: Mapping[str, Setting]) -> dict[str, Floats]:
+        """Each predictor's fitted value or shares, in one row for each point or one for all."""
+        predictors = {one.name: one for term in self.terms for one in term.columns}
+        # A dictionary, a Series and a DataFrame all have keys.
+        if unknown := [name for name in settings.keys() if name not in predictors]:  # noqa: SIM118
+            known = ", ".join(f"“{name}”" for name in list(predictors)[:12]) or "none"
+            raise InputError(f"“{unknown[0]}” is not a predictor in this model. It has {known}.")
+        points = {
+            name: one.to_fitted(one.points(settings.get(name, one.mean)))[:, None]
+            if isinstance(one, Numeric)
+            else one.shares(settings.get(name))
+            for name, one in predictors.items()
+        }
+        if len({len(one) for one in points.values()} - {1}) > 1:
+            raise InputError("Give each predictor one value, or the same number of values as the others.")
+        return points
 
     def _count(self, rows: slice | Integers) -> int:
         return len(range(self.n)[rows]) if isinstance(rows, slice) else len(rows)

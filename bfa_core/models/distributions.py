@@ -5,17 +5,16 @@ With `own_units=True` one is stated in the columns' own units, and otherwise on 
 
 from dataclasses import KW_ONLY, dataclass
 from math import inf
-from numbers import Real
 from typing import Self
 
 import numpy as np
 
 from bfa_core.arrays import Floats
-from bfa_core.errors import InputError
+from bfa_core.errors import InputError, is_number
 
 
-def _require(distribution: object, rule: str, *values: object, positive: object) -> None:
-    numbers = [float(value) for value in (*values, positive) if isinstance(value, Real)]
+def _require(distribution: object, rule: str, *values: float, positive: float) -> None:
+    numbers = [float(value) for value in (*values, positive) if is_number(value)]
     if len(numbers) <= len(values) or not all(abs(v) < 1e100 for v in numbers) or numbers[-1] < 1e-100:
         raise InputError(f"A {type(distribution).__name__} prior needs {rule}.")
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from bfa_core.arrays import Floats
-from bfa_core.errors import InputError, require_one_of
+from bfa_core.errors import InputError, is_number, require_one_of
 from bfa_core.models.design import Design, Numeric, Term, cell_codes
 from bfa_core.models.distributions import Exponential, Normal, Uniform
 from bfa_core.models.families import Family
@@ -28,6 +28,10 @@ class Widths(NamedTuple):
 
 PRESETS = {"weak": Widths(2.5, 2.5, 2.5), "textbook": Widths(0.2, 0.5, 0.5)}
 
+# What a prior may let a coefficient add to the outcome, in the outcome's SDs. Beside a wider prior, rounding
+# error hides what the data say about the other coefficients. Within a narrower one no peak can be found.
+NARROWEST, WIDEST = 1e-10, 1e12
+
 
 @dataclass(frozen=True)
 class Priors:
@@ -44,6 +48,9 @@ class Priors:
 
     def __post_init__(self) -> None:
         require_one_of("priors", self.preset, tuple(PRESETS))
+        for name, sd in (("alpha_sd", self.alpha_sd), ("beta_sd", self.beta_sd)):
+            if sd is not None and not (is_number(sd) and sd > 0):
+                raise InputError(f"{name} must be a finite number above 0, not {sd!r}.")
         object.__setattr__(self, "changed", tuple(dict(self.changed).items()))
         for name, prior in self.changed:
             if not isinstance(prior, Exponential | Uniform if name == "sigma" else Normal):
@@ -108,7 +115,17 @@ def coefficient_priors(
             if isinstance(prior, Normal):
                 shift, factor = own_units(design, term, outcome) if prior.own_units else (0, 1)
                 means[position], sds[position] = (prior.mean - shift) / factor, prior.sd / factor
+    unit = outcome.unit / outcome.scale * sqrt(data.n) / data.column_norms
+    if (beyond := (sds < NARROWEST * unit) | (np.maximum(sds, np.abs(means)) > WIDEST * unit)).any():
+        raise _out_of_scale(design.names[beyond.argmax()])
     return means, sds
+
+
+def _out_of_scale(name: str) -> InputError:
+    return InputError(
+        f"The prior for “{name}” is too far from the scale of the data to compute with. Choose one nearer "
+        "to that scale, or use the weak priors."
+    )
 
 
 def _preset(
@@ -145,6 +162,10 @@ def _extra_width(term: Term, residuals: Floats) -> Floats:
 
 def shared_sigma_prior(priors: Priors, outcome: Numeric) -> Exponential | Uniform:
     prior = dict(priors.changed).get("sigma")
-    if isinstance(prior, Exponential | Uniform):
-        return prior.times(1 / outcome.scale if prior.own_units else 1)
-    return Exponential(1 if priors.preset == "textbook" else outcome.scale / outcome.unit)
+    if not isinstance(prior, Exponential | Uniform):
+        return Exponential(1 if priors.preset == "textbook" else outcome.scale / outcome.unit)
+    factor = 1 / outcome.scale if prior.own_units else 1
+    size = factor * (prior.high if isinstance(prior, Uniform) else 1 / prior.rate)
+    if not NARROWEST <= size * outcome.scale / outcome.unit <= WIDEST:
+        raise _out_of_scale("sigma")
+    return prior.times(factor)

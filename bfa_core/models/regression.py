@@ -18,7 +18,7 @@ from bfa_core.models.distributions import SigmaPrior
 from bfa_core.models.families import FAMILIES, Family
 from bfa_core.models.least_squares import LeastSquares
 from bfa_core.models.outcome import OutcomeChoice, Response, outcome_for, resistant_fit, working_values
-from bfa_core.models.priors import Priors, coefficient_priors, shared_sigma_prior
+from bfa_core.models.priors import Priors, coefficient_priors, own_units, shared_sigma_prior
 from bfa_core.models.spread import SpreadGroups
 
 MIN_ROWS = 3
@@ -49,7 +49,7 @@ class Formula:
 
     def __str__(self) -> str:
         terms = [*map(str, self.predictors), *(f"{a} × {b}" for a, b in self.interactions)]
-        return " + ".join(terms) or "no predictors"
+        return " + ".join(terms) if terms else "no predictors"
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,7 +172,7 @@ def take_variables(
 def numeric_column(name: str, values: Floats, standardize: bool, may_be_constant: bool = False) -> Numeric:
     # A copy, so that editing the frame afterwards cannot change a result.
     values = values.copy()
-    if may_be_constant and not np.ptp(values):
+    if may_be_constant and values.min() == values.max():
         return Numeric(name, values, float(values[0]), 1.0, standardize)
     columns.require_variation(name, values)
     mean = float(values.mean())
@@ -180,6 +180,8 @@ def numeric_column(name: str, values: Floats, standardize: bool, may_be_constant
     sd = sqrt(centred @ centred / (len(values) - 1))
     if not standardize and abs(mean) > 1e5 * sd:
         raise InputError(f"“{name}” varies too little for its size to be fitted as it is. Standardise it.")
+    if not standardize and not 1e-30 < sd < 1e30:
+        raise InputError(f"The values of “{name}” are too extreme to be fitted as they are. Standardise it.")
     return Numeric(name, values, mean, sd, standardize)
 
 
@@ -241,11 +243,15 @@ def regression_model(
 ) -> RegressionModel:
     """Unless `strict`, priors for parameters that this model lacks are passed over."""
     require_one_of("spread", spread, ("auto", "shared", "groups"))
-    family, size = FAMILIES[choice.family], variables.columns[choice.size] if choice.size else None
+    family, size = FAMILIES[choice.family], None if choice.size is None else variables.columns[choice.size]
     assert not isinstance(size, Category)
     standardised = all(one.standardised for one in variables.columns.values() if isinstance(one, Numeric))
     outcome = outcome_for(variables.columns[y], size, choice, standardised)
     design = design_for(variables, formula)
+    for term in design.terms:
+        # Summaries square the draws in own units.
+        if not 1e-120 < own_units(design, term, outcome)[1] < 1e120:
+            raise InputError(f"The scales of “{y}” and “{term.title}” are too far apart. Rescale a column.")
     least_squares = LeastSquares.of(design, working_values(outcome, family))
     freedom = least_squares.degrees_of_freedom
     rounding = max(1e-10 * outcome.sd, 1e-15 * abs(outcome.mean)) / outcome.scale
