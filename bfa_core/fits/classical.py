@@ -55,7 +55,9 @@ def two_sample_test(contrast: Contrast) -> ClassicalTest | None:
 
 def one_sample_test(fit: RegressionFit, value: float) -> ClassicalTest:
     if fit.spec.family.linear:
-        result = stats.ttest_1samp(fit.spec.outcome.values - value, 0)
+        # Subtracting a distant value instead of the mean would round the spread away.
+        outcome = fit.spec.outcome
+        result = stats.ttest_1samp(outcome.values - outcome.mean, value - outcome.mean)
         return ClassicalTest("t test", result.pvalue, result.statistic, result.df)
     events, size = _totals(fit, np.ones(fit.n, dtype=bool))
     if fit.spec.family.name == "binary":

@@ -50,6 +50,8 @@ def column(frame: pd.DataFrame, name: str) -> pd.Series:
     values = frame[name]
     if isinstance(values, pd.DataFrame):
         raise InputError(f"Several columns are named “{name}”. Give each its own name.")
+    if isinstance(values.dtype, pd.ArrowDtype) and types.is_float_dtype(values):
+        return values.astype(float)  # Arrow does not count NaN as missing
     if values.dtype != object:
         return values
     kind = types.infer_dtype(values)

@@ -13,10 +13,14 @@ from bfa_core.arrays import Floats
 from bfa_core.errors import InputError, is_number
 
 
-def _require(distribution: object, rule: str, *values: float, positive: float) -> None:
+def _require(
+    distribution: "Normal | Exponential | Uniform", rule: str, *values: float, positive: float
+) -> None:
     numbers = [float(value) for value in (*values, positive) if is_number(value)]
     if len(numbers) <= len(values) or not all(abs(v) < 1e100 for v in numbers) or numbers[-1] < 1e-100:
         raise InputError(f"A {type(distribution).__name__} prior needs {rule}.")
+    if not isinstance(distribution.own_units, bool | np.bool_):
+        raise InputError(f"own_units must be True or False, not {distribution.own_units!r}.")
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,11 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import bfa_core as bfa
+from bfa_core.fits.classical import one_sample_test
 
 rng = np.random.default_rng(0)
 FRAME = pd.DataFrame(rng.normal(size=(30, 3)), columns=list("xyz")).assign(
@@ -158,3 +160,18 @@ def test_a_shared_name_hides_no_model_or_parameter():
         bfa.compare(frame, "y", [["x", "z"], ["x + z"]])
     with refused("same name"):
         bfa.regress(frame, "y", ["a/b", "a∕b"]).to_arviz()
+
+
+def test_own_units_is_true_or_false():
+    with refused("True or False"):
+        bfa.Normal(0, 1, own_units="false")
+
+
+def test_a_t_test_against_a_distant_value():
+    test = one_sample_test(bfa.regress(FRAME, "y", []), 1e20)
+    assert test.t == pytest.approx(-1e20 / FRAME["y"].sem())
+
+
+def test_nan_in_an_arrow_column_is_no_level():
+    codes = pd.arrays.ArrowExtensionArray(pa.array([1.0, 2.0, np.nan] * 10))
+    assert list(bfa.correlate_groups(FRAME.assign(g=codes), "x", "y", "g", model="normal").fits) == ["1", "2"]
