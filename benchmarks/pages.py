@@ -61,11 +61,12 @@ def launch_seconds(browser, command, charts):
 def repaint_ms(page):
     page.wait_for_selector(DRAWN, state="attached")
     settle(page)
-    page.locator("input[type=range]").first.focus()
+    (slider := page.locator("input[type=range]").first).focus()
+    has_room = slider.evaluate("one => Number(one.value) < 0.7 * one.max")
     times = []
     for _ in range(13):
         page.evaluate(TIME_REPAINT)
-        page.keyboard.press("ArrowRight")
+        page.keyboard.press("ArrowRight" if has_room else "ArrowLeft")
         times.append(page.evaluate("window.repainted"))
     return median(times[2:])
 

@@ -34,6 +34,8 @@ STEP_KINDS: dict[str, type[Step]] = {
     "keep_complete": intake.KeepComplete,
     "derive": intake.Derive,
 }
+# Questions that a file may be asked now but was not when it was saved, with the answer that was assumed then.
+ONCE_ASSUMED = {"decimal": ".", **{f"code:{code}": "value" for code in range(-9, 0)}}
 
 
 @dataclass(frozen=True)

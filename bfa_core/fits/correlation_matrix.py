@@ -12,7 +12,7 @@ from bfa_core.errors import InputError, require_one_of
 from bfa_core.fits.correlation import fit_model
 from bfa_core.fits.fit import check_run_options
 from bfa_core.fits.interval import Interval
-from bfa_core.inference.posterior import Progress, no_progress
+from bfa_core.inference.posterior import COMPILING, Progress, no_progress
 from bfa_core.models.columns import column, numbers
 from bfa_core.models.correlation import RhoPrior, correlation_model
 from bfa_core.models.correlation_partial import given_columns, partial_model
@@ -82,14 +82,15 @@ def correlate_matrix(
 
     adjusters = given_columns(frame, held)
     usable = ~np.isnan(adjusters).any(axis=1)
-    present = {name: frame[name].notna().to_numpy() for name in names}
+    present = {name: column(frame, name).notna().to_numpy() for name in names}
     if deletion == "listwise":
         usable &= np.logical_and.reduce(list(present.values()))
     pairs = list(combinations(names, 2))
 
     def cell(done: int, x: str, y: str) -> Cell:
         def report(share: float, doing: str) -> None:
-            progress((done + share) / len(pairs), f"Fitting pair {done + 1:,} of {len(pairs):,}")
+            place = f"Fitting pair {done + 1:,} of {len(pairs):,}"
+            progress((done + share) / len(pairs), doing if doing == COMPILING else place)
 
         rows = usable & present[x] & present[y]
         report(0, "")

@@ -61,7 +61,9 @@ def fit_dag(
     choices = {name: OutcomeChoice(family) for name, family in (families or {}).items()}
     for name, choice in choices.items():
         if choice.family == "binary" and not two_values(variables.columns[name]):
-            raise InputError(f"In a DAG, the binary family needs a node with two values, unlike “{name}”.")
+            raise InputError(
+                f"In a DAG, the yes/no (binary) family needs a node with two values, unlike “{name}”."
+            )
 
     def regress(
         y: str, predictors: tuple[str, ...], chosen: Priors, report: Progress = no_progress

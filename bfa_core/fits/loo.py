@@ -7,6 +7,7 @@ from arviz_stats.base import array_stats
 from scipy.special import logsumexp
 
 from bfa_core.arrays import Floats, Integers
+from bfa_core.errors import InputError
 from bfa_core.fits.regression import RegressionFit
 from bfa_core.inference.importance import EVEN_WEIGHTS
 from bfa_core.inference.posterior import MAX_PARETO_K
@@ -65,7 +66,14 @@ def _psis(fit: RegressionFit, rows: Integers) -> tuple[Floats, Floats]:
     # Smoothing is the slow part, and it leaves nearly equal weights as they are.
     uneven = mean_weight.argsort()[: max(ALWAYS_SMOOTHED, (mean_weight < 1 / EVEN_WEIGHTS).sum())]
     pareto_k = np.full(len(rows), -np.inf)
-    log_weights, pareto_k[uneven] = array_stats.psislw(log_likelihood[uneven])
+    try:
+        # A tail too heavy to fit gives a k of NaN, which is counted as unreliable.
+        with np.errstate(all="ignore"):
+            log_weights, pareto_k[uneven] = array_stats.psislw(log_likelihood[uneven])
+    except ValueError as error:
+        raise InputError(
+            "The models cannot be scored, because one is certain of some rows. Use weaker priors."
+        ) from error
     pointwise[uneven] = logsumexp(log_weights + log_likelihood[uneven], axis=1)
     return pointwise, np.where(np.isnan(pareto_k), np.inf, pareto_k)
 

@@ -104,7 +104,7 @@ def regression_variables(
     except InputError as error:
         if choice.size is None and len(frame) <= 50 and any(frame[name].is_unique for name in labels):
             hint = (
-                "If each row sums up a group, use the binary (yes/no) family with its trials, or "
+                "If each row sums up a group, use the yes/no (binary) family with its trials, or "
                 "the count family with its exposure."
             )
             raise InputError(f"{error} {hint}") from None

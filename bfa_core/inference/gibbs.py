@@ -114,6 +114,8 @@ def gibbs_draws(
         chains = np.array(kept[WARM_UP:]).T
         # The coefficients are drawn afresh at each step, so only the sigmas carry any memory.
         log_sigmas = np.log(chains[-len(counts) :])
+        if not np.ptp(log_sigmas, axis=-1).all():
+            raise CheckFailed("its chains did not move")
         r_hat = float(array_stats.rhat(log_sigmas, method="identity").max())
         size = min(_effective_size(log_sigmas), DRAWS)
         if r_hat <= MAX_R_HAT and size >= MIN_EFFECTIVE_SIZE:

@@ -95,7 +95,7 @@ def _run(compiled: Any, progress: Progress, **options: Any) -> Any:
             return sampler.wait(timeout=0.2)
         except TimeoutError:
             pass
-        except RuntimeError as error:
+        except BaseException as error:  # a panic in nutpie's Rust code is no Exception
             raise InputError(
                 "PyMC's sampler could not start on these data. Try the default engine or a simpler model."
             ) from error

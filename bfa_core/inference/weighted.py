@@ -107,6 +107,8 @@ def weighted_draws(
         if np.linalg.norm(np.linalg.solve(modes[0].root, other.point - modes[0].point)) > 1:
             modes.append(other)
     best, batch = max(modes, key=lambda mode: mode.log_mass), int(np.clip(1e8 / model.design.n, 256, 5000))
+    if not abs(best.log_mass) < 1e14:  # beyond this, rounding hides the differences between log densities
+        raise CheckFailed("it lost numerical precision")
     quick = interpolated(density, best, model.design.n, lambda share: progress(share, EXPLORING), batch)
     points, diagnostics = importance_sample(
         partial(density, log_likelihood=quick),

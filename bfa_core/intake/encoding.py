@@ -42,15 +42,17 @@ def as_utf8(data: bytes, chosen: str | None) -> tuple[bytes, str]:
     if encoding is None:
         raise _not_text(data)
     try:
+        if codecs.lookup(encoding).name in ("idna", "punycode"):  # These are for host names, not files.
+            raise LookupError(encoding)
         if chosen or encoding != "ascii":  # ASCII is UTF-8 already.
             data = data.decode(encoding).lstrip("\ufeff").encode()
-    except LookupError as error:
-        raise InputError(f"{quoted(encoding)} is not a known encoding. Try utf-8 or cp1252.") from error
     except UnicodeDecodeError as error:
         line = data[: error.start].decode(encoding, "replace").count("\n") + 1
         raise InputError(
             f"Line {line} is not text in the encoding {encoding}. Choose another encoding."
         ) from error
+    except (LookupError, ValueError) as error:
+        raise InputError(f"{quoted(encoding)} is not a known encoding. Try utf-8 or cp1252.") from error
     if b"\0" in data:
         raise _not_text(data)
     name = codecs.lookup(encoding).name

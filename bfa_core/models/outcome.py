@@ -13,7 +13,7 @@ from bfa_core.models.families import FAMILIES, Family
 from bfa_core.models.least_squares import LeastSquares
 from bfa_core.models.ties import MIN_TIED
 
-_WRONG_SIZE = "Trials go with the binary family, and an exposure with the count family."
+_WRONG_SIZE = "Trials go with the yes/no (binary) family, and an exposure with the count family."
 _NEGATIVE_WORDS = {"no", "n", "false", "fail", "failed", "absent", "negative", "none", "control", "0"}
 
 
@@ -81,7 +81,7 @@ def outcome_for(
         name = f"{name} = {event}"
     elif isinstance(column, Category):
         raise InputError(
-            f"“{name}” holds text, such as “{column.shown[0][:40]}”, so it needs the binary family."
+            f"“{name}” holds text, such as “{column.shown[0][:40]}”, so it needs the yes/no (binary) family."
             if len(column.levels) == 2
             else no_family_fits(column.name, len(column.levels))
         )
@@ -110,7 +110,7 @@ def _events(column: Numeric | Category, event: str | None) -> tuple[Floats, str]
         if isinstance(column, Category):
             raise InputError(no_family_fits(column.name, len(column.levels)))
         raise InputError(
-            f"A binary outcome has two values, unlike “{column.name}”. If it counts successes, choose "
+            f"A yes/no outcome has two values, unlike “{column.name}”. If it counts successes, choose "
             "the column of trials too."
         )
     if isinstance(event, bool) and isinstance(column, Numeric):

@@ -1,5 +1,7 @@
 """What an outcome's family means for the words: probabilities, odds and rates, and which family suits."""
 
+from functools import partial
+
 import numpy as np
 from scipy import stats
 
@@ -7,7 +9,7 @@ from bfa_core.arrays import Floats
 from bfa_core.fits.classical import ClassicalTest
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression import RegressionFit
-from bfa_core.report.numbers import Estimate, fixed, p_value, plain, probability
+from bfa_core.report.numbers import Estimate, decimals_for, fixed, p_value, plain, probability
 
 
 def quantity(fit: RegressionFit) -> str:
@@ -23,8 +25,8 @@ def capitalised(text: str) -> str:
 def ratio_text(log_ratio: Floats, interval: Interval) -> str:
     """The interval is found on the log scale, so that swapping the sides just inverts it."""
     middle, lower, upper = np.exp(np.clip([np.median(log_ratio), *interval.of(log_ratio)], -200, 200))
-    digits = 3 if upper / lower > 1.1 else 5
-    return f"{plain(middle, digits)} ({interval}: {plain(lower, digits)} to {plain(upper, digits)})"
+    shown = plain if upper > 2 * lower else partial(fixed, decimals=decimals_for(upper - lower))
+    return f"{shown(middle)} ({interval}: {shown(lower)} to {shown(upper)})"
 
 
 def classical_sentence(test: ClassicalTest | None, adjusted: bool = False) -> str:
@@ -58,7 +60,7 @@ def family_suggestion(fit: RegressionFit) -> str | None:
     if fit.spec.family.name != "normal" or fit.n < 10:
         return None
     if outcome.two_valued:
-        return f"{outcome.name} has only two values, which the binary family suits better."
+        return f"{outcome.name} has only two values, which the yes/no family suits better."
     counts = 0 <= outcome.range[0] <= 1 and not (outcome.values % 1).any()
     if counts and stats.skew(outcome.values) > 0.8:
         return (

@@ -82,14 +82,27 @@ def load_own(name: str, content: bytes) -> None:
 def _reopen(file: bytes) -> None:
     document, content = saved.load(file)
     steps = saved.steps_from_json(document.steps)
-    data = Dataset.read(document.name, content, steps, **asdict(document.reading))
-    switch_to(OWN_DATA, Workspace(data, {}, set(document.settings)))
+    data, unchanged = _read_as_saved(document, content)
+    switch_to(OWN_DATA, Workspace(data.with_steps(steps), {}, set(document.settings)))
     current().settings = document.settings
     st.session_state["next page"] = document.page
-    if saved.fingerprint(data.table.frame) != document.table_fingerprint:
+    if not unchanged:
         not_restored(
             "the table exactly as it was: this version reads the file differently, so check the Data page"
         )
+
+
+def _read_as_saved(document: saved.Document, content: bytes) -> tuple[Dataset, bool]:
+    """The data, and whether their table is the one that was saved."""
+    data = Dataset.read(document.name, content, **asdict(document.reading))
+    if saved.fingerprint(data.table.frame) == document.table_fingerprint:
+        return data, True
+    asked = [question.key for question in data.table.questions]
+    if assumed := {key: answer for key, answer in saved.ONCE_ASSUMED.items() if key in asked}:
+        answered = data.reread(answers=assumed | (document.reading.answers or {}))
+        if saved.fingerprint(answered.table.frame) == document.table_fingerprint:
+            return answered, True
+    return data, False
 
 
 def saved_file(here: Workspace, page: str) -> bytes:

@@ -175,3 +175,21 @@ def test_a_t_test_against_a_distant_value():
 def test_nan_in_an_arrow_column_is_no_level():
     codes = pd.arrays.ArrowExtensionArray(pa.array([1.0, 2.0, np.nan] * 10))
     assert list(bfa.correlate_groups(FRAME.assign(g=codes), "x", "y", "g", model="normal").fits) == ["1", "2"]
+
+
+def test_listwise_deletion_sees_a_nan_in_an_arrow_column():
+    holed = pd.arrays.ArrowExtensionArray(pa.array([np.nan, *FRAME["x"][1:]]))
+    matrix = bfa.correlate_matrix(FRAME.assign(x=holed), list("xyz"), deletion="listwise")
+    assert matrix.summary()["n"].tolist() == [29, 29, 29]
+
+
+def test_a_model_that_is_certain_of_a_row_is_not_scored():
+    priors = {"alpha": bfa.Normal(50, 0.1)}
+    with refused("cannot be scored"):
+        bfa.compare(FRAME.assign(b=FRAME["x"] > 0), "b", [[]], priors, family="binary")
+
+
+@pytest.mark.parametrize("encoding", ["undefined", "idna", "punycode", "\0", "hex"])
+def test_a_codec_that_is_no_encoding_of_files_is_refused(encoding):
+    with refused("not a known encoding"):
+        bfa.read_table(b"a,b\n1,2\n", encoding=encoding)

@@ -26,7 +26,7 @@ def noise(rows, names, seed=0):
         ({"a": pd.date_range("2020", periods=20)}, {}, "holds dates"),
         ({"a": np.inf}, {}, "infinite"),
         ({"a": np.nan}, {}, "At least 3 complete rows"),
-        ({"y": ["yes", "no"] * 10}, {}, "needs the binary family"),
+        ({"y": ["yes", "no"] * 10}, {}, r"needs the yes/no \(binary\) family"),
         ({"y": lambda f: 2 * f["a"] - f["b"] + 1e6}, {}, "determine “y” exactly"),
         ({"a": lambda f: f["a"] + 1e12}, {"standardize": False}, "Standardise it"),
         ({}, {"predictors": ["a", "y"]}, "cannot also be a predictor"),

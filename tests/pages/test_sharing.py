@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+import bfa_core as bfa
+from bfa_core.export import saved
 from bfa_core.ui.examples import EXAMPLES
 from bfa_core.ui.lessons import LESSONS
 from bfa_core.ui.workspace import saved_file
@@ -16,6 +18,16 @@ VERSION_1 = Path(__file__).with_name("saved_version_1.bfa")
 
 def answers(app):
     return [[one.value for one in app.open(page).at.markdown] for page in PAGES]
+
+
+def test_a_file_saved_before_its_questions_existed_opens_unchanged():
+    """Its simulated ages hold -2 and -8, which a step filters out, and its prices look like $3.459."""
+    file = VERSION_1.with_name("saved_before_questions.bfa")
+    app = App().upload(file.read_bytes(), file.name)
+    assert "age and price" in app.text and "25 of 27 rows" in app.text
+    assert not app.at.warning and not app.errors and "A question" not in app.text
+    asked = {question.key for question in bfa.read_table(saved.load(file.read_bytes())[1]).questions}
+    assert asked == {"code:-2", "code:-8", "decimal"}
 
 
 def test_a_file_saved_in_format_1_opens_whole():
