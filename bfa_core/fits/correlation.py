@@ -147,7 +147,7 @@ def _sample_by_importance(
     points, diagnostics = importance_sample(
         density,
         find_modes(density, density.starts()),
-        draws=10_000 if rows_per_draw <= 2000 else DRAWS,
+        draws=int(np.clip(5e6 / rows_per_draw, DRAWS, 10_000)),
         main_quantity=lambda points: density.parameters(points)["rho"],
         rng=np.random.default_rng(seed),
         progress=progress,

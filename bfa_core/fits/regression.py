@@ -11,6 +11,7 @@ from bfa_core.arrays import Floats, Integers
 from bfa_core.errors import InputError, require_one_of
 from bfa_core.fits.fit import Fit, summarise
 from bfa_core.fits.interval import Interval
+from bfa_core.fits.r_squared import r_squared_draws
 from bfa_core.models.columns import level_name
 from bfa_core.models.design import Category, Setting
 from bfa_core.models.families import Noise
@@ -155,23 +156,12 @@ class RegressionFit(Fit):
         return held
 
     def r_squared(self) -> Floats:
-        """Bayesian R² (Gelman et al. 2019): the variance of the fitted values, over that plus sigma²."""
-        if self.spec.family.name != "normal":
-            # These have no single residual variance, so the residuals themselves serve.
-            rows = np.random.default_rng(0).choice(self.n, min(self.n, 2000), replace=False)
-            expected = self.spec.family.expected(self.rows_at(rows, 500)[0])
-            explained, residuals = expected.var(axis=1), self.spec.outcome.values[rows] - expected
-            if self.spec.family.name == "robust":
-                # One wild row, which the fit ignores, would otherwise be all that is measured.
-                cap = 5 * self.row_sigmas()[rows]
-                residuals = np.clip(residuals, -cap, cap)
-            return explained / (explained + residuals.var(axis=1) + 1e-300)
-        data = self.spec.least_squares
-        squares = ((self.coefficients @ data.root.T) ** 2).sum(axis=1)
-        explained = np.maximum(squares - (self.coefficients @ data.column_sums) ** 2 / data.n, 0) / (
-            data.n - 1
-        )
-        return explained / (explained + self.draws["sigma"].to_numpy() ** 2)
+        """Draws of the share of the outcome's variance that the model explains."""
+        return self._r_squared.copy()
+
+    @cached_property
+    def _r_squared(self) -> Floats:
+        return r_squared_draws(self)
 
     def category(self, name: str) -> Category:
         if name not in self.spec.categories:

@@ -30,6 +30,9 @@ class RegressionDensity:
         self.sigmas = slice(self.size, self.size + model.sigma_count)
         self.y = model.outcome.to_fitted(model.outcome.values)
         self.robust = model.family.name == "robust"
+        # Rows that share a sigma are scored together, which saves a logarithm for each.
+        codes = model.spread_groups.codes if model.spread_groups else np.zeros(model.design.n, dtype=np.intp)
+        self.rows_by_sigma = [np.flatnonzero(codes == group) for group in range(max(model.sigma_count, 1))]
 
     def unpack(self, points: Floats) -> tuple[Floats, Floats, Floats | None]:
         nu = 1 + np.exp(points[-1]) if self.robust else None
@@ -61,19 +64,19 @@ class RegressionDensity:
 
     @np.errstate(all="ignore")
     def log_likelihood(self, points: Floats) -> Floats:
-        model, groups, (coefficients, sigmas, nu) = self.model, self.model.spread_groups, self.unpack(points)
+        model, (coefficients, sigmas, nu) = self.model, self.unpack(points)
         total = np.zeros(points.shape[1])
         by_draw = sigmas.T if len(sigmas) else np.zeros((len(total), 1))
         width = max(BLOCK_ROWS, BLOCK_CELLS // max(len(total), self.size))
-        for first_row in range(0, model.design.n, width):
-            rows = np.arange(first_row, min(first_row + width, model.design.n))
-            x = np.ascontiguousarray(model.design.times(np.eye(self.size), rows).T)
-            y, sizes, step = self.y[rows], model.sizes(rows), BLOCK_CELLS // len(rows)
-            for first in range(0, len(total), step):
-                some = slice(first, first + step)
-                sigma = by_draw[some][:, groups.codes[rows]] if groups else by_draw[some]
-                noise = Noise(sigma, None if nu is None else nu[some, None])
-                total[some] += model.family.kernel(y, coefficients.T[some] @ x, noise, sizes).sum(axis=1)
+        for group, members in enumerate(self.rows_by_sigma):
+            for first_row in range(0, len(members), width):
+                rows = members[first_row : first_row + width]
+                x = np.ascontiguousarray(model.design.times(np.eye(self.size), rows).T)
+                y, sizes, step = self.y[rows], model.sizes(rows), BLOCK_CELLS // len(rows)
+                for first in range(0, len(total), step):
+                    some = slice(first, first + step)
+                    noise = Noise(by_draw[some, group, None], None if nu is None else nu[some, None])
+                    total[some] += model.family.kernel(y, coefficients.T[some] @ x, noise, sizes).sum(axis=1)
         return total
 
     def start(self) -> tuple[Floats, Floats]:

@@ -36,6 +36,10 @@ class NormalFamily:
     def link(self, expected: Floats) -> Floats:
         return expected
 
+    def slope(self, expected: Floats) -> Floats:
+        """How fast the expected outcome changes with eta."""
+        return np.ones_like(expected)
+
     def sd(self, eta: Floats, noise: Noise, size: Floats | float) -> Floats:
         return noise.sigma
 
@@ -57,7 +61,15 @@ class RobustFamily(NormalFamily):
         sigma, nu = noise
         assert nu is not None
         peak = gammaln((nu + 1) / 2) - gammaln(nu / 2) - np.log(nu * np.pi) / 2 - np.log(sigma)
-        return peak - (nu + 1) / 2 * np.log(1 + (y - eta) ** 2 / (nu * sigma**2))
+        # In place, since this is where a robust fit spends its time.
+        work = y - eta
+        work *= work
+        work *= 1 / (nu * sigma**2)
+        work += 1
+        np.log(work, out=work)
+        work *= -(nu + 1) / 2
+        work += peak
+        return work
 
     def simulate(self, eta: Floats, noise: Noise, size: Floats | float, rng: np.random.Generator) -> Floats:
         assert noise.nu is not None
@@ -73,6 +85,9 @@ class BinaryFamily(NormalFamily):
 
     def link(self, expected: Floats) -> Floats:
         return logit(expected)
+
+    def slope(self, expected: Floats) -> Floats:
+        return expected * (1 - expected)
 
     def sd(self, eta: Floats, noise: Noise, size: Floats | float) -> Floats:
         return np.sqrt(expit(eta) * expit(-eta) * (1 / size + noise.sigma**2) / (1 + noise.sigma**2)) + 1e-100
@@ -105,6 +120,9 @@ class CountFamily(NormalFamily):
 
     def link(self, expected: Floats) -> Floats:
         return np.log(expected)
+
+    def slope(self, expected: Floats) -> Floats:
+        return expected
 
     def sd(self, eta: Floats, noise: Noise, size: Floats | float) -> Floats:
         rate = self.expected(eta)

@@ -1,4 +1,4 @@
-"""The two shortcuts for many rows, against SciPy's densities summed over every row."""
+"""The shortcuts for many rows, against the same quantities worked out row by row."""
 
 import numpy as np
 import pandas as pd
@@ -62,7 +62,7 @@ def test_a_fit_that_is_narrower_than_the_cells_gets_every_row():
     assert_t_likelihood_holds(spec, np.array([[0.5, 0, 0, 900, 900, 30], on_one_cluster]))
 
 
-def regression(family, rare_rows=0):
+def fitted(family, rare_rows):
     rng = np.random.default_rng(6)
     frame = pd.DataFrame({"x": rng.lognormal(0, 0.5, ROWS), "rare": 1.0 * (np.arange(ROWS) < rare_rows)})
     eta = 0.4 * frame["x"] - 1
@@ -71,7 +71,11 @@ def regression(family, rare_rows=0):
         "binary": rng.binomial(1, expit(eta)),
         "count": rng.poisson(np.exp(eta) * rng.gamma(2, 0.5, ROWS)),
     }[family]
-    model = bfa.regress(frame, "y", ["x", "rare"] if rare_rows else ["x"], family=family).spec
+    return bfa.regress(frame, "y", ["x", "rare"] if rare_rows else ["x"], family=family)
+
+
+def regression(family, rare_rows=0):
+    model = fitted(family, rare_rows).spec
     density = RegressionDensity(model)
     mode = find_mode(density, *density.start())
     return model, mode, interpolated(density, mode, ROWS, lambda share: None, 1000)
@@ -98,3 +102,15 @@ def test_the_interpolated_likelihood_holds_near_the_mode_and_far_from_it(family)
 
 def test_a_likelihood_that_is_far_from_a_polynomial_is_not_interpolated():
     assert regression("binary", rare_rows=2)[2] is None
+
+
+@pytest.mark.parametrize("family", ["robust", "binary", "count"])
+def test_r_squared_is_that_of_all_rows_under_each_draw(family):
+    fit = fitted(family, rare_rows=30)
+    some = fit.coefficients[:: len(fit.draws) // len(fit.r_squared())][:40]
+    expected = fit.spec.family.expected(fit.spec.outcome.to_own(fit.spec.design.times(some.T)))
+    residuals = fit.spec.outcome.values[:, None] - expected
+    if family == "robust":
+        residuals = np.clip(residuals, *5 * fit.own_draws["sigma"].median() * np.array([-1, 1]))
+    theirs = expected.var(axis=0) / (expected.var(axis=0) + residuals.var(axis=0))
+    assert np.abs(fit.r_squared()[:40] - theirs).max() < 0.15 * theirs.std()
