@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bfa_core.arrays import Floats, Integers
+from bfa_core.arrays import Floats
 from bfa_core.causal import Dag
 from bfa_core.errors import InputError, is_number
 from bfa_core.fits import structural
@@ -189,10 +189,11 @@ class DagFit:
                 )
             route = self._adjusted_route(x, on, "direct")
         if not structural.is_linear(route.equations):
-            values = self._observed(route, self._some_rows()) | self._set({x: a, **(hold or {})})
+            first, last = (self._set({x: one, **(hold or {})}) for one in (a, b))
+            people, shares = structural.people_for(route.equations, self.n, first, last, change=True)
             before, after = (
                 structural.simulated_mean(
-                    route.equations, values, SIMULATED_DRAWS, self.seed, self._set({x: one})
+                    route.equations, people | first, shares, SIMULATED_DRAWS, self.seed, self._set({x: one})
                 )
                 for one in (a, b)
             )
@@ -205,7 +206,8 @@ class DagFit:
         rng = np.random.default_rng([self.seed, 1])
         # Each draw follows one observed row, so the band includes how the other causes vary.
         rows = rng.integers(self.n, size=DRAWS)
-        people = {name: one.swapaxes(0, 1) for name, one in self._observed(route, rows).items()}
+        observed = structural.observed(structural.other_causes(route.equations, settings), rows)
+        people = {name: one.swapaxes(0, 1) for name, one in observed.items()}
 
         def realise(equation: RegressionFit, eta: Floats, values: structural.Values) -> Floats:
             if not equation.spec.family.linear:
@@ -239,34 +241,26 @@ class DagFit:
 
     def _change(self, route: Route, settings: Mapping[str, Setting], count: int = 0) -> Floats:
         usual = self._count(route.equations) if structural.is_linear(route.equations) else SIMULATED_DRAWS
-        means = self._means(route, settings, count or usual)
+        means = self._means(route, settings, count or usual, change=True)
         return means[:, -1] - means[:, 0]
 
-    def _means(self, route: Route, settings: Mapping[str, Setting], count: int) -> Floats:
+    def _means(
+        self, route: Route, settings: Mapping[str, Setting], count: int, change: bool = False
+    ) -> Floats:
         fixed = self._set(settings)
         if structural.is_linear(route.equations):
             averages = {name: structural.average_value(one) for name, one in self.variables.columns.items()}
             return structural.run(route.equations, averages | fixed, count, structural.expectation)[0]
-        people, means = self._observed(route, self._some_rows()), []
-        for point in range(max(one.shape[1] for one in fixed.values())):
-            here = {name: one[:, [min(point, one.shape[1] - 1)]] for name, one in fixed.items()}
-            means.append(structural.simulated_mean(route.equations, people | here, count, self.seed))
+        points = [
+            {name: one[:, [min(point, one.shape[1] - 1)]] for name, one in fixed.items()}
+            for point in range(max(one.shape[1] for one in fixed.values()))
+        ]
+        people, shares = structural.people_for(route.equations, self.n, points[0], points[-1], change)
+        means = [
+            structural.simulated_mean(route.equations, people | here, shares, count, self.seed)
+            for here in points
+        ]
         return np.array(means).T
-
-    def _some_rows(self) -> Integers:
-        """Every row, repeated if there are few, or a sample if there are many."""
-        if self.n > structural.MAX_PEOPLE:
-            return np.random.default_rng(0).choice(self.n, structural.MAX_PEOPLE, replace=False)
-        return np.tile(np.arange(self.n), -(-structural.MIN_PEOPLE // self.n))
-
-    def _observed(self, route: Route, rows: Integers) -> structural.Values:
-        """The route's causes that it does not itself produce, as these rows have them."""
-        causes = {name: one for fit in route.equations.values() for name, one in fit.spec.predictors.items()}
-        return {
-            name: structural.as_value(one, one.at_rows(rows))
-            for name, one in causes.items()
-            if name not in route.equations
-        }
 
     def _set(self, settings: Mapping[str, Setting]) -> structural.Values:
         for name, setting in settings.items():

@@ -1,14 +1,16 @@
 """A fitted regression, and what can be read from it in the columns' own units."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bfa_core.arrays import Floats, Integers
 from bfa_core.errors import InputError, require_one_of
+from bfa_core.fits.averaging import stand_in_rows
 from bfa_core.fits.fit import Fit, summarise
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.r_squared import r_squared_draws
@@ -157,11 +159,7 @@ class RegressionFit(Fit):
 
     def r_squared(self) -> Floats:
         """Draws of the share of the outcome's variance that the model explains."""
-        return self._r_squared.copy()
-
-    @cached_property
-    def _r_squared(self) -> Floats:
-        return r_squared_draws(self)
+        return self._kept("R²", lambda: r_squared_draws(self)).copy()
 
     def category(self, name: str) -> Category:
         if name not in self.spec.categories:
@@ -202,29 +200,40 @@ class RegressionFit(Fit):
         fixed = {other: one for other, one in at.items() if not isinstance(one, Mapping)}
         if self.spec.family.linear or set(fixed) >= set(self.spec.predictors):
             return self.mean_at(at)
-        rows, weights = self._standard_rows({other: at[other] for other in at if other not in fixed})
-        observed = {other: one.at_rows(rows) for other, one in self.spec.predictors.items()}
-        keys = [repr({**at, name: level}) for level in at[name]]
-        for key, level in zip(keys, at[name], strict=True):
-            if key not in self._marginals:
-                self._marginals[key] = self.mean_at({**observed, **fixed, name: level}) @ weights
-        return np.array([self._marginals[key] for key in keys]).T
+        allowed = {other: at[other] for other in at if other not in fixed}
+
+        def marginal(level: object) -> Floats:
+            # Without an interaction, every level puts the rows in the same order.
+            guide = fixed | {
+                name: level if self.spec.formula.partners(name) else self.category(name).levels[0]
+            }
+            rows, shares = self._kept(("rows", guide, allowed), lambda: self._standard_rows(guide, allowed))
+            observed = {other: one.at_rows(rows) for other, one in self.spec.predictors.items()}
+            return self.mean_at({**observed, **fixed, name: level}) @ shares
+
+        return np.array([self._kept({**at, name: one}, partial(marginal, one)) for one in at[name]]).T
+
+    def _kept[T](self, key: object, compute: Callable[[], T]) -> T:
+        if repr(key) not in self._results:
+            self._results[repr(key)] = compute()
+        return self._results[repr(key)]
 
     @cached_property
-    def _marginals(self) -> dict[str, Floats]:
+    def _results(self) -> dict[str, Any]:
         return {}
 
-    def _standard_rows(self, allowed: Mapping[str, Mapping]) -> tuple[Integers, Floats]:
-        """The rows to average over, weighted by their trials or exposure. Many are thinned evenly."""
-        rows = self.typical[0].argsort()
+    def _standard_rows(
+        self, fixed: Mapping[str, Setting], allowed: Mapping[str, Mapping]
+    ) -> tuple[Integers, Floats]:
+        """The rows to average over, weighted by their trials or exposure."""
+        rows = np.arange(self.n)
         for other, levels in allowed.items():
             category = self.category(other)
             rows = rows[np.isin(category.codes[rows], [category.position(level) for level in levels])]
-        weights = np.broadcast_to(self.spec.sizes(rows), len(rows))
-        if len(rows) <= STANDARD_ROWS:
-            return rows, weights / weights.sum()
-        places = (np.arange(STANDARD_ROWS) + 0.5) / STANDARD_ROWS * weights.sum()
-        return rows[np.searchsorted(weights.cumsum(), places)], np.full(STANDARD_ROWS, 1 / STANDARD_ROWS)
+        eta = self.spec.design.held_at(fixed).times(self.coefficients.mean(axis=0), rows)
+        expected = self.spec.family.expected(self.spec.outcome.to_own(eta))
+        chosen, shares = stand_in_rows(expected, self.spec.sizes(rows), STANDARD_ROWS)
+        return rows[chosen], shares
 
     def contrast(
         self, name: str, first: object, second: object, settings: Mapping[str, Setting] | None = None

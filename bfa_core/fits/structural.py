@@ -4,13 +4,14 @@ A value is an array over (draws, points or people), either of which may be 1. A 
 one more axis, which holds the share of each level.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 import numpy as np
 
-from bfa_core.arrays import Floats
+from bfa_core.arrays import Floats, Integers
+from bfa_core.fits.averaging import stand_in_rows
 from bfa_core.fits.regression import RegressionFit
-from bfa_core.models.design import Numeric, Setting
+from bfa_core.models.design import BLOCK_ROWS, Numeric, Setting
 from bfa_core.models.families import Noise
 from bfa_core.models.outcome import Response
 from bfa_core.models.regression import Column
@@ -26,6 +27,21 @@ def as_value(column: Column, setting: Setting) -> Floats:
     if isinstance(column, Numeric):
         return column.points(setting)[None]
     return column.shares(setting)[None]
+
+
+def observed(columns: Mapping[str, Column], rows: Integers) -> Values:
+    return {
+        name: one.values[None, rows]
+        if isinstance(one, Numeric)
+        else 1.0 * (one.codes[None, rows, None] == np.arange(len(one.levels)))
+        for name, one in columns.items()
+    }
+
+
+def other_causes(equations: Mapping[str, RegressionFit], fixed: Collection[str]) -> dict[str, Column]:
+    """The causes that are neither set nor produced by these equations."""
+    causes = {name: one for fit in equations.values() for name, one in fit.spec.predictors.items()}
+    return {name: one for name, one in causes.items() if name not in equations and name not in fixed}
 
 
 def average_value(column: Column) -> Floats:
@@ -107,14 +123,39 @@ def is_linear(equations: Mapping[str, RegressionFit]) -> bool:
     return all(equation.spec.family.linear for equation in equations.values())
 
 
+def people_for(
+    equations: Mapping[str, RegressionFit], n: int, first: Values, last: Values, change: bool
+) -> tuple[Values, Floats | None]:
+    """The people to average over and their shares: every row, repeated if there are few.
+
+    Of many rows, some stand in for all: for the `change` from the first setting to the last, or else for
+    the outcome's level.
+    """
+    causes = other_causes(equations, first)
+    if n <= MAX_PEOPLE or not causes:
+        return observed(causes, np.tile(np.arange(n), -(-MIN_PEOPLE // n))), None
+    guide = np.empty(n)
+    for start in range(0, n, BLOCK_ROWS):
+        rows = np.arange(start, min(start + BLOCK_ROWS, n))
+        block = observed(causes, rows)
+        before, after = (run(equations, block | one, 1, expectation)[0][0] for one in (first, last))
+        guide[rows] = after - before if change else after + before
+    rows, shares = stand_in_rows(guide, 1.0, MAX_PEOPLE)
+    return observed(causes, rows), shares
+
+
 def simulated_mean(
     equations: Mapping[str, RegressionFit],
     values: Values,
+    shares: Floats | None,
     count: int,
     seed: int,
     last_step: Values | None = None,
 ) -> Floats:
-    """The last equation's expected value, averaged over people. `last_step` changes what it alone sees."""
+    """The last equation's expected value, averaged over people by their `shares`, or equally.
+
+    `last_step` changes what it alone sees.
+    """
     rng, order = np.random.default_rng([seed, 2]), list(equations.values())
     people = max(one.shape[1] for one in values.values())
 
@@ -131,4 +172,4 @@ def simulated_mean(
     result, values = run(equations, values, count, realise)
     if last_step:
         result = expectation(order[-1], linear_predictor(order[-1], values | last_step, count), values)
-    return result.mean(axis=1)
+    return np.average(result, axis=1, weights=shares)

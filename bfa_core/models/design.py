@@ -5,11 +5,11 @@ combination of levels, and a row uses exactly one of them.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from math import floor, log10, prod
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -67,6 +67,9 @@ class Numeric:
     def at_rows(self, rows: Integers) -> Floats:
         return self.values[rows]
 
+    def held_at(self, setting: Setting) -> Self:
+        return replace(self, values=np.broadcast_to(self.points(setting)[0], len(self.values)))
+
     def points(self, setting: Setting) -> Floats:
         """The checked value at each point."""
         try:
@@ -105,6 +108,9 @@ class Category:
 
     def at_rows(self, rows: Integers) -> list[str]:
         return [self.levels[code] for code in self.codes[rows]]
+
+    def held_at(self, setting: Setting) -> Self:
+        return replace(self, codes=np.broadcast_to(self.shares(setting).argmax(), len(self.codes)))
 
     def position(self, level: object) -> int:
         if (name := level_name(level)) not in self._positions:
@@ -189,6 +195,14 @@ class Design:
     @cached_property
     def names(self) -> list[str]:
         return [name for term in self.terms for name in term.names()]
+
+    def held_at(self, settings: Mapping[str, Setting]) -> "Design":
+        """The same rows, with these predictors each set to one value."""
+
+        def held[T: (Numeric, Category)](columns: tuple[T, ...]) -> tuple[T, ...]:
+            return tuple(one.held_at(settings[one.name]) if one.name in settings else one for one in columns)
+
+        return Design([Term(held(term.numerics), held(term.categories)) for term in self.terms], self.n)
 
     def values(self, terms: Sequence[Term], rows: slice | Integers) -> Floats:
         """What each term's coefficient is multiplied by: one row per term."""

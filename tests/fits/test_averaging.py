@@ -1,0 +1,72 @@
+"""Averages over many rows, against the same averages worked out row by row."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import expit
+
+import bfa_core as bfa
+from bfa_core.fits.averaging import stand_in_rows
+from tests.support import quick
+
+ROWS = 60_000
+LINKS = {"count": np.exp, "binary": expit}
+
+
+@quick
+@given(st.integers(0, 1000), st.integers(1, 400), st.sampled_from([0, 0.1, 1, 10]), st.integers(-3, 3))
+def test_stand_ins_have_the_mean_of_all_rows(seed, rows, spread, digits):
+    rng = np.random.default_rng(seed)
+    values, weights = np.round(rng.lognormal(0, spread, rows) - 1, digits), rng.uniform(0.1, 9, rows)
+    chosen, shares = stand_in_rows(values, weights, 20)
+    assert len(chosen) <= 20 and shares.min() >= 0 and shares.sum() == pytest.approx(1)
+    assert values[chosen] @ shares == pytest.approx(np.average(values, weights=weights))
+
+
+def simulated(family):
+    rng = np.random.default_rng(8)
+    frame = pd.DataFrame({"z": rng.lognormal(0, 0.45, ROWS), "g": rng.choice(list("abc"), ROWS)})
+    frame["x"] = frame["z"] + rng.standard_normal(ROWS)
+    mean = LINKS[family](0.3 * frame["x"] + 0.7 * frame["z"] + (frame["g"] == "b") - 1.5)
+    return frame.assign(
+        y=rng.binomial(1, mean) if family == "binary" else rng.poisson(mean * rng.gamma(5, 0.2, ROWS))
+    )
+
+
+def averaged(fit, frame, **settings):
+    """Draws of the expected outcome, over every row."""
+    return fit.mean_at({name: frame[name].to_numpy() for name in "xzg"} | settings, 200).mean(axis=1)
+
+
+def assert_same_posterior(ours, theirs):
+    """The same 200 draws, so there is no sampling noise between them."""
+    assert abs(ours[:200].mean() - theirs.mean()) < 0.05 * theirs.std()
+    assert ours[:200].std() == pytest.approx(theirs.std(), rel=0.1)
+
+
+@pytest.mark.parametrize("interactions", [[], [("g", "z")]], ids=["plain", "interaction"])
+@pytest.mark.parametrize("family", LINKS)
+def test_level_means_and_contrasts(family, interactions):
+    frame = simulated(family)
+    fit = bfa.regress(frame, "y", ["x", "z", "g"], family, interactions=interactions)
+    a, b = (averaged(fit, frame, g=level) for level in "ab")
+    assert_same_posterior(fit.level_means("g")["b"].to_numpy(), b)
+    assert_same_posterior(fit.contrast("g", "b", "a"), b - a)
+
+
+@pytest.mark.parametrize("family", LINKS)
+def test_an_intervention(family):
+    frame = simulated(family)
+    fit = bfa.fit_dag(frame, bfa.Dag.parse("z -> x -> y; z -> y; g -> y"), families={"y": family})
+    before, after = (averaged(fit.equations["y"], frame, x=value) for value in (0, 1))
+    pairs = [
+        (fit.effect("x", 0, 1, on="y"), after - before),
+        (fit.direct_effect("x", 0, 1, on="y"), after - before),
+        (fit.curve("x", [0, 1], on="y").mean[:, 1], after),
+    ]
+    for ours, theirs in pairs:
+        # These are different draws, whose means differ by about 0.09 SD by chance.
+        assert abs(ours.mean() - theirs.mean()) < 0.3 * theirs.std()
+        assert ours.std() == pytest.approx(theirs.std(), rel=0.2)
