@@ -30,9 +30,7 @@ def page() -> None:
     if not (outcomes := data.numbers + data.categories):
         text.needs_columns(bool(data.table.questions), "Comparing groups needs an outcome.")
         return
-    first, kind, second, third, fourth, fifth = st.columns(
-        [4, 2.9, 4.4, 3.6, 3.6, 3], vertical_alignment="bottom"
-    )
+    first, kind, second, third, fourth, fifth = results.control_row([4, 2.9, 4.4, 3.6, 3.6, 3])
     with first:
         measured = [name for name in data.numbers if name not in data.coded]
         y = choose("Outcome", outcomes, f"{PAGE}.y", (measured or data.numbers[::-1] or outcomes[::-1])[0])

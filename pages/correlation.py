@@ -46,7 +46,7 @@ def page() -> None:
     if len(data.numbers) < 2:
         text.needs_columns(bool(data.table.questions), "A correlation needs two columns of numbers.")
         return
-    first, second, third, fourth, fifth = st.columns([4, 4, 3, 3, 3])
+    first, second, third, fourth, fifth = results.control_row([4, 4, 3, 3, 3])
     with first:
         x = choose("First column (x)", data.numbers, "correlation.x")
     with second:

@@ -1,6 +1,6 @@
 """What would happen if one variable were set by hand?"""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
@@ -51,7 +51,8 @@ def page() -> None:
     if len(dag.observed) < 2 or not dag.arrows + dag.confounded:
         headline.info(START)
     else:
-        places = controls.columns([5, 3, 3, 5, 3, 3], vertical_alignment="bottom")
+        with controls:
+            places = results.control_row([5, 3, 3, 5, 3, 3])
         dag = choose_roles(data, dag, places[0], places[3])
         x, y = str(dag.exposure), str(dag.outcome)
         with places[5], options_button():
@@ -124,7 +125,7 @@ def fitted(data: Dataset, dag: Dag, coded: list[str], options: Options, families
         )
 
 
-def pose_question(fit: DagFit, x: str, y: str, places: list[results.Place]) -> words.Question:
+def pose_question(fit: DagFit, x: str, y: str, places: Sequence[results.Place]) -> words.Question:
     with places[1]:
         a = intervention.choose_value("From", "from", fit.column(x), -1)
     with places[2]:

@@ -35,7 +35,7 @@ def page() -> None:
     if len(data.numbers) + len(data.categories) < 2:
         text.needs_columns(bool(data.table.questions), "A regression needs an outcome and a predictor.")
         return
-    first, kind, second, third, fourth = st.columns([4, 2.8, 7, 3.6, 2.8], vertical_alignment="bottom")
+    first, kind, second, third, fourth = results.control_row([4, 2.8, 7, 3.6, 2.8])
     with first:
         y = choose("Outcome", data.numbers + data.categories, f"{PAGE}.y")
     with kind:
@@ -129,7 +129,7 @@ def show_figures(data: Dataset, fit: RegressionFit) -> None:
             )
             held = averaging_sentence(fit, name, {})
     text.caption(
-        f"Left: lines that the prior finds plausible. Right: the posterior. {held} "
+        f"The first plot has lines that the prior finds plausible, and the second the posterior. {held} "
         f"{words.method_sentence(fit)}"
     )
 

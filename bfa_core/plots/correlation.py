@@ -58,7 +58,7 @@ def scatter_figure(fit: CorrelationFit, name_rows: RowNamer, height: int = 390) 
     shown = rows_to_draw(x.values, y.values)
     x_span, y_span = _span(x.values, outer[0]), _span(y.values, outer[1])
     traces = [
-        area(outer[0], outer[1], POSTERIOR, 0.14, "95% of new data"),
+        area(outer[0], outer[1], POSTERIOR, 0.18, "95% of new data"),
         area(inner[0], inner[1], POSTERIOR, 0.32, "50%"),
         points(x.values[shown], y.values[shown], name_rows(fit.rows.used[shown])),
         *(trace | {"yaxis": "y2"} for trace in _marginal(fit, "x", x_span)),

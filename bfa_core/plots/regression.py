@@ -50,7 +50,7 @@ def curve_traces(x: Floats, means: Floats, individuals: Floats | None, interval:
     ]
     if individuals is None:
         return traces
-    return [band(x, individuals, interval, POSTERIOR, 0.13, "One new case"), *traces]
+    return [band(x, individuals, interval, POSTERIOR, 0.18, "One new case"), *traces]
 
 
 def prior_figure(fit: RegressionFit, name: str) -> go.Figure:

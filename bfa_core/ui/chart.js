@@ -36,7 +36,11 @@ function draw(plot) {
   };
   plot.drawnWidth = plot.clientWidth;
   if (full) Object.assign(layout, { height: innerHeight, font: { ...layout.font, size: 18 } });
+  // On a touch screen, a swipe over a chart should scroll the page.
+  if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
   Plotly.react(plot, data, layout, plot.options);
+  // These need a pointer, so the keyboard passes over them.
+  for (const button of plot.querySelectorAll(".modebar-btn:is([data-attr=dragmode], [data-attr=zoom])")) button.tabIndex = -1;
   if (plot.report && !plot.listening) listen(plot);
 }
 
@@ -52,6 +56,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   if (!data.spec) return void loadPlotly(data.library);
   const plot = parentElement.querySelector(".figure");
   plot.setAttribute("aria-label", data.description);
+  plot.classList.toggle("wide", data.wide);
   plot.style.height = `${data.height}px`;
   if (data.clickable) {
     plot.report = (on) => {

@@ -19,17 +19,27 @@ _JS = "\n".join(source.read_text(encoding="utf-8") for source in _SOURCES)
 
 
 def chart(
-    figure: go.Figure, key: str, on_click: Callable[[Any], None] | None = None, scroll_up: bool = False
+    figure: go.Figure,
+    key: str,
+    on_click: Callable[[Any], None] | None = None,
+    scroll_up: bool = False,
+    wide: bool = False,
 ) -> None:
     """`key` names the chart, also to a screen reader.
 
     `on_click` gets the `customdata` of a clicked point, before the next run. With `scroll_up`, a click also
-    brings the top of the page into view.
+    brings the top of the page into view. On a narrow screen, a `wide` chart scrolls sideways.
     """
     spec = figure.to_dict()
     text = plotly.io.to_json(spec, validate=False)
     _mount(
-        key, spec["layout"]["height"], on_click, spec=text, description=f"Chart: {key}", scrollUp=scroll_up
+        key,
+        spec["layout"]["height"],
+        on_click,
+        spec=text,
+        description=f"Chart: {key}",
+        scrollUp=scroll_up,
+        wide=wide,
     )
 
 

@@ -96,6 +96,7 @@ def show_matrix(request: dict[str, Any]) -> None:
             "the correlation of every pair",
             on_click=partial(_open_pair, list(matrix.cells)),
             scroll_up=True,
+            wide=True,
         )
         notes = [matrix_rows_sentence(matrix), "Click a cell to open that pair at the top of the page."]
         if given or deletion == "listwise":

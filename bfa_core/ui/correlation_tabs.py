@@ -106,7 +106,7 @@ def show_sweep(fit: CorrelationFit, lead: str, run: Callable[..., Sweep], name: 
             name, (fit, alternative), lambda: run(fit, alternative=alternative, progress=progress)
         )
     text.answer(lead + evidence.sweep_sentence(sweep, interval), key="sweep")
-    chart(sweep_figure(sweep, interval), name)
+    chart(sweep_figure(sweep, interval), name, wide=True)
     text.caption(f"{fit.model.capitalize()} model. {note}")
     table(evidence.sweep_table(sweep, interval))
 

@@ -18,6 +18,7 @@ from bfa_core.ui.settings import choose, widget_state
 from bfa_core.ui.text import caption, literal, problem, say, warning
 
 _STYLE = f"<style>{Path(__file__).with_name('style.css').read_text(encoding='utf-8')}</style>"
+_KEYBOARD = Path(__file__).with_name("keyboard.js").read_text(encoding="utf-8")
 QUESTIONS_SHOWN = 3
 
 
@@ -38,6 +39,7 @@ def draw_page(page: StreamlitPage, pages: Mapping[str, StreamlitPage]) -> None:
 
 def _draw_frame(title: str, page_name: str) -> Place:
     st.html(_STYLE)
+    st.components.v2.component("keyboard", js=_KEYBOARD)(key="keyboard")
     here = workspace.current()
     data = here.data
     with st.sidebar, st.container(gap="xsmall"):

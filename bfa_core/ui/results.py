@@ -1,7 +1,7 @@
 """The parts of a result that every page shows in the same way."""
 
 import mimetypes
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -29,6 +29,11 @@ TRACES_SHOWN = 8
 def current_interval() -> Interval:
     prob = setting("interval.prob", DEFAULT_INTERVAL.prob, INTERVAL_MASSES.__contains__)
     return Interval(prob, setting("interval.kind", DEFAULT_INTERVAL.kind, ("hdi", "eti").__contains__))
+
+
+def control_row(widths: Sequence[float]) -> Sequence[Place]:
+    """Places for a page's main choices. On a narrow screen they wrap, to keep the answer in sight."""
+    return st.container(key="controls").columns(widths, vertical_alignment="bottom")
 
 
 def table(frame: pd.DataFrame, name: str = "") -> None:
