@@ -133,29 +133,19 @@ def method_sentence(fit: RegressionFit) -> str:
 
 def scale_sentence(fit: RegressionFit, own_units: bool) -> str:
     """What the numbers in a summary table are measured in, and where alpha is taken."""
-    model, y = fit.spec, fit.spec.outcome.name
+    model, y, standardised = fit.spec, fit.spec.outcome.name, fit.spec.outcome.standardised
+    per = "SD" if standardised and not own_units else "unit"
+    means = listed([f"{name} is {plain(one.mean, 4)}" for name, one in model.numerics.items()], most=6)
+    where = f"at their means ({means})" if standardised else "0"
+    where = f" where the numeric predictors are {where}" * bool(model.numerics)
+    changed = y if model.family.linear else f"the {model.family.scale}"
+    text = f"A beta is the change in {changed} per {per} of its predictor. " * bool(model.numerics)
     if not model.family.linear:
-        per = "SD" if model.outcome.standardised and not own_units else "unit"
-        where = "at their means" if model.outcome.standardised else "0"
-        return (
-            f"A beta is the change in the {model.family.scale} per {per} of its predictor. The alphas "
-            f"add up to the {model.family.scale} where numeric predictors are {where}."
-            + " Sigma measures how much the rows differ beyond chance."
-            * bool(model.sigma_prior)
-        )
-    if not model.outcome.standardised:
-        text = "The columns were fitted as they are."
-        where = "every numeric predictor is 0"
-    else:
-        text = (
-            f"A beta is the change in {y} for one more unit of its predictor."
-            if own_units
-            else f"A beta is the change in {y} per SD of its predictor. All values are in SDs of {y}."
-        )
-        where = listed([f"{name} is {plain(one.mean, 4)}" for name, one in list(model.numerics.items())[:6]])
-        where = f"the numeric predictors are at their means ({where})"
-    if model.numerics:
-        text += f" An alpha is the expected {y} where {where}."
+        text += f"The alphas add up to {changed}{where}."
+        return text + " Sigma measures how much the rows differ beyond chance." * bool(model.sigma_prior)
+    text += f"An alpha is the expected {y}{where}."
+    if per == "SD":
+        text += f" All values are in SDs of {y}."
     if sum(not term.numerics for term in model.design.terms) > 1:
         text += " A row adds one alpha per category, so single alphas mean little: read differences."
     if model.family.name == "robust":
