@@ -25,7 +25,7 @@ from bfa_core.ui.links import live
 from bfa_core.ui.long_work import progress_bar
 from bfa_core.ui.outcome_picker import choose_family, two_values
 from bfa_core.ui.regression_request import Options, choose_options, options_button
-from bfa_core.ui.settings import choose_several, show_tabs, widget_state
+from bfa_core.ui.settings import choose_several, select, show_tabs
 from bfa_core.ui.workspace import current_data
 
 PAGE = "counterfactuals"
@@ -62,7 +62,8 @@ def page() -> None:
             families = {name: choose_family(PAGE, data, name, f"Family of {name}") for name in modelled}
         with headline, text.problems_shown():
             fit = fitted(data, dag, coded, options, families)
-            labels, caption = words.arrow_labels(fit), words.arrows_caption(fit)
+            labels = words.arrow_labels(fit)
+            caption = words.arrows_caption(fit) if labels else caption
             question = pose_question(fit, x, y, places)
             tabs = answer(data, fit, question, right)
             intervened = [x, *question.hold]
@@ -93,8 +94,10 @@ def choose_roles(data: Dataset, dag: Dag, first: results.Place, second: results.
     def set_roles(exposure: str, outcome: str | None) -> None:
         dag_editor.change_dag(lambda dag: dag.with_roles(exposure, x if outcome == exposure else outcome))
 
-    first.selectbox("Set", ordered, **widget_state("dag.x", x, lambda picked: set_roles(picked, y)))
-    second.selectbox("And watch", others, **widget_state("dag.y", y, lambda picked: set_roles(x, picked)))
+    with first:
+        select("Set", ordered, "dag.x", x, lambda picked: set_roles(picked, y))
+    with second:
+        select("And watch", others, "dag.y", y, lambda picked: set_roles(x, picked))
     return dag.with_roles(x, y)
 
 

@@ -57,22 +57,26 @@ def extra_sections(
             ),
         ]
 
-    def pairs(matrix: CorrelationMatrix) -> list[Part]:
-        return [
-            matrix_words.matrix_sentence(matrix, interval),
-            Captioned(matrix_words.matrix_rows_sentence(matrix), matrix_figure(matrix, interval)),
-            Captioned("Every pair.", matrix_words.matrix_table(matrix, interval)),
-        ]
-
     builders: dict[str, Callable[[], list[Part]]] = {
         "Bayes factor": factors,
         "Practical equivalence": lambda: [evidence.equivalence_sentence(fit, *extras.within, interval)],
         "Other priors, and rows as they accumulate": sweeps,
         "Influential rows": weights,
     }
-    if compute := extras.matrix:
-        builders["Matrix"] = lambda: pairs(compute())
     return [Section(title, _or_reason(build)) for title, build in builders.items()]
+
+
+def matrix_sections(extras: Extras, interval: Interval) -> list[Section]:
+    def pairs(matrix: CorrelationMatrix) -> list[Part]:
+        rows = f"{matrix_words.matrix_rows_sentence(matrix)} {matrix_words.WHOLE_TABLE}"
+        return [
+            matrix_words.matrix_sentence(matrix, interval),
+            Captioned(rows, matrix_figure(matrix, interval)),
+            Captioned("Every pair.", matrix_words.matrix_table(matrix, interval)),
+        ]
+
+    compute = extras.matrix
+    return [Section("Matrix, of all rows", _or_reason(lambda: pairs(compute())))] if compute else []
 
 
 def _or_reason(build: Callable[[], list[Part]]) -> list[Part]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from bfa_core.arrays import RowNamer
 from bfa_core.errors import InputError
-from bfa_core.export.correlation_extras import Extras, extra_sections
+from bfa_core.export.correlation_extras import Extras, extra_sections, matrix_sections
 from bfa_core.export.document import Captioned, Part, Report, Section
 from bfa_core.export.shared_sections import PRIOR_WIDTHS, computation_section, computation_sentence
 from bfa_core.fits.correlation import CorrelationFit, correlate
@@ -31,7 +31,11 @@ def correlation_report(
         f"Correlation of {fit.spec.x.name} and {fit.spec.y.name}",
         _answer(fit, interval, name_rows),
         _methods([fit], interval, str(fit.rows)),
-        [*_sections(fit, interval, name_rows), *extra_sections(fit, extras, interval, name_rows)],
+        [
+            *_sections(fit, interval, name_rows),
+            *extra_sections(fit, extras, interval, name_rows),
+            *matrix_sections(extras, interval),
+        ],
     )
 
 
@@ -62,7 +66,7 @@ def groups_report(
         "complete rows in all."
     )
     title = f"Correlation of {fits[0].spec.x.name} and {fits[0].spec.y.name}, by {groups.by}"
-    return Report(title, answer, _methods(fits, interval, rows), sections)
+    return Report(title, answer, _methods(fits, interval, rows), sections + matrix_sections(extras, interval))
 
 
 def _answer(fit: CorrelationFit, interval: Interval, name_rows: RowNamer) -> list[str]:

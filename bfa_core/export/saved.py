@@ -29,6 +29,7 @@ STEP_KINDS: dict[str, type[Step]] = {
     "declare_missing": intake.DeclareMissing,
     "order_levels": intake.OrderLevels,
     "rename_levels": intake.RenameLevels,
+    "rename_column": intake.RenameColumn,
     "keep_range": intake.KeepRange,
     "keep_levels": intake.KeepLevels,
     "keep_complete": intake.KeepComplete,

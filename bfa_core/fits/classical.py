@@ -29,13 +29,30 @@ def _varies(*samples: Floats) -> bool:
     return all(len(one) > 1 and np.ptp(one) > 0 for one in samples)
 
 
-def two_sample_test(contrast: Contrast) -> ClassicalTest | None:
-    """The rows of each side are pooled. None where a side has too few values for a t test."""
-    fit, category = contrast.fit, contrast.fit.category(contrast.category)
-    sides = [
+def _sides(contrast: Contrast) -> list[Mask]:
+    category = contrast.fit.category(contrast.category)
+    return [
         np.isin(category.codes, [category.position(one) for one in side])
         for side in (contrast.first, contrast.second)
     ]
+
+
+def share_of_pairs_higher(contrast: Contrast) -> float:
+    """Of all pairs of one row from each side, the share in which the first is higher. A tie counts half."""
+    first, second = (contrast.fit.spec.outcome.values[rows] for rows in _sides(contrast))
+    second = np.sort(second)
+    below = np.searchsorted(second, first, "left") + np.searchsorted(second, first, "right")
+    return float(below.mean() / (2 * len(second)))
+
+
+def _named(name: str, fit: RegressionFit) -> str:
+    """These tests allow for chance alone, so they overstate the evidence where rows differ by more."""
+    return f"{name} (which assumes no extra variation between rows)" if fit.spec.sigma_prior else name
+
+
+def two_sample_test(contrast: Contrast) -> ClassicalTest | None:
+    """The rows of each side are pooled. None where a side has too few values for a t test."""
+    fit, sides = contrast.fit, _sides(contrast)
     if fit.spec.family.linear:
         first, second = (fit.spec.outcome.values[rows] - fit.spec.outcome.mean for rows in sides)
         if not _varies(first, second):
@@ -45,10 +62,10 @@ def two_sample_test(contrast: Contrast) -> ClassicalTest | None:
     (events, size), (other_events, other_size) = (_totals(fit, rows) for rows in sides)
     if fit.spec.family.name == "binary":
         table = [[events, round(size) - events], [other_events, round(other_size) - other_events]]
-        return ClassicalTest("Fisher's exact test", stats.fisher_exact(table).pvalue)
+        return ClassicalTest(_named("Fisher's exact test", fit), stats.fisher_exact(table).pvalue)
     total = events + other_events
     return ClassicalTest(
-        "Exact Poisson test",
+        _named("Exact Poisson test", fit),
         stats.binomtest(events, total, size / (size + other_size)).pvalue if total else 1.0,
     )
 
@@ -61,6 +78,10 @@ def one_sample_test(fit: RegressionFit, value: float) -> ClassicalTest:
         return ClassicalTest("t test", result.pvalue, result.statistic, result.df)
     events, size = _totals(fit, np.ones(fit.n, dtype=bool))
     if fit.spec.family.name == "binary":
-        return ClassicalTest("Exact binomial test", stats.binomtest(events, round(size), value).pvalue)
+        return ClassicalTest(
+            _named("Exact binomial test", fit), stats.binomtest(events, round(size), value).pvalue
+        )
     expected = stats.poisson(value * size)
-    return ClassicalTest("Exact Poisson test", min(1, 2 * min(expected.cdf(events), expected.sf(events - 1))))
+    return ClassicalTest(
+        _named("Exact Poisson test", fit), min(1, 2 * min(expected.cdf(events), expected.sf(events - 1)))
+    )

@@ -105,7 +105,7 @@ def _dependence(
     if numeric:
         effects = fit.slope(x)[:, None]
     else:
-        levels = fit.category(x).levels
+        levels = fit.category(x).shown
         effects = np.array([fit.contrast(x, level, levels[0]) for level in levels[1:]]).T
     if freedom < 3 or (numeric and not fit.knows_slope(x)):
         raise InputError(f"The data cannot separate “{x}” from the variables held fixed.")
@@ -117,5 +117,10 @@ def _dependence(
     )
     tail = fdtrc(len(centre), fewest, centre @ centre / len(centre) * fewest / (fewest - 2))
     sigma = fit.draws["sigma"].to_numpy()
-    ratio = (white[0] if numeric else np.linalg.norm(white, axis=0)) * sigma.mean() / sigma / np.sqrt(freedom)
+    ratio = (
+        (white[0] if len(white) == 1 else np.linalg.norm(white, axis=0))
+        * sigma.mean()
+        / sigma
+        / np.sqrt(freedom)
+    )
     return float(tail), (ratio / np.sqrt(1 + ratio**2))[:DRAWS_KEPT].copy()

@@ -8,6 +8,7 @@ from bfa_core.models.regression import RegressionModel
 
 MAX_PULL = 0.7  # in posterior SDs
 MAX_PRIOR_SHARE = 0.4  # of the posterior's precision
+MAX_ERRORS_AWAY = 2  # standard errors, from the least-squares estimate
 DRAWS_USED = 2000
 
 
@@ -92,7 +93,8 @@ def prior_driven(
     centred = draws - mean
     # Taking the prior away would move each quantity by its covariance with the log prior, to first order.
     log_prior = centred @ ((mean - model.prior_means) / model.prior_sds**2)
-    driven = []
+    driven, data = [], model.least_squares
+    plain = model.family.name == "normal" and model.spread_groups is None and data.degrees_of_freedom > 0
     for term in terms:
         weights = (
             _comparisons(model, term)
@@ -103,15 +105,18 @@ def prior_driven(
         variance = np.vecdot(values, values) / len(draws)
         pulled = (values @ log_prior / len(draws)) ** 2 > MAX_PULL**2 * variance
         uninformed = variance > MAX_PRIOR_SHARE * (weights**2 @ model.prior_sds**2)
+        if plain:
+            # Where the prior overrules the data, the posterior is too narrow for a first order to show it.
+            errors = np.sqrt(data.rss / data.degrees_of_freedom) * np.linalg.norm(
+                weights @ data.inverse_root, axis=1
+            )
+            pulled |= (np.abs(weights @ (mean - data.best)) > MAX_ERRORS_AWAY * errors) & data.identifies(
+                weights
+            )
         if pulled.any() or (term.title and uninformed.any()):
             driven.append(term.title or "the intercept")
-    if (
-        model.family.name == "normal"
-        and model.spread_groups is None
-        and model.least_squares.degrees_of_freedom
-    ):
-        n = model.least_squares.n
-        scaled_errors = model.least_squares.squared_errors(draws[:300]) / sigmas[:300, 0] ** 2
-        if abs(scaled_errors.mean() - n) > 1.5 * np.sqrt(2 * n):
+    if plain:
+        scaled_errors = data.squared_errors(draws[:300]) / sigmas[:300, 0] ** 2
+        if abs(scaled_errors.mean() - data.n) > 1.5 * np.sqrt(2 * data.n):
             driven.append("sigma")
     return driven

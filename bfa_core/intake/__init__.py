@@ -16,6 +16,7 @@ from bfa_core.intake.numerals import DECIMALS
 from bfa_core.intake.preparation import Prepared, prepare
 from bfa_core.intake.profiles import profile
 from bfa_core.intake.reader import read_table
+from bfa_core.intake.scales import likely_order
 from bfa_core.intake.steps import (
     AsCategory,
     AsNumber,
@@ -24,6 +25,7 @@ from bfa_core.intake.steps import (
     KeepLevels,
     KeepRange,
     OrderLevels,
+    RenameColumn,
     RenameLevels,
     Step,
 )
@@ -51,11 +53,13 @@ __all__ = [
     "OrderLevels",
     "Prepared",
     "Question",
+    "RenameColumn",
     "RenameLevels",
     "SetAside",
     "Step",
     "Table",
     "derived_name",
+    "likely_order",
     "prepare",
     "profile",
     "read_table",

@@ -8,7 +8,7 @@ import pandas as pd
 
 from bfa_core.errors import InputError
 from bfa_core.intake.limits import MAX_CELLS
-from bfa_core.intake.steps import Step, Tell, numbers_of, with_column
+from bfa_core.intake.steps import Step, Tell, numbers_of, require_new_name, with_column
 from bfa_core.wording import counted, quoted, quoted_list
 
 
@@ -67,8 +67,7 @@ class Derive(Step):
 
     def apply(self, frame: pd.DataFrame, tell: Tell) -> pd.DataFrame:
         operation = _operation(self.operation, self.columns)
-        if not self.name.strip() or self.name in frame.columns:
-            raise InputError("the new column needs a name that no other column has")
+        require_new_name(frame, self.name)
         if frame.size + len(frame) > 2 * MAX_CELLS:
             raise InputError(f"the table would grow past {2 * MAX_CELLS:,} cells")
         inputs = [numbers_of(frame, column) for column in self.columns]

@@ -25,8 +25,6 @@ def prepare(frame: pd.DataFrame, steps: Iterable[Step]) -> Prepared:
         try:
             frame = step.apply(frame, notices.append)
         except InputError as error:
-            raise InputError(
-                f"Step {number} ({description}) cannot be applied: {error}. Change or undo that step."
-            ) from error
+            raise InputError(f"Step {number} ({description}) cannot be applied: {error}.") from error
         rows_after.append(len(frame))
     return Prepared(frame, tuple(notices), tuple(rows_after))

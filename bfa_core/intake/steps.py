@@ -56,6 +56,11 @@ def numbers_of(frame: pd.DataFrame, name: str) -> pd.Series:
     return frame[name].astype(float)
 
 
+def require_new_name(frame: pd.DataFrame, name: str) -> None:
+    if not name.strip() or name in frame.columns:
+        raise InputError("the column needs a name that no other column has")
+
+
 def _levels_of(frame: pd.DataFrame, name: str) -> pd.Series:
     """The column as a category with text levels."""
     column = column_of(frame, name).astype("category")
@@ -118,7 +123,7 @@ def _level_values(levels: pd.Index) -> np.ndarray:
         raise InputError("its commas may mark decimals or thousands, so choose the file's decimal mark first")
     values = numerals.values(numerals.likely_mark)
     if np.isnan(values).all():
-        raise InputError("none of its labels is a number, so rename them to numbers first")
+        raise InputError("none of its labels is a number, so number its levels in order instead")
     return values
 
 
@@ -214,6 +219,21 @@ class RenameLevels(Step):
 
 
 @dataclass(frozen=True)
+class RenameColumn(Step):
+    column: str
+    name: str
+
+    def describe(self) -> str:
+        # In full, since a report says here what a short name stands for.
+        return f"Rename “{self.column}” to {quoted(self.name)}"
+
+    def apply(self, frame: pd.DataFrame, tell: Tell) -> pd.DataFrame:
+        column_of(frame, self.column)
+        require_new_name(frame, self.name)
+        return frame.rename(columns={self.column: self.name})
+
+
+@dataclass(frozen=True)
 class Filter(Step):
     """Keeps some rows. Levels that no row has any longer are dropped."""
 
@@ -240,6 +260,8 @@ class KeepRange(Filter):
     high: float | None
 
     def describe(self) -> str:
+        if self.low is not None and self.low == self.high:
+            return f"Keep rows where {quoted(self.column)} is {number_text(self.low)}"
         ends = {"at least": self.low, "at most": self.high}
         limits = [f"{words} {number_text(end)}" for words, end in ends.items() if end is not None]
         return f"Keep rows where {quoted(self.column)} is {listed(limits) or 'not missing'}"

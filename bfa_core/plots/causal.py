@@ -74,6 +74,4 @@ def experiment_figure(result: Experiment, interval: Interval) -> go.Figure:
         "line": {"color": DATA, "width": 3},
     }
     draws = {"Ignoring Z": result.unadjusted, "Adjusting for Z": result.adjusted}
-    return density_figure(
-        draws, interval, "Estimated effect of X on Y (the grey line is the truth)", 280, [truth]
-    )
+    return density_figure(draws, interval, "Effect of X on Y (grey: the truth)", 280, [truth])

@@ -69,8 +69,12 @@ def dag_dot(
         roles = remaining.path_roles(exposure, outcome, fixed)
 
     places = _ring(dag.order) if _layers_crossed(dag) > MAX_LAYERS_CROSSED else {}
-    dot = _canvas(placed=bool(places))
-    ids = {name: f"n{position}" for position, name in enumerate(dag.order)}
+    dot = _canvas(placed=bool(places), roomy=bool(dag.confounded))
+    # The browser loses a node's outline when its shape changes, so another shape gets another id.
+    ids = {
+        name: f"n{position}{'s' * (name in intervened)}{'a' * (name in given)}"
+        for position, name in enumerate(dag.order)
+    }
     marked = {
         "adjusted": given,
         "exposure": (exposure,),
@@ -117,8 +121,9 @@ def _ring(order: tuple[str, ...]) -> dict[str, str]:
     return places
 
 
-def _canvas(placed: bool) -> graphviz.Digraph:
-    layout = {"ranksep": "0.3", "nodesep": "0.45"}
+def _canvas(placed: bool, roomy: bool) -> graphviz.Digraph:
+    # An arrow with two heads needs more length.
+    layout = {"ranksep": "0.55" if roomy else "0.3", "nodesep": "0.6" if roomy else "0.45"}
     if placed:
         layout = {"layout": "neato", "overlap": "scale", "splines": "line", "outputorder": "edgesfirst"}
     return graphviz.Digraph(

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from bfa_core.fits.classical import two_sample_test
+from bfa_core.fits.classical import share_of_pairs_higher, two_sample_test
 from bfa_core.fits.contrasts import Contrast
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression import RegressionFit
@@ -51,14 +51,18 @@ def side_notes(contrasts: Sequence[Contrast], interval: Interval) -> str:
 
 
 def _size_sentence(contrast: Contrast, interval: Interval, margin: float | None) -> str:
+    counts = contrast.fit.category(contrast.category).counts
+    first, second = (sum(counts[level] for level in side) for side in (contrast.first, contrast.second))
+    rows = f"n = {contrast.fit.n:,}{' rows' * (not contrast.fit.spec.family.linear)}"
+    rows += f", with {first:,} and {second:,} on the two sides" * (first + second < contrast.fit.n)
     if contrast.fit.spec.family.linear:
         size = Estimate.of(contrast.standardised, interval, min_decimals=2)
         text = (
             f"In {contrast.fit.spec.family.spread}s within groups the difference is "
-            f"{size.with_interval(interval)}; n = {contrast.fit.n:,}."
+            f"{size.with_interval(interval)}; {rows}."
         )
     else:
-        text = f"{ratio_sentence(contrast, interval)[:-1]}; n = {contrast.fit.n:,} rows."
+        text = f"{ratio_sentence(contrast, interval)[:-1]}; {rows}."
     if margin:
         share = probability(contrast.share_within(margin))
         text += f" The probability that the difference is within ±{plain(margin)} is {share}."
@@ -81,10 +85,12 @@ def headline(contrasts: Sequence[Contrast], asked: int, interval: Interval, marg
 def individuals_sentence(contrast: Contrast, interval: Interval) -> str:
     one, means = (Estimate.of(draws, interval) for draws in (contrast.individuals, contrast.difference))
     alike = ", alike in the other predictors" if len(contrast.fit.spec.predictors) > 1 else ""
+    seen = "" if alike else f" (in the data, {fixed(share_of_pairs_higher(contrast), 2)} of such pairs)"
     return (
         f"Take one individual where {contrast.category} is {_side(contrast.first)} and one where it is "
-        f"{_side(contrast.second)}{alike}. The first has the higher {contrast.fit.spec.outcome.name} with "
-        f"probability {fixed(contrast.chance_first_is_higher, 2)}. Their difference would lie from "
+        f"{_side(contrast.second)}{alike}. Under the model, the first has the higher "
+        f"{contrast.fit.spec.outcome.name} with probability "
+        f"{fixed(contrast.chance_first_is_higher, 2)}{seen}. Their difference would lie from "
         f"{one.span} ({interval}), while the difference in means lies from {means.span}."
     )
 

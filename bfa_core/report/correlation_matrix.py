@@ -7,6 +7,8 @@ from bfa_core.fits.interval import Interval
 from bfa_core.report.numbers import Estimate, probability
 from bfa_core.wording import listed
 
+WHOLE_TABLE = "Groups and excluded rows do not apply to the matrix."
+
 
 def matrix_estimates(matrix: CorrelationMatrix, interval: Interval) -> dict[tuple[str, str], Estimate]:
     """For the pairs that could be fitted."""

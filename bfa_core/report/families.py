@@ -9,6 +9,7 @@ from bfa_core.arrays import Floats
 from bfa_core.fits.classical import ClassicalTest
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression import RegressionFit
+from bfa_core.models.columns import row_name
 from bfa_core.report.numbers import Estimate, decimals_for, fixed, p_value, plain, probability
 
 
@@ -70,8 +71,9 @@ def family_suggestion(fit: RegressionFit) -> str | None:
     errors = np.abs(residuals / fit.row_sigmas() * outcome.scale)
     usual = 1.4826 * np.median(errors)
     if usual > 1e-9 and (wild := int((errors > (1.5 + stats.norm.isf(0.01 / fit.n)) * usual).sum())):
+        worst = row_name(fit.rows.used[int(errors.argmax())])
+        rows = f"{wild:,} rows, most of all {worst}" if wild > 1 else worst
         return (
-            f"Rows whose {outcome.name} is far from the fit: {wild:,}. The robust family would "
-            "give them little weight."
+            f"{outcome.name} is far from the fit in {rows}. The robust family gives such rows little weight."
         )
     return None

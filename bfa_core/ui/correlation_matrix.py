@@ -9,7 +9,12 @@ import streamlit as st
 from bfa_core.fits.correlation_matrix import MAX_COLUMNS, CorrelationMatrix, correlate_matrix
 from bfa_core.inference.posterior import Progress, no_progress
 from bfa_core.plots.correlation_matrix import matrix_figure
-from bfa_core.report.correlation_matrix import matrix_rows_sentence, matrix_sentence, matrix_table
+from bfa_core.report.correlation_matrix import (
+    WHOLE_TABLE,
+    matrix_rows_sentence,
+    matrix_sentence,
+    matrix_table,
+)
 from bfa_core.ui import text
 from bfa_core.ui.chart import chart
 from bfa_core.ui.dataset import Dataset
@@ -102,6 +107,6 @@ def show_matrix(request: dict[str, Any]) -> None:
         if given or deletion == "listwise":
             notes.append("There it has all its own rows and no adjustment, so its number may differ.")
         if "by" in request or request["exclude"]:
-            notes.append("Groups and excluded rows do not apply to the matrix.")
+            notes.append(WHOLE_TABLE)
         text.caption(" ".join(notes))
         table(matrix_table(matrix, interval))

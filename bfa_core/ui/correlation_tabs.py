@@ -139,6 +139,7 @@ def show_influence(fit: CorrelationFit, lead: str, with_all_rows: Refit) -> None
     st.multiselect(
         "Excluded rows",
         rows,
+        list(excluded),
         format_func=names.__getitem__,
         placeholder="None. Type to find a row",
         help="Exclude a row for a reason, such as a mistake in recording it, and say so when you report.",

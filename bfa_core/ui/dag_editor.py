@@ -8,7 +8,7 @@ from bfa_core.causal import Dag
 from bfa_core.errors import InputError
 from bfa_core.ui import results, text
 from bfa_core.ui.dataset import Dataset
-from bfa_core.ui.settings import setting, settings, widget_state
+from bfa_core.ui.settings import select, setting, settings, widget_state
 from bfa_core.ui.workspace import current_data
 
 KEY = "counterfactuals.dag"
@@ -96,9 +96,14 @@ def _remove(dag: Dag) -> None:
         if title in by_title:
             change_dag(lambda dag: by_title[title][0](dag, *by_title[title][1]))
 
-    state = widget_state("dag.remove", None, picked)
-    st.selectbox(
-        "Arrow or variable to remove", list(by_title), index=None, placeholder="Choose", width=380, **state
+    select(
+        "Arrow or variable to remove",
+        list(by_title),
+        "dag.remove",
+        None,
+        picked,
+        placeholder="Choose",
+        width=380,
     )
     st.button("Remove everything", on_click=change_dag, args=(lambda _: Dag(),))
 
@@ -120,5 +125,5 @@ def edit_as_text(data: Dataset, label: str, key: str = KEY) -> None:
         change_dag(lambda _: Dag.parse(source, known) if source.strip() else Dag(), key)
 
     current = setting(f"{key}.draft", setting(key, "", _is_dag), lambda stored: isinstance(stored, str))
-    st.text_area(label, height=220, width=460, help=_TEXT_HELP, **widget_state(key, current, typed))
+    st.text_area(label, current, height=220, width=460, help=_TEXT_HELP, **widget_state(key, current, typed))
     st.button("Apply", key=f"apply:{key}")  # leaving the box is what applies it

@@ -41,7 +41,8 @@ def show_tests(data: Dataset, dag: Dag, coded: Sequence[str]) -> None:
         results.table(words.implications_table(checked.tests, results.current_interval()))
         text.caption(
             "Two variables are independent, given others, if one says nothing more about the other once "
-            f"those are known. The tests see linear links only. {checked.variables.rows}"
+            f"those are known. The tests see linear links only. For a category with over two levels, "
+            f"the correlation is a size with no sign. {checked.variables.rows}"
         )
 
 

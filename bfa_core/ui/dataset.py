@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from bfa_core.intake import AsCategory, AsNumber, Prepared, Step, Table, prepare, read_table
+from bfa_core.intake import AsCategory, AsNumber, Prepared, RenameColumn, Step, Table, prepare, read_table
 from bfa_core.models.columns import holds_numbers, level_name, row_name
 from bfa_core.ui.long_work import heavy_work
 from bfa_core.ui.memo import Memo
@@ -52,14 +52,22 @@ class Dataset:
     @cached_property
     def usable(self) -> list[str]:
         """The columns with no open question."""
-        blocked = self.table.blocked
+        blocked = set(self.table.blocked)
+        for step in self.steps:
+            if isinstance(step, RenameColumn) and step.column in blocked:
+                blocked.add(step.name)
         return [name for name in self.frame.columns if name not in blocked]
 
     @cached_property
     def roles(self) -> dict[str, str]:
         """Ids and dates, unless the visitor has said what kind of column they are."""
-        declared = {step.column for step in self.steps if isinstance(step, AsNumber | AsCategory)}
-        return {name: role for name, role in self.table.roles.items() if name not in declared}
+        roles: dict[str, str] = dict(self.table.roles)
+        for step in self.steps:
+            if isinstance(step, AsNumber | AsCategory):
+                roles.pop(step.column, None)
+            elif isinstance(step, RenameColumn) and step.column in roles:
+                roles[step.name] = roles.pop(step.column)
+        return roles
 
     @cached_property
     def numbers(self) -> list[str]:

@@ -14,7 +14,7 @@ from bfa_core.ui.examples import EXAMPLES
 from bfa_core.ui.lesson_panel import show_lesson
 from bfa_core.ui.long_work import CANCELLED, cancel_button
 from bfa_core.ui.results import DEFAULT_INTERVAL, INTERVAL_MASSES, Place, download
-from bfa_core.ui.settings import choose, widget_state
+from bfa_core.ui.settings import choose, select
 from bfa_core.ui.text import caption, literal, problem, say, warning
 
 _STYLE = f"<style>{Path(__file__).with_name('style.css').read_text(encoding='utf-8')}</style>"
@@ -34,7 +34,7 @@ def draw_page(page: StreamlitPage, pages: Mapping[str, StreamlitPage]) -> None:
         with header:
             warning(f"Could not restore {'; '.join(lost[:8])}{'; and more' * (len(lost) > 8)}.")
     st.session_state.pop(CANCELLED, None)
-    links.keep_address("frame")
+    links.keep_address("frame", to_top=workspace.take_just_opened())
 
 
 def _draw_frame(title: str, page_name: str) -> Place:
@@ -85,11 +85,13 @@ def _data_picker() -> None:
         names = {workspace.OWN_DATA: _source_name(workspace.OWN_DATA)} | names
     # The key changes with the name, or the box would keep showing the previous upload's.
     key = f"source:{names.get(workspace.OWN_DATA)}"
-    st.selectbox(
+    select(
         "Data in use",
         list(names),
+        key,
+        workspace.current_source(),
+        workspace.switch_to,
         format_func=names.__getitem__,
-        **widget_state(key, workspace.current_source(), workspace.switch_to),
     )
 
     def load() -> None:

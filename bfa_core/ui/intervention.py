@@ -85,7 +85,14 @@ def show_one_row(data: Dataset, fit: DagFit, q: Question) -> None:
         else:
             wanted = number("Row number", f"{PAGE}.row_number", used[0] + 1, step=1.0, width=320)
             place = int(next(iter(np.flatnonzero(used == wanted - 1)), -1))
-        value = choose_value(f"Had {q.x} been", "row", fit.column(q.x), 1, width=320)
+        column = fit.column(q.x)
+        # By default, a level other than the row's own.
+        side = (
+            -1
+            if not isinstance(column, Numeric) and column.at_rows(np.array([place])) == [column.shown[1]]
+            else 1
+        )
+        value = choose_value(f"Had {q.x} been", "row", column, side, width=320)
     if place < 0:
         st.info("That row is not among those used. It may be filtered out, or have a missing value.")
         return

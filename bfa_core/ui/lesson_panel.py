@@ -28,7 +28,7 @@ def show_lesson() -> None:
             f"**Try:** {text.literal(stop.to_try)}  \n**Notice:** {text.literal(stop.to_notice)}",
             width="stretch",
         )
-        with st.container(horizontal=True, width="content", gap="xsmall"):
+        with st.container(horizontal=True, width=210, gap="xsmall", horizontal_alignment="right"):
             if position:
                 st.button("Back", on_click=go_to_stop, args=(name, position - 1))
             if not last:

@@ -40,7 +40,7 @@ LESSONS = {
                 "correlation",
                 _FEW,
                 {},
-                "These are only the people aged 35. Click Sceptical, then drag slider b slowly to the right.",
+                "Only people aged 35. Click Sceptical, then drag b to the right.",
                 "The posterior follows the prior a long way. Eleven rows cannot outvote a firm belief.",
             ),
             _stop(
@@ -156,7 +156,8 @@ LESSONS = {
                 MILK_STEPS,
                 MILK_MODEL | {"tab": "Compare models"},
                 "Both are now in the model. Scroll down to compare the three models, then try weak priors.",
-                "Together, both slopes move well away from zero, in opposite directions.",
+                "Together, both slopes move away from zero in opposite directions, and further with "
+                "weak priors.",
             ),
         ),
     ),
@@ -170,7 +171,7 @@ LESSONS = {
                 (),
                 HEIGHT_MODEL | {"tab": "Individuals"},
                 "Read the difference in mean height (0 is female). Then scroll down to the individuals.",
-                "The means surely differ, yet a random female is taller than a random male about 4 "
+                "The means surely differ, yet a random female is taller than a random male 3 or 4 "
                 "times in 10.",
             ),
             _stop(
@@ -178,7 +179,7 @@ LESSONS = {
                 "categorical",
                 (),
                 HEIGHT_MODEL | {"tab": "Index or indicator"},
-                "Scroll down, and drag the slider for the difference.",
+                "Scroll down to the open tab, and drag its slider, the prior SD of the difference.",
                 "With an indicator, one group starts out less certain than the other, only because "
                 "of how it was coded.",
             ),

@@ -28,6 +28,8 @@ _JS = """export default function ({ data }) {
   clearTimeout(window.addressTimer);
   const update = () => history.replaceState(history.state, "", location.pathname + data.query);
   window.addressTimer = setTimeout(update, 150);
+  // Selecting a tab scrolls to it, which would hide the answer and the lesson of an analysis just opened.
+  if (data.toTop) setTimeout(() => document.querySelector("[data-testid=stMain]").scrollTo(0, 0), 150);
 }"""
 
 
@@ -87,11 +89,11 @@ def follow_link() -> None:
             workspace.not_restored(f"the unknown setting {key}")
 
 
-def keep_address(key: str) -> None:
+def keep_address(key: str, to_top: bool = False) -> None:
     component = st.components.v2.component("address", js=_JS)
     # The count makes the browser act again after a page switch has cleared the address.
     st.session_state["address updates"] = count = st.session_state.get("address updates", 0) + 1
-    component(key=f"address:{key}", data={"query": current_query(), "count": count})
+    component(key=f"address:{key}", data={"query": current_query(), "count": count, "toTop": to_top})
 
 
 def live[**P](draw: Callable[P, None]) -> Callable[P, None]:

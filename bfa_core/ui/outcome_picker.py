@@ -3,9 +3,10 @@
 from bfa_core.models.columns import categories
 from bfa_core.models.outcome import OutcomeChoice, event_last
 from bfa_core.ui.dataset import Dataset
-from bfa_core.ui.settings import choose, choose_optional
+from bfa_core.ui.settings import choose, choose_optional, select, setting, settings
 
 FAMILIES = {"normal": "Normal", "robust": "Robust", "binary": "Yes/no", "count": "Count"}
+PAGES = ("regression", "categorical", "counterfactuals")
 _HELP = (
     "Normal suits most measurements, and Robust those with wild values. Yes/no is for two-valued columns, "
     "which start on it, or successes out of trials. Count is for numbers of events."
@@ -27,7 +28,15 @@ def two_values(data: Dataset, name: str) -> tuple[str, ...]:
 
 def choose_family(page: str, data: Dataset, y: str, label: str = "Family") -> str:
     start = "binary" if two_values(data, y) else "normal"
-    return choose(label, list(FAMILIES), f"{page}.family.{y}", start, format_func=FAMILIES.get, help=_HELP)
+    key, chosen = f"{page}.family.{y}", settings()
+
+    def picked(family: str) -> None:
+        # What kind of outcome a column is holds on every page, but a DAG's nodes have no trials.
+        pages = PAGES if family != "binary" or start == "binary" else (page, *PAGES[:2])
+        chosen.update({f"{one}.family.{y}": family for one in pages})
+
+    value = setting(key, start, tuple(FAMILIES).__contains__)
+    return select(label, list(FAMILIES), key, value, picked, format_func=FAMILIES.get, help=_HELP)
 
 
 def choose_details(page: str, data: Dataset, y: str, family: str) -> OutcomeChoice:

@@ -9,7 +9,7 @@ import streamlit as st
 from bfa_core.intake import DECIMALS, ENCODINGS, SEPARATORS
 from bfa_core.ui import results, text
 from bfa_core.ui.dataset import Dataset
-from bfa_core.ui.settings import widget_state
+from bfa_core.ui.settings import select
 from bfa_core.ui.workspace import change_data
 
 HEADER_LINES_OFFERED = 50
@@ -48,8 +48,15 @@ def _option(data: Dataset, label: str, option: str, names: Mapping[Any, str]) ->
         forget = {"answers": None, "header": None} if option == "sheet" else {}
         change_data(lambda data: data.reread(**{option: value, **forget}))
 
-    state = widget_state(f"read.{option}", used, reread)
-    st.selectbox(label, list(names), format_func=names.__getitem__, placeholder="Automatic", **state)
+    select(
+        label,
+        list(names),
+        f"read.{option}",
+        used,
+        reread,
+        format_func=names.__getitem__,
+        placeholder="Automatic",
+    )
 
 
 def what_was_changed(data: Dataset) -> None:

@@ -80,11 +80,9 @@ def _use_preset(page: str, preset: str | None) -> None:
 
 
 def prior_controls(page: str, priors: Priors, slopes: bool, levels: bool, side_by_side: bool = False) -> None:
-    widths, untouched = PRESETS[priors.preset], priors == Priors(priors.preset)
-    state = widget_state(
-        f"{page}.preset", priors.preset if untouched else None, lambda one: _use_preset(page, one)
-    )
-    st.pills("Priors", list(PRESETS), format_func=str.capitalize, help=_HELP, **state)
+    widths, shown = PRESETS[priors.preset], priors.preset if priors == Priors(priors.preset) else None
+    state = widget_state(f"{page}.preset", shown, lambda one: _use_preset(page, one))
+    st.pills("Priors", list(PRESETS), default=shown, format_func=str.capitalize, help=_HELP, **state)
     sliders = [("SD of slopes", "beta_sd", widths.slope)] if slopes else []
     sliders += [
         ("SD of levels", "alpha_sd", widths.level)

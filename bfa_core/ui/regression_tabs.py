@@ -31,7 +31,7 @@ def show_coefficients(page: str, fit: RegressionFit) -> None:
     # Only on the fitted scale can different coefficients share an axis.
     drawn = fit.draws.iloc[:, : min(fit.spec.design.size + 1, MAX_COEFFICIENTS_DRAWN)]
     title = "Standardised value" if fit.spec.outcome.standardised else "Value"
-    if drawn.shape[1] <= fit.spec.design.size:
+    if drawn.shape[1] < fit.spec.design.size:
         title += f" (the first {MAX_COEFFICIENTS_DRAWN} coefficients)"
     draws = {str(name): values.to_numpy() for name, values in drawn.items()}
     chart(coefficient_figure(draws, results.current_interval(), title), "coefficients")

@@ -33,7 +33,7 @@ def current_interval() -> Interval:
 
 def control_row(widths: Sequence[float]) -> Sequence[Place]:
     """Places for a page's main choices. On a narrow screen they wrap, to keep the answer in sight."""
-    return st.container(key="controls").columns(widths, vertical_alignment="bottom")
+    return st.container(key="controls").columns(widths)
 
 
 def table(frame: pd.DataFrame, name: str = "") -> None:

@@ -26,7 +26,9 @@ def prior_controls() -> None:
             settings()["correlation.a"], settings()["correlation.b"] = PRIOR_PRESETS[name]
 
     preset = next((name for name, values in PRIOR_PRESETS.items() if values == prior), None)
-    st.pills("Prior", list(PRIOR_PRESETS), help=_HELP, **widget_state("preset", preset, use_preset))
+    st.pills(
+        "Prior", list(PRIOR_PRESETS), default=preset, help=_HELP, **widget_state("preset", preset, use_preset)
+    )
     left, right = st.columns(2)
     with left:
         live_slider("a: towards +1", "correlation.a", 1, 0.5, 50, 0.5)

@@ -20,7 +20,11 @@ def settings() -> dict[str, Any]:
 
 
 def widget_state(key: str, value: object, picked: Callable[[Any], None]) -> dict[str, Any]:
-    """Arguments that make a widget show `value`, and pass whatever the visitor picks to `picked`."""
+    """Arguments that make a widget show `value`, and pass whatever the visitor picks to `picked`.
+
+    Give the widget `value` as its default too. One in a closed popover is not yet there to be told, and
+    when it appears it starts on its default and reports that as the visitor's choice.
+    """
     widget = f"widget:{key}"
     # Writing an unchanged value would undo whatever the visitor is typing just now.
     if widget not in st.session_state or st.session_state[widget] != value:
@@ -28,10 +32,22 @@ def widget_state(key: str, value: object, picked: Callable[[Any], None]) -> dict
     return {"key": widget, "on_change": lambda: picked(st.session_state[widget])}
 
 
-def bound(key: str, value: object) -> dict[str, Any]:
-    """Tie a widget to the setting `key`, of the data set that it was drawn for."""
+def select[T](
+    label: str, options: Sequence[T], key: str, value: T | None, picked: Callable[[Any], None], **extra: Any
+) -> Any:
+    """A selectbox for a value that is not a setting of its own."""
+    index = None if value is None else options.index(value)
+    return st.selectbox(literal(label), options, index, **widget_state(key, value, picked), **extra)
+
+
+def _storing(key: str) -> Callable[[Any], None]:
+    """Ties a widget to the setting `key`, of the data set that it was drawn for."""
     chosen = settings()
-    return widget_state(key, value, lambda picked: chosen.update({key: picked}))
+    return lambda picked: chosen.update({key: picked})
+
+
+def _bound(key: str, value: object) -> dict[str, Any]:
+    return widget_state(key, value, _storing(key))
 
 
 def setting(key: str, default: Any, valid: Callable[[Any], object]) -> Any:
@@ -84,17 +100,21 @@ def stored_list[T](key: str, options: Sequence[T], default: Sequence[T] = ()) ->
 
 
 def choose[T](label: str, options: Sequence[T], key: str, default: T | None = None, **extra: Any) -> T:
-    return st.selectbox(literal(label), options, **bound(key, _valid_choice(key, options, default)), **extra)
+    return select(label, options, key, _valid_choice(key, options, default), _storing(key), **extra)
 
 
 def choose_optional(label: str, options: Sequence[str], key: str, **extra: Any) -> str | None:
     value = setting(key, None, lambda stored: stored is None or stored in options)
     # An option of its own, since a box that can be emptied is also emptied by a stray Escape.
-    nothing, chosen = f"({extra.pop('placeholder', 'None').lower()})", settings()
-    state = widget_state(
-        key, value or nothing, lambda picked: chosen.update({key: None if picked == nothing else picked})
+    nothing, store = f"({extra.pop('placeholder', 'None').lower()})", _storing(key)
+    picked = select(
+        label,
+        [nothing, *options],
+        key,
+        value or nothing,
+        lambda one: store(None if one == nothing else one),
+        **extra,
     )
-    picked = st.selectbox(literal(label), [nothing, *options], **state, **extra)
     return None if picked == nothing else picked
 
 
@@ -102,7 +122,7 @@ def choose_several[T](
     label: str, options: Sequence[T], key: str, default: Sequence[T] = (), **extra: Any
 ) -> list[T]:
     value = stored_list(key, options, default)[: extra.get("max_selections")]
-    return st.multiselect(literal(label), options, wrap=True, **bound(key, value), **extra)
+    return st.multiselect(literal(label), options, value, wrap=True, **_bound(key, value), **extra)
 
 
 def switch[T](label: str, options: dict[T, str], key: str, default: T | None = None, **extra: Any) -> T:
@@ -112,41 +132,39 @@ def switch[T](label: str, options: dict[T, str], key: str, default: T | None = N
         literal(label),
         list(options),
         format_func=lambda option: literal(options[option]),
+        default=value,
         required=True,
-        **bound(key, value),
+        **_bound(key, value),
         **extra,
     )
     return next(iter(options)) if picked is None else picked
 
 
 def toggle(label: str, key: str, default: bool = False, **extra: Any) -> bool:
-    return st.toggle(
-        literal(label), **bound(key, setting(key, default, lambda stored: isinstance(stored, bool))), **extra
-    )
+    value = setting(key, default, lambda stored: isinstance(stored, bool))
+    return st.toggle(literal(label), value, **_bound(key, value), **extra)
 
 
 def number(label: str, key: str, default: float, **extra: Any) -> float:
     value = float(
         setting(key, default, between(extra.get("min_value", -LARGEST), extra.get("max_value", LARGEST)))
     )
-    return st.number_input(literal(label), **bound(key, value), format="%.10g", **extra)
+    return st.number_input(literal(label), value=value, **_bound(key, value), format="%.10g", **extra)
 
 
 def optional_number(label: str, key: str, **extra: Any) -> float | None:
     in_range = between(extra.get("min_value", -LARGEST), extra.get("max_value", LARGEST))
     stored = setting(key, None, lambda stored: stored is None or in_range(stored))
     value = None if stored is None else float(stored)
-    return st.number_input(literal(label), value=None, **bound(key, value), format="%.10g", **extra)
+    return st.number_input(literal(label), value=None, **_bound(key, value), format="%.10g", **extra)
 
 
 def show_tabs(tabs: Mapping[str, Callable[[], None]], key: str) -> None:
     """Only the open tab is computed. A problem in it is shown there."""
-    labels, chosen = list(tabs), settings()
+    labels = list(tabs)
     # To Streamlit, tabs with other labels are another widget, which would start on its first tab.
     widget = f"{key}:{'|'.join(labels)}"
-    state = widget_state(
-        widget, _valid_choice(key, labels, None), lambda picked: chosen.update({key: picked})
-    )
+    state = widget_state(widget, _valid_choice(key, labels, None), _storing(key))
     for label, tab in zip(labels, st.tabs(labels, **state), strict=True):
         if tab.open:
             with tab, problems_shown():

@@ -120,7 +120,13 @@ def take_not_restored() -> list[str]:
 
 def take_next_page() -> str | None:
     """The page that the visitor's last action asked for."""
-    return st.session_state.pop("next page", None)
+    if page := st.session_state.pop("next page", None):
+        st.session_state["just opened"] = True
+    return page
+
+
+def take_just_opened() -> bool:
+    return st.session_state.pop("just opened", False)
 
 
 def change_data(change: Callable[[Dataset], Dataset]) -> None:

@@ -14,6 +14,7 @@ FORK = Dag.parse("Z -> X -> Y; Z -> Y; X [exposure] Y [outcome]")  # drawn as n0
 
 
 def statement(dot, start):
+    dot = re.sub(r"\b(n\d+)[sa]+\b", r"\1", dot)  # an id ends in marks of its node's shape
     (line,) = (line for line in dot.splitlines() if line.startswith(f"\t{start} ["))
     return line
 

@@ -16,6 +16,7 @@ from tests.support import AWKWARD_NAMES, example, quick, run_script
 
 CONTENT = b"a,b,g\n1,2,x\n2,1,y\n3,5,x\n"
 STEPS = (
+    intake.RenameColumn("a", "b"),
     intake.Derive("c", "ratio", ("a", "b")),
     intake.AsCategory("a"),
     intake.AsNumber("a", by_order=True),

@@ -4,6 +4,7 @@ import pytest
 from scipy import stats
 
 import bfa_core as bfa
+from bfa_core.fits.classical import share_of_pairs_higher
 from bfa_core.fits.contrasts import contrast
 from tests.support import example
 
@@ -131,3 +132,11 @@ def test_a_variable_group_is_still_covered_beside_a_covariate():
         )
         covered.append(np.quantile(difference, 0.025) < 0 < np.quantile(difference, 0.975))
     assert np.mean(covered) >= 0.9
+
+
+def test_the_share_of_pairs_is_mann_and_whitneys():
+    people = example("Howell1")
+    fit = bfa.regress(people, "height", ["male"], categorical=["male"])
+    women, men = (people["height"][people["male"] == sex] for sex in (0, 1))
+    expected = stats.mannwhitneyu(women, men).statistic / len(women) / len(men)
+    assert share_of_pairs_higher(contrast(fit, "male", ["0"], ["1"])) == pytest.approx(expected)

@@ -76,7 +76,7 @@ class App:
 
     def figures(self):
         """Every chart by name, checked against Plotly's schema."""
-        charts = [json.loads(one.proto.json) for one in self.at.get("bidi_component")]
+        charts = [json.loads(one.proto.json or "{}") for one in self.at.get("bidi_component")]
         specs = {chart["description"][7:]: json.loads(chart["spec"]) for chart in charts if "spec" in chart}
         for spec in specs.values():
             go.Figure(spec)
@@ -89,7 +89,7 @@ class App:
     @property
     def query(self):
         """What the page puts in the browser's address."""
-        sent = [json.loads(one.proto.json) for one in self.at.get("bidi_component")]
+        sent = [json.loads(one.proto.json or "{}") for one in self.at.get("bidi_component")]
         return dict(
             parse_qsl([one["query"] for one in sent if "query" in one][-1][1:], keep_blank_values=True)
         )

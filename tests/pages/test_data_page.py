@@ -1,3 +1,5 @@
+import numpy as np
+import pandas as pd
 import pytest
 
 from bfa_core.ui import dataset
@@ -115,3 +117,30 @@ def test_every_example_button_opens_a_finished_analysis(title):
     app = App("data").set({"data.tab": "Examples"}).click(title)
     assert app.figures()
     assert not app.errors
+
+
+SCALE = ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree"]
+
+
+def numbering(levels):
+    """A file in which stress falls as the answer rises, on the form that numbers the answers."""
+    rng = np.random.default_rng(0)
+    rung = np.arange(100) % 5
+    frame = pd.DataFrame({"How is it?": np.array(levels)[rung], "stress": rng.normal(-rung).round(2)})
+    app = App("data").upload(frame).set({"data.tab": "Prepare"})
+    return app.pick("What would you like to do?", "Treat a column as a number or a category")
+
+
+def test_a_known_scale_is_numbered_from_low_to_high_and_can_be_renamed():
+    app = numbering(SCALE).click("Apply")
+    assert "“Strongly disagree” is 1" in app.text and "“Strongly agree” is 5" in app.text
+    app.pick("What would you like to do?", "Rename a column").pick("New name", "liking").click("Apply")
+    assert "liking and stress is −0.8" in app.open("correlation").text
+
+
+def test_an_unknown_scale_is_not_numbered_until_its_order_is_given():
+    levels = ["nie", "selten", "manchmal", "oft", "immer"]
+    app = numbering(levels).click("Apply")
+    assert "Fill in the choices" in app.text and "None yet" in app.text
+    app.pick("Pick every level, from lowest (1) to highest", levels).click("Apply")
+    assert "How is it? and stress is −0.8" in app.open("correlation").text

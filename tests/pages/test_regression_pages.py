@@ -155,3 +155,13 @@ def test_three_labels_fit_no_family():
         "no family fits"
         in App("regression").pick("Data in use", "penguins.csv").pick("Outcome", "island").errors
     )
+
+
+def test_a_columns_family_holds_on_every_page():
+    app = App("regression").pick("Family", "robust")
+    assert app.open("categorical").widget("Family").value == "robust"
+    assert app.open("counterfactuals").widget("Family of Divorce").value == "robust"
+
+
+def test_the_textbooks_priors_on_unstandardised_columns_are_said_to_drive_the_result():
+    assert "prior is driving" in App("regression").set({"regression.standardize": False}).text

@@ -131,6 +131,7 @@ def test_the_correlation_report_holds_exclusions_and_the_further_views():
     assert "<h2>Matrix" not in report
     app.set({"correlation.tab": "Matrix"}).set({"correlation.tab": "Report and code"})
     assert "<h2>Matrix" in app.downloads["Report"]()
+    assert "<h2>Matrix, of all rows" in app.set({"correlation.group": "South"}).downloads["Report"]()
 
 
 @pytest.mark.parametrize(
