@@ -12,6 +12,7 @@ from bfa_core.arrays import Floats
 from bfa_core.causal import Dag
 from bfa_core.errors import InputError, is_number
 from bfa_core.fits import structural
+from bfa_core.fits.curved import Point, curved_means
 from bfa_core.fits.fit import as_data_tree, summarise
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regress import with_prior_width
@@ -22,8 +23,8 @@ from bfa_core.models.design import Numeric, Setting
 from bfa_core.models.regression import Column, RegressionModel, Variables, data_of
 from bfa_core.models.regression_script import regression_script
 
-# Curved equations are averaged over simulated people for each draw, so they use fewer draws.
-SIMULATED_DRAWS = 1000
+# Curved equations are averaged over people for each draw, so they use this many draws and people.
+FOR_AN_EFFECT, FOR_A_CURVE = (1000, 600), (400, 200)
 
 type Held = Mapping[str, Setting] | None
 
@@ -189,14 +190,9 @@ class DagFit:
                 )
             route = self._adjusted_route(x, on, "direct")
         if not structural.is_linear(route.equations):
-            first, last = (self._set({x: one, **(hold or {})}) for one in (a, b))
-            people, shares = structural.people_for(route.equations, self.n, first, last, change=True)
-            before, after = (
-                structural.simulated_mean(
-                    route.equations, people | first, shares, SIMULATED_DRAWS, self.seed, self._set({x: one})
-                )
-                for one in (a, b)
-            )
+            settings = self._set({x: a, **(hold or {})})
+            points = [Point(settings, self._set({x: one})) for one in (a, b)]
+            before, after = curved_means(route.equations, self.n, points, *FOR_AN_EFFECT, self.seed).T
             return after - before
         last_step = Route({on: route.equations[on]})
         return self._change(last_step, {x: [a, b]}, self._count(route.equations))
@@ -219,9 +215,7 @@ class DagFit:
             return eta + structural.simulate(equation, np.zeros((DRAWS, 1)), values, rng)
 
         individual = structural.run(route.equations, people | self._set(settings), DRAWS, realise)[0]
-        mean = self._means(
-            route, settings, DRAWS if structural.is_linear(route.equations) else SIMULATED_DRAWS // 3
-        )
+        mean = self._means(route, settings, DRAWS, FOR_A_CURVE)
         return Curve(*(np.broadcast_to(one, (len(one), len(settings[x]))) for one in (mean, individual)))
 
     def counterfactual(self, row: object, x: str, value: Setting, on: str, hold: Held = None) -> Floats:
@@ -240,27 +234,21 @@ class DagFit:
         return float(self.column(on).at_rows(place)[0]) + self._change(route, settings)
 
     def _change(self, route: Route, settings: Mapping[str, Setting], count: int = 0) -> Floats:
-        usual = self._count(route.equations) if structural.is_linear(route.equations) else SIMULATED_DRAWS
-        means = self._means(route, settings, count or usual, change=True)
+        means = self._means(route, settings, count or self._count(route.equations), FOR_AN_EFFECT)
         return means[:, -1] - means[:, 0]
 
     def _means(
-        self, route: Route, settings: Mapping[str, Setting], count: int, change: bool = False
+        self, route: Route, settings: Mapping[str, Setting], count: int, if_curved: tuple[int, int]
     ) -> Floats:
         fixed = self._set(settings)
         if structural.is_linear(route.equations):
             averages = {name: structural.average_value(one) for name, one in self.variables.columns.items()}
             return structural.run(route.equations, averages | fixed, count, structural.expectation)[0]
         points = [
-            {name: one[:, [min(point, one.shape[1] - 1)]] for name, one in fixed.items()}
+            Point({name: one[:, [min(point, one.shape[1] - 1)]] for name, one in fixed.items()}, {})
             for point in range(max(one.shape[1] for one in fixed.values()))
         ]
-        people, shares = structural.people_for(route.equations, self.n, points[0], points[-1], change)
-        means = [
-            structural.simulated_mean(route.equations, people | here, shares, count, self.seed)
-            for here in points
-        ]
-        return np.array(means).T
+        return curved_means(route.equations, self.n, points, *if_curved, self.seed)
 
     def _set(self, settings: Mapping[str, Setting]) -> structural.Values:
         for name, setting in settings.items():

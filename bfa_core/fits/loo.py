@@ -45,12 +45,15 @@ def loo(fit: RegressionFit) -> Loo:
     if fit.n <= MAX_ROWS:
         return Loo(*_psis(fit, np.arange(fit.n)))
     errors = (fit.spec.outcome.values - fit.fitted) / fit.row_sigmas()
-    pointwise = _log_likelihood(fit, np.arange(fit.n), *fit.typical)
+    # At any other point, the gap to these very draws' mean would swamp the corrections.
+    pointwise = _log_likelihood(fit, np.arange(fit.n), *fit.at_mean_of(DRAWS))
     # A row's correction grows with its error and with its leverage.
     weight = (1 + errors**2) * fit.spec.unusualness()
     unusual = np.argpartition(-weight, MAX_ROWS // 3)[: MAX_ROWS // 3]
     others = np.delete(np.arange(fit.n), unusual)
-    sample = np.random.default_rng(0).choice(others, MAX_ROWS - len(unusual), replace=False)
+    # Nearly the same rows for every model, so that the sample's error drops out of their differences.
+    shuffled = np.random.default_rng(0).choice(fit.n, MAX_ROWS, replace=False)
+    sample = shuffled[~np.isin(shuffled, unusual)][: MAX_ROWS - len(unusual)]
     checked = np.concatenate([unusual, sample])
     exact, pareto_k = _psis(fit, checked)
     pointwise[others] += (exact[len(unusual) :] - pointwise[sample]).mean()

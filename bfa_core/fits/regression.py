@@ -100,7 +100,7 @@ class RegressionFit(Fit):
     def rows_at(self, rows: Integers, draws: int) -> tuple[Floats, Noise]:
         """The linear predictor and the noise for some of the fitted rows, from about `draws` draws."""
         outcome, groups = self.spec.outcome, self.spec.spread_groups
-        some = slice(None, None, max(1, len(self.draws) // draws))
+        some = self._about(draws)
         eta = outcome.to_own(self.spec.design.times(self.coefficients[some].T, rows).T)
         sigmas = self.sigmas[some] * outcome.scale
         return eta, self.noise(sigmas if groups is None else sigmas[:, groups.codes[rows]], some)
@@ -114,10 +114,20 @@ class RegressionFit(Fit):
     @cached_property
     def typical(self) -> tuple[Floats, Noise]:
         """Every row's linear predictor and noise, at the centre of the posterior."""
-        groups, sigmas = self.spec.spread_groups, np.median(self.sigmas, axis=0) * self.spec.outcome.scale
-        eta = self.spec.outcome.to_own(self.spec.design.times(self.coefficients.mean(axis=0)))
-        nu = None if self.nu is None else np.median(self.nu, keepdims=True)
+        return self._all_rows_at(slice(None), np.median)
+
+    def at_mean_of(self, draws: int) -> tuple[Floats, Noise]:
+        """The same, at the mean of just the draws that `rows_at` uses."""
+        return self._all_rows_at(self._about(draws), np.mean)
+
+    def _all_rows_at(self, some: slice, centre: Callable[..., Floats]) -> tuple[Floats, Noise]:
+        groups, sigmas = self.spec.spread_groups, centre(self.sigmas[some], axis=0) * self.spec.outcome.scale
+        eta = self.spec.outcome.to_own(self.spec.design.times(self.coefficients[some].mean(axis=0)))
+        nu = None if self.nu is None else centre(self.nu[some], keepdims=True)
         return eta, Noise(sigmas if groups is None else sigmas[groups.codes], nu)
+
+    def _about(self, draws: int) -> slice:
+        return slice(None, None, max(1, len(self.draws) // draws))
 
     @cached_property
     def fitted(self) -> Floats:
@@ -203,10 +213,9 @@ class RegressionFit(Fit):
         allowed = {other: at[other] for other in at if other not in fixed}
 
         def marginal(level: object) -> Floats:
-            # Without an interaction, every level puts the rows in the same order.
-            guide = fixed | {
-                name: level if self.spec.formula.partners(name) else self.category(name).levels[0]
-            }
+            # Without an interaction, the levels' rates are in proportion, so the same rows suit all.
+            alike = self.spec.family.name == "count" and not self.spec.formula.partners(name)
+            guide = fixed | {name: self.category(name).levels[0] if alike else level}
             rows, shares = self._kept(("rows", guide, allowed), lambda: self._standard_rows(guide, allowed))
             observed = {other: one.at_rows(rows) for other, one in self.spec.predictors.items()}
             return self.mean_at({**observed, **fixed, name: level}) @ shares

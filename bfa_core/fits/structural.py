@@ -9,9 +9,8 @@ from collections.abc import Callable, Collection, Mapping
 import numpy as np
 
 from bfa_core.arrays import Floats, Integers
-from bfa_core.fits.averaging import stand_in_rows
 from bfa_core.fits.regression import RegressionFit
-from bfa_core.models.design import BLOCK_ROWS, Numeric, Setting
+from bfa_core.models.design import Numeric, Setting
 from bfa_core.models.families import Noise
 from bfa_core.models.outcome import Response
 from bfa_core.models.regression import Column
@@ -19,8 +18,6 @@ from bfa_core.models.regression import Column
 type Values = dict[str, Floats]
 # Turns an equation's linear predictor into an outcome: its expectation, or one individual's.
 type Realise = Callable[[RegressionFit, Floats, Values], Floats]
-
-MIN_PEOPLE, MAX_PEOPLE = 1000, 3000
 
 
 def as_value(column: Column, setting: Setting) -> Floats:
@@ -121,55 +118,3 @@ def expectation(equation: RegressionFit, eta: Floats, values: Values) -> Floats:
 
 def is_linear(equations: Mapping[str, RegressionFit]) -> bool:
     return all(equation.spec.family.linear for equation in equations.values())
-
-
-def people_for(
-    equations: Mapping[str, RegressionFit], n: int, first: Values, last: Values, change: bool
-) -> tuple[Values, Floats | None]:
-    """The people to average over and their shares: every row, repeated if there are few.
-
-    Of many rows, some stand in for all: for the `change` from the first setting to the last, or else for
-    the outcome's level.
-    """
-    causes = other_causes(equations, first)
-    if n <= MAX_PEOPLE or not causes:
-        return observed(causes, np.tile(np.arange(n), -(-MIN_PEOPLE // n))), None
-    guide = np.empty(n)
-    for start in range(0, n, BLOCK_ROWS):
-        rows = np.arange(start, min(start + BLOCK_ROWS, n))
-        block = observed(causes, rows)
-        before, after = (run(equations, block | one, 1, expectation)[0][0] for one in (first, last))
-        guide[rows] = after - before if change else after + before
-    rows, shares = stand_in_rows(guide, 1.0, MAX_PEOPLE)
-    return observed(causes, rows), shares
-
-
-def simulated_mean(
-    equations: Mapping[str, RegressionFit],
-    values: Values,
-    shares: Floats | None,
-    count: int,
-    seed: int,
-    last_step: Values | None = None,
-) -> Floats:
-    """The last equation's expected value, averaged over people by their `shares`, or equally.
-
-    `last_step` changes what it alone sees.
-    """
-    rng, order = np.random.default_rng([seed, 2]), list(equations.values())
-    people = max(one.shape[1] for one in values.values())
-
-    def realise(equation: RegressionFit, eta: Floats, values: Values) -> Floats:
-        # Noise averages out exactly unless a curved equation follows.
-        if all(later.spec.family.linear for later in order[order.index(equation) + 1 :]):
-            return expectation(equation, eta, values)
-        shape = count, max(people, MIN_PEOPLE)
-        if equation.nu is not None:
-            # The exponential of a Student t has no mean, so the observed residuals stand in for its tails.
-            return eta + rng.choice(equation.spec.outcome.values - equation.fitted, shape)
-        return simulate(equation, np.broadcast_to(eta, shape), values, rng)
-
-    result, values = run(equations, values, count, realise)
-    if last_step:
-        result = expectation(order[-1], linear_predictor(order[-1], values | last_step, count), values)
-    return np.average(result, axis=1, weights=shares)

@@ -20,8 +20,10 @@ SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross")
 def interval_trace(
     draws: Mapping[str, ArrayLike], places: ArrayLike, interval: Interval, name: str, style: int = 0
 ) -> Trace:
-    values = np.array(list(draws.values())).T
-    (lower, upper), median = interval.of(values), np.median(values, axis=0)
+    # One by one, since they may come from fits with different numbers of draws.
+    lower, upper, median = np.array(
+        [(*interval.of(one), np.median(np.asarray(one))) for one in draws.values()]
+    ).T
     colour = GROUPS[style % len(GROUPS)]
     bars = {
         "array": upper - median,

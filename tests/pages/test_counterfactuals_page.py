@@ -73,3 +73,21 @@ def test_the_data_can_object_and_choose_between_rivals():
     assert "contradict 1 of 1 implied independence: that Y is independent of Z, given X" in app.text
     app.set({"counterfactuals.tab": "Rival DAG"}).click("Keep my DAG")
     assert "contradict the rival, and not your DAG" in add_arrow(app, "Z", "Y").text
+
+
+def test_a_total_and_a_direct_effect_from_fits_with_different_numbers_of_draws():
+    """A mediator with three levels has no equation, which leaves the total effect to a regression on x
+    alone.
+    """
+    rng = np.random.default_rng(0)
+    x, m = rng.standard_normal(90), np.array(["a", "b", "c"] * 30)
+    app = App().upload(pd.DataFrame({"x": x, "m": m, "y": x + (m == "a") + rng.standard_normal(90)}))
+    app.settings["counterfactuals.dag"] = "x -> m -> y; x -> y"
+    assert (
+        len(
+            app.open("counterfactuals").figures()["total, direct and indirect effect"]["layout"]["yaxis"][
+                "ticktext"
+            ]
+        )
+        == 2
+    )
