@@ -19,7 +19,9 @@ BARE = [
     *("--server.address", "127.0.0.1", "--browser.gatherUsageStats", "false"),
 ]
 PAGES = ["Correlation", "Multiple Regression", "Categorical", "Counterfactuals"]
-SIMULATED_DAG = "site -> dose -> age -> score; dose -> score; dose [exposure]"
+SIMULATED_DAG = (
+    "site -> dose -> age -> score; dose -> score; dose -> cured <- age; dose [exposure]; score [outcome]"
+)
 FAMILIES = {
     "robust": {"Family": "Robust"},
     "yes/no": {"Outcome": "cured"},
@@ -29,6 +31,7 @@ OTHER_MODELS = {
     "Correlation": {"4 groups": {"Group by": "site"}},
     "Multiple Regression": FAMILIES,
     "Categorical": FAMILIES,
+    "Counterfactuals": {"yes/no": {"And watch": "cured"}},
 }
 DRAWN = ".js-plotly-plot .scatterlayer .trace"
 

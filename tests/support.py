@@ -7,6 +7,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from hypothesis import settings
 
@@ -14,6 +15,42 @@ from bfa_core.export.files import script_bundle
 
 ROOT = Path(__file__).parent.parent
 AWKWARD_NAMES = ["Größe (cm)", "身長", "km/h", "a:b", "sigma", "$x$", "<b>y", "=1+1", "![](a.png)"]
+HARD_NAMES = [
+    *AWKWARD_NAMES,
+    'say "hi"',
+    "a\\b",
+    "end\\",
+    'a\\"b',
+    "two\nlines",
+    "two lines",
+    "node",
+    "graph",
+]
+DAG_PIECES = [
+    *'abc{}[]=,;"\\\n-#',
+    "->",
+    "<-",
+    "<->",
+    "dag",
+    "graph",
+    "pos",
+    "column",
+    "e",
+    "o",
+    "u",
+    '"1,2"',
+]
+# Each makes a column of n values.
+MAKERS = [
+    lambda rng, n: rng.normal(size=n),
+    lambda rng, n: rng.standard_cauchy(n) * 10.0 ** rng.integers(-12, 12),
+    lambda rng, n: rng.poisson(1, n),
+    lambda rng, n: rng.integers(2, size=n),
+    lambda rng, n: np.where(rng.random(n) < 0.4, np.nan, rng.normal(size=n)),
+    lambda rng, n: rng.choice(AWKWARD_NAMES[: rng.integers(1, 5)], n),
+    lambda rng, n: np.arange(n),
+    lambda rng, n: np.ones(n),
+]
 quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)
 
 

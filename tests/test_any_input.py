@@ -18,9 +18,7 @@ from hypothesis import strategies as st
 
 import bfa_core as bfa
 from bfa_core.inference.posterior import COMPILING
-from tests.causal.test_text import HARD_NAMES, PIECES
-from tests.pages.test_any_input import MAKERS
-from tests.support import quick
+from tests.support import DAG_PIECES, HARD_NAMES, MAKERS, quick
 
 TEXT_NAMES = [*HARD_NAMES, "", " ", "1", "nan", "chain", "alpha", "x", "y", "a=b", "a, b", "'''", "km∕h"]
 NAMES = [*TEXT_NAMES, 0, 1, 2.5, ("a", "b"), pd.Timestamp("2020-01-01")]
@@ -314,7 +312,7 @@ def diagram(rng, names):
         return ""
     text = dag.to_text()
     place = rng.integers(len(text))
-    return rarely(rng, pick(rng, [dag, text]), [text[:place] + pick(rng, PIECES) + text[place:]])
+    return rarely(rng, pick(rng, [dag, text]), [text[:place] + pick(rng, DAG_PIECES) + text[place:]])
 
 
 @examples(200)

@@ -6,19 +6,7 @@ from hypothesis import strategies as st
 
 from bfa_core.causal import MAX_NODES, Dag
 from bfa_core.errors import InputError
-from tests.support import AWKWARD_NAMES, quick
-
-HARD_NAMES = [
-    *AWKWARD_NAMES,
-    'say "hi"',
-    "a\\b",
-    "end\\",
-    'a\\"b',
-    "two\nlines",
-    "two lines",
-    "node",
-    "graph",
-]
+from tests.support import DAG_PIECES, HARD_NAMES, quick
 
 EXPORT = """dag {
 bb="-3,-0.5,2,1.2"
@@ -166,11 +154,8 @@ def test_any_names_survive_a_round_trip(names, position):
     assert Dag.parse(dag.to_text(), known=dag.observed) == dag
 
 
-PIECES = [*'abc{}[]=,;"\\\n-#', "->", "<-", "<->", "dag", "graph", "pos", "column", "e", "o", "u", '"1,2"']
-
-
 @settings(quick, max_examples=500)
-@given(st.text() | st.lists(st.sampled_from(PIECES), max_size=14).map(" ".join))
+@given(st.text() | st.lists(st.sampled_from(DAG_PIECES), max_size=14).map(" ".join))
 def test_any_text_gives_a_dag_or_a_message_with_a_place(text):
     try:
         dag = Dag.parse(text)

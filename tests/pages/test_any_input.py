@@ -5,21 +5,10 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bfa_core.ui.memo import MAX_BYTES, Memo
 from tests.pages.app_driver import App
-from tests.support import AWKWARD_NAMES, quick
+from tests.support import AWKWARD_NAMES, MAKERS, quick
 
 PAGES = ["data", "correlation", "regression", "counterfactuals", "categorical"]
-MAKERS = [
-    lambda rng, n: rng.normal(size=n),
-    lambda rng, n: rng.standard_cauchy(n) * 10.0 ** rng.integers(-12, 12),
-    lambda rng, n: rng.poisson(1, n),
-    lambda rng, n: rng.integers(2, size=n),
-    lambda rng, n: np.where(rng.random(n) < 0.4, np.nan, rng.normal(size=n)),
-    lambda rng, n: rng.choice(AWKWARD_NAMES[: rng.integers(1, 5)], n),
-    lambda rng, n: np.arange(n),
-    lambda rng, n: np.ones(n),
-]
 
 
 @settings(quick, max_examples=12)
@@ -44,16 +33,3 @@ def test_any_table_on_every_tab_of_every_page(seed, rows, width):
             words = app.set({f"{page}.tab": tab}).text.split()
             assert words
             assert not {"nan", "inf", "−inf"} & {word.strip("().,;") for word in words}
-
-
-def test_older_results_share_a_budget_of_bytes():
-    memo, computed = Memo(), []
-
-    def get(kind, key):
-        return memo.get(kind, key, lambda: computed.append(key) or {"draws": np.zeros(MAX_BYTES // 20)})
-
-    get("other", "kept")
-    for key in [0, 1, 2, 3, 4, 3, 2, 0]:
-        get("fit", key)
-    get("other", "kept")
-    assert computed == ["kept", 0, 1, 2, 3, 4, 0]

@@ -76,9 +76,7 @@ def test_the_data_can_object_and_choose_between_rivals():
 
 
 def test_a_total_and_a_direct_effect_from_fits_with_different_numbers_of_draws():
-    """A mediator with three levels has no equation, which leaves the total effect to a regression on x
-    alone.
-    """
+    """A mediator with three levels has no equation, so each effect gets a regression of its own."""
     rng = np.random.default_rng(0)
     x, m = rng.standard_normal(90), np.array(["a", "b", "c"] * 30)
     app = App().upload(pd.DataFrame({"x": x, "m": m, "y": x + (m == "a") + rng.standard_normal(90)}))
