@@ -59,8 +59,9 @@ def view_ms(page, name):
 
 
 def views():
-    with chromium() as browser, beside_a_bare_page(browser) as (page, bare):
+    with chromium() as browser, beside_a_bare_page(browser) as (page, time_bare):
         for data in each_data_set(page):
+            bare = time_bare()
             for name in VIEWS:
                 ours = view_ms(page, name)
                 report(f"Open {name}, {data}", f"{ours:.0f} ms", f"{bare:.0f} ms", ours / bare, "at most 8")

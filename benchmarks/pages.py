@@ -44,7 +44,7 @@ TIME_REPAINT = """() => { window.repainted = new Promise(resolve => {
         if (!pressed || !changes.some(change => change.target.closest?.(CHARTS))) return;
         requestAnimationFrame(() => setTimeout(() => { painted = performance.now() }));
         clearTimeout(quiet);
-        quiet = setTimeout(() => { watcher.disconnect(); resolve(painted - pressed) }, 600);
+        quiet = setTimeout(() => { watcher.disconnect(); resolve(painted - pressed) }, 450);
     });
     watcher.observe(document.body, {subtree: true, childList: true, attributeFilter: ["d"]});
 }) }"""
@@ -67,7 +67,7 @@ def repaint_ms(page):
     (slider := page.locator("input[type=range]").first).focus()
     has_room = slider.evaluate("one => Number(one.value) < 0.7 * one.max")
     times = []
-    for _ in range(13):
+    for _ in range(11):
         page.evaluate(TIME_REPAINT)
         page.keyboard.press("ArrowRight" if has_room else "ArrowLeft")
         times.append(page.evaluate("window.repainted"))
@@ -85,14 +85,12 @@ def simulated_file(rows):
 
 @contextmanager
 def beside_a_bare_page(browser):
-    """A page with the dashboard, and the bare page's repaint time in the same browser."""
-    page = browser.new_page(viewport={"width": 1280, "height": 720})
-    with served(BARE, cwd=tempfile.gettempdir()) as address:
+    """A page with the dashboard, and a function that times the bare page's repaint in the same browser."""
+    page, bare = (browser.new_page(viewport={"width": 1280, "height": 720}) for _ in range(2))
+    with served(BARE, cwd=tempfile.gettempdir()) as bare_address, served(BFA) as address:
+        bare.goto(bare_address)
         page.goto(address)
-        bare = repaint_ms(page)
-    with served(BFA) as address:
-        page.goto(address)
-        yield page, bare
+        yield page, lambda: repaint_ms(bare)
 
 
 def each_data_set(page):
@@ -111,6 +109,8 @@ def each_model(page, title, uploaded):
         for label, option in choices.items():
             pick(page, label, option)
         yield f"{title}, {name}"
+        if name == "robust":
+            pick(page, "Family", "Normal")  # or the column would stay robust on the next page
 
 
 def main():
@@ -119,9 +119,10 @@ def main():
         ours, bare = np.median(launches, axis=0)
         report("Launch to first result", f"{ours:.2f} s", f"{bare:.2f} s", ours / bare, "at most 2, aim 1.3")
 
-        with beside_a_bare_page(browser) as (page, bare):
+        with beside_a_bare_page(browser) as (page, time_bare):
             for data in each_data_set(page):
                 for title in sys.argv[1:] or PAGES:
+                    bare = time_bare()  # again and again, since a machine's speed drifts
                     for model in each_model(page, title, "rows" in data):
                         ours, measure = repaint_ms(page), f"Slider to repaint: {model}, {data}"
                         report(measure, f"{ours:.0f} ms", f"{bare:.0f} ms", ours / bare, "at most 2, aim 1.3")

@@ -9,15 +9,19 @@ from tests.driver import BFA, chromium, served, type_dag, upload
 CHART_BYTES = (
     "[...document.querySelectorAll('.figure')].reduce((sum, plot) => sum + (plot.spec?.length ?? 0), 0)"
 )
+# A quick run can end before the page shows it as running, so this also waits for new elements.
 WATCH = """() => {
     window.finished = false;
     const app = document.querySelector("[data-test-script-state]");
-    const watcher = new MutationObserver(() => {
-        if (app.dataset.testScriptState !== "notRunning") return;
+    const ELEMENT = ".stElementContainer";
+    const isElement = node => node.matches?.(ELEMENT) || node.querySelector?.(ELEMENT);
+    const watcher = new MutationObserver(changes => {
+        const ran = changes.some(one => one.attributeName || [...one.addedNodes].some(isElement));
+        if (!ran || app.dataset.testScriptState !== "notRunning") return;
         watcher.disconnect();
         requestAnimationFrame(() => setTimeout(() => { window.finished = true }));
     });
-    watcher.observe(app, {attributeFilter: ["data-test-script-state"]});
+    watcher.observe(app, {subtree: true, childList: true, attributeFilter: ["data-test-script-state"]});
 }"""
 
 
@@ -25,7 +29,7 @@ def seconds_after(page, control):
     page.evaluate(WATCH)
     started = time.perf_counter()
     control.click(no_wait_after=True)
-    page.wait_for_function("window.finished", timeout=600_000)
+    page.wait_for_function("window.finished", timeout=120_000)
     return time.perf_counter() - started
 
 
