@@ -36,7 +36,8 @@ OTHER_MODELS = {
 DRAWN = ".js-plotly-plot .scatterlayer .trace"
 
 # Resolves to the time from the key press to the frame after the last change to any chart.
-TIME_REPAINT = """() => { window.repainted = new Promise(resolve => {
+TIME_REPAINT = """() => { window.repainted = new Promise((resolve, reject) => {
+    setTimeout(() => reject(new Error("No chart changed.")), 20000);
     const CHARTS = ".js-plotly-plot, .stGraphVizChart";
     let pressed, painted, quiet;
     addEventListener("keydown", event => { pressed = event.timeStamp }, {once: true, capture: true});
@@ -64,12 +65,12 @@ def launch_seconds(browser, command, charts):
 def repaint_ms(page):
     page.wait_for_selector(DRAWN, state="attached")
     settle(page)
-    (slider := page.locator("input[type=range]").first).focus()
+    slider = page.locator("input[type=range]").first
     has_room = slider.evaluate("one => Number(one.value) < 0.7 * one.max")
     times = []
     for _ in range(11):
         page.evaluate(TIME_REPAINT)
-        page.keyboard.press("ArrowRight" if has_room else "ArrowLeft")
+        slider.press("ArrowRight" if has_room else "ArrowLeft")
         times.append(page.evaluate("window.repainted"))
     return median(times[2:])
 

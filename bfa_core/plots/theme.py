@@ -33,6 +33,7 @@ def figure(traces: list[Trace], *, height: int = 340, **layout: Any) -> go.Figur
         "margin": {"l": 16, "r": 16, "t": 32, "b": 46},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "hovermode": "closest",
+        "hoverlabel": {"bgcolor": "#ffffff", "bordercolor": DATA, "font": {"color": "#31333f"}},
         "template": {"layout": {}},
         "font": {"family": '"Source Sans", Arial, sans-serif', "size": 13, "color": "#31333f"},
     }
