@@ -214,7 +214,7 @@ class DagFit:
             # Points share their noise, so that the band comes out smooth.
             return eta + structural.simulate(equation, np.zeros((DRAWS, 1)), values, rng)
 
-        individual = structural.run(route.equations, people | self._set(settings), DRAWS, realise)[0]
+        individual = structural.run(route.equations, people | self._set(settings), DRAWS, realise)
         mean = self._means(route, settings, DRAWS, FOR_A_CURVE)
         return Curve(*(np.broadcast_to(one, (len(one), len(settings[x]))) for one in (mean, individual)))
 
@@ -243,7 +243,7 @@ class DagFit:
         fixed = self._set(settings)
         if structural.is_linear(route.equations):
             averages = {name: structural.average_value(one) for name, one in self.variables.columns.items()}
-            return structural.run(route.equations, averages | fixed, count, structural.expectation)[0]
+            return structural.run(route.equations, averages | fixed, count, structural.expectation)
         points = [
             Point({name: one[:, [min(point, one.shape[1] - 1)]] for name, one in fixed.items()}, {})
             for point in range(max(one.shape[1] for one in fixed.values()))

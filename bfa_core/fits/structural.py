@@ -101,15 +101,13 @@ def as_parent(equation: RegressionFit, result: Floats) -> Floats:
     return np.stack([1 - result, result] if column.position(outcome.event) else [result, 1 - result], axis=-1)
 
 
-def run(
-    equations: Mapping[str, RegressionFit], values: Values, count: int, realise: Realise
-) -> tuple[Floats, Values]:
-    """Each equation in turn. Returns the last one's result, and every variable's value."""
+def run(equations: Mapping[str, RegressionFit], values: Values, count: int, realise: Realise) -> Floats:
+    """Each equation in turn. Returns the last one's result."""
     values = dict(values)
     for name, equation in equations.items():
         result = realise(equation, linear_predictor(equation, values, count), values)
         values[name] = as_parent(equation, result)
-    return result, values
+    return result
 
 
 def expectation(equation: RegressionFit, eta: Floats, values: Values) -> Floats:
