@@ -9,11 +9,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-import pandas as pd
 from pydantic import TypeAdapter
 
 from bfa_core import intake
 from bfa_core.errors import InputError
+from bfa_core.export.earlier_reading import fingerprint
 from bfa_core.export.files import zipped
 from bfa_core.intake import Step
 
@@ -35,8 +35,6 @@ STEP_KINDS: dict[str, type[Step]] = {
     "keep_complete": intake.KeepComplete,
     "derive": intake.Derive,
 }
-# Questions that a file may be asked now but was not when it was saved, with the answer that was assumed then.
-ONCE_ASSUMED = {"decimal": ".", **{f"code:{code}": "value" for code in range(-9, 0)}}
 
 
 @dataclass(frozen=True)
@@ -92,18 +90,6 @@ def _require_plain(value: object, depth: int = 0) -> None:
     elif isinstance(value, dict | list):
         for part in [*value, *value.values()] if isinstance(value, dict) else value:
             _require_plain(part, depth + 1)
-
-
-def fingerprint(frame: pd.DataFrame) -> str:
-    """A digest of the table as read, which shows whether another release reads the file in the same way."""
-    digest = hashlib.sha256()
-    for name, values in frame.items():
-        if not pd.api.types.is_numeric_dtype(values):
-            codes, labels = pd.factorize(values)
-            digest.update(json.dumps(list(map(str, labels))).encode())
-            values = pd.Series(codes)
-        digest.update(json.dumps(name).encode() + values.to_numpy("<f8", na_value=-1e300).tobytes())
-    return digest.hexdigest()
 
 
 def save(

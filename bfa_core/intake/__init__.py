@@ -14,6 +14,7 @@ from bfa_core.intake.export import to_csv
 from bfa_core.intake.limits import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES
 from bfa_core.intake.numerals import DECIMALS
 from bfa_core.intake.preparation import Prepared, prepare
+from bfa_core.intake.previews import Preview, preview
 from bfa_core.intake.profiles import profile
 from bfa_core.intake.reader import read_table
 from bfa_core.intake.scales import likely_order
@@ -52,6 +53,7 @@ __all__ = [
     "KeepRange",
     "OrderLevels",
     "Prepared",
+    "Preview",
     "Question",
     "RenameColumn",
     "RenameLevels",
@@ -61,6 +63,7 @@ __all__ = [
     "derived_name",
     "likely_order",
     "prepare",
+    "preview",
     "profile",
     "read_table",
     "to_csv",

@@ -67,16 +67,15 @@ def _missing_labels(spellings: list[str], column: str, review: Review, words: se
             for other in others
             if other.isalpha()
         )
-        if (is_logical or (label in words and not is_plausible)) and f"label:{label}" not in review.answers:
-            review.tell(f"{quoted(label)} was read as missing.", column)
-            missing.add(label)
-            continue
-        answers[label] = review.ask(
+        is_assumed = is_logical or (label in words and not is_plausible)
+        answers[label] = (review.assume if is_assumed else review.ask)(
             f"label:{label}",
             f"{quoted(label)} may be a label or may mark a missing value. Which is it?",
             {"missing": f"{label} means missing", "label": f"{label} is a label"},
             column,
         )
+        if is_assumed and answers[label] == "missing":
+            review.tell(f"{quoted(label)} was read as missing.", column)
     if None in answers.values():
         return None
     return missing | {label for label, answer in answers.items() if answer == "missing"}
@@ -89,17 +88,16 @@ def _merge_spellings(counts: dict[str, int], column: str, review: Review) -> dic
         groups[unicodedata.normalize("NFC", " ".join(label.casefold().split()))].append(label)
     varied = [group for group in groups.values() if len(group) > 1]
     doubtful = [group for group in varied if any(map(_CASE_MATTERS.fullmatch, group))]
-    if doubtful or (varied and "case" in review.answers):
-        answer = review.ask(
+    if varied:
+        answer = (review.ask if doubtful else review.assume)(
             "case",
-            f"labels such as {quoted_list((doubtful or varied)[0])} differ only in letter case. "
+            f"labels such as {quoted_list((doubtful or varied)[0])} differ only in letter case or spacing. "
             "Are they the same?",
-            {"keep": "They are different labels", "merge": "Merge them"},
+            {"merge": "Merge them", "keep": "They are different labels"},
             column,
         )
         if answer != "merge":
             return None if answer is None else {label: label for label in counts}
-    if varied:
         merges = [f"{quoted_list(group[1:], most=3)} into {quoted(group[0])}" for group in varied]
         review.tell(f"spellings were merged: {listed(merges, most=3)}.", column)
     return {label: group[0] for group in groups.values() for label in group}

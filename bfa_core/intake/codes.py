@@ -25,11 +25,15 @@ def _key(code: str) -> str:
     return f"code:{code}"
 
 
+def _choices(code: str) -> dict[str, str]:
+    return {"value": f"{code} is a real value", "missing": f"{code} means missing"}
+
+
 def ask_about_code(text: str, column: str, review: Review) -> str | None:
     return review.ask(
         _key(text),
         f"{text} stands apart from the other values and looks like a code for a missing value. Is it?",
-        {"missing": f"{text} means missing", "value": f"{text} is a real value"},
+        dict(reversed(_choices(text).items())),
         column,
     )
 
@@ -45,6 +49,10 @@ def settle_codes(
     for code in sorted({*_suspected_codes(values), *_survey_codes(values), *also}):
         if signed and code < 0 and _key(number_text(code)) not in review.answers:
             unasked.append(code)
+            text = number_text(code)
+            review.assume(
+                _key(text), f"{text} may be a code for a missing value. Is it?", _choices(text), column
+            )
             continue
         answer = ask_about_code(number_text(code), column, review)
         settled &= answer is not None

@@ -23,18 +23,24 @@ def read_delimited(
 ) -> tuple[Grid, str]:
     """The grid, and the encoding that was used."""
     data, encoding = as_utf8(data, encoding)
+    data = data.rstrip(b"\x1a")  # Old programs end a text file with this.
     if not data or data.isspace():
         raise InputError(EMPTY_FILE)
-    if hint := _EXCEL_HINT.match(data):
-        data, separator = data[hint.end() :], separator or hint[1].decode(errors="replace")
+    if (null := data.find(b"\0")) >= 0:
+        line = data.count(b"\n", 0, null) + 1
+        raise InputError(f"Line {line} holds bytes that are not text. Choose the encoding, or save it again.")
     if separator is None:
-        separator = _find_separator(data, review)
-    elif len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
+        separator = find_separator(data, review)
+    if hint := _EXCEL_HINT.match(data):
+        data = data[hint.end() :]
+    if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
         raise InputError(f"{quoted(separator)} cannot be the separator. Give one character, such as ; or |.")
     return split(data, separator), encoding
 
 
-def _find_separator(data: bytes, review: Review) -> str:
+def find_separator(data: bytes, review: Review) -> str:
+    if hint := _EXCEL_HINT.match(data):
+        return hint[1].decode(errors="replace")
     # A very wide table needs a larger sample to show a few lines.
     size = _SAMPLE_SIZE if data.count(b"\n", 0, _SAMPLE_SIZE) > 5 else 50 * _SAMPLE_SIZE
     sample = with_plain_line_ends(data[:size]).decode(errors="ignore")

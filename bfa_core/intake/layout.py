@@ -42,6 +42,7 @@ def find_table(grid: Grid, header: int | None, review: Review) -> Layout:
         and len(below)
         and top.is_second_header(below[0])
     ):
+        _ask_about_units_row(grid, below[0], review)
         start = int(below[0])
     _set_aside(grid, rows[: np.searchsorted(rows, start)], "above the table", review)
     body = rows[np.searchsorted(rows, start + has_names) :]
@@ -127,15 +128,19 @@ def _without_extra_headers(
         and "--" in _cells(grid, body[0])
     ):
         body = _without(grid, body, body[:1], "as a rule under the names", review)
-    if len(body) > 1 and top.is_second_header(body[0]):
-        question = (
-            f"The row under the column names ({_cells(grid, body[0])}) looks like units, descriptions "
-            "or the real names, not data. Which is it?"
-        )
-        choices = {"drop": "Set it aside", "keep": "It is data", "names": "It holds the column names"}
-        if review.ask("units row", question, choices) != "keep":
-            body = _without(grid, body, body[:1], "as units or descriptions", review)
+    is_doubtful = len(body) > 1 and top.is_second_header(body[0])
+    if is_doubtful and _ask_about_units_row(grid, body[0], review) != "keep":
+        body = _without(grid, body, body[:1], "as units or descriptions", review)
     return body, ()
+
+
+def _ask_about_units_row(grid: Grid, row: int, review: Review) -> str | None:
+    return review.ask(
+        "units row",
+        f"The row under the column names ({_cells(grid, row)}) looks like units, descriptions "
+        "or the real names, not data. Which is it?",
+        {"drop": "Set it aside", "keep": "It is data", "names": "It holds the column names"},
+    )
 
 
 def _without_second_table(grid: Grid, top: Top, body: np.ndarray, review: Review) -> np.ndarray:

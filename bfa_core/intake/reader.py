@@ -70,7 +70,7 @@ def read_table(
         notices=review.notices(),
         set_aside=tuple(sorted(review.set_aside, key=lambda aside: aside.line)),
         questions=review.questions(list(columns)),
-        answered=tuple(review.answered.items()),
+        settled=review.settled(list(columns)),
         roles={key: role for key, (_, role) in columns.items() if role},
         labels=labels,
         format=used,

@@ -14,6 +14,7 @@ MAX_SET_ASIDE = 100
 class _Doubt:
     text: str
     choices: Mapping[str, str]
+    answer: str | None
     columns: list[str] = field(default_factory=list)  # Empty for a doubt about the whole table.
 
 
@@ -23,9 +24,9 @@ class Review:
     def __init__(self, answers: Mapping[str, str]) -> None:
         self.answers = answers
         self.set_aside: list[SetAside] = []
-        self.answered: dict[str, str] = {}
         self._remarks: dict[str, list[str]] = {}
-        self._doubts: dict[str, _Doubt] = {}
+        self._open: dict[str, _Doubt] = {}
+        self._settled: dict[str, _Doubt] = {}
 
     def tell(self, text: str, column: str | None = None) -> None:
         """With a column, `text` continues the sentence 'In “column”, ...'."""
@@ -36,33 +37,46 @@ class Review:
     def ask(self, key: str, text: str, choices: Mapping[str, str], column: str | None = None) -> str | None:
         """The user's answer, or None while the question is open. `choices` maps values to labels."""
         answer = self.answers.get(key)
-        if answer is None:
-            doubt = self._doubts.setdefault(key, _Doubt(text, choices))
-            if column is not None:
-                doubt.columns.append(column)
-        elif answer not in choices:
-            raise InputError(
-                f"{quoted(answer)} does not answer the question {quoted(key)}. "
-                f"The choices are {quoted_list(list(choices), most=20)}."
-            )
-        else:
-            self.answered[_sentence(text, [column] if column else [])] = choices[answer]
+        self._record(key, _Doubt(text, choices, answer), column)
         return answer
+
+    def assume(self, key: str, text: str, choices: Mapping[str, str], column: str | None = None) -> str:
+        """Like `ask`, but the first choice is so likely that it holds until the user gives another."""
+        answer = self.answers.get(key, next(iter(choices)))
+        self._record(key, _Doubt(text, choices, answer), column)
+        return answer
+
+    def _record(self, key: str, doubt: _Doubt, column: str | None) -> None:
+        if doubt.answer is not None and doubt.answer not in doubt.choices:
+            raise InputError(
+                f"{quoted(doubt.answer)} does not answer the question {quoted(key)}. "
+                f"The choices are {quoted_list(list(doubt.choices), most=20)}."
+            )
+        shared = (self._open if doubt.answer is None else self._settled).setdefault(key, doubt)
+        if column is not None:
+            shared.columns.append(column)
 
     def notices(self) -> tuple[str, ...]:
         return tuple(_sentence(text, columns) for text, columns in self._remarks.items())
 
     def questions(self, all_columns: Sequence[str]) -> tuple[Question, ...]:
         # Until the sheet is chosen, any other question may be about the wrong table.
-        doubts = {"sheet": self._doubts["sheet"]} if "sheet" in self._doubts else self._doubts
-        return tuple(
-            Question(
-                key,
-                _sentence(doubt.text, doubt.columns),
-                tuple(doubt.columns or all_columns),
-                tuple(Choice(value, label) for value, label in doubt.choices.items()),
-            )
-            for key, doubt in doubts.items()
+        keys = ["sheet"] if "sheet" in self._open else self._open
+        return tuple(self._question(key, self._open[key], all_columns) for key in keys)
+
+    def settled(self, all_columns: Sequence[str]) -> tuple[Question, ...]:
+        """A key that is assumed for one column and open for another is listed only as open."""
+        keys = [key for key in self._settled if key not in self._open]
+        return tuple(self._question(key, self._settled[key], all_columns) for key in keys)
+
+    def _question(self, key: str, doubt: _Doubt, all_columns: Sequence[str]) -> Question:
+        return Question(
+            key,
+            message=_sentence(doubt.text, doubt.columns),
+            columns=tuple(doubt.columns or all_columns),
+            choices=tuple(Choice(value, label) for value, label in doubt.choices.items()),
+            answer=doubt.answer,
+            assumed=doubt.answer is not None and key not in self.answers,
         )
 
 

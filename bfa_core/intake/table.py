@@ -17,12 +17,14 @@ class Choice:
 
 @dataclass(frozen=True)
 class Question:
-    """A doubt that only the user can settle, by reading again with `answers={key: choice.value}`."""
+    """A doubt that the user settles, or overrules, by reading again with `answers={key: choice.value}`."""
 
     key: str
     message: str
     columns: tuple[str, ...]
     choices: tuple[Choice, ...]
+    answer: str | None = None  # The value in force, once it is settled.
+    assumed: bool = False  # Whether the reader chose that answer by itself.
 
     def __str__(self) -> str:
         return self.message
@@ -59,7 +61,7 @@ class Table:
     notices: tuple[str, ...]
     set_aside: tuple[SetAside, ...]
     questions: tuple[Question, ...]
-    answered: tuple[tuple[str, str], ...]  # each settled question, with the label of its answer
+    settled: tuple[Question, ...]  # What was answered, and what was assumed and can be overruled.
     roles: Mapping[str, Role]
     labels: Mapping[str, str]
     format: Format
@@ -68,3 +70,13 @@ class Table:
     def blocked(self) -> frozenset[str]:
         """The columns that must not be used until a question is answered."""
         return frozenset(column for question in self.questions for column in question.columns)
+
+    @property
+    def answered(self) -> tuple[tuple[str, str], ...]:
+        """Each question that the user settled, with the label of the answer."""
+        return tuple(
+            (question.message, choice.label)
+            for question in self.settled
+            for choice in question.choices
+            if choice.value == question.answer and not question.assumed
+        )

@@ -29,7 +29,8 @@ _PROBLEMS = {
 
 def read_workbook(data: bytes, sheet: str | None, review: Review) -> tuple[Grid, str, tuple[str, ...]]:
     """The grid, the name of its sheet, and the names of all sheets."""
-    book = _open(data, sheet if sheet is not None else review.answers.get("sheet"))
+    answer = review.answers.get("sheet") if sheet is None else None
+    book = _open(data, answer if sheet is None else sheet)
     names, dumps = tuple(book["names"]), book["sheets"]
     if not dumps:
         raise InputError(
@@ -38,11 +39,12 @@ def read_workbook(data: bytes, sheet: str | None, review: Review) -> tuple[Grid,
     filled = [name for name, dump in dumps.items() if dump["height"]]
     # A sheet with a single row or column of remarks is no rival to a table.
     tables = [name for name in filled if min(dumps[name]["height"], dumps[name]["width"]) > 1] or filled
-    if len(tables) > 1:
+    if len(tables) > 1 or answer:
+        offered = names if answer else tables  # Only the chosen sheet was opened.
         review.ask(
             "sheet",
-            f"Several sheets hold tables: {quoted_list(tables, most=20)}. Which one holds your data?",
-            {name: name for name in tables},
+            f"Several sheets may hold tables: {quoted_list(offered, most=20)}. Which one holds your data?",
+            {name: name for name in offered},
         )
     sheet = max(tables or dumps, key=lambda name: dumps[name]["height"] * dumps[name]["width"])
     if len(tables) == 1 < len(filled):
@@ -56,6 +58,10 @@ def read_workbook(data: bytes, sheet: str | None, review: Review) -> tuple[Grid,
     if dump["merged"]:
         review.tell("Cells merged over several rows were repeated in each of those rows.")
     return _grid(dump), sheet, names
+
+
+def sheet_names(data: bytes) -> tuple[str, ...]:
+    return tuple(_open(data, sheet="")["names"])  # No sheet has that name, so none is unpacked.
 
 
 def _grid(dump: dict[str, Any]) -> Grid:

@@ -4,6 +4,7 @@ Everything lives in the visitor's session, so nothing is shared and all of it go
 """
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from copy import deepcopy
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -12,10 +13,12 @@ import streamlit as st
 
 from bfa_core.errors import InputError
 from bfa_core.export import saved
-from bfa_core.intake import Step
+from bfa_core.export.earlier_reading import options_as_saved
+from bfa_core.intake import Step, prepare
 from bfa_core.site_files import SITE
-from bfa_core.ui.dataset import Dataset
+from bfa_core.ui.dataset import LARGE_FILE, Dataset
 from bfa_core.ui.examples import EXAMPLES, Analysis
+from bfa_core.ui.long_work import heavy_work
 
 OWN_DATA = "own"
 
@@ -82,27 +85,18 @@ def load_own(name: str, content: bytes) -> None:
 def _reopen(file: bytes) -> None:
     document, content = saved.load(file)
     steps = saved.steps_from_json(document.steps)
-    data, unchanged = _read_as_saved(document, content)
-    switch_to(OWN_DATA, Workspace(data.with_steps(steps), {}, set(document.settings)))
+    with heavy_work if len(content) > LARGE_FILE else nullcontext():
+        options, table, unchanged = options_as_saved(
+            content, document.name, asdict(document.reading), document.table_fingerprint
+        )
+    data = Dataset(content, options, table, steps, prepare(table.frame, steps))
+    switch_to(OWN_DATA, Workspace(data, {}, set(document.settings)))
     current().settings = document.settings
     st.session_state["next page"] = document.page
     if not unchanged:
         not_restored(
             "the table exactly as it was: this version reads the file differently, so check the Data page"
         )
-
-
-def _read_as_saved(document: saved.Document, content: bytes) -> tuple[Dataset, bool]:
-    """The data, and whether their table is the one that was saved."""
-    data = Dataset.read(document.name, content, **asdict(document.reading))
-    if saved.fingerprint(data.table.frame) == document.table_fingerprint:
-        return data, True
-    asked = [question.key for question in data.table.questions]
-    if assumed := {key: answer for key, answer in saved.ONCE_ASSUMED.items() if key in asked}:
-        answered = data.reread(answers=assumed | (document.reading.answers or {}))
-        if saved.fingerprint(answered.table.frame) == document.table_fingerprint:
-            return answered, True
-    return data, False
 
 
 def saved_file(here: Workspace, page: str) -> bytes:

@@ -158,7 +158,7 @@ def test_doubtful_rows_block_the_whole_table(text, key, answer, rows):
         ('x,t\n1,"open\n2,b\n3,"c"\n', "line 2"),
         ("x,y\n" + "1,2\n" * 300_000 + "1,2,3\n1,2\n", "Line 300002"),
         ("x,y\n1,2\n3,\0\0\0\n", "not text"),
-        ("x,y\n1,2\n3,\x01\x02\n", "Line 3 holds bytes"),
+        ("x,y\n1,2\n3,\x01\x02\n", "not text"),
         (" \n\n", "empty"),
         (",,\n,,\n", "empty"),
         ("<html><table></table></html>", "HTML"),
