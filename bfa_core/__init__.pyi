@@ -14,4 +14,6 @@ from .intake import read_table as read_table
 from .models.distributions import Exponential as Exponential
 from .models.distributions import Normal as Normal
 from .models.distributions import Uniform as Uniform
+from .models.outcome import OutcomeChoice as OutcomeChoice
 from .models.priors import Priors as Priors
+from .models.regression import Formula as Formula

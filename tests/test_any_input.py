@@ -293,7 +293,7 @@ def test_a_regression_and_its_answers(seed):
 def test_a_comparison(seed):
     rng = np.random.default_rng(seed)
     frame, (y, *predictors) = table(rng, 2, 1)
-    models, family = [[], predictors[:1], predictors], family_for(rng, frame.iloc[:, 0])
+    models, family = [[], predictors[:1], bfa.Formula.of(predictors)], family_for(rng, frame.iloc[:, 0])
     if compared := attempt(
         bfa.compare, frame, y, models, family=family, **regression_options(rng, predictors)
     ):
@@ -321,6 +321,9 @@ def test_a_dag_and_its_what_ifs(seed):
     rng = np.random.default_rng(seed)
     frame, names = table(rng, 2, rng.integers(3))
     families = {str(names[0]): family_for(rng, frame.iloc[:, 0])} if rng.random() < 0.4 else None
+    if families and rng.random() < 0.3:
+        frame.isetitem(1, rng.integers(5, 30, len(frame)))
+        families = {str(names[0]): bfa.OutcomeChoice(pick(rng, ["binary", "count"]), size=names[1])}
     options = regression_options(rng, names)
     if not (fit := attempt(bfa.fit_dag, frame, diagram(rng, names), families=families, **options)):
         return

@@ -52,11 +52,13 @@ def compare(
     categorical: Iterable[str] = (),
     spread: str = "auto",
     family: str | OutcomeChoice = "normal",
+    model_priors: Mapping[Formula, PriorChoice] | None = None,
     progress: Progress = no_progress,
 ) -> Comparison:
     """Fit each model, given as its predictors or a Formula, to the rows that all of them can use.
 
-    All share one family, since a density and a probability cannot be compared.
+    All share one family, since a density and a probability cannot be compared. `model_priors` replaces
+    `priors` for single models, and may name parameters that no model has.
     """
     choice = family if isinstance(family, OutcomeChoice) else OutcomeChoice(family)
     formulas = list(dict.fromkeys(one if isinstance(one, Formula) else Formula.of(one) for one in models))
@@ -70,8 +72,9 @@ def compare(
     for done, formula in enumerate(formulas):
         report = part_of(progress, done, len(formulas))
         report(0, "Comparing models")
+        own = Priors.of((model_priors or {}).get(formula, chosen))
         fits[formula] = fit_formula(
-            variables, y, formula, chosen, spread, engine, seed, report, strict=False, choice=choice
+            variables, y, formula, own, spread, engine, seed, report, strict=False, choice=choice
         )
         loos[formula] = loo(fits[formula])
     chosen.require_used([fit.spec.design for fit in fits.values()])

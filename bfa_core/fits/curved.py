@@ -33,7 +33,10 @@ def curved_means(
 ) -> Floats:
     """One column for each point, from `count` draws: a multiple of DRAWS_OVER_ALL_ROWS."""
     causes = structural.other_causes(equations, points[0].settings)
-    families = [equations[name].spec.family.name for name in _noisy_mediators(equations)]
+    # Successes out of trials are simulated, like counts.
+    noisy = [equations[name].spec for name in _noisy_mediators(equations)]
+    families = ["count" if one.size else one.family.name for one in noisy]
+    rows_differ = causes or any(one.spec.size for one in equations.values())
     simulated = set(families) - {"binary"} or len(families) > MAX_SUMMED
     if "count" in families or families.count("binary") > MAX_SUMMED:
         people = MIN_SIMULATED
@@ -43,26 +46,29 @@ def curved_means(
         observed, luck = structural.observed(causes, rows), (draws if stream else 1, len(rows))
         return np.array(
             [
-                _outcomes(equations, observed, one, draws, luck, np.random.default_rng([seed, 2, stream]))
+                _outcomes(
+                    equations, rows, observed, one, draws, luck, np.random.default_rng([seed, 2, stream])
+                )
                 for one in points
             ]
         )
 
     def repeated(least: int) -> Integers:
-        rows = np.arange(n if causes else 1)
+        rows = np.arange(n if rows_differ else 1)
         return np.tile(rows, -(-least // len(rows))) if simulated else rows
 
     every, few = repeated(MIN_SIMULATED), repeated(people)
+    weights = np.broadcast_to([*equations.values()][-1].spec.sizes(every), len(every))
     if len(every) <= people:
-        return outcomes(every, count, 0).mean(axis=2).T
+        return np.average(outcomes(every, count, 0), axis=2, weights=weights).T
 
     draws = DRAWS_OVER_ALL_ROWS if simulated else 1
     exact, guide = np.zeros((len(points), draws)), []
     for start in range(0, len(every), BLOCK_ROWS):
         block = outcomes(every[start : start + BLOCK_ROWS], draws, 1 + start)
-        exact += block.sum(axis=2) / len(every)
+        exact += block @ weights[start : start + BLOCK_ROWS] / weights.sum()
         guide.append(block.mean(axis=(0, 1)))
-    chosen, shares = stand_in_rows(np.concatenate(guide)[: len(few)], 1.0, people)
+    chosen, shares = stand_in_rows(np.concatenate(guide)[: len(few)], weights[: len(few)], people)
     means = outcomes(few[chosen], count, 0) @ shares
     return (means + (exact - means[:, :: count // draws]).mean(axis=1, keepdims=True)).T
 
@@ -75,6 +81,7 @@ def _noisy_mediators(equations: Equations) -> list[str]:
 
 def _outcomes(
     equations: Equations,
+    rows: Integers,
     observed: Values,
     point: Point,
     draws: int,
@@ -88,9 +95,10 @@ def _outcomes(
     for name in mediators:
         equation, width = equations[name], chances.shape[1]
         family, eta = equation.spec.family, structural.linear_predictor(equation, values, draws)
+        sizes = equation.spec.sizes(np.resize(rows, width))
         if name not in noisy:
             result = family.expected(eta)
-        elif family.name == "binary" and width < people * 2**MAX_SUMMED:
+        elif family.name == "binary" and not equation.spec.size and width < people * 2**MAX_SUMMED:
             # Each person goes on twice, with the event and without.
             chance = family.expected(eta)
             chances = np.hstack([chances * chance, chances * (1 - chance)])
@@ -102,10 +110,10 @@ def _outcomes(
             result = eta + structural.spread(equation, values, draws) * np.vstack([noise, -noise])[: luck[0]]
         elif family.name == "robust":
             # The exponential of a Student t has no mean, so the observed residuals stand in for its tails.
-            rows = rng.integers(equation.n, size=(luck[0], width))
-            result = eta + equation.spec.outcome.values[rows] - equation.fitted[rows]
+            donors = rng.integers(equation.n, size=(luck[0], width))
+            result = eta + equation.spec.outcome.values[donors] - equation.fitted[donors]
         else:
-            result = structural.simulate(equation, np.broadcast_to(eta, (draws, width)), values, rng)
-        values[name] = structural.as_parent(equation, result)
+            result = structural.simulate(equation, np.broadcast_to(eta, (draws, width)), values, rng, sizes)
+        values[name] = structural.as_parent(equation, result, sizes)
     eta = structural.linear_predictor(equations[outcome], values | point.last_step, draws)
     return (chances * equations[outcome].spec.family.expected(eta)).reshape(draws, -1, people).sum(axis=1)

@@ -121,7 +121,7 @@ class DagFit:
         return regression_script(self._require_equations(), self.seed, data_file)
 
     def column(self, name: str) -> Column:
-        if name not in self.variables.columns:
+        if name not in self.dag.observed:
             why = "is unobserved" if name in self.dag.latent else "is not in the DAG"
             raise InputError(f"“{name}” {why}. Choose one of its observed variables.")
         return self.variables.columns[name]
@@ -140,12 +140,19 @@ class DagFit:
         if several := [name for name, one in self._set(hold or {}).items() if one.shape[1] > 1]:
             raise InputError(f"“{several[0]}” must be held at a single value.")
         cut = self.dag.cut(fixed)
-        moved = frozenset().union(*map(cut.descendants, fixed)) & {on, *cut.ancestors(on)}
+        changed = frozenset().union(*map(cut.descendants, fixed))
+        moved = changed & {on, *cut.ancestors(on)}
         if not moved:
             return Route({on: self._adjusted_fit(on, ())})
         if on in self.unfitted:
             raise InputError(self.unfitted[on])
         if moved <= set(self.equations):
+            for name in moved - {on}:
+                if (size := self.equations[name].spec.size) and size.name in {*fixed, *changed}:
+                    raise NotIdentified(
+                        f"This what-if changes “{size.name}”, which is also the trials or exposure of "
+                        f"“{name}”, a step on the way. Model “{name}” without it, or set another variable."
+                    )
             return Route({name: self.equations[name] for name in self.dag.order if name in moved})
         if hold:
             raise NotIdentified(
@@ -205,16 +212,19 @@ class DagFit:
         observed = structural.observed(structural.other_causes(route.equations, settings), rows)
         people = {name: one.swapaxes(0, 1) for name, one in observed.items()}
 
+        def sizes(equation: RegressionFit) -> Floats | float:
+            return equation.spec.sizes(rows[:, None])
+
         def realise(equation: RegressionFit, eta: Floats, values: structural.Values) -> Floats:
             if not equation.spec.family.linear:
-                return structural.simulate(equation, eta, values, rng)
+                return structural.simulate(equation, eta, values, rng, sizes(equation))
             if self.dag.latent or self.dag.confounded:
                 # Hidden causes tie the equations' residuals together, so all come from the same row.
                 return eta + (equation.spec.outcome.values - equation.fitted)[rows, None]
             # Points share their noise, so that the band comes out smooth.
             return eta + structural.simulate(equation, np.zeros((DRAWS, 1)), values, rng)
 
-        individual = structural.run(route.equations, people | self._set(settings), DRAWS, realise)
+        individual = structural.run(route.equations, people | self._set(settings), DRAWS, realise, sizes)
         mean = self._means(route, settings, DRAWS, FOR_A_CURVE)
         return Curve(*(np.broadcast_to(one, (len(one), len(settings[x]))) for one in (mean, individual)))
 
@@ -243,7 +253,9 @@ class DagFit:
         fixed = self._set(settings)
         if structural.is_linear(route.equations):
             averages = {name: structural.average_value(one) for name, one in self.variables.columns.items()}
-            return structural.run(route.equations, averages | fixed, count, structural.expectation)
+            return structural.run(
+                route.equations, averages | fixed, count, structural.expectation, lambda _: 1.0
+            )
         points = [
             Point({name: one[:, [min(point, one.shape[1] - 1)]] for name, one in fixed.items()}, {})
             for point in range(max(one.shape[1] for one in fixed.values()))

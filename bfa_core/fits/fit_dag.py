@@ -13,15 +13,21 @@ from bfa_core.fits.fit import check_run_options
 from bfa_core.fits.regress import fit_formula
 from bfa_core.fits.regression import RegressionFit
 from bfa_core.inference.posterior import Progress, no_progress, part_of
-from bfa_core.models.columns import column
+from bfa_core.models.columns import column, require_variation
+from bfa_core.models.design import Numeric
 from bfa_core.models.outcome import OutcomeChoice, two_values
 from bfa_core.models.priors import PriorChoice, Priors
 from bfa_core.models.regression import Formula, Variables, is_category, take_variables
 
 
 def dag_variables(
-    frame: pd.DataFrame, names: Iterable[str], categorical: Iterable[str], standardize: bool
+    frame: pd.DataFrame,
+    names: Iterable[str],
+    categorical: Iterable[str],
+    standardize: bool,
+    sizes: Mapping[str, str],
 ) -> Variables:
+    """`sizes` names the column of trials or exposure of each node that has one."""
     coded, nodes = [categorical] if isinstance(categorical, str) else list(map(str, categorical)), list(names)
     if isinstance(frame, pd.DataFrame) and frame.columns.inferred_type != "string":
         frame = frame.rename(columns=str)  # a DAG's names are text
@@ -30,7 +36,17 @@ def dag_variables(
     for name in coded:
         column(frame, name)
     labels = [name for name in nodes if is_category(column(frame, name)) or name in coded]
-    return take_variables(frame, [name for name in nodes if name not in labels], labels, standardize)
+    for node, size in sizes.items():
+        if size in (node, *labels):
+            raise InputError(
+                f"“{size}” cannot be the trials or exposure, and also the outcome or a category."
+            )
+    numeric = [name for name in dict.fromkeys([*nodes, *sizes.values()]) if name not in labels]
+    variables = take_variables(frame, numeric, labels, standardize, [*sizes, *sizes.values()])
+    for name in nodes:
+        if isinstance(node_column := variables.columns[name], Numeric):
+            require_variation(name, node_column.values)
+    return variables
 
 
 def fit_dag(
@@ -42,27 +58,34 @@ def fit_dag(
     seed: int = 0,
     *,
     node_priors: Mapping[str, PriorChoice] | None = None,
-    families: Mapping[str, str] | None = None,
+    families: Mapping[str, str | OutcomeChoice] | None = None,
     categorical: Iterable[str] = (),
     spread: str = "auto",
     progress: Progress = no_progress,
 ) -> DagFit:
     """Regress each node on its parents, all on the rows that have every observed node.
 
-    `node_priors` replaces `priors` for single nodes. `families` gives a node's family: by default
-    binary if it has two values, and otherwise normal. The other arguments are those of `regress`.
+    `node_priors` replaces `priors` for single nodes. `families` gives a node's family, or an `OutcomeChoice`
+    with its trials, exposure or event. By default a node is binary if it has two values, and otherwise
+    normal. The other arguments are those of `regress`.
     """
     check_run_options(engine, seed)
     graph = dag if isinstance(dag, Dag) else Dag.parse(dag)
-    variables = dag_variables(frame, graph.observed, categorical, standardize)
     common, own = Priors.of(priors), {name: Priors.of(one) for name, one in (node_priors or {}).items()}
     if unknown := [name for name in (*own, *(families or {})) if name not in graph.observed]:
         raise InputError(f"“{unknown[0]}” has priors or a family, but is not an observed node of the DAG.")
-    choices = {name: OutcomeChoice(family) for name, family in (families or {}).items()}
+    choices = {
+        name: one if isinstance(one, OutcomeChoice) else OutcomeChoice(one)
+        for name, one in (families or {}).items()
+    }
+    sizes = {name: str(one.size) for name, one in choices.items() if one.size is not None}
+    variables = dag_variables(frame, graph.observed, categorical, standardize, sizes)
+    choices |= {name: replace(choices[name], size=size) for name, size in sizes.items()}
     for name, choice in choices.items():
-        if choice.family == "binary" and not two_values(variables.columns[name]):
+        if choice.family == "binary" and choice.size is None and not two_values(variables.columns[name]):
             raise InputError(
-                f"In a DAG, the yes/no (binary) family needs a node with two values, unlike “{name}”."
+                f"The yes/no (binary) family needs a node with two values, unlike “{name}”. If it counts "
+                "successes, choose the column of trials too."
             )
 
     def regress(

@@ -57,7 +57,7 @@ def check_implications(
     "negligible" needs positive evidence that any dependence is small; a lack of evidence is "undecided".
     """
     dag = dag if isinstance(dag, Dag) else Dag.parse(dag)
-    variables = dag_variables(frame, dict.fromkeys([*dag.observed, *also_complete]), categorical, True)
+    variables = dag_variables(frame, dict.fromkeys([*dag.observed, *also_complete]), categorical, True, {})
     claims, tests = dag.independencies(MAX_TESTS), []
     for done, claim in enumerate(claims):
         progress(done / len(claims), "Testing the DAG")

@@ -10,6 +10,7 @@ import numpy as np
 
 from bfa_core.arrays import Floats, Integers
 from bfa_core.fits.regression import RegressionFit
+from bfa_core.models.columns import level_name
 from bfa_core.models.design import Numeric, Setting
 from bfa_core.models.families import Noise
 from bfa_core.models.outcome import Response
@@ -81,32 +82,45 @@ def spread(equation: RegressionFit, values: Values, count: int) -> Floats:
     )
 
 
-def simulate(equation: RegressionFit, eta: Floats, values: Values, rng: np.random.Generator) -> Floats:
+def simulate(
+    equation: RegressionFit,
+    eta: Floats,
+    values: Values,
+    rng: np.random.Generator,
+    sizes: Floats | float = 1.0,
+) -> Floats:
     family, count = equation.spec.family, len(eta)
-    if family.name == "binary":
+    if family.name == "binary" and not equation.spec.size:
         # One uniform number each, so that a person keeps their luck under another intervention.
         return (rng.random(eta.shape) < family.expected(eta)).astype(float)
     nu = None if equation.nu is None else spaced(equation.nu, count)[:, None]
-    return family.simulate(eta, Noise(spread(equation, values, count), nu), 1.0, rng)
+    return family.simulate(eta, Noise(spread(equation, values, count), nu), sizes, rng)
 
 
-def as_parent(equation: RegressionFit, result: Floats) -> Floats:
+def as_parent(equation: RegressionFit, result: Floats, sizes: Floats | float) -> Floats:
     """An equation's outcome as the column that later equations read."""
     outcome = equation.spec.outcome
     if not isinstance(outcome, Response) or outcome.event is None:
-        return result
+        return result * sizes
     column = outcome.column
     if isinstance(column, Numeric):
-        return column.range[0] + (column.range[1] - column.range[0]) * result
+        other, event = column.range if outcome.event == level_name(column.range[1]) else column.range[::-1]
+        return other + (event - other) * result
     return np.stack([1 - result, result] if column.position(outcome.event) else [result, 1 - result], axis=-1)
 
 
-def run(equations: Mapping[str, RegressionFit], values: Values, count: int, realise: Realise) -> Floats:
+def run(
+    equations: Mapping[str, RegressionFit],
+    values: Values,
+    count: int,
+    realise: Realise,
+    sizes: Callable[[RegressionFit], Floats | float],
+) -> Floats:
     """Each equation in turn. Returns the last one's result."""
     values = dict(values)
     for name, equation in equations.items():
         result = realise(equation, linear_predictor(equation, values, count), values)
-        values[name] = as_parent(equation, result)
+        values[name] = as_parent(equation, result, sizes(equation))
     return result
 
 

@@ -80,10 +80,13 @@ class RegressionModel:
     def sigma_count(self) -> int:
         return len(self.spread_groups.counts) if self.spread_groups else int(self.sigma_prior is not None)
 
+    @property
+    def size(self) -> Numeric | None:
+        """The column of trials or exposure."""
+        return self.outcome.size if isinstance(self.outcome, Response) else None
+
     def sizes(self, rows: Integers) -> Floats | float:
-        """These rows' trials or exposure."""
-        size = self.outcome.size if isinstance(self.outcome, Response) else None
-        return size.values[rows] if size else 1.0
+        return self.size.values[rows] if self.size else 1.0
 
     @property
     def columns(self) -> list[Column]:
@@ -153,9 +156,9 @@ def take_variables(
     standardize: bool,
     counted: Sequence[str] = (),
 ) -> Variables:
-    """`counted` names a binary or count outcome, and then its trials or exposure. These need not vary."""
+    """`counted` names binary or count outcomes, with their trials or exposures. These need not vary."""
     # With trials or an exposure, one row can stand for a whole group.
-    summed = len(counted) == 2
+    summed = len(counted) > 1
     numbers = {name: columns.numbers(frame, name) for name in numeric}
     labels = {name: columns.categories(frame, name) for name in categorical}
     gaps = {name: np.isnan(values) for name, values in numbers.items()}

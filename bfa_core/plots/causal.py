@@ -27,7 +27,7 @@ def intervention_figure(
     """Over the observed range of x, widened to take in both `ends`."""
     column, model = fit.column(x), fit.route(x, on, hold).equations[on].spec
     binary = model.family.name == "binary"
-    title = f"Probability of {model.outcome.name}" if binary else on
+    title = f"Probability of {model.outcome.name}" if binary else model.outcome.name
     if isinstance(column, Category):
         curve, places = fit.curve(x, column.shown, on, hold), np.arange(len(column.shown))
         wide, narrow = (dict(zip(column.shown, one.T, strict=True)) for one in (curve.individual, curve.mean))

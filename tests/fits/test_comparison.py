@@ -69,3 +69,12 @@ def test_the_slope_on_a_predictors_residuals_is_its_slope_in_the_full_model():
     fit = bfa.regress(example("Howell1"), "height", ["weight", "age"])
     second = predictor_residuals(fit, "weight").outcome_on_residuals
     assert second.slope("weight residual").mean() == pytest.approx(fit.slope("weight").mean(), abs=0.005)
+
+
+def test_a_model_keeps_its_own_priors_even_for_parameters_that_no_model_has():
+    frame, pinned = example("WaffleDivorce"), Formula(("Marriage",))
+    own = bfa.Priors(changed=(("beta[Marriage]", bfa.Normal(-1, 0.01)), ("beta[gone]", bfa.Normal(0, 1))))
+    models = [pinned, ["Marriage", "South"]]
+    first, second = bfa.compare(frame, "Divorce", models, model_priors={pinned: own}).fits.values()
+    assert first.draws["beta[Marriage]"].mean() == pytest.approx(-1, abs=0.01)
+    assert second.draws["beta[Marriage]"].mean() > 0.2
