@@ -12,7 +12,7 @@ from arviz_stats.base import array_stats
 
 import bfa_core as bfa
 from benchmarks.timing import report, timed
-from bfa_core.models.correlation_pymc import build_model
+from bfa_core.models.correlation.pymc_source import build_model
 
 
 def simulated(rows, seed=0):

@@ -6,8 +6,8 @@ from functools import partial
 import streamlit as st
 
 from bfa_core.export.regression_report import categorical_report
-from bfa_core.fits.contrasts import Contrast
-from bfa_core.models.regression import Formula
+from bfa_core.fits.regression.contrasts import Contrast
+from bfa_core.models.model import Formula
 from bfa_core.plots.categorical import contrasts_figure, individuals_figure, means_figure
 from bfa_core.report import contrasts as words
 from bfa_core.report.families import family_suggestion

@@ -9,8 +9,8 @@ import streamlit as st
 
 import bfa_core as bfa
 from bfa_core.export.correlation_report import correlation_report, groups_report
-from bfa_core.fits.correlation import CorrelationFit
-from bfa_core.fits.correlation_groups import GroupedCorrelation
+from bfa_core.fits.correlation.fit import CorrelationFit
+from bfa_core.fits.correlation.groups import GroupedCorrelation
 from bfa_core.inference.posterior import Progress, no_progress
 from bfa_core.plots.correlation import rho_figure, scatter_figure
 from bfa_core.plots.posterior import density_figure

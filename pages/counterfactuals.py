@@ -9,9 +9,9 @@ from bfa_core.causal import Dag
 from bfa_core.errors import InputError
 from bfa_core.export.causal_report import causal_report
 from bfa_core.export.document import Report
-from bfa_core.fits.dag import DagFit
-from bfa_core.fits.fit_dag import fit_dag
-from bfa_core.fits.implications import check_implications
+from bfa_core.fits.causal.fit import DagFit
+from bfa_core.fits.causal.fit_dag import fit_dag
+from bfa_core.fits.causal.implications import check_implications
 from bfa_core.models.design import Category
 from bfa_core.models.priors import Priors
 from bfa_core.plots.causal import intervention_figure

@@ -7,9 +7,9 @@ import streamlit as st
 from bfa_core.errors import InputError
 from bfa_core.export.document import Report
 from bfa_core.export.regression_report import regression_report
-from bfa_core.fits.regression import RegressionFit
+from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.inference.posterior import no_progress
-from bfa_core.models.regression import Formula
+from bfa_core.models.model import Formula
 from bfa_core.plots.categorical import means_figure
 from bfa_core.plots.regression import line_figure, prior_figure
 from bfa_core.report import regression as words

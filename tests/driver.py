@@ -63,7 +63,7 @@ def _wait_for(address, process):
 def samplers(parent):
     """The NUTS processes that this process has started."""
     alive = [child for child in parent.children() if child.status() != psutil.STATUS_ZOMBIE]
-    return [child for child in alive if "bfa_core.inference.nuts_process" in child.cmdline()]
+    return [child for child in alive if "bfa_core.inference.nuts.process" in child.cmdline()]
 
 
 def server_at(address):

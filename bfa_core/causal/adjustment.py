@@ -7,18 +7,15 @@ forbidden nodes, and separate exposure from outcome once the effect itself is ta
 
 from dataclasses import replace
 from itertools import islice
-from typing import TYPE_CHECKING
 
+from bfa_core.causal.graph import Graph, Names
 from bfa_core.causal.limits import Listing, require_limit
-from bfa_core.causal.separation import Names
+from bfa_core.causal.separation import Separation
 from bfa_core.errors import require_one_of
-
-if TYPE_CHECKING:
-    from bfa_core.causal.dag import Dag
 
 
 class Criterion:
-    def __init__(self, dag: "Dag", x: str, y: str, effect: str) -> None:
+    def __init__(self, dag: Graph, x: str, y: str, effect: str) -> None:
         require_one_of("effect", effect, ("total", "direct"))
         self.dag, self.x, self.y, self.effect = dag, x, y, effect
         carriers: set[str] = set()
@@ -27,20 +24,20 @@ class Criterion:
         self.forbidden = carriers.union(*map(dag.descendants, carriers))
         kept = tuple((a, b) for a, b in dag.arrows if not (a == x and b in carriers))
         self.without_effect = replace(dag, arrows=kept)
+        self.separation = Separation(self.without_effect)
 
     def holds(self, given: Names) -> bool:
         return (
             self.forbidden.isdisjoint(given)
             and self.dag.latent.isdisjoint(given)
-            and self.without_effect.separated(self.x, self.y, given)
+            and self.separation.separated(self.x, self.y, given)
         )
 
     def minimal_sets(self, limit: int) -> Listing[Names]:
         require_limit(limit)
-        separation = self.without_effect.separation
-        found = set(islice(separation.separators(self.x, self.y, self.forbidden), limit + 1))
+        found = set(islice(self.separation.separators(self.x, self.y, self.forbidden), limit + 1))
         shortened = len(found) > limit
         if shortened:
             # The first set is the one that people use, so it is the smallest of all, listed or not.
-            found.add(separation.smallest_separator(self.x, self.y, self.forbidden))
+            found.add(self.separation.smallest_separator(self.x, self.y, self.forbidden))
         return Listing(sorted(found, key=lambda names: (len(names), names))[:limit], shortened)

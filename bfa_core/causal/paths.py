@@ -4,12 +4,8 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
-from bfa_core.causal.separation import Names
-
-if TYPE_CHECKING:
-    from bfa_core.causal.dag import Dag
+from bfa_core.causal.graph import Graph, Names
 
 type Steps = dict[str, list[tuple[str, str]]]  # a node -> each (arrow, node at its other end)
 
@@ -35,7 +31,7 @@ def _collide(before: str, after: str) -> bool:
     return before != "←" and after != "→"
 
 
-def open_paths(dag: "Dag", x: str, y: str, given: Names) -> Iterator[Path]:
+def open_paths(dag: Graph, x: str, y: str, given: Names) -> Iterator[Path]:
     """Different open paths, shortest first: at least one if there is any, but not all of them."""
     steps: Steps = {node: [] for node in dag.nodes}
     for arrow, pairs in (("→", dag.arrows), ("↔", dag.confounded)):

@@ -7,20 +7,17 @@ theorem the tops are the nodes that no single other node cuts off from {x, y}, w
 """
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import networkx as nx
 
-from bfa_core.causal.separation import Names
-
-if TYPE_CHECKING:
-    from bfa_core.causal.dag import Dag
+from bfa_core.causal.graph import Graph, Names
 
 type Edge = tuple[str, str] | frozenset[str]  # (cause, effect), or the two ends of a <->
 type Role = Literal["causal", "biasing"]
 
 
-def edge_roles(dag: "Dag", x: str, y: str, given: Names) -> dict[Edge, Role]:
+def edge_roles(dag: Graph, x: str, y: str, given: Names) -> dict[Edge, Role]:
     roles: dict[Edge, Role] = dict.fromkeys(_on_open_paths(dag, x, y, given), "biasing")
     unblocked = nx.restricted_view(dag.graph, given, ())
     after_x, before_y = nx.descendants(unblocked, x) | {x}, nx.ancestors(unblocked, y) | {y}
@@ -30,7 +27,7 @@ def edge_roles(dag: "Dag", x: str, y: str, given: Names) -> dict[Edge, Role]:
     return roles
 
 
-def _on_open_paths(dag: "Dag", x: str, y: str, given: Names) -> list[Edge]:
+def _on_open_paths(dag: Graph, x: str, y: str, given: Names) -> list[Edge]:
     opened = set(given).union(*map(dag.ancestors, given))
     arrows = [(cause, effect) for cause, effect in dag.arrows if cause not in given]
     links = [frozenset(pair) for pair in dag.confounded]

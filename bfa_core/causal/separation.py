@@ -7,16 +7,13 @@ searches, so here a set of nodes is the bits of an integer.
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import combinations, islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import networkx as nx
 
+from bfa_core.causal.graph import Graph, Names
 from bfa_core.causal.limits import Listing, require_limit
 
-if TYPE_CHECKING:
-    from bfa_core.causal.dag import Dag
-
-type Names = tuple[str, ...]
 type Neighbours = dict[int, int]  # a node's bit -> the set of its neighbours
 
 
@@ -78,7 +75,7 @@ def _minimal_separators(neighbours: Neighbours, a: int, b: int) -> Iterator[int]
 class Separation:
     """Answers questions of separation about one DAG."""
 
-    def __init__(self, dag: "Dag") -> None:
+    def __init__(self, dag: Graph) -> None:
         self._bit = {name: 1 << position for position, name in enumerate(sorted(dag.nodes))}
         self._name = {bit: name for name, bit in self._bit.items()}
         self._latent = self._set(dag.latent)
@@ -130,16 +127,17 @@ class Separation:
         return self._names(sum(nx.minimum_node_cut(graph, self._bit[a], self._bit[b])))
 
 
-def list_independencies(dag: "Dag", limit: int) -> Listing[Independency]:
+def list_independencies(dag: Graph, limit: int) -> Listing[Independency]:
     require_limit(limit)
     found = list(islice(_independencies_in_turn(dag), limit + 1))
     ordered = sorted(found[:limit], key=lambda one: (one.a, one.b, len(one.given), one.given))
     return Listing(ordered, shortened=len(found) > limit)
 
 
-def _independencies_in_turn(dag: "Dag") -> Iterator[Independency]:
+def _independencies_in_turn(dag: Graph) -> Iterator[Independency]:
     """One for each pair, then a second for each, so that a shortened list still covers the pairs."""
-    turns = deque((a, b, dag.separation.separators(a, b)) for a, b in combinations(sorted(dag.observed), 2))
+    separation = Separation(dag)
+    turns = deque((a, b, separation.separators(a, b)) for a, b in combinations(sorted(dag.observed), 2))
     while turns:
         a, b, separators = turn = turns.popleft()
         given = next(separators, None)

@@ -7,8 +7,8 @@ from itertools import islice
 import networkx as nx
 
 from bfa_core.causal.adjustment import Criterion
+from bfa_core.causal.graph import Names
 from bfa_core.causal.paths import Path, open_paths
-from bfa_core.causal.separation import Names
 from bfa_core.wording import quoted, quoted_list
 
 MAX_PATHS_NAMED = 4

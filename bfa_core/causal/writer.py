@@ -2,17 +2,15 @@
 
 import re
 from decimal import Decimal
-from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-if TYPE_CHECKING:
-    from bfa_core.causal.dag import Dag
+from bfa_core.causal.graph import Graph
 
 _CONTROL = r"\x00-\x1f\x7f"
 _RESERVED = ("graph", "node")
 
 
-def write_text(dag: "Dag") -> str:
+def write_text(dag: Graph) -> str:
     aliases = _aliases(dag.nodes)
     written = {name: _name(aliases.get(name, name)) for name in dag.nodes}
     positions = dict(dag.positions)

@@ -5,8 +5,8 @@ from bfa_core.export.dag_image import dag_image
 from bfa_core.export.document import Captioned, Part, Report, Section
 from bfa_core.export.regression_report import coefficient_tables, predictive_check, sensitivity_table
 from bfa_core.export.shared_sections import computation_section, computation_sentence
-from bfa_core.fits.dag import DagFit
-from bfa_core.fits.implications import Implications
+from bfa_core.fits.causal.fit import DagFit
+from bfa_core.fits.causal.implications import Implications
 from bfa_core.fits.interval import Interval
 from bfa_core.plots.causal import intervention_figure
 from bfa_core.plots.dag import LEGEND, dag_dot

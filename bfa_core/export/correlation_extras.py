@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from bfa_core.arrays import RowNamer
 from bfa_core.errors import InputError
 from bfa_core.export.document import Captioned, Part, Section
-from bfa_core.fits.correlation import CorrelationFit
-from bfa_core.fits.correlation_influence import both_models
-from bfa_core.fits.correlation_matrix import CorrelationMatrix
-from bfa_core.fits.correlation_sweeps import prior_sensitivity, sequential
+from bfa_core.fits.correlation.fit import CorrelationFit
+from bfa_core.fits.correlation.influence import both_models
+from bfa_core.fits.correlation.matrix import CorrelationMatrix
+from bfa_core.fits.correlation.sweeps import prior_sensitivity, sequential
 from bfa_core.fits.interval import Interval
 from bfa_core.plots.correlation_evidence import sweep_figure
 from bfa_core.plots.correlation_influence import both_models_figure, weights_figure

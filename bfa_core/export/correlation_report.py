@@ -11,11 +11,11 @@ from bfa_core.errors import InputError
 from bfa_core.export.correlation_extras import Extras, extra_sections, matrix_sections
 from bfa_core.export.document import Captioned, Part, Report, Section
 from bfa_core.export.shared_sections import PRIOR_WIDTHS, computation_section, computation_sentence
-from bfa_core.fits.correlation import CorrelationFit, correlate
-from bfa_core.fits.correlation_groups import GroupedCorrelation
+from bfa_core.fits.correlation.fit import CorrelationFit, correlate
+from bfa_core.fits.correlation.groups import GroupedCorrelation
 from bfa_core.fits.interval import Interval
-from bfa_core.models.correlation import PRIOR_RANGE, RhoPrior
-from bfa_core.models.correlation_density import PRIOR_WIDTH
+from bfa_core.models.correlation.density import PRIOR_WIDTH
+from bfa_core.models.correlation.model import PRIOR_RANGE, RhoPrior
 from bfa_core.plots.correlation import rho_figure, scatter_figure
 from bfa_core.report import correlation as words
 from bfa_core.report.correlation_influence import excluded_sentence

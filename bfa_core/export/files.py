@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from bfa_core.fits.dag import DagFit
+from bfa_core.fits.causal.fit import DagFit
 from bfa_core.fits.fit import Fit
 from bfa_core.intake import to_csv
 

@@ -8,12 +8,12 @@ from bfa_core.arrays import Floats, RowNamer
 from bfa_core.errors import InputError
 from bfa_core.export.document import Captioned, Part, Report, Section
 from bfa_core.export.shared_sections import PRIOR_WIDTHS, computation_section, computation_sentence
-from bfa_core.fits.classical import one_sample_test
-from bfa_core.fits.comparison import Comparison, comparable_effects
-from bfa_core.fits.contrasts import Contrast
 from bfa_core.fits.interval import Interval
-from bfa_core.fits.regress import with_prior_width
-from bfa_core.fits.regression import RegressionFit
+from bfa_core.fits.regression.classical import one_sample_test
+from bfa_core.fits.regression.comparison import Comparison, comparable_effects
+from bfa_core.fits.regression.contrasts import Contrast
+from bfa_core.fits.regression.fit import RegressionFit
+from bfa_core.fits.regression.regress import with_prior_width
 from bfa_core.models.design import Setting
 from bfa_core.plots import checks
 from bfa_core.plots.categorical import contrasts_figure, individuals_figure, means_figure, one_sample_figure

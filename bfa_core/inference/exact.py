@@ -11,7 +11,7 @@ import numpy as np
 from bfa_core.arrays import Floats
 from bfa_core.errors import InputError
 from bfa_core.models.distributions import Exponential, Uniform
-from bfa_core.models.regression import RegressionModel
+from bfa_core.models.model import RegressionModel
 
 GRID_POINTS = 300
 

@@ -17,7 +17,7 @@ from bfa_core.inference.posterior import (
     Progress,
 )
 from bfa_core.models.distributions import NearPooled
-from bfa_core.models.regression import RegressionModel
+from bfa_core.models.model import RegressionModel
 
 CHAINS = 50
 WARM_UP = 15

@@ -13,7 +13,7 @@ from bfa_core.inference.mode import find_mode
 from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, LogDensity, Progress
 from bfa_core.models.distributions import NearPooled, Uniform
 from bfa_core.models.families import MEAN_NU_MINUS_ONE, Noise
-from bfa_core.models.regression import RegressionModel
+from bfa_core.models.model import RegressionModel
 
 MAX_PARAMETERS = 40
 BLOCK_ROWS, BLOCK_CELLS = 1024, 32_768  # a block of predictions stays in the processor's cache

@@ -10,8 +10,8 @@ import numpy as np
 from bfa_core.models.design import Category, Numeric
 from bfa_core.models.distributions import sigma_parameters
 from bfa_core.models.families import MEAN_NU_MINUS_ONE, MIN_DISPERSION
+from bfa_core.models.model import Column, RegressionModel, columns_of
 from bfa_core.models.outcome import Response
-from bfa_core.models.regression import Column, RegressionModel, columns_of
 from bfa_core.models.script import array_code, imports, reading
 
 

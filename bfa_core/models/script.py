@@ -7,7 +7,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from bfa_core.models.correlation import CorrelationModel
+from bfa_core.models.correlation.model import CorrelationModel
 
 
 def imports(data_file: str | None) -> str:
@@ -37,7 +37,7 @@ def array_code(values: np.ndarray, position: int, data_file: str | None) -> str:
 
 
 def _quoted_model() -> str:
-    source = files("bfa_core.models").joinpath("correlation_pymc.py").read_text(encoding="utf-8")
+    source = files("bfa_core.models.correlation").joinpath("pymc_source.py").read_text(encoding="utf-8")
     return source[source.index("def build_model") :]
 
 

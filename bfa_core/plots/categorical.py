@@ -7,9 +7,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from bfa_core.arrays import RowNamer
-from bfa_core.fits.contrasts import Contrast
 from bfa_core.fits.interval import Interval
-from bfa_core.fits.regression import RegressionFit
+from bfa_core.fits.regression.contrasts import Contrast
+from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.plots.intervals import coefficient_figure, interval_trace, row_layout
 from bfa_core.plots.posterior import DENSITY_AXIS, density_figure, density_traces
 from bfa_core.plots.theme import (

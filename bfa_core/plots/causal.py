@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from bfa_core.fits.dag import DagFit
+from bfa_core.fits.causal.fit import DagFit
+from bfa_core.fits.causal.teaching import Experiment
 from bfa_core.fits.interval import Interval
-from bfa_core.fits.teaching import Experiment
 from bfa_core.models.design import Category, Setting
 from bfa_core.plots.intervals import interval_trace, row_layout
 from bfa_core.plots.posterior import density_figure

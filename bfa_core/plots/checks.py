@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from bfa_core.arrays import Integers, RowNamer
 from bfa_core.fits.interval import Interval
-from bfa_core.fits.regression import RegressionFit
+from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.plots.posterior import DENSITY_AXIS, density_curve
 from bfa_core.plots.theme import (
     DATA,

@@ -7,9 +7,9 @@ import plotly.graph_objects as go
 from scipy.special import betaln, poch
 
 from bfa_core.arrays import Floats, RowNamer
-from bfa_core.fits.correlation import CorrelationFit
+from bfa_core.fits.correlation.fit import CorrelationFit
 from bfa_core.fits.interval import Interval
-from bfa_core.models.correlation import RhoPrior
+from bfa_core.models.correlation.model import RhoPrior
 from bfa_core.plots.posterior import DENSITY_AXIS, density_traces
 from bfa_core.plots.theme import (
     DATA,

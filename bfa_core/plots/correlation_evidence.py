@@ -6,8 +6,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from bfa_core.arrays import Floats
-from bfa_core.fits.correlation import CorrelationFit
-from bfa_core.fits.correlation_sweeps import Sweep
+from bfa_core.fits.correlation.fit import CorrelationFit
+from bfa_core.fits.correlation.sweeps import Sweep
 from bfa_core.fits.interval import Interval
 from bfa_core.plots.intervals import row_layout
 from bfa_core.plots.posterior import density_figure

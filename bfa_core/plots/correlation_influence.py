@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from bfa_core.arrays import Integers, RowNamer
-from bfa_core.fits.correlation_influence import BothModels
+from bfa_core.fits.correlation.influence import BothModels
 from bfa_core.fits.interval import Interval
 from bfa_core.plots.posterior import DENSITY_AXIS, density_traces
 from bfa_core.plots.theme import DATA, HIGHLIGHT, Trace, axis, figure, points, rows_to_draw, thinning_note

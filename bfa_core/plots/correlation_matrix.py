@@ -5,7 +5,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from bfa_core.fits.correlation_matrix import CorrelationMatrix
+from bfa_core.fits.correlation.matrix import CorrelationMatrix
 from bfa_core.fits.interval import Interval
 from bfa_core.plots.theme import DATA, HIGHLIGHT, POSTERIOR, axis, figure, label, translucent
 from bfa_core.report.correlation_matrix import matrix_estimates

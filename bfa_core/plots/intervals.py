@@ -7,8 +7,8 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
-from bfa_core.fits.comparison import Comparison, comparable_effects
 from bfa_core.fits.interval import Interval
+from bfa_core.fits.regression.comparison import Comparison, comparable_effects
 from bfa_core.plots.posterior import density_curve
 from bfa_core.plots.theme import GROUPS, Trace, area, axis, figure, label, many_lines, zero_line
 from bfa_core.report.comparison import model_names

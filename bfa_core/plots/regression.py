@@ -8,8 +8,8 @@ import plotly.graph_objects as go
 
 from bfa_core.arrays import Floats, RowNamer
 from bfa_core.fits.interval import Interval
-from bfa_core.fits.regression import RegressionFit
-from bfa_core.fits.residuals import PredictorResiduals
+from bfa_core.fits.regression.fit import RegressionFit
+from bfa_core.fits.regression.residuals import PredictorResiduals
 from bfa_core.models.design import Numeric, Setting
 from bfa_core.plots.theme import (
     DATA,

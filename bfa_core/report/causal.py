@@ -8,11 +8,11 @@ import pandas as pd
 
 from bfa_core.arrays import Floats
 from bfa_core.causal import Dag, Independency
-from bfa_core.fits.dag import DagFit, NotIdentified
-from bfa_core.fits.implications import MAX_TESTS, NEGLIGIBLE, Implication, Implications
+from bfa_core.fits.causal.fit import DagFit, NotIdentified
+from bfa_core.fits.causal.implications import MAX_TESTS, NEGLIGIBLE, Implication, Implications
+from bfa_core.fits.causal.teaching import Experiment
 from bfa_core.fits.interval import Interval
-from bfa_core.fits.regression import RegressionFit
-from bfa_core.fits.teaching import Experiment
+from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.design import Numeric, Setting
 from bfa_core.report.families import quantity
 from bfa_core.report.numbers import Estimate, fixed, plain, probability

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from bfa_core.fits.comparison import MAX_LEVELS_COMPARED, Comparison, comparable_effects
 from bfa_core.fits.interval import Interval
-from bfa_core.fits.loo import MAX_ROWS
+from bfa_core.fits.regression.comparison import MAX_LEVELS_COMPARED, Comparison, comparable_effects
+from bfa_core.fits.regression.loo import MAX_ROWS
 from bfa_core.inference.posterior import MAX_PARETO_K
-from bfa_core.models.regression import Formula
+from bfa_core.models.model import Formula
 from bfa_core.report.numbers import Estimate, fixed
 from bfa_core.wording import listed
 

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from bfa_core.fits.classical import share_of_pairs_higher, two_sample_test
-from bfa_core.fits.contrasts import Contrast
 from bfa_core.fits.interval import Interval
-from bfa_core.fits.regression import RegressionFit
+from bfa_core.fits.regression.classical import share_of_pairs_higher, two_sample_test
+from bfa_core.fits.regression.contrasts import Contrast
+from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.design import Setting
 from bfa_core.report.families import capitalised, classical_sentence, quantity, ratio_text
 from bfa_core.report.numbers import Estimate, fixed, plain, probability

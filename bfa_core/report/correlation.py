@@ -5,10 +5,10 @@ from itertools import combinations
 import pandas as pd
 from scipy.special import betainc, betaincinv
 
-from bfa_core.fits.correlation import CorrelationFit
-from bfa_core.fits.correlation_groups import GroupedCorrelation
+from bfa_core.fits.correlation.fit import CorrelationFit
+from bfa_core.fits.correlation.groups import GroupedCorrelation
 from bfa_core.fits.interval import Interval
-from bfa_core.models.correlation import RhoPrior
+from bfa_core.models.correlation.model import RhoPrior
 from bfa_core.report.numbers import Estimate, decimals_for, equals_probability, fixed, p_value, probability
 
 PRIOR_PRESETS = {

@@ -7,10 +7,10 @@ import pandas as pd
 from scipy.special import betainc
 
 from bfa_core.errors import InputError
-from bfa_core.fits.correlation import CorrelationFit
-from bfa_core.fits.correlation_evidence import SIGNS, BayesFactor
-from bfa_core.fits.correlation_influence import BothModels
-from bfa_core.fits.correlation_sweeps import Step, Sweep
+from bfa_core.fits.correlation.evidence import SIGNS, BayesFactor
+from bfa_core.fits.correlation.fit import CorrelationFit
+from bfa_core.fits.correlation.influence import BothModels
+from bfa_core.fits.correlation.sweeps import Step, Sweep
 from bfa_core.fits.interval import Interval
 from bfa_core.inference.posterior import Progress, no_progress, part_of
 from bfa_core.report.correlation import prior_name, rho_estimate

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from bfa_core.arrays import Integers, RowNamer
-from bfa_core.fits.correlation import CorrelationFit
-from bfa_core.fits.correlation_influence import BothModels
+from bfa_core.fits.correlation.fit import CorrelationFit
+from bfa_core.fits.correlation.influence import BothModels
 from bfa_core.fits.interval import Interval
 from bfa_core.models.columns import row_name
 from bfa_core.report.correlation import rho_estimate

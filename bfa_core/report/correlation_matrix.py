@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from bfa_core.fits.correlation_matrix import CorrelationMatrix
+from bfa_core.fits.correlation.matrix import CorrelationMatrix
 from bfa_core.fits.interval import Interval
 from bfa_core.report.numbers import Estimate, probability
 from bfa_core.wording import listed

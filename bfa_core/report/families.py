@@ -6,9 +6,9 @@ import numpy as np
 from scipy import stats
 
 from bfa_core.arrays import Floats
-from bfa_core.fits.classical import ClassicalTest
 from bfa_core.fits.interval import Interval
-from bfa_core.fits.regression import RegressionFit
+from bfa_core.fits.regression.classical import ClassicalTest
+from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.columns import row_name
 from bfa_core.report.numbers import Estimate, decimals_for, fixed, p_value, plain, probability
 

@@ -4,8 +4,8 @@ import pandas as pd
 
 from bfa_core.models.distributions import NearPooled, Normal
 from bfa_core.models.families import MEAN_NU_MINUS_ONE
+from bfa_core.models.model import RegressionModel
 from bfa_core.models.priors import own_units
-from bfa_core.models.regression import RegressionModel
 from bfa_core.wording import listed
 
 NU_PRIOR = f"Exponential(mean {MEAN_NU_MINUS_ONE})"  # of nu − 1

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from bfa_core.models.design import Numeric, Term
 from bfa_core.models.distributions import NearPooled, Normal
 from bfa_core.models.families import MEAN_NU_MINUS_ONE
+from bfa_core.models.model import Column, RegressionModel
 from bfa_core.models.outcome import Response
-from bfa_core.models.regression import Column, RegressionModel
 from bfa_core.report.numbers import plain
 from bfa_core.wording import listed
 

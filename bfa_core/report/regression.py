@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from bfa_core.fits.contrasts import contrast
 from bfa_core.fits.interval import Interval
-from bfa_core.fits.regression import RegressionFit
+from bfa_core.fits.regression.contrasts import contrast
+from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.design import Numeric, Setting
 from bfa_core.report.contrasts import contrast_sentence, ratio_sentence
 from bfa_core.report.families import capitalised, quantity, ratio_text

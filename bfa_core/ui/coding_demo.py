@@ -4,7 +4,7 @@ from math import hypot
 
 import streamlit as st
 
-from bfa_core.fits.regression import RegressionFit
+from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.priors import own_units
 from bfa_core.plots.categorical import coding_figure
 from bfa_core.report.numbers import plain

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 from bfa_core.errors import InputError
-from bfa_core.fits.contrasts import Contrast, contrast
-from bfa_core.fits.regression import RegressionFit
+from bfa_core.fits.regression.contrasts import Contrast, contrast
+from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.design import Numeric, Setting
 from bfa_core.ui.settings import choose, choose_optional, choose_several, number, optional_number
 

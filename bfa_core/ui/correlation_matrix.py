@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from bfa_core.fits.correlation_matrix import MAX_COLUMNS, CorrelationMatrix, correlate_matrix
+from bfa_core.fits.correlation.matrix import MAX_COLUMNS, CorrelationMatrix, correlate_matrix
 from bfa_core.inference.posterior import Progress, no_progress
 from bfa_core.plots.correlation_matrix import matrix_figure
 from bfa_core.report.correlation_matrix import (

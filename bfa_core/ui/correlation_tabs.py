@@ -9,9 +9,9 @@ import streamlit as st
 
 from bfa_core.errors import InputError
 from bfa_core.export.correlation_extras import Extras
-from bfa_core.fits.correlation import CorrelationFit
-from bfa_core.fits.correlation_influence import BothModels, both_models
-from bfa_core.fits.correlation_sweeps import Sweep, prior_sensitivity, sequential
+from bfa_core.fits.correlation.fit import CorrelationFit
+from bfa_core.fits.correlation.influence import BothModels, both_models
+from bfa_core.fits.correlation.sweeps import Sweep, prior_sensitivity, sequential
 from bfa_core.plots.correlation_evidence import equivalence_figure, sweep_figure
 from bfa_core.plots.correlation_influence import both_models_figure, drawn_rows, weights_figure
 from bfa_core.report import correlation_evidence as evidence

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import streamlit as st
 
 from bfa_core.causal import Dag
-from bfa_core.fits.implications import Implications, check_implications
-from bfa_core.fits.teaching import WORLDS, experiment
+from bfa_core.fits.causal.implications import Implications, check_implications
+from bfa_core.fits.causal.teaching import WORLDS, experiment
 from bfa_core.plots.causal import experiment_figure
 from bfa_core.plots.dag import LEGEND, dag_dot
 from bfa_core.report import causal as words

@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping
 import numpy as np
 import streamlit as st
 
-from bfa_core.fits.dag import DagFit, NotIdentified
+from bfa_core.fits.causal.fit import DagFit, NotIdentified
 from bfa_core.models.design import Numeric, Setting
-from bfa_core.models.regression import Column
+from bfa_core.models.model import Column
 from bfa_core.plots.causal import intervention_figure
 from bfa_core.plots.intervals import coefficient_figure
 from bfa_core.report import causal as words

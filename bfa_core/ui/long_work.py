@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from bfa_core.errors import InputError
-from bfa_core.inference.nuts import SamplerDied
+from bfa_core.inference.nuts.client import SamplerDied
 from bfa_core.inference.posterior import COMPILING, Progress
 
 QUIET_SECONDS = 0.4

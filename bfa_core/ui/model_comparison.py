@@ -6,11 +6,11 @@ from typing import Any
 import streamlit as st
 from pydantic import TypeAdapter, ValidationError
 
-from bfa_core.fits.comparison import Comparison, compare
-from bfa_core.fits.regression import RegressionFit
+from bfa_core.fits.regression.comparison import Comparison, compare
+from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.inference.posterior import Progress
+from bfa_core.models.model import Formula
 from bfa_core.models.priors import Priors
-from bfa_core.models.regression import Formula
 from bfa_core.plots.intervals import models_figure
 from bfa_core.report import comparison as words
 from bfa_core.ui import results, text

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from bfa_core.export.regression_report import one_sample_report
-from bfa_core.fits.classical import one_sample_test
+from bfa_core.fits.regression.classical import one_sample_test
 from bfa_core.intake import Derive
 from bfa_core.plots.categorical import one_sample_figure
 from bfa_core.plots.checks import replicates_figure

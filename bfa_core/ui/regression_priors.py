@@ -6,11 +6,11 @@ from typing import Any
 import streamlit as st
 
 from bfa_core.errors import InputError
-from bfa_core.fits.regression import RegressionFit
+from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.distributions import Exponential, Normal, Uniform
 from bfa_core.models.families import FAMILIES
+from bfa_core.models.model import RegressionModel
 from bfa_core.models.priors import PRESETS, Distribution, Priors, own_units
-from bfa_core.models.regression import RegressionModel
 from bfa_core.report.notation import notation
 from bfa_core.ui import text
 from bfa_core.ui.live_slider import live_slider

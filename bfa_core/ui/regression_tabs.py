@@ -5,8 +5,8 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from bfa_core.fits.regression import RegressionFit
-from bfa_core.fits.residuals import predictor_residuals
+from bfa_core.fits.regression.fit import RegressionFit
+from bfa_core.fits.regression.residuals import predictor_residuals
 from bfa_core.models.design import Numeric, Setting
 from bfa_core.plots import checks
 from bfa_core.plots.intervals import coefficient_figure

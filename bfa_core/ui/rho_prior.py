@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from bfa_core.models.correlation import RhoPrior
+from bfa_core.models.correlation.model import RhoPrior
 from bfa_core.report.correlation import PRIOR_PRESETS, prior_sentence
 from bfa_core.ui.live_slider import live_slider
 from bfa_core.ui.results import current_interval

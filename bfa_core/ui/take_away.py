@@ -6,7 +6,7 @@ import streamlit as st
 
 from bfa_core.export import files
 from bfa_core.export.document import Provenance, Report, report_html
-from bfa_core.fits.dag import DagFit
+from bfa_core.fits.causal.fit import DagFit
 from bfa_core.fits.fit import Fit
 from bfa_core.intake import to_csv
 from bfa_core.ui import workspace

@@ -5,9 +5,9 @@ from scipy import stats
 
 import bfa_core as bfa
 from bfa_core.fits.interval import Interval
-from bfa_core.fits.loo import loo
-from bfa_core.fits.residuals import predictor_residuals
-from bfa_core.models.regression import Formula
+from bfa_core.fits.regression.loo import loo
+from bfa_core.fits.regression.residuals import predictor_residuals
+from bfa_core.models.model import Formula
 from bfa_core.report.comparison import change_sentences
 from tests.support import example
 

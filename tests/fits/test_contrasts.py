@@ -4,8 +4,8 @@ import pytest
 from scipy import stats
 
 import bfa_core as bfa
-from bfa_core.fits.classical import share_of_pairs_higher
-from bfa_core.fits.contrasts import contrast
+from bfa_core.fits.regression.classical import share_of_pairs_higher
+from bfa_core.fits.regression.contrasts import contrast
 from tests.support import example
 
 

@@ -56,7 +56,7 @@ def test_nuts_matches_the_reference_and_repeats_itself():
 
 
 def test_the_default_engine_matches_a_long_nuts_run_in_every_parameter(monkeypatch):
-    monkeypatch.setattr("bfa_core.inference.nuts.ATTEMPTS", [(20_000, 0.9)])
+    monkeypatch.setattr("bfa_core.inference.nuts.client.ATTEMPTS", [(20_000, 0.9)])
     for case in CASES[2:8:2]:
         fits = (bfa.correlate(frame_of(case), "x", "y", case["prior"], engine=e) for e in ("auto", "nuts"))
         ours, theirs = (fit.draws.quantile([0.25, 0.5, 0.75]) for fit in fits)

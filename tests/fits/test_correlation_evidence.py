@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from scipy import integrate, special, stats
 
 import bfa_core as bfa
-from bfa_core.fits.correlation_evidence import BayesFactor, Evidence
+from bfa_core.fits.correlation.evidence import BayesFactor, Evidence
 from bfa_core.fits.interval import Interval
-from bfa_core.models.correlation import correlation_model
+from bfa_core.models.correlation.model import correlation_model
 from bfa_core.report import correlation_evidence as words
 from tests.support import example, quick
 

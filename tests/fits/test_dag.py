@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import bfa_core as bfa
-from bfa_core.fits.teaching import experiment
+from bfa_core.fits.causal.teaching import experiment
 from tests.support import example, run_script
 
 DIVORCE = "dag { A -> M -> D; A -> D }"

@@ -6,9 +6,9 @@ import pytest
 from scipy import special, stats
 
 import bfa_core as bfa
-from bfa_core.fits.classical import one_sample_test, two_sample_test
-from bfa_core.fits.contrasts import contrast
-from bfa_core.fits.loo import loo
+from bfa_core.fits.regression.classical import one_sample_test, two_sample_test
+from bfa_core.fits.regression.contrasts import contrast
+from bfa_core.fits.regression.loo import loo
 from bfa_core.models.families import FAMILIES, Noise
 from bfa_core.report.families import family_suggestion
 from tests.support import example, run_script

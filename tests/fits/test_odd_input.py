@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 
 import bfa_core as bfa
-from bfa_core.fits.classical import one_sample_test
+from bfa_core.fits.regression.classical import one_sample_test
 
 rng = np.random.default_rng(0)
 FRAME = pd.DataFrame(rng.normal(size=(30, 3)), columns=list("xyz")).assign(

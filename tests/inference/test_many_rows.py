@@ -10,8 +10,8 @@ import bfa_core as bfa
 from bfa_core.inference.interpolation import interpolated
 from bfa_core.inference.mode import find_mode
 from bfa_core.inference.weighted import RegressionDensity
-from bfa_core.models.correlation_density import CorrelationDensity
-from bfa_core.models.correlation_ridge import Lines
+from bfa_core.models.correlation.density import CorrelationDensity
+from bfa_core.models.correlation.ridge import Lines
 
 ROWS = 20_000
 

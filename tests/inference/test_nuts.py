@@ -4,7 +4,7 @@ import psutil
 import pytest
 
 import bfa_core as bfa
-from bfa_core.inference.nuts import NutsJob, SamplerDied, nuts_sample
+from bfa_core.inference.nuts.client import NutsJob, SamplerDied, nuts_sample
 from bfa_core.inference.posterior import COMPILING, no_progress
 from tests.driver import samplers
 

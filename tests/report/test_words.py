@@ -1,7 +1,7 @@
 import pytest
 
 from bfa_core.fits.interval import Interval
-from bfa_core.models.correlation import RhoPrior
+from bfa_core.models.correlation.model import RhoPrior
 from bfa_core.report.correlation import PRIOR_PRESETS, prior_sentence
 from bfa_core.report.numbers import Estimate, fixed, plain, probability
 

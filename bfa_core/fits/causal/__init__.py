@@ -1,0 +1,1 @@
+"""Regressions joined by a DAG, and what-ifs on them."""

@@ -1,0 +1,137 @@
+"""`fit_dag`: one regression for each node that can have an unbiased one."""
+
+import zlib
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+import pandas as pd
+
+from bfa_core.causal import Dag
+from bfa_core.errors import InputError
+from bfa_core.fits.causal.fit import DagFit, can_be_modelled
+from bfa_core.fits.fit import check_run_options
+from bfa_core.fits.regression.fit import RegressionFit
+from bfa_core.fits.regression.regress import fit_formula
+from bfa_core.inference.posterior import Progress, no_progress, part_of
+from bfa_core.models.columns import column, require_variation
+from bfa_core.models.design import Numeric
+from bfa_core.models.model import Formula, Variables, is_category, take_variables
+from bfa_core.models.outcome import OutcomeChoice, two_values
+from bfa_core.models.priors import PriorChoice, Priors
+
+
+def dag_variables(
+    frame: pd.DataFrame,
+    names: Iterable[str],
+    categorical: Iterable[str],
+    standardize: bool,
+    sizes: Mapping[str, str],
+) -> Variables:
+    """`sizes` names the column of trials or exposure of each node that has one."""
+    coded, nodes = [categorical] if isinstance(categorical, str) else list(map(str, categorical)), list(names)
+    if isinstance(frame, pd.DataFrame) and frame.columns.inferred_type != "string":
+        frame = frame.rename(columns=str)  # a DAG's names are text
+    if not nodes:
+        raise InputError("The DAG has no observed variable yet. Add an arrow between two columns.")
+    for name in coded:
+        column(frame, name)
+    labels = [name for name in nodes if is_category(column(frame, name)) or name in coded]
+    for node, size in sizes.items():
+        if size in (node, *labels):
+            raise InputError(
+                f"“{size}” cannot be the trials or exposure, and also the outcome or a category."
+            )
+    numeric = [name for name in dict.fromkeys([*nodes, *sizes.values()]) if name not in labels]
+    variables = take_variables(frame, numeric, labels, standardize, [*sizes, *sizes.values()])
+    for name in nodes:
+        if isinstance(node_column := variables.columns[name], Numeric):
+            require_variation(name, node_column.values)
+    return variables
+
+
+def fit_dag(
+    frame: pd.DataFrame,
+    dag: Dag | str,
+    priors: PriorChoice = "weak",
+    standardize: bool = True,
+    engine: str = "auto",
+    seed: int = 0,
+    *,
+    node_priors: Mapping[str, PriorChoice] | None = None,
+    families: Mapping[str, str | OutcomeChoice] | None = None,
+    categorical: Iterable[str] = (),
+    spread: str = "auto",
+    progress: Progress = no_progress,
+) -> DagFit:
+    """Regress each node on its parents, all on the rows that have every observed node.
+
+    `node_priors` replaces `priors` for single nodes. `families` gives a node's family, or an `OutcomeChoice`
+    with its trials, exposure or event. By default a node is binary if it has two values, and otherwise
+    normal. The other arguments are those of `regress`.
+    """
+    check_run_options(engine, seed)
+    graph = dag if isinstance(dag, Dag) else Dag.parse(dag)
+    common, own = Priors.of(priors), {name: Priors.of(one) for name, one in (node_priors or {}).items()}
+    if unknown := [name for name in (*own, *(families or {})) if name not in graph.observed]:
+        raise InputError(f"“{unknown[0]}” has priors or a family, but is not an observed node of the DAG.")
+    choices = {
+        name: one if isinstance(one, OutcomeChoice) else OutcomeChoice(one)
+        for name, one in (families or {}).items()
+    }
+    sizes = {name: str(one.size) for name, one in choices.items() if one.size is not None}
+    variables = dag_variables(frame, graph.observed, categorical, standardize, sizes)
+    choices |= {name: replace(choices[name], size=size) for name, size in sizes.items()}
+    for name, choice in choices.items():
+        if choice.family == "binary" and choice.size is None and not two_values(variables.columns[name]):
+            raise InputError(
+                f"The yes/no (binary) family needs a node with two values, unlike “{name}”. If it counts "
+                "successes, choose the column of trials too."
+            )
+
+    def regress(
+        y: str, predictors: tuple[str, ...], chosen: Priors, report: Progress = no_progress
+    ) -> RegressionFit:
+        # A shared seed would correlate the equations' draws, and products of their slopes would be wrong.
+        own_seed = zlib.crc32(repr((seed, y, predictors)).encode())
+        choice = choices.get(y) or OutcomeChoice("binary" if two_values(variables.columns[y]) else "normal")
+        # Only the normal family has a quadratic approximation.
+        own_engine = "auto" if engine == "quadratic" and choice.family != "normal" else engine
+        return fit_formula(
+            variables, y, Formula(predictors), chosen, spread, own_engine, own_seed, report, False, choice
+        )
+
+    equations, unfitted = {}, {}
+    for done, name in enumerate(graph.order):
+        parents = tuple(parent for parent in graph.parents(name) if parent not in graph.latent)
+        if (
+            parents
+            and name in variables.columns
+            and can_be_modelled(variables.columns[name])
+            and _unconfounded(graph, name, parents)
+        ):
+            report = part_of(progress, done, len(graph.order))
+            try:
+                equations[name] = regress(name, parents, own.get(name, common), report)
+            except InputError as error:
+                # Most questions do not need every equation.
+                unfitted[name] = str(error)
+    common.require_used([fit.spec.design for fit in equations.values()])
+    # Priors that were set for an arrow's coefficient say nothing about a total effect.
+    return DagFit(
+        graph,
+        variables,
+        equations,
+        int(seed),
+        lambda y, xs: regress(y, xs, replace(common, changed=())),
+        unfitted,
+    )
+
+
+def _unconfounded(dag: Dag, node: str, parents: tuple[str, ...]) -> bool:
+    """Whether the node is tied to its observed parents by nothing but their arrows."""
+    if not dag.latent and not dag.confounded:
+        return True
+    rest = replace(
+        dag, arrows=tuple(arrow for arrow in dag.arrows if arrow[1] != node or arrow[0] not in parents)
+    )
+    return all(rest.separated(parent, node) for parent in parents)

@@ -1,0 +1,1 @@
+"""Correlations: of one pair, in groups and as a matrix."""

@@ -1,0 +1,188 @@
+"""Bååth's robust Bayesian correlation."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+
+from bfa_core.arrays import Floats
+from bfa_core.errors import InputError
+from bfa_core.fits.correlation.evidence import BayesFactor, Evidence
+from bfa_core.fits.correlation.pearson import PearsonTest, pearson_test
+from bfa_core.fits.fit import Fit, check_run_options
+from bfa_core.fits.interval import Interval
+from bfa_core.inference.importance import importance_sample
+from bfa_core.inference.mode import find_modes
+from bfa_core.inference.nuts.client import NutsJob, nuts_sample
+from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, Progress, no_progress
+from bfa_core.models.correlation.density import CorrelationDensity
+from bfa_core.models.correlation.exclusion import Labels, RowsAfterExclusion
+from bfa_core.models.correlation.model import CorrelationModel, correlation_model
+from bfa_core.models.script import correlation_script
+
+PARAMETERS = ["rho", "mu_x", "mu_y", "sigma_x", "sigma_y", "nu"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CorrelationFit(Fit):
+    spec: CorrelationModel
+
+    @property
+    def model(self) -> str:
+        """The model that was fitted: "robust" or "normal"."""
+        return "robust" if self.spec.robust else "normal"
+
+    @property
+    def excluded(self) -> pd.DataFrame:
+        """The x and y of the rows that were left out by choice."""
+        return self.rows.excluded if isinstance(self.rows, RowsAfterExclusion) else self.spec.pairs[:0]
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        return Evidence(self.spec, self.seed)
+
+    def bayes_factor(self, alternative: str = "two-sided", progress: Progress = no_progress) -> BayesFactor:
+        """The evidence against rho = 0, with its Monte Carlo error. It does not depend on the engine.
+
+        alternative: "two-sided", or "positive" or "negative", which cut the prior off at zero.
+        """
+        return self.evidence.bayes_factor(alternative, progress)
+
+    def log_bayes_factor(self, alternative: str = "two-sided") -> float:
+        """The natural log of BF10. Above 0 the data favour the alternative, below 0 they favour rho = 0."""
+        return self.bayes_factor(alternative).log
+
+    def probability_within(self, low: float = -0.1, high: float = 0.1) -> float:
+        """The posterior probability that rho lies in a range, such as one that is too small to matter."""
+        if not (isinstance(low, Real) and isinstance(high, Real) and -1 <= low < high <= 1):
+            raise InputError("The range must lie within −1 to 1, with its lower end below its upper end.")
+        return float(self.draws["rho"].between(low, high).mean())
+
+    def classical(self, prob: float = 0.95) -> PearsonTest:
+        return pearson_test(self.spec.x.standardised, self.spec.y.standardised, Interval(prob).prob)
+
+    @property
+    def data(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {one.name: one.values for one in (self.spec.x, self.spec.y)}, index=self.rows.used
+        )
+
+    def script(self, data_file: str | None = None) -> str:
+        return correlation_script(self.spec, self.seed, data_file)
+
+    def predictive_draws(self, repeats: int = 1, seed: int = 0) -> Floats:
+        """New (x, y) pairs as two rows, `repeats` for each posterior draw."""
+        rho, mu_x, mu_y, sigma_x, sigma_y, nu = self.draws.to_numpy().T
+        rng = np.random.default_rng([self.seed, seed])
+        u, v = rng.standard_normal((2, repeats, len(rho)))
+        stretch = np.sqrt(nu / rng.chisquare(nu, u.shape)) if self.spec.robust else 1
+        x = mu_x + sigma_x * stretch * u
+        y = mu_y + sigma_y * stretch * (rho * u + np.sqrt(1 - rho**2) * v)
+        return np.array([x.ravel(), y.ravel()])
+
+    def predictive_ellipses(self, masses: tuple[float, ...] = (0.5, 0.95)) -> list[Floats]:
+        """Outlines, as rows of x and y, that hold each share of new observations.
+
+        The shape is the median fit's. The size comes from predictive draws, so it includes the
+        uncertainty about every parameter.
+        """
+        rho, mu_x, mu_y, sigma_x, sigma_y = np.median(self.draws.to_numpy().T[:5], axis=1)
+        x, y = self.predictive_draws(repeats=1 + 9999 // len(self.draws))
+        u, rest = (x - mu_x) / sigma_x, np.sqrt(max(1 - rho**2, 1e-16))
+        radii = np.sqrt(np.quantile(u**2 + (((y - mu_y) / sigma_y - rho * u) / rest) ** 2, masses))
+        angle = np.linspace(0, 2 * np.pi, 73)
+        outline = np.array([sigma_x * np.cos(angle), sigma_y * (rho * np.cos(angle) + rest * np.sin(angle))])
+        return [np.array([[mu_x], [mu_y]]) + radius * outline for radius in radii]
+
+
+def correlate(
+    frame: pd.DataFrame,
+    x: str,
+    y: str,
+    prior: tuple[float, float] = (1, 1),
+    model: str = "auto",
+    engine: str = "auto",
+    seed: int = 0,
+    progress: Progress = no_progress,
+    exclude: Labels = (),
+) -> CorrelationFit:
+    """Estimate the correlation rho of two columns, from the rows that have both.
+
+    prior: (a, b) of (rho + 1) / 2 ~ Beta(a, b).
+    model: "robust" (bivariate Student t), "normal", or "auto", which is robust unless ties would break it.
+    engine: "auto" (importance sampling, then NUTS if its check fails), "nuts" or "quadratic".
+    exclude: index labels of rows to leave out.
+    """
+    check_run_options(engine, seed)
+    return fit_model(correlation_model(frame, x, y, prior, model, exclude), engine, seed, progress)
+
+
+def fit_model(spec: CorrelationModel, engine: str, seed: int, progress: Progress) -> CorrelationFit:
+    """Besides the public engines there is "importance", which refuses where "auto" would turn to NUTS."""
+    notices = spec.notices
+    if engine == "nuts":
+        named, diagnostics = _sample_in_pymc(spec, seed, progress)
+    elif engine == "quadratic":
+        named, diagnostics = _approximate(spec, seed)
+        notices += ("This is a quadratic approximation. It is rough with few rows or heavy tails.",)
+    else:
+        try:
+            named, diagnostics = _sample_by_importance(spec, seed, progress)
+        except CheckFailed as failure:
+            if engine == "importance":
+                raise InputError(f"The fast method gave no result, because {failure}.") from None
+            named, diagnostics = _sample_in_pymc(spec, seed, progress)
+            diagnostics = replace(diagnostics, fallback_reason=str(failure))
+    return CorrelationFit(_in_own_units(named, spec), diagnostics, spec.rows, notices, int(seed), spec)
+
+
+def _sample_by_importance(
+    spec: CorrelationModel, seed: int, progress: Progress
+) -> tuple[dict[str, Floats], Diagnostics]:
+    density = CorrelationDensity(spec)
+    # Under the robust model each draw costs a pass over the rows, so large data get no spare draws.
+    rows_per_draw = density.n if spec.robust else 1
+    points, diagnostics = importance_sample(
+        density,
+        find_modes(density, density.starts()),
+        draws=int(np.clip(5e6 / rows_per_draw, DRAWS, 10_000)),
+        main_quantity=lambda points: density.parameters(points)["rho"],
+        rng=np.random.default_rng(seed),
+        progress=progress,
+        batch=density.batch,
+    )
+    return density.parameters(points), diagnostics
+
+
+def _approximate(spec: CorrelationModel, seed: int) -> tuple[dict[str, Floats], Diagnostics]:
+    density = CorrelationDensity(spec)
+    try:
+        mode = max(find_modes(density, density.starts()), key=lambda mode: mode.log_mass)
+    except CheckFailed as failure:
+        raise InputError(f"There is no quadratic approximation: {failure}. Use the default engine.") from None
+    noise = np.random.default_rng(seed).standard_normal((len(mode.point), DRAWS))
+    return density.parameters(mode.point[:, None] + mode.root @ noise), Diagnostics("quadratic", DRAWS)
+
+
+def _sample_in_pymc(
+    spec: CorrelationModel, seed: int, progress: Progress
+) -> tuple[dict[str, Floats], Diagnostics]:
+    data = {"x": spec.x.standardised, "y": spec.y.standardised}
+    names = PARAMETERS if spec.robust else PARAMETERS[:-1]
+    job = NutsJob("correlation", data, spec.prior._asdict(), {"robust": spec.robust}, names, seed)
+    return nuts_sample(job, progress)
+
+
+def _in_own_units(named: dict[str, Floats], spec: CorrelationModel) -> pd.DataFrame:
+    x, y = spec.x, spec.y
+    columns = [
+        named["rho"],
+        x.centre + x.scale * named["mu_x"],
+        y.centre + y.scale * named["mu_y"],
+        x.scale * named["sigma_x"],
+        y.scale * named["sigma_y"],
+        named["nu"] if spec.robust else np.full(len(named["rho"]), np.inf),
+    ]
+    return pd.DataFrame(np.array(columns).T, columns=PARAMETERS, copy=False)

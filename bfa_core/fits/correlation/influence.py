@@ -1,0 +1,64 @@
+"""The robust and the normal fit of the same rows, and the weights that set them apart."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from bfa_core.errors import InputError
+from bfa_core.fits.correlation.fit import CorrelationFit, fit_model
+from bfa_core.inference.posterior import Progress, no_progress
+from bfa_core.models.correlation.model import correlation_model
+from bfa_core.models.correlation.ridge import Lines
+
+# Each draw costs a pass over the rows. Large data need few, as their draws barely differ.
+WEIGHT_CELLS, MOST_DRAWS, FEWEST_DRAWS = 2_000_000, 2000, 25
+BLOCK_CELLS = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class BothModels:
+    asked: CorrelationFit
+    other: CorrelationFit | None
+    reason: str  # why there is no other
+
+    @property
+    def fits(self) -> dict[str, CorrelationFit]:
+        """By the name of the model, the robust one first."""
+        fits = {fit.model: fit for fit in (self.asked, self.other) if fit}
+        return {name: fits[name] for name in ("robust", "normal") if name in fits}
+
+    @cached_property
+    def weights(self) -> pd.Series:
+        """How much each row counts in the robust fit, where the normal model counts every row as 1.
+
+        A Student t is a normal whose precision varies by row. This is the posterior mean of that factor,
+        (nu + 2) / (nu + squared distance).
+        """
+        if "robust" not in self.fits:
+            raise InputError(self.reason)
+        fit = self.fits["robust"]
+        count = int(np.clip(WEIGHT_CELLS // fit.n, FEWEST_DRAWS, MOST_DRAWS))
+        draws = fit.draws.to_numpy()[np.linspace(0, len(fit.draws) - 1, count).astype(int)]
+        total = np.zeros(fit.n)
+        for block in np.array_split(draws, min(count, 1 + count * fit.n // BLOCK_CELLS)):
+            rho, mu_x, mu_y, sigma_x, sigma_y, nu = block.T
+            residual = sigma_y * np.sqrt(np.maximum(1 - rho**2, 1e-16))
+            lines = Lines(mu_x, mu_y, sigma_x, rho * sigma_y / sigma_x, residual)
+            total += (nu + 2) @ (1 / (nu[:, None] + lines.distances(fit.spec.x.values, fit.spec.y.values)))
+        return pd.Series(total / count, index=fit.rows.used, name="weight")
+
+
+def both_models(fit: CorrelationFit, progress: Progress = no_progress) -> BothModels:
+    """Fit the same rows and prior with the other model too, unless ties would distort the robust one."""
+    spec = fit.spec
+    try:
+        other = correlation_model(
+            spec.pairs, spec.x.name, spec.y.name, spec.prior, "normal" if spec.robust else "auto"
+        )
+        if other.robust == spec.robust:
+            return BothModels(fit, None, " ".join(other.notices))
+        return BothModels(fit, fit_model(replace(other, rows=spec.rows), "auto", fit.seed, progress), "")
+    except InputError as error:
+        return BothModels(fit, None, f"The other model cannot be fitted. {error}")

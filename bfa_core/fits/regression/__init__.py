@@ -1,0 +1,1 @@
+"""Regressions, their contrasts and their comparison."""

@@ -1,0 +1,102 @@
+"""Several regressions of one outcome, side by side on the same rows."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from bfa_core.arrays import Floats
+from bfa_core.errors import InputError
+from bfa_core.fits.regression.fit import RegressionFit
+from bfa_core.fits.regression.loo import Loo, loo, standard_error
+from bfa_core.fits.regression.regress import fit_formula, regression_variables
+from bfa_core.inference.posterior import Progress, no_progress, part_of
+from bfa_core.models.model import Formula
+from bfa_core.models.outcome import OutcomeChoice
+from bfa_core.models.priors import PriorChoice, Priors
+
+MAX_LEVELS_COMPARED = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    fits: Mapping[Formula, RegressionFit]
+    loos: Mapping[Formula, Loo]
+
+    def table(self) -> pd.DataFrame:
+        """Best first. `difference` is the elpd less the best model's, and `se` a standard error."""
+        best = max(self.loos.values(), key=lambda one: one.elpd)
+        rows = {
+            str(formula): {
+                "elpd": one.elpd,
+                "se": standard_error(one.pointwise),
+                "difference": one.elpd - best.elpd,
+                "difference_se": standard_error(one.pointwise - best.pointwise),
+                "max_pareto_k": one.pareto_k.max(),
+                "unreliable_rows": one.unreliable_rows,
+            }
+            for formula, one in self.loos.items()
+        }
+        return pd.DataFrame.from_dict(rows, orient="index").sort_values("elpd", ascending=False)
+
+
+def compare(
+    frame: pd.DataFrame,
+    y: str,
+    models: Iterable[Sequence[str] | Formula],
+    priors: PriorChoice = "weak",
+    standardize: bool = True,
+    engine: str = "auto",
+    seed: int = 0,
+    *,
+    categorical: Iterable[str] = (),
+    spread: str = "auto",
+    family: str | OutcomeChoice = "normal",
+    model_priors: Mapping[Formula, PriorChoice] | None = None,
+    progress: Progress = no_progress,
+) -> Comparison:
+    """Fit each model, given as its predictors or a Formula, to the rows that all of them can use.
+
+    All share one family, since a density and a probability cannot be compared. `model_priors` replaces
+    `priors` for single models, and may name parameters that no model has.
+    """
+    choice = family if isinstance(family, OutcomeChoice) else OutcomeChoice(family)
+    formulas = list(dict.fromkeys(one if isinstance(one, Formula) else Formula.of(one) for one in models))
+    if not formulas:
+        raise InputError("There are no models to compare.")
+    if len(set(map(str, formulas))) < len(formulas):
+        raise InputError("Two models would have the same name. Rename one of the columns.")
+    predictors = list(dict.fromkeys(name for formula in formulas for name in formula.predictors))
+    variables = regression_variables(frame, y, predictors, categorical, standardize, choice)
+    chosen, fits, loos = Priors.of(priors), {}, {}
+    for done, formula in enumerate(formulas):
+        report = part_of(progress, done, len(formulas))
+        report(0, "Comparing models")
+        own = Priors.of((model_priors or {}).get(formula, chosen))
+        fits[formula] = fit_formula(
+            variables, y, formula, own, spread, engine, seed, report, strict=False, choice=choice
+        )
+        loos[formula] = loo(fits[formula])
+    chosen.require_used([fit.spec.design for fit in fits.values()])
+    return Comparison(fits, loos)
+
+
+def comparable_effects(fit: RegressionFit, own_units: bool = False) -> dict[str, Floats]:
+    """What means the same in every model: slopes, and levels less the average over the rows."""
+    effects, scale = {}, 1 if own_units else fit.spec.outcome.scale
+    for name, column in fit.spec.numerics.items():
+        effects[str(name)] = fit.slope(name) * (1 if own_units else column.scale) / scale
+    for name in fit.spec.categories:
+        means = fit.level_means(name)
+        means = (
+            pd.DataFrame(
+                fit.eta_at({**fit.averaged_over(name), name: list(means.columns)}), columns=means.columns
+            )
+            if len(means.columns)
+            else means
+        )
+        counts = pd.Series(fit.category(name).counts)[means.columns]
+        differences = means.sub(means @ (counts / counts.sum()), axis=0)
+        for level, draws in differences.iloc[:, :MAX_LEVELS_COMPARED].items():
+            effects[f"{name}={level}"] = draws.to_numpy() / scale
+    return effects

@@ -1,0 +1,86 @@
+"""How well a regression would predict rows that it has not seen: PSIS-LOO (Vehtari et al. 2017)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from arviz_stats.base import array_stats
+from scipy.special import logsumexp
+
+from bfa_core.arrays import Floats, Integers
+from bfa_core.errors import InputError
+from bfa_core.fits.regression.fit import RegressionFit
+from bfa_core.inference.importance import EVEN_WEIGHTS
+from bfa_core.inference.posterior import MAX_PARETO_K
+from bfa_core.models.families import Noise
+
+MAX_ROWS = 600
+DRAWS = 4000
+ALWAYS_SMOOTHED = 20  # rows
+
+
+@dataclass(frozen=True, eq=False)
+class Loo:
+    pointwise: Floats  # each row's log predictive density, in the outcome's own units
+    pareto_k: Floats  # for the rows that were checked; −∞ where the weights are nearly equal
+
+    @property
+    def elpd(self) -> float:
+        return float(self.pointwise.sum())
+
+    @property
+    def unreliable_rows(self) -> int:
+        return int((self.pareto_k > MAX_PARETO_K).sum())
+
+
+def standard_error(pointwise: Floats) -> float:
+    return float(np.sqrt(len(pointwise) * pointwise.var()))
+
+
+def loo(fit: RegressionFit) -> Loo:
+    """In large data, PSIS runs on the most unusual rows and on a random sample.
+
+    The other rows get their density at the posterior mean plus the sample's average correction, which
+    is the difference estimator of Magnusson et al. (2020).
+    """
+    if fit.n <= MAX_ROWS:
+        return Loo(*_psis(fit, np.arange(fit.n)))
+    errors = (fit.spec.outcome.values - fit.fitted) / fit.row_sigmas()
+    # At any other point, the gap to these very draws' mean would swamp the corrections.
+    pointwise = _log_likelihood(fit, np.arange(fit.n), *fit.at_mean_of(DRAWS))
+    # A row's correction grows with its error and with its leverage.
+    weight = (1 + errors**2) * fit.spec.unusualness()
+    unusual = np.argpartition(-weight, MAX_ROWS // 3)[: MAX_ROWS // 3]
+    others = np.delete(np.arange(fit.n), unusual)
+    # Nearly the same rows for every model, so that the sample's error drops out of their differences.
+    shuffled = np.random.default_rng(0).choice(fit.n, MAX_ROWS, replace=False)
+    sample = shuffled[~np.isin(shuffled, unusual)][: MAX_ROWS - len(unusual)]
+    checked = np.concatenate([unusual, sample])
+    exact, pareto_k = _psis(fit, checked)
+    pointwise[others] += (exact[len(unusual) :] - pointwise[sample]).mean()
+    pointwise[checked] = exact
+    return Loo(pointwise, pareto_k)
+
+
+def _psis(fit: RegressionFit, rows: Integers) -> tuple[Floats, Floats]:
+    log_likelihood = np.ascontiguousarray(_log_likelihood(fit, rows, *fit.rows_at(rows, DRAWS)).T)
+    lowest = log_likelihood.min(axis=1)
+    mean_weight = np.exp(lowest[:, None] - log_likelihood).mean(axis=1)  # as a share of the largest
+    pointwise = lowest - np.log(mean_weight)
+    # Smoothing is the slow part, and it leaves nearly equal weights as they are.
+    uneven = mean_weight.argsort()[: max(ALWAYS_SMOOTHED, (mean_weight < 1 / EVEN_WEIGHTS).sum())]
+    pareto_k = np.full(len(rows), -np.inf)
+    try:
+        # A tail too heavy to fit gives a k of NaN, which is counted as unreliable.
+        with np.errstate(all="ignore"):
+            log_weights, pareto_k[uneven] = array_stats.psislw(log_likelihood[uneven])
+    except ValueError as error:
+        raise InputError(
+            "The models cannot be scored, because one is certain of some rows. Use weaker priors."
+        ) from error
+    pointwise[uneven] = logsumexp(log_weights + log_likelihood[uneven], axis=1)
+    return pointwise, np.where(np.isnan(pareto_k), np.inf, pareto_k)
+
+
+def _log_likelihood(fit: RegressionFit, rows: Integers, eta: Floats, noise: Noise) -> Floats:
+    family, y, sizes = fit.spec.family, fit.spec.outcome.values[rows], fit.spec.sizes(rows)
+    return family.kernel(y, eta, noise, sizes) + family.constant(y, sizes)

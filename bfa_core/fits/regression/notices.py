@@ -1,0 +1,122 @@
+"""Where a regression's answer comes from the prior rather than the data."""
+
+import numpy as np
+
+from bfa_core.arrays import Floats
+from bfa_core.models.design import Term
+from bfa_core.models.model import RegressionModel
+
+MAX_PULL = 0.7  # in posterior SDs
+MAX_PRIOR_SHARE = 0.4  # of the posterior's precision
+MAX_ERRORS_AWAY = 2  # standard errors, from the least-squares estimate
+DRAWS_USED = 2000
+
+
+def _comparisons(model: RegressionModel, term: Term) -> Floats:
+    """Weights for the term's coefficients or, if only those can be known, their differences."""
+    weights = np.eye(model.design.size)[model.design.spans[term]]
+    if term.size > 1 and not model.least_squares.identifies(weights).all():
+        weights = weights[~_empty(model, term)]
+        return weights - weights.mean(axis=0)
+    return weights
+
+
+def _empty(model: RegressionModel, term: Term) -> np.ndarray:
+    if term.numerics:
+        return np.zeros(term.size, dtype=bool)
+    return model.least_squares.column_sums[model.design.spans[term]] == 0
+
+
+def identification_notices(model: RegressionModel) -> tuple[list[str], list[Term]]:
+    """What to tell the user, and the terms that the data do identify."""
+    data, terms = model.least_squares, list(model.design.terms)
+    notices = []
+    if not data.degrees_of_freedom and (model.family.linear or data.blind.size):
+        notices.append(
+            f"There are {model.design.size:,} coefficients and only {data.n:,} rows, so the data cannot "
+            "tell the predictors apart. The result leans on the priors."
+        )
+    if not data.blind.size:
+        return notices, terms
+    unclear = [term for term in terms if not data.identifies(_comparisons(model, term)).all()]
+    if (names := [f"“{term.title}”" for term in unclear if term.title]) and not notices:
+        subject = " and ".join(names[:6]) + (" and more" if len(names) > 6 else "")
+        notices.append(
+            f"The data cannot tell apart the effects of {subject}: in these rows they carry the same "
+            "information. Their separate estimates come from the prior. Leave one out."
+            if len(names) > 1
+            else f"The data cannot tell apart all the coefficients of {subject}. Some come from the prior."
+        )
+    for term in terms:
+        if empty := int(_empty(model, term).sum()):
+            notices.append(
+                f"{empty:,} of the {term.size:,} combinations of {term.title} have no rows, so nothing is "
+                "known about them."
+            )
+    return notices, [term for term in terms if term not in unclear]
+
+
+def extreme_outcome_notices(model: RegressionModel, coefficients: Floats) -> list[str]:
+    """Where the data give a direction but no size, so that only the prior keeps an estimate finite."""
+    if model.family.linear:
+        return []
+    y, binary, leans = (
+        model.outcome.values,
+        model.family.name == "binary",
+        "How extreme the estimate is depends on the prior.",
+    )
+    if not y.any() or (binary and y.min() == 1):
+        return [f"{'Every' if y.any() else 'No'} case has the event. {leans}"]
+    for name, category in model.categories.items():
+        shares = np.bincount(category.codes, y) / np.bincount(category.codes)
+        if len(ends := np.flatnonzero((shares == 0) | (binary & (shares == 1)))):
+            return [
+                f"Where {name} is {category.levels[ends[0]]}, {'every' if shares[ends[0]] else 'no'} "
+                f"case has the event. {leans}"
+            ]
+    if binary and model.numerics and model.outcome.two_valued and model.outcome.range == (0, 1):
+        scores = [
+            model.design.times(coefficients),
+            *(sign * one.values for one in model.numerics.values() for sign in (1, -1)),
+        ]
+        if any(score[y == 0].max() < score[y == 1].min() for score in scores):
+            return [f"The predictors separate the two outcomes perfectly. {leans}"]
+    return []
+
+
+def prior_driven(
+    model: RegressionModel, terms: list[Term], coefficients: Floats, sigmas: Floats
+) -> list[str]:
+    """The terms, by title, that would clearly change under a flat prior."""
+    draws = coefficients[:DRAWS_USED]
+    mean = draws.mean(axis=0)
+    centred = draws - mean
+    # Taking the prior away would move each quantity by its covariance with the log prior, to first order.
+    log_prior = centred @ ((mean - model.prior_means) / model.prior_sds**2)
+    driven, data = [], model.least_squares
+    plain = model.family.name == "normal" and model.spread_groups is None and data.degrees_of_freedom > 0
+    for term in terms:
+        weights = (
+            _comparisons(model, term)
+            if term.categories
+            else np.eye(1, len(mean), model.design.spans[term].start)
+        )
+        values = weights @ centred.T
+        variance = np.vecdot(values, values) / len(draws)
+        pulled = (values @ log_prior / len(draws)) ** 2 > MAX_PULL**2 * variance
+        uninformed = variance > MAX_PRIOR_SHARE * (weights**2 @ model.prior_sds**2)
+        if plain:
+            # Where the prior overrules the data, the posterior is too narrow for a first order to show it.
+            errors = np.sqrt(data.rss / data.degrees_of_freedom) * np.linalg.norm(
+                weights @ data.inverse_root, axis=1
+            )
+            pulled |= (np.abs(weights @ (mean - data.best)) > MAX_ERRORS_AWAY * errors) & data.identifies(
+                weights
+            )
+        if pulled.any() or (term.title and uninformed.any()):
+            driven.append(term.title or "the intercept")
+    if plain:
+        scaled_errors = data.squared_errors(draws[:300]) / sigmas[:300, 0] ** 2
+        if abs(scaled_errors.mean() - data.n) > 1.5 * np.sqrt(2 * data.n):
+            driven.append("sigma")
+    return driven

@@ -1,0 +1,52 @@
+"""Bayesian R² (Gelman et al. 2019): the variance of the fitted values, over that plus the residuals'."""
+
+from typing import Any
+
+import numpy as np
+
+from bfa_core.arrays import Floats
+
+# Beyond the most unusual rows, a draw moves the fitted values so little that they follow it linearly.
+EXACT_ROWS, DRAWS = 600, 500
+WILD = 5  # robust SDs. One wild row, which the fit ignores, would otherwise be all that is measured.
+
+
+def r_squared_draws(fit: Any) -> Floats:
+    explained, unexplained = _by_sigma(fit) if fit.spec.family.name == "normal" else _by_residuals(fit)
+    return explained / (explained + unexplained + 1e-300)
+
+
+def _by_sigma(fit: Any) -> tuple[Floats, Floats]:
+    data = fit.spec.least_squares
+    squares = ((fit.coefficients @ data.root.T) ** 2).sum(axis=1)
+    explained = np.maximum(squares - (fit.coefficients @ data.column_sums) ** 2 / data.n, 0)
+    return explained / (data.n - 1), fit.draws["sigma"].to_numpy() ** 2
+
+
+def _by_residuals(fit: Any) -> tuple[Floats, Floats]:
+    """For the families that have no single residual variance."""
+    family, outcome, n = fit.spec.family, fit.spec.outcome, fit.n
+    cap = WILD * fit.row_sigmas() if family.name == "robust" else np.full(n, np.inf)
+    exact = (
+        np.arange(n) if n <= EXACT_ROWS else np.argpartition(-fit.spec.unusualness(), EXACT_ROWS)[:EXACT_ROWS]
+    )
+    coefficients = fit.coefficients[:: max(1, len(fit.draws) // DRAWS)]
+    expected = family.expected(outcome.to_own(fit.spec.design.times(coefficients.T, exact).T))
+    steps, rest = coefficients - fit.coefficients.mean(axis=0), np.delete(np.arange(n), exact)
+
+    def variance(at_mean: Floats, slopes: Floats, in_exact_rows: Floats) -> Floats:
+        """Over all rows, for each draw. The rest have the values at_mean + slopes * (design @ step)."""
+        centred, in_exact_rows = at_mean - at_mean.mean(), in_exact_rows - at_mean.mean()
+        _, products, sums = fit.spec.design.gram(centred, rest, slopes)
+        gram, _, _ = fit.spec.design.gram(centred, rest, slopes**2)
+        total = in_exact_rows.sum(axis=1) + centred[rest].sum() + steps @ sums
+        squares = np.vecdot(in_exact_rows, in_exact_rows) + centred[rest] @ centred[rest]
+        squares += 2 * steps @ products + np.vecdot(steps @ gram, steps)
+        return np.maximum(squares / n - (total / n) ** 2, 0)
+
+    slopes, residuals = outcome.scale * family.slope(fit.fitted), outcome.values - fit.fitted
+    exact_residuals = np.clip(outcome.values[exact] - expected, -cap[exact], cap[exact])
+    return (
+        variance(fit.fitted, slopes, expected),
+        variance(np.clip(residuals, -cap, cap), -slopes * (np.abs(residuals) < cap), exact_residuals),
+    )

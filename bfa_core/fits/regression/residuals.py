@@ -1,0 +1,32 @@
+"""What a predictor adds to the others, in two steps (Statistical Rethinking, 5.1.5.1)."""
+
+from dataclasses import dataclass, replace
+
+from bfa_core.fits.regression.fit import RegressionFit
+from bfa_core.fits.regression.regress import fit_formula
+from bfa_core.models.model import Formula, Variables, numeric_column
+
+
+@dataclass(frozen=True, eq=False)
+class PredictorResiduals:
+    predictor_on_others: RegressionFit
+    outcome_on_residuals: RegressionFit
+
+
+def predictor_residuals(fit: RegressionFit, name: str) -> PredictorResiduals:
+    model = fit.spec
+    # Priors that were set for the outcome's parameters say nothing about these other regressions.
+    priors = replace(model.priors, changed=())
+    others = Formula.of(
+        [other for other in model.predictors if other != name],
+        [pair for pair in model.formula.interactions if name not in pair],
+    )
+    first = fit_formula(
+        Variables(model.predictors, model.rows), name, others, priors, "shared", seed=fit.seed
+    )
+
+    label = f"{name} residual"
+    left_over = first.spec.outcome.values - first.fitted
+    columns = {"y": model.outcome, label: numeric_column(label, left_over, model.outcome.standardised)}
+    second = fit_formula(Variables(columns, model.rows), "y", Formula((label,)), priors, seed=fit.seed)
+    return PredictorResiduals(first, second)

@@ -1,0 +1,1 @@
+"""PyMC's NUTS, in a process of its own."""

@@ -1,0 +1,1 @@
+"""The correlation model, and the densities that its engines score."""
