@@ -74,8 +74,11 @@ def holds_numbers(values: pd.Series) -> bool:
 
 
 def numbers(frame: pd.DataFrame, name: str) -> Floats:
-    """The column as floats, with NaN where a value is missing."""
+    """The column as floats, with NaN where a value is missing. A date is its days since 1970."""
     values = column(frame, name)
+    if types.is_datetime64_any_dtype(values):
+        since = pd.to_datetime(values, utc=True).dt.tz_localize(None).to_numpy() - np.datetime64("1970-01-01")
+        return since / np.timedelta64(1, "D")
     if not holds_numbers(values):
         raise InputError(_not_numbers(name, values))
     floats = values.to_numpy(dtype=float, na_value=np.nan)
@@ -92,8 +95,6 @@ def _not_numbers(name: str, values: pd.Series) -> str:
     present = values.dropna()
     if present.empty:
         return f"“{name}” is empty. Choose a column with values."
-    if types.is_datetime64_any_dtype(values):
-        return f"“{name}” holds dates, not numbers. Choose a column of numbers."
     texts = present.head(1000).astype(str)
     words = texts[pd.to_numeric(texts, errors="coerce").isna()]
     example = (texts if words.empty else words).iloc[0]

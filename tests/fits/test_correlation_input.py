@@ -23,7 +23,6 @@ def correlate(x, y, **options):
         ([1, 2, 3, 4], [1, np.inf, 2, 3], "“y” holds infinite values .* row 2"),
         (["1", "two", "3"], [1, 3, 2], "“x” holds text, such as “two”"),
         (pd.Categorical([1, 2, 3]), [1, 3, 2], "“x” holds text"),
-        (pd.date_range("2020", periods=3), [1, 3, 2], "“x” holds dates"),
         ([1, 2, 3, 4], [2, 4, 6, 8], "one column determines the other"),
         ([0.1, 0.2, 0.3, 0.7], [32.18, 32.36, 32.54, 33.26], "one column determines the other"),
         ([0, 0, 0, 1], [5, 5, 5, 2], "one column determines the other"),

@@ -23,7 +23,6 @@ def noise(rows, names, seed=0):
         ({"a": 3.0}, {}, "“a” is constant"),
         ({"a": "one"}, {}, "only one level, “one”"),
         ({"a": [f"id{i}" for i in range(20)]}, {}, "looks like an id"),
-        ({"a": pd.date_range("2020", periods=20)}, {}, "holds dates"),
         ({"a": np.inf}, {}, "infinite"),
         ({"a": np.nan}, {}, "At least 3 complete rows"),
         ({"y": ["yes", "no"] * 10}, {}, r"needs the yes/no \(binary\) family"),

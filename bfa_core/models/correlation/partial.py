@@ -22,7 +22,8 @@ def given_columns(frame: pd.DataFrame, given: Sequence[str]) -> Floats:
     """A column for each number and for each level of a category, with NaN where a value is missing."""
     parts = [np.empty((len(frame), 0))]
     for name in given:
-        if holds_numbers(column(frame, name)):
+        values = column(frame, name)
+        if holds_numbers(values) or pd.api.types.is_datetime64_any_dtype(values):
             parts.append(numbers(frame, name)[:, None])
             continue
         codes, levels = categories(frame, name)
