@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from bfa_core.ui.chart import preload_charts
+from bfa_core.ui.components.chart import preload_charts
 from bfa_core.ui.server import ROUTES, lifespan, show_unexpected_error
 
 PAGES = {

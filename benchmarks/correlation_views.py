@@ -10,7 +10,7 @@ import bfa_core as bfa
 from benchmarks.correlation import jags
 from benchmarks.pages import beside_a_bare_page, each_data_set
 from benchmarks.timing import report, timed
-from tests.driver import chromium, settle
+from tests.driver import launched, settle
 
 VIEWS = ["Bayes factor", "Equivalence", "Sensitivity", "Sequence", "Influential rows"]
 
@@ -59,7 +59,7 @@ def view_ms(page, name):
 
 
 def views():
-    with chromium() as browser, beside_a_bare_page(browser) as (page, time_bare):
+    with launched() as browser, beside_a_bare_page(browser) as (page, time_bare):
         for data in each_data_set(page):
             bare = time_bare()
             for name in VIEWS:

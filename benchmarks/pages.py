@@ -12,7 +12,7 @@ import pandas as pd
 from scipy.special import expit
 
 from benchmarks.timing import report
-from tests.driver import BFA, chromium, go_to, pick, served, settle, type_dag, upload
+from tests.driver import BFA, go_to, launched, pick, served, settle, type_dag, upload
 
 BARE = [
     *(sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("bare_page.py"))),
@@ -115,7 +115,7 @@ def each_model(page, title, uploaded):
 
 
 def main():
-    with chromium() as browser:
+    with launched() as browser:
         launches = [(launch_seconds(browser, BFA, 2), launch_seconds(browser, BARE, 1)) for _ in range(5)]
         ours, bare = np.median(launches, axis=0)
         report("Launch to first result", f"{ours:.2f} s", f"{bare:.2f} s", ours / bare, "at most 2, aim 1.3")

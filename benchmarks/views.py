@@ -4,7 +4,7 @@ import sys
 import time
 
 from benchmarks.pages import PAGES, SIMULATED_DAG, simulated_file
-from tests.driver import BFA, chromium, served, type_dag, upload
+from tests.driver import BFA, launched, served, type_dag, upload
 
 CHART_BYTES = (
     "[...document.querySelectorAll('.figure')].reduce((sum, plot) => sum + (plot.spec?.length ?? 0), 0)"
@@ -34,7 +34,7 @@ def seconds_after(page, control):
 
 
 def main():
-    with chromium() as browser, served(BFA) as address:
+    with launched() as browser, served(BFA) as address:
         for rows in map(int, sys.argv[1:] or (50, 5000, 100_000, 1_000_000)):
             page, times, most = browser.new_page(viewport={"width": 1280, "height": 720}), {}, 0
             page.goto(f"{address}/lessons")

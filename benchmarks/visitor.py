@@ -64,17 +64,16 @@ class Visitor:
         )
         sent.raise_for_status()
         info = {"name": name, "size": len(content), "file_id": urls.file_id, "file_urls": urls}
-        return self._change("upload", file_uploader_state_value={"uploaded_file_info": [info]})
+        return self._change("upload:", file_uploader_state_value={"uploaded_file_info": [info]})
 
     def slide(self, key, value):
-        return self._change(
-            f"slider:{key}", json_value=json.dumps({"move": {"value": value, "ticket": value}})
-        )
+        action = {"value": value, "at": time.time()}
+        return self._change(f":{key}", json_value=json.dumps({"action": action}))
 
     def pick(self, key, label):
-        return self._change(f"widget:{key}", string_value=label)
+        return self._change(f"widget:{key}:", string_value=label)
 
     def _change(self, key, **state):
-        widget, fragment = self.widgets[key]
+        widget, fragment = next(one for name, one in reversed(self.widgets.items()) if key in name)
         self.states[widget] = state
         return self.run(fragment)

@@ -16,25 +16,24 @@ from bfa_core.plots.correlation import rho_figure, scatter_figure
 from bfa_core.plots.posterior import density_figure
 from bfa_core.report import correlation as words
 from bfa_core.report.tables import ENGINE_NAMES
-from bfa_core.ui import correlation_matrix as matrix
-from bfa_core.ui import results, take_away, text
-from bfa_core.ui.chart import chart
-from bfa_core.ui.correlation_exclusions import excluded_rows, show_excluded
-from bfa_core.ui.correlation_tabs import chosen_extras, further_tabs
-from bfa_core.ui.dataset import Dataset
-from bfa_core.ui.links import live
+from bfa_core.ui import results, take_away, text, unused
+from bfa_core.ui.components.chart import chart
+from bfa_core.ui.correlation import matrix
+from bfa_core.ui.correlation.exclusions import excluded_rows, show_excluded
+from bfa_core.ui.correlation.prior import chosen_prior, prior_controls
+from bfa_core.ui.correlation.tabs import chosen_extras, further_tabs
 from bfa_core.ui.long_work import Stopped, progress_bar
-from bfa_core.ui.rho_prior import chosen_prior, prior_controls
-from bfa_core.ui.settings import choose, choose_optional, show_tabs
-from bfa_core.ui.workspace import current_data
-
-MODELS = {"auto": "Automatic", "robust": "Robust", "normal": "Normal"}
-ENGINES = {"auto": "Fast", "nuts": "PyMC (NUTS)"}
-MODEL_HELP = (
-    "The robust model (a bivariate Student t) gives stray points little weight. The normal model is "
-    "Pearson's. Automatic is robust unless the data have so many ties that it would mislead."
+from bfa_core.ui.session import current_data
+from bfa_core.ui.visit import live
+from bfa_core.ui.widgets import (
+    choose,
+    choose_optional,
+    choose_two,
+    show_tabs,
 )
-ENGINE_HELP = "Both give the same posterior. PyMC takes seconds, and has the usual chains to inspect."
+from bfa_core.work import declared
+from bfa_core.work.dataset import Dataset
+
 FIGURE_HELP = (
     "The ellipses show where the model expects 50% and 95% of new observations. In the margins, grey bars "
     "are your data and blue curves are a few plausible fits. Hover over a point to see its row."
@@ -48,26 +47,23 @@ def page() -> None:
         return
     first, second, third, fourth, fifth = results.control_row([4, 4, 3, 3, 3])
     with first:
-        x = choose("First column (x)", data.numbers, "correlation.x")
+        x = choose(declared.X, data.numbers)
     with second:
-        y = choose("Second column (y)", data.numbers, "correlation.y", data.numbers[1])
+        y = choose(declared.Y, data.numbers, data.numbers[1])
     with third:
-        by = choose_optional("Group by", [g for g in data.groupings if g not in (x, y)], "correlation.group")
+        by = choose_optional(declared.GROUP, [name for name in data.groupings if name not in (x, y)])
     with fourth:
-        model = choose("Model", list(MODELS), "correlation.model", format_func=MODELS.get, help=MODEL_HELP)
+        model = choose(declared.RHO_MODEL)
     with fifth:
-        engine = choose(
-            "Engine", list(ENGINES), "correlation.engine", format_func=ENGINES.get, help=ENGINE_HELP
-        )
+        engine = choose(declared.RHO_ENGINE)
     result({"x": x, "y": y, "model": model, "engine": engine} | ({"by": by} if by else {}))
 
 
 @live
 def result(request: dict[str, Any]) -> None:
-    matrix.follow_opened_pair()
     data = current_data()
-    request = request | {"prior": chosen_prior(), "exclude": excluded_rows(data, request["x"], request["y"])}
-    show_excluded(data, request["exclude"])
+    request = request | {"prior": chosen_prior(), "exclude": excluded_rows(request["x"], request["y"])}
+    show_excluded(request["x"], request["y"])
     try:
         with progress_bar() as progress:
             fitted = analyse(data, request, progress)
@@ -106,16 +102,15 @@ def show_answer(fit: CorrelationFit, lead: str = "") -> None:
 def show_groups(data: Dataset, groups: GroupedCorrelation, request: dict[str, Any]) -> None:
     interval, levels = results.current_interval(), list(groups.fits)
     with st.container():
-        sentence, first, second = st.columns([11, 3, 3], vertical_alignment="center")
-        with first:
-            level = choose("Show group", levels, "correlation.level")
-        others = [other for other in levels if other != level]
-        pair = [level]
-        if others:
-            with second:
-                pair.append(choose("Against", others, "correlation.other"))
+        sentence, *places = st.columns([11, 3, 3], vertical_alignment="center")
+        pair = choose_two(
+            declared.GROUP_SHOWN.of(groups.by), declared.GROUP_AGAINST.of(groups.by), levels, places
+        )
+        level = pair[0]
+        if others := [other for other in levels if other != level]:
             with sentence:
                 text.answer(words.difference_sentence(groups, level, pair[1], interval), key="difference")
+        unused.say_unused()
         about_others = [f"{groups.by} = {one}. {note}" for one in others for note in groups.fits[one].notices]
         text.notices([*groups.notices, *about_others[:2]])
     fit = groups.fits[level]
@@ -156,7 +151,7 @@ def show_details(
     extras = replace(chosen_extras(), with_all_rows=with_all_rows, matrix=matrix.matrix_for_report(request))
     report = partial(groups_report, groups, pair) if groups else partial(correlation_report, fit)
     build = partial(report, extras, results.current_interval(), data.name_rows)
-    show_tabs(tabs | take_away.shared_tabs(fit, "correlation", build), "correlation.tab")
+    show_tabs(tabs | take_away.shared_tabs(fit, "correlation", build), declared.TAB["correlation"])
 
 
 def show_all_groups(groups: GroupedCorrelation, level: str) -> None:

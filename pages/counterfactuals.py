@@ -13,20 +13,34 @@ from bfa_core.fits.causal.fit import DagFit
 from bfa_core.fits.causal.fit_dag import fit_dag
 from bfa_core.fits.causal.implications import check_implications
 from bfa_core.models.design import Category
+from bfa_core.models.model import Formula
 from bfa_core.models.priors import Priors
 from bfa_core.plots.causal import intervention_figure
 from bfa_core.plots.dag import LEGEND, dag_dot
 from bfa_core.report import causal as words
 from bfa_core.report.families import family_suggestion
-from bfa_core.ui import dag_editor, dag_tabs, intervention, regression_priors, results, take_away, text
-from bfa_core.ui.chart import chart
-from bfa_core.ui.dataset import Dataset
-from bfa_core.ui.links import live
+from bfa_core.ui import results, take_away, text, unused
+from bfa_core.ui.causal import editor as dag_editor
+from bfa_core.ui.causal import intervention
+from bfa_core.ui.causal import tabs as dag_tabs
+from bfa_core.ui.components.chart import chart
 from bfa_core.ui.long_work import progress_bar
-from bfa_core.ui.outcome_picker import choose_family, two_values
-from bfa_core.ui.regression_request import Options, choose_options, options_button
-from bfa_core.ui.settings import choose_several, select, show_tabs
-from bfa_core.ui.workspace import current_data
+from bfa_core.ui.regression import priors as regression_priors
+from bfa_core.ui.regression.outcome import choose_outcome
+from bfa_core.ui.regression.request import (
+    Options,
+    choose_codes,
+    choose_options,
+    options_button,
+)
+from bfa_core.ui.session import current, current_data, settings
+from bfa_core.ui.visit import live
+from bfa_core.ui.widgets import (
+    show_tabs,
+)
+from bfa_core.work import declared
+from bfa_core.work.dataset import Dataset
+from bfa_core.work.priors import Equation, chosen_priors
 
 PAGE = "counterfactuals"
 START = (
@@ -37,36 +51,36 @@ START = (
 
 @live
 def page() -> None:
-    data, dag = current_data(), dag_editor.stored_dag()
+    data, dag = current_data(), dag_editor.stored_dag(current(), declared.DAG)
     controls, headline = st.container(), st.container(gap="xsmall")
     left, right = st.columns(2, gap="medium")
     with left.container(gap="xsmall"):
-        dag_editor.edit_dag(data, dag)
+        dag_editor.edit_dag(dag)
     drawing = left.container(gap="xsmall")
     tabs: dict[str, Callable[[], None]] = {}
     labels: dict[tuple[str, str], str] = {}
     intervened: list[str] = []
     caption = "How to read this"
 
-    if len(dag.observed) < 2 or not dag.arrows + dag.confounded:
+    if not dag_editor.has_question(dag):
         headline.info(START)
     else:
         with controls:
             places = results.control_row([5, 3, 3, 5, 3, 3])
-        dag = choose_roles(data, dag, places[0], places[3])
+        dag = dag_editor.choose_roles(dag, places[0], places[3])
         x, y = str(dag.exposure), str(dag.outcome)
         with places[5], options_button():
-            coded = choose_several("Numbers that are codes for categories", data.coded, f"{PAGE}.categorical")
-            options = choose_options(PAGE)
-            modelled = [name for name in dag.observed if dag.parents(name) and can_watch(data, name)]
-            families = {name: choose_family(PAGE, data, name, f"Family of {name}") for name in modelled}
+            coded, options = choose_codes(PAGE), choose_options(PAGE)
+            equations = choose_equations(data, dag, coded, options)
         with headline, text.problems_shown():
-            fit = fitted(data, dag, coded, options, families)
+            fit = fitted(data, dag, coded, options, equations)
             labels = words.arrow_labels(fit)
             caption = words.arrows_caption(fit) if labels else caption
             question = pose_question(fit, x, y, places)
-            tabs = answer(data, fit, question, right)
+            tabs = answer(data, fit, question, equations, right)
             intervened = [x, *question.hold]
+        with controls:
+            unused.say_unused()
         tabs |= {
             "Test the DAG": partial(dag_tabs.show_tests, data, dag, coded),
             "Rival DAG": partial(dag_tabs.show_rival, data, dag, coded),
@@ -76,45 +90,42 @@ def page() -> None:
         with drawing:
             results.show_dag(dag_dot(dag, labels=labels, intervened=intervened), "your DAG", caption, LEGEND)
     last = {name: tabs.pop(name) for name in ("Equations", "Diagnostics", take_away.TAB) if name in tabs}
-    show_tabs(tabs | {"Fork, pipe, collider": dag_tabs.show_teaching} | last, f"{PAGE}.tab")
+    show_tabs(tabs | {"Fork, pipe, collider": dag_tabs.show_teaching} | last, declared.TAB[PAGE])
 
 
-def can_watch(data: Dataset, name: str) -> bool:
-    return name in data.numbers or (name in data.categories and bool(two_values(data, name)))
+def choose_equations(data: Dataset, dag: Dag, coded: list[str], options: Options) -> dict[str, Equation]:
+    amounts, equations = set(data.numbers) - set(coded), {}
+    for name in dag.observed:
+        if dag.parents(name) and dag_editor.can_watch(data, name):
+            outcome = choose_outcome(name, st.container(), st.container(), named=True)
+            equations[name] = Equation(
+                name, outcome, Formula(dag.parents(name)), amounts, options.standardize
+            )
+    return equations
 
 
-def choose_roles(data: Dataset, dag: Dag, first: results.Place, second: results.Place) -> Dag:
-    """The roles are kept in the DAG itself, so that its text shows them."""
-    ordered = [name for name in dag.order if name in dag.observed]
-    x = dag.exposure if dag.exposure in ordered else next(one for one in ordered if one != dag.outcome)
-    others = [name for name in ordered if name != x]
-    others = [name for name in others if can_watch(data, name)] or others
-    y = dag.outcome if dag.outcome in others else others[-1]
-
-    def set_roles(exposure: str, outcome: str | None) -> None:
-        dag_editor.change_dag(lambda dag: dag.with_roles(exposure, x if outcome == exposure else outcome))
-
-    with first:
-        select("Set", ordered, "dag.x", x, lambda picked: set_roles(picked, y))
-    with second:
-        select("And watch", others, "dag.y", y, lambda picked: set_roles(x, picked))
-    return dag.with_roles(x, y)
-
-
-def fitted(data: Dataset, dag: Dag, coded: list[str], options: Options, families: dict[str, str]) -> DagFit:
+def fitted(
+    data: Dataset, dag: Dag, coded: list[str], options: Options, equations: dict[str, Equation]
+) -> DagFit:
     if gone := [name for name in dag.observed if name not in data.usable]:
         raise InputError(
             f"The DAG uses “{gone[0]}”, which is not a usable column now. Remove it from the DAG."
         )
-    own = {
-        name: regression_priors.chosen_priors(PAGE, name, families.get(name, "normal"))
-        for name in dag.observed
-    }
-    common = regression_priors.chosen_priors(PAGE, "")
+    own = {name: regression_priors.priors_of(PAGE, one) for name, one in equations.items()}
+    families = {name: one.outcome for name, one in equations.items()}
+    chosen = chosen_priors(settings(), PAGE)
+    common = Priors(chosen["preset"], alpha_sd=chosen["alpha_sd"], beta_sd=chosen["beta_sd"])
     with progress_bar() as progress:
         return data.remembered(
             "dag",
-            (dag.with_roles(None, None), tuple(own.values()), tuple(coded), options, tuple(families.items())),
+            (
+                dag.with_roles(None, None),
+                common,
+                tuple(own.values()),
+                tuple(coded),
+                options,
+                tuple(families.items()),
+            ),
             lambda: fit_dag(
                 data.frame,
                 dag,
@@ -138,7 +149,7 @@ def pose_question(fit: DagFit, x: str, y: str, places: Sequence[results.Place]) 
 
 
 def answer(
-    data: Dataset, fit: DagFit, q: words.Question, beside: results.Place
+    data: Dataset, fit: DagFit, q: words.Question, equations: dict[str, Equation], beside: results.Place
 ) -> dict[str, Callable[[], None]]:
     """Say and draw the result, and return the tabs that go with it."""
     interval, used = results.current_interval(), fit.along(fit.route(q.x, q.y, q.hold))
@@ -146,19 +157,19 @@ def answer(
     text.notices(words.cautions(fit, q))
     if suggestion := next(filter(None, map(family_suggestion, list(used.equations.values())[::-1])), None):
         text.caption(f"{suggestion} Families are under Options.")
-    own = [name for name, one in used.equations.items() if one is fit.equations.get(name)]
+    own = {name: equations[name] for name, one in used.equations.items() if one is fit.equations.get(name)}
     with beside.container(gap="xsmall"):
         chart(
             intervention_figure(fit, q.x, (q.a, q.b), q.y, q.hold, interval),
             "the outcome under the intervention",
         )
         levels = any(one.spec.categories for one in used.equations.values())
-        regression_priors.prior_controls(
-            PAGE, used.equations[q.y].spec.priors, True, levels, side_by_side=True
-        )
+        regression_priors.prior_controls(PAGE, list(own.values()), True, levels, side_by_side=True)
+        for name, equation in own.items():
+            regression_priors.note_priors_set_by_hand(PAGE, equation, used.equations[name])
         text.caption(f"{words.CAVEAT} {fit.rows}")
         driven = any(one.prior_driven and one.spec.priors != Priors() for one in used.equations.values())
-        regression_priors.show_notices(PAGE, list(used.notices[:3]), driven)
+        regression_priors.show_notices(PAGE, list(own.values()), used.notices[:3], driven)
 
     def report() -> Report:
         coded = [name for name, one in fit.variables.columns.items() if isinstance(one, Category)]

@@ -6,24 +6,31 @@ import pandas as pd
 import streamlit as st
 
 from bfa_core.intake import profile, to_csv
-from bfa_core.ui import preparing, reading, results, text, workspace
-from bfa_core.ui.dataset import Dataset
-from bfa_core.ui.examples import EXAMPLES
-from bfa_core.ui.settings import show_tabs
+from bfa_core.ui import text
+from bfa_core.ui.components.download import download
+from bfa_core.ui.data import data_sets, preparing, reading
+from bfa_core.ui.session import current_data, desk
+from bfa_core.ui.widgets import (
+    show_tabs,
+)
+from bfa_core.work import declared
+from bfa_core.work.dataset import Dataset
+from bfa_core.work.examples import EXAMPLES
 
 MAX_ROWS_SHOWN, MAX_CELLS_SHOWN = 1000, 50_000
 
 
 def page() -> None:
-    data = workspace.current_data()
+    data = current_data()
     tabs = {
         "Table as read": table_as_read,
         "Columns": columns,
         "Prepare": prepare,
         "Paste cells": paste,
         "Examples": examples,
+        "My data sets": my_data_sets,
     }
-    show_tabs({name: partial(show, data) for name, show in tabs.items()}, "data.tab")
+    show_tabs({name: partial(show, data) for name, show in tabs.items()}, declared.TAB["data"])
 
 
 def preview(frame: pd.DataFrame) -> None:
@@ -36,8 +43,7 @@ def preview(frame: pd.DataFrame) -> None:
 
 
 def table_as_read(data: Dataset) -> None:
-    reading.reading_options(data)
-    reading.what_was_changed(data)
+    reading.show_reading()
     preview(data.table.frame)
 
 
@@ -68,23 +74,23 @@ def prepare(data: Dataset) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("Add a step", anchor=False)
-        preparing.add_step(data)
+        preparing.add_step()
     with right:
         st.subheader("Steps", anchor=False)
-        preparing.list_steps(data)
+        preparing.list_steps()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Prepared data", anchor=False)
-        results.download("Download as CSV", lambda: to_csv(data.frame), "prepared_data.csv")
+        download("Download as CSV", lambda: to_csv(data.frame), "prepared_data.csv")
     preview(data.frame)
 
 
 def paste(_: Dataset) -> None:
-    with st.form("paste", border=False):
+    with st.form("paste", border=False, clear_on_submit=True):
         cells = st.text_area(
             "Copy cells from a spreadsheet, with their column names, and paste them here", height=260
         )
         if st.form_submit_button("Use these cells", type="primary"):
-            workspace.load_own("pasted cells", cells.encode())
+            data_sets.arrive("pasted cells", cells.encode())
             st.rerun()
 
 
@@ -98,10 +104,19 @@ def examples(_: Dataset) -> None:
                 for analysis in example.analyses:
                     st.button(
                         analysis.title,
-                        on_click=workspace.open_analysis,
+                        on_click=desk().open_analysis,
                         args=(file_name, analysis),
                         icon=":material/arrow_forward:",
                     )
+
+
+def my_data_sets(_: Dataset) -> None:
+    data_sets.list_data_sets(desk().kept, "all")
+    st.caption(
+        "Each upload or paste joins this list, with its own steps and settings, and so does an example that "
+        "you work on. Your browser keeps the list until you close this tab or, with “Keep on this computer”, "
+        "until you choose “Forget my data”."
+    )
 
 
 page()

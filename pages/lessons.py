@@ -3,7 +3,7 @@
 import streamlit as st
 
 from bfa_core.ui.lesson_panel import go_to_stop
-from bfa_core.ui.lessons import LESSONS
+from bfa_core.work.lessons import LESSONS
 
 st.markdown(
     "Each lesson has three short stops on the real pages, with something to try and something to notice."

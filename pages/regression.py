@@ -15,16 +15,30 @@ from bfa_core.plots.regression import line_figure, prior_figure
 from bfa_core.report import regression as words
 from bfa_core.report.contrasts import averaging_sentence
 from bfa_core.report.families import family_suggestion
-from bfa_core.ui import regression_priors, regression_tabs, results, take_away, text
-from bfa_core.ui.chart import chart
-from bfa_core.ui.dataset import Dataset
-from bfa_core.ui.links import live
-from bfa_core.ui.model_comparison import comparer, show_comparison
-from bfa_core.ui.outcome_picker import choose_details, choose_family
-from bfa_core.ui.regression_request import Request, choose_interactions, choose_options, options_button
-from bfa_core.ui.settings import choose, choose_several, show_tabs
-from bfa_core.ui.workspace import current_data
+from bfa_core.ui import results, take_away, text
+from bfa_core.ui.components.chart import chart
+from bfa_core.ui.regression import priors as regression_priors
+from bfa_core.ui.regression import tabs as regression_tabs
+from bfa_core.ui.regression.comparison import comparer, show_comparison
+from bfa_core.ui.regression.outcome import choose_outcome
+from bfa_core.ui.regression.request import (
+    Request,
+    choose_codes,
+    choose_interactions,
+    choose_options,
+    options_button,
+)
+from bfa_core.ui.session import current_data
+from bfa_core.ui.visit import live
+from bfa_core.ui.widgets import (
+    choose,
+    choose_several,
+    show_tabs,
+)
 from bfa_core.wording import listed
+from bfa_core.work import declared
+from bfa_core.work.dataset import Dataset
+from bfa_core.work.priors import Equation
 
 PAGE = "regression"
 SENTENCES_SHOWN = 5
@@ -32,23 +46,20 @@ SENTENCES_SHOWN = 5
 
 def page() -> None:
     data = current_data()
-    if len(data.numbers) + len(data.categories) < 2:
+    if len(data.variables) < 2:
         text.needs_columns(bool(data.table.questions), "A regression needs an outcome and a predictor.")
         return
     first, kind, second, third, fourth = results.control_row([4, 2.8, 7, 3.6, 2.8])
     with first:
-        y = choose("Outcome", data.numbers + data.categories, f"{PAGE}.y")
-    with kind:
-        family = choose_family(PAGE, data, y)
-    with st.container(horizontal=True):
-        outcome = choose_details(PAGE, data, y, family)
-    offered = [name for name in data.numbers + data.categories if name != y]
+        y = choose(declared.OUTCOME[PAGE], data.variables)
+    outcome = choose_outcome(y, kind, st.container(horizontal=True))
+    offered = [name for name in data.variables if name != y]
     with second:
-        predictors = choose_several("Predictors", offered, f"{PAGE}.predictors", offered[:2])
+        predictors = choose_several(declared.PREDICTORS, offered, offered[:2])
     with third:
         interactions = choose_interactions(PAGE, predictors)
     with fourth, options_button():
-        coded = choose_several("Numbers that are codes for categories", data.coded, f"{PAGE}.categorical")
+        coded = choose_codes(PAGE)
         options = choose_options(PAGE)
     if not predictors:
         st.info("Choose at least one predictor.")
@@ -62,13 +73,14 @@ def result(request: Request) -> None:
     if not (fit := regression_priors.fit_or_refuse(PAGE, request)):
         return
     data = current_data()
+    equation = request.equation(data)
     with st.container(gap="xsmall"):
         show_answer(fit)
         hint_at_codes(data, fit)
         if suggestion := family_suggestion(fit):
             text.caption(suggestion)
-    show_figures(data, fit)
-    regression_priors.show_fit_notices(PAGE, fit)
+    show_figures(data, equation, fit)
+    regression_priors.show_fit_notices(PAGE, equation, fit)
     interval, compared = results.current_interval(), comparer(data, request, fit.spec.priors)
 
     def report() -> Report:
@@ -84,9 +96,9 @@ def result(request: Request) -> None:
         "Predictor residuals": lambda: regression_tabs.show_predictor_residuals(PAGE, data, fit),
         "Model checks": lambda: regression_tabs.show_checks(PAGE, data, fit),
         "Predict": lambda: regression_tabs.show_prediction(PAGE, fit),
-        "Model and priors": lambda: regression_priors.show_model_and_priors(PAGE, fit),
+        "Model and priors": lambda: regression_priors.show_model_and_priors(PAGE, equation, fit),
     }
-    show_tabs(tabs | take_away.shared_tabs(fit, PAGE, report), f"{PAGE}.tab")
+    show_tabs(tabs | take_away.shared_tabs(fit, PAGE, report), declared.TAB[PAGE])
 
 
 def show_answer(fit: RegressionFit) -> None:
@@ -107,16 +119,14 @@ def hint_at_codes(data: Dataset, fit: RegressionFit) -> None:
         )
 
 
-def show_figures(data: Dataset, fit: RegressionFit) -> None:
+def show_figures(data: Dataset, equation: Equation, fit: RegressionFit) -> None:
     model, interval = fit.spec, results.current_interval()
     controls, before, after = st.columns([5, 7, 11])
     with controls.container(gap="xsmall"):
-        name = choose("Plot against", list(model.predictors), f"{PAGE}.plotted")
+        name = choose(declared.PLOTTED, list(model.predictors))
         partners = model.formula.partners(name) if name in model.numerics else []
-        by = (
-            choose("Split by", partners, f"{PAGE}.split") if len(partners) > 1 else next(iter(partners), None)
-        )
-        regression_priors.prior_controls(PAGE, model.priors, bool(model.numerics), bool(model.categories))
+        by = choose(declared.SPLIT, partners) if len(partners) > 1 else next(iter(partners), None)
+        regression_priors.prior_controls(PAGE, [equation], bool(model.numerics), bool(model.categories))
     with before:
         chart(prior_figure(fit, name), "lines from the prior")
     with after:

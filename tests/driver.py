@@ -1,4 +1,4 @@
-"""Start a dashboard and a Chromium to look at it. Shared by the browser tests and the benchmarks."""
+"""Start a dashboard and a browser to look at it. Shared by the browser tests and the benchmarks."""
 
 import os
 import shutil
@@ -15,29 +15,34 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 BFA = [shutil.which("bfa", path=Path(sys.executable).parent)]
-NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
+BROWSERS = {
+    "chromium": ("chromium", "chromium-browser", "google-chrome", "chrome"),
+    "firefox": ("firefox-esr", "firefox"),
+}
 
 
-def find_chromium():
-    return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
+def find_browser(kind):
+    return os.environ.get(kind.upper()) or next(filter(None, map(shutil.which, BROWSERS[kind])), None)
 
 
 @contextmanager
-def chromium():
+def launched(kind="chromium"):
+    options = (
+        {"channel": "moz-firefox"} if kind == "firefox" else {"args": ["--disable-background-networking"]}
+    )
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=find_chromium(), args=["--disable-background-networking"]
-        )
+        browser = getattr(playwright, kind).launch(executable_path=find_browser(kind), **options)
         yield browser
         browser.close()
 
 
 @contextmanager
-def served(command, cwd=None):
+def served(command, cwd=None, port=None):
     """Yields the address as soon as the server answers."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    if port is None:
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
     options = ["--server.port", str(port), "--server.headless", "true", "--logger.level", "warning"]
     process = subprocess.Popen([*command, *options], cwd=cwd, stdout=subprocess.DEVNULL)
     address = f"http://127.0.0.1:{port}"
@@ -77,12 +82,29 @@ def settle(page):
     page.wait_for_timeout(200)
 
 
-def upload(page, name, content):
+def arrive(page):
+    """Wait for a page that has just been opened or reloaded."""
+    page.wait_for_selector("h1", timeout=120_000)
+    settle(page)
+    return page
+
+
+def headline(page):
+    return page.locator("[class*=st-key-headline]").first
+
+
+def download(page, button):
+    with page.expect_download() as started:
+        button.first.click()
+    return started.value
+
+
+def upload(page, name, content, shown_as=None):
     # From a file, because Playwright is very slow to pass a large buffer.
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, name)).write_bytes(content)
         page.locator("input[type=file]").set_input_files(path)
-        page.get_by_test_id("stMain").get_by_text(name).first.wait_for(timeout=120_000)
+        page.get_by_test_id("stMain").get_by_text(shown_as or name).first.wait_for(timeout=120_000)
     settle(page)
 
 

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from pydantic import TypeAdapter
 
@@ -16,8 +17,9 @@ from bfa_core.errors import InputError
 from bfa_core.export.earlier_reading import fingerprint
 from bfa_core.export.files import zipped
 from bfa_core.intake import Step
+from bfa_core.work.workspace import Workspace
 
-FORMAT, VERSION = "bfa-analysis", 1
+FORMAT, VERSION = "bfa-analysis", 2
 SUFFIX = ".bfa"
 MAX_DOCUMENT_BYTES = 5 * 2**20
 # Each is far beyond what the pages can save. The data may be a workbook, whose own entries count too.
@@ -25,6 +27,7 @@ MAX_STEPS, MAX_DEPTH, MAX_ZIP_ENTRIES = 1000, 20, 50_000
 # These names are stored in users' files, so they stay as they are even if a class is renamed.
 STEP_KINDS: dict[str, type[Step]] = {
     "as_number": intake.AsNumber,
+    "number_levels": intake.NumberLevels,
     "as_category": intake.AsCategory,
     "declare_missing": intake.DeclareMissing,
     "order_levels": intake.OrderLevels,
@@ -49,6 +52,8 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class Document:
+    format: str
+    version: int
     name: str
     digest: str
     table_fingerprint: str
@@ -56,6 +61,11 @@ class Document:
     steps: list[dict[str, Any]]
     settings: dict[str, Any]
     page: str
+
+
+_DOCUMENT = TypeAdapter(Document)
+_DAMAGED = "It is damaged, or is not an analysis saved by this dashboard"
+_fingerprints: WeakKeyDictionary[intake.Table, str] = WeakKeyDictionary()
 
 
 def steps_to_json(steps: Sequence[Step]) -> list[dict[str, Any]]:
@@ -67,7 +77,7 @@ def steps_from_json(stored: Any) -> tuple[Step, ...]:
     if isinstance(stored, list) and len(stored) > MAX_STEPS:
         raise InputError(f"There are more than {MAX_STEPS:,} preparation steps.")
     try:
-        _require_plain(stored)
+        require_plain(stored)
         return tuple(TypeAdapter(STEP_KINDS[step["kind"]]).validate_python(step) for step in stored)
     except (KeyError, TypeError, ValueError) as error:
         raise InputError("The preparation steps are not valid.") from error
@@ -75,13 +85,13 @@ def steps_from_json(stored: Any) -> tuple[Step, ...]:
 
 def reading_from_json(stored: Any) -> dict[str, Any]:
     try:
-        _require_plain(stored)
+        require_plain(stored)
         return asdict(TypeAdapter(ReadOptions).validate_python(stored))
     except ValueError as error:
         raise InputError("The reading options are not valid.") from error
 
 
-def _require_plain(value: object, depth: int = 0) -> None:
+def require_plain(value: object, depth: int = 0) -> None:
     """Raise ValueError for what JSON allows but cannot be shown or saved again."""
     if depth > MAX_DEPTH:
         raise ValueError("nested too deeply")
@@ -89,20 +99,40 @@ def _require_plain(value: object, depth: int = 0) -> None:
         value.encode()  # fails for half of a surrogate pair
     elif isinstance(value, dict | list):
         for part in [*value, *value.values()] if isinstance(value, dict) else value:
-            _require_plain(part, depth + 1)
+            require_plain(part, depth + 1)
 
 
-def save(
-    content: bytes,
-    table: intake.Table,
-    options: Mapping[str, Any],
-    steps: Sequence[Step],
-    settings: Mapping[str, Any],
-    page: str,
-) -> bytes:
-    parts = (fingerprint(table.frame), ReadOptions(**options), steps_to_json(steps), dict(settings), page)
-    document = {"format": FORMAT, "version": VERSION, **asdict(Document(table.name, table.digest, *parts))}
+def document(workspace: Workspace, page: str) -> dict[str, Any]:
+    data, table = workspace.data, workspace.data.table
+    # A browser's copy is brought up to date after every action, and a large table is slow to hash.
+    if table not in _fingerprints:
+        _fingerprints[table] = fingerprint(table.frame)
+    return asdict(
+        Document(
+            format=FORMAT,
+            version=VERSION,
+            name=table.name,
+            digest=table.digest,
+            table_fingerprint=_fingerprints[table],
+            reading=ReadOptions(**data.options),
+            steps=steps_to_json(data.steps),
+            settings=workspace.settings.to_json(),
+            page=page,
+        )
+    )
+
+
+def save(document: Mapping[str, Any], content: bytes) -> bytes:
     return zipped({"analysis.json": json.dumps(document, indent=1), "data": content})
+
+
+def checked_document(stored: Any) -> Document:
+    if stored["format"] != FORMAT or type(stored["version"]) is not int or stored["version"] < 1:
+        raise InputError(f"{_DAMAGED}.")
+    if stored["version"] > VERSION:
+        raise InputError("It was saved by a newer version of the dashboard. Update the dashboard to open it.")
+    require_plain(stored)
+    return _DOCUMENT.validate_python(stored)
 
 
 def is_saved(name: str, content: bytes) -> bool:
@@ -111,21 +141,12 @@ def is_saved(name: str, content: bytes) -> bool:
 
 def load(file: bytes) -> tuple[Document, bytes]:
     """The document and the original data. Nothing in the file is run."""
-    damaged = "It is damaged, or is not an analysis saved by this dashboard"
     # Opening an archive builds an object for each entry of its directory.
     if file.count(b"PK\x01\x02") > MAX_ZIP_ENTRIES:
-        raise InputError(f"{damaged}.")
+        raise InputError(f"{_DAMAGED}.")
     try:
         with zipfile.ZipFile(io.BytesIO(file)) as archive:
-            stored = json.loads(_member(archive, "analysis.json", MAX_DOCUMENT_BYTES))
-            if stored["format"] != FORMAT or type(stored["version"]) is not int or stored["version"] < 1:
-                raise InputError(f"{damaged}.")
-            if stored["version"] > VERSION:
-                raise InputError(
-                    "It was saved by a newer version of the dashboard. Update the dashboard to open it."
-                )
-            _require_plain(stored)
-            document = TypeAdapter(Document).validate_python(stored)
+            stored = checked_document(json.loads(_member(archive, "analysis.json", MAX_DOCUMENT_BYTES)))
             content = _member(archive, "data", intake.MAX_BYTES)
     except InputError:
         raise
@@ -139,10 +160,10 @@ def load(file: bytes) -> tuple[Document, bytes]:
         OSError,
         RuntimeError,
     ) as error:
-        raise InputError(f"{damaged}.") from error
-    if hashlib.sha256(content).hexdigest() != document.digest:
-        raise InputError(f"{damaged}: its data have changed since it was saved.")
-    return document, content
+        raise InputError(f"{_DAMAGED}.") from error
+    if hashlib.sha256(content).hexdigest() != stored.digest:
+        raise InputError(f"{_DAMAGED}: its data have changed since it was saved.")
+    return stored, content
 
 
 def _member(archive: zipfile.ZipFile, name: str, limit: int) -> bytes:

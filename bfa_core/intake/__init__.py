@@ -17,7 +17,7 @@ from bfa_core.intake.preparation import Prepared, prepare
 from bfa_core.intake.previews import Preview, preview
 from bfa_core.intake.profiles import profile
 from bfa_core.intake.reader import read_table
-from bfa_core.intake.scales import likely_order
+from bfa_core.intake.scales import scale_codes
 from bfa_core.intake.steps import (
     AsCategory,
     AsNumber,
@@ -25,6 +25,7 @@ from bfa_core.intake.steps import (
     KeepComplete,
     KeepLevels,
     KeepRange,
+    NumberLevels,
     OrderLevels,
     RenameColumn,
     RenameLevels,
@@ -51,6 +52,7 @@ __all__ = [
     "KeepComplete",
     "KeepLevels",
     "KeepRange",
+    "NumberLevels",
     "OrderLevels",
     "Prepared",
     "Preview",
@@ -61,10 +63,10 @@ __all__ = [
     "Step",
     "Table",
     "derived_name",
-    "likely_order",
     "prepare",
     "preview",
     "profile",
     "read_table",
+    "scale_codes",
     "to_csv",
 ]

@@ -1,38 +1,78 @@
-"""The order of the answers on common rating scales."""
+"""The numbers that belong to the answers on a rating scale."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 
-from bfa_core.intake.categories import natural_order
+import numpy as np
+import pandas as pd
 
-# From low to high. Labels on one rung are alternatives, and a scale need not use every rung.
+from bfa_core.errors import InputError
+from bfa_core.intake.steps import level_values
+
+_DISAGREE = "strongly disagree, completely disagree, totally disagree | disagree"
+_AGREE = "agree | strongly agree, completely agree, totally agree"
+_NEITHER = "neutral, neither agree nor disagree, neither, undecided"
+_INDIFFERENT = "neutral, neither satisfied nor dissatisfied"
+# Whole scales, from 1 up, the more common first. Labels on one rung are alternatives.
 _SCALES = (
-    "strongly disagree, completely disagree, totally disagree | disagree | somewhat disagree, "
-    "slightly disagree,"
-    " tend to disagree | neutral, neither agree nor disagree, neither, undecided | somewhat agree,"
-    " slightly agree, tend to agree | agree | strongly agree, completely agree, totally agree",
-    "very dissatisfied | dissatisfied | somewhat dissatisfied | neutral, neither satisfied nor dissatisfied"
-    " | somewhat satisfied | satisfied | very satisfied",
+    f"{_DISAGREE} | {_NEITHER} | {_AGREE}",
+    f"strongly disagree | somewhat disagree | {_NEITHER} | somewhat agree | strongly agree",
+    f"{_DISAGREE} | somewhat disagree, slightly disagree, tend to disagree | {_NEITHER}"
+    f" | somewhat agree, slightly agree, tend to agree | {_AGREE}",
+    f"very dissatisfied | dissatisfied | {_INDIFFERENT} | satisfied | very satisfied",
+    f"very dissatisfied | somewhat dissatisfied | {_INDIFFERENT} | somewhat satisfied | very satisfied",
+    f"very dissatisfied | dissatisfied | somewhat dissatisfied | {_INDIFFERENT} | somewhat satisfied"
+    " | satisfied | very satisfied",
+    "very unlikely | unlikely | neutral | likely | very likely",
+    "very unlikely | somewhat unlikely | neutral | somewhat likely | very likely",
     "very unlikely | unlikely | somewhat unlikely | neutral | somewhat likely | likely | very likely",
-    "never | almost never | rarely, seldom | sometimes, occasionally | often, frequently | very often"
-    " | almost always | always",
-    "very poor | poor | fair, average | good | very good | excellent",
+    "never | rarely, seldom | sometimes, occasionally | often, frequently | always, very often",
+    "never | almost never | sometimes | fairly often, often | very often",
+    "never | almost never | rarely, seldom | sometimes, occasionally | often, frequently"
+    " | very often, almost always | always",
+    "poor | fair | good | very good | excellent",
+    "very poor | poor | fair, average | good | very good, excellent",
     "not at all | slightly, a little | somewhat, moderately | very, a lot | extremely",
+    "low | medium, moderate | high",
     "very low | low | medium, moderate | high | very high",
     "none | mild | moderate | severe",
     "no | yes",
 )
-_RUNGS = [
-    {label.strip(): rung for rung, labels in enumerate(scale.split("|")) for label in labels.split(",")}
+_CODES = [
+    {label.strip(): code for code, labels in enumerate(scale.split("|"), 1) for label in labels.split(",")}
     for scale in _SCALES
 ]
+# As in "1 - Not at all", "5 = Very much" and "Agree (4)", but not a band such as "18 - 24" or "3 or more".
+_OWN_CODE = re.compile(r"\(?([-+]?\d+)\s*[-–=:.)(]\s*[^\W\d].*|\D+[(=]\s*([-+]?\d+)\)?")
 
 
-def likely_order(levels: Sequence[str]) -> list[str] | None:
-    """The levels from low to high, if someone has ordered them or all are answers on one known scale."""
-    if list(levels) != sorted(levels, key=natural_order):
-        return list(levels)
-    for rungs in _RUNGS:
-        places = {rungs.get(level.casefold(), -1): level for level in levels}
-        if -1 not in places and len(places) == len(levels):
-            return [places[rung] for rung in sorted(places)]
-    return None
+def scale_codes(labels: Sequence[str], other_items: Iterable[Sequence[str]] = ()) -> dict[str, float]:
+    """The number of each label that has one: written in it, or its place on a common English scale.
+
+    An answer that nobody chose leaves its number unused. Where several scales fit, the labels of the
+    table's `other_items` decide.
+    """
+    if own := _own_codes(labels):
+        return own
+    others = [{label.casefold() for label in item} for item in other_items]
+
+    def codes_on(scale: dict[str, int]) -> dict[str, float]:
+        return {label: scale[label.casefold()] for label in labels if label.casefold() in scale}
+
+    def fit(scale: dict[str, int]) -> tuple[int, int]:
+        return len(set(codes_on(scale).values())), sum(item <= scale.keys() for item in others)
+
+    best = codes_on(max(_CODES, key=fit))
+    return best if len(best) >= max(2, len(labels) / 2) else {}
+
+
+def _own_codes(labels: Sequence[str]) -> dict[str, float]:
+    written = [
+        next(filter(None, one.groups())) if (one := _OWN_CODE.fullmatch(label)) else label for label in labels
+    ]
+    try:
+        values = level_values(pd.Index(written))
+    except InputError:
+        return {}
+    codes = {label: float(value) for label, value in zip(labels, values, strict=True) if np.isfinite(value)}
+    return codes if len(codes) >= 2 else {}

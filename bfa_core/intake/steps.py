@@ -19,6 +19,10 @@ from bfa_core.wording import counted, listed, quoted, quoted_list
 type Tell = Callable[[str], None]
 
 
+class Unmatched(str):
+    """A notice that a step names a level or value which its column does not have."""
+
+
 @dataclass(frozen=True)
 class Step(ABC):
     is_filter: ClassVar[bool] = False
@@ -61,7 +65,7 @@ def require_new_name(frame: pd.DataFrame, name: str) -> None:
         raise InputError("the column needs a name that no other column has")
 
 
-def _levels_of(frame: pd.DataFrame, name: str) -> pd.Series:
+def levels_of(frame: pd.DataFrame, name: str) -> pd.Series:
     """The column as a category with text levels."""
     column = column_of(frame, name).astype("category")
     levels = column.cat.categories
@@ -99,24 +103,46 @@ class AsNumber(Step):
     def apply(self, frame: pd.DataFrame, tell: Tell) -> pd.DataFrame:
         if pd.api.types.is_numeric_dtype(column_of(frame, self.column)) and not self.by_order:
             return frame
-        column = _levels_of(frame, self.column)
+        column = levels_of(frame, self.column)
         levels = column.cat.categories
         if self.by_order:
             values = np.arange(1.0, len(levels) + 1)
             scores = [f"{quoted(level)} is {score}" for score, level in enumerate(levels, 1)]
             tell(f"In {quoted(self.column)}, {listed(scores, most=11)}.")
         else:
-            values = _level_values(levels)
-        numbers = _by_level(column, values, np.nan)
-        if lost := int(np.isnan(numbers).sum() - column.isna().sum()):
-            words = quoted_list(list(levels[np.isnan(values)]))
-            tell(
-                f"In {quoted(self.column)}, {counted(lost, 'value')} with no number became missing: {words}."
-            )
-        return with_column(frame, self.column, numbers)
+            values = level_values(levels)
+        return with_column(frame, self.column, _numbered(column, values, tell))
 
 
-def _level_values(levels: pd.Index) -> np.ndarray:
+@dataclass(frozen=True)
+class NumberLevels(Step):
+    """`numbers` holds (label, number) pairs, so that no other step can change what a label is worth."""
+
+    column: str
+    numbers: tuple[tuple[str, float], ...]
+
+    def describe(self) -> str:
+        ranked = sorted(self.numbers, key=lambda pair: pair[1])
+        scores = [f"{quoted(label)} is {number_text(number)}" for label, number in ranked]
+        return f"Number {quoted(self.column)}: {listed(scores, most=11)}"
+
+    def apply(self, frame: pd.DataFrame, tell: Tell) -> pd.DataFrame:
+        column, numbers = levels_of(frame, self.column), dict(self.numbers)
+        values = np.array([numbers.get(level, np.nan) for level in column.cat.categories], dtype=float)
+        if not np.isfinite(values).any():
+            raise InputError("none of its labels is given a number")
+        return with_column(frame, self.column, _numbered(column, values, tell))
+
+
+def _numbered(column: pd.Series, values: np.ndarray, tell: Tell) -> np.ndarray:
+    numbers = _by_level(column, values, np.nan)
+    if lost := int(np.isnan(numbers).sum() - column.isna().sum()):
+        words = quoted_list(list(column.cat.categories[np.isnan(values)]))
+        tell(f"In {quoted(column.name)}, {counted(lost, 'value')} with no number became missing: {words}.")
+    return numbers
+
+
+def level_values(levels: pd.Index) -> np.ndarray:
     numerals = Numerals(Cells(pa.array([level.strip() for level in levels] or [""], pa.string())))
     marks = numerals.proven_marks
     if len(marks) == 2 or (not marks and numerals.ambiguous(",").any()):
@@ -135,7 +161,7 @@ class AsCategory(Step):
         return f"Treat {quoted(self.column)} as a category"
 
     def apply(self, frame: pd.DataFrame, tell: Tell) -> pd.DataFrame:
-        return with_column(frame, self.column, _levels_of(frame, self.column))
+        return with_column(frame, self.column, levels_of(frame, self.column))
 
 
 @dataclass(frozen=True)
@@ -155,9 +181,9 @@ class DeclareMissing(Step):
             codes = Numerals(Cells(pa.array([text.strip() for text in self._texts()] or [""]))).values(None)
             found = column.isin(codes[~np.isnan(codes)])
         else:
-            found = _levels_of(frame, self.column).isin(self._texts())
+            found = levels_of(frame, self.column).isin(self._texts())
         if not found.any():
-            tell(f"No value of {quoted(self.column)} is {quoted_list(self._texts())}.")
+            tell(Unmatched(f"No value of {quoted(self.column)} is {quoted_list(self._texts())}."))
         column = column.mask(found)
         if isinstance(column.dtype, pd.CategoricalDtype):
             column = column.cat.remove_unused_categories()
@@ -167,12 +193,12 @@ class DeclareMissing(Step):
 def _known_levels(frame: pd.DataFrame, name: str) -> pd.Series:
     if pd.api.types.is_numeric_dtype(column_of(frame, name)):
         raise InputError(f"{quoted(name)} is a number column, so treat it as a category first")
-    return _levels_of(frame, name)
+    return levels_of(frame, name)
 
 
 def _report_absent(column: pd.Series, levels: Sequence[str], tell: Tell) -> None:
     if absent := [level for level in levels if level not in column.cat.categories]:
-        tell(f"{quoted(column.name)} has no level {quoted_list(absent)} at that step.")
+        tell(Unmatched(f"{quoted(column.name)} has no level {quoted_list(absent)} at that step."))
 
 
 @dataclass(frozen=True)
@@ -281,7 +307,7 @@ class KeepLevels(Filter):
         return f"Keep rows where {quoted(self.column)} is {among}{quoted_list(self.levels) or 'nothing'}"
 
     def keeps(self, frame: pd.DataFrame, tell: Tell) -> pd.Series:
-        column = _levels_of(frame, self.column)
+        column = levels_of(frame, self.column)
         _report_absent(column, self.levels, tell)
         return column.isin(self.levels)
 

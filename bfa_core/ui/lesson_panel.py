@@ -2,24 +2,24 @@
 
 import streamlit as st
 
-from bfa_core.ui import text, workspace
-from bfa_core.ui.lessons import LESSONS
-from bfa_core.ui.settings import setting, settings
+from bfa_core.ui import text
+from bfa_core.ui.session import desk, settings
+from bfa_core.work.declared import LESSON
+from bfa_core.work.lessons import LESSONS
 
-PLACES = [[name, position] for name, lesson in LESSONS.items() for position in range(len(lesson.stops))]
+PLACES = [(name, position) for name, lesson in LESSONS.items() for position in range(len(lesson.stops))]
 
 
 def go_to_stop(name: str, position: int) -> None:
     stop = LESSONS[name].stops[position]
-    settings().pop("lesson", None)
-    workspace.open_analysis(stop.example, stop.analysis)
-    settings()["lesson"] = [name, position]
+    desk().open_analysis(stop.example, stop.analysis)
+    settings()[LESSON] = name, position
 
 
 def show_lesson() -> None:
-    if not (place := setting("lesson", None, PLACES.__contains__)):
+    if settings()[LESSON] not in PLACES:
         return
-    name, position = place[0], int(place[1])
+    name, position = settings()[LESSON]
     lesson = LESSONS[name]
     stop, last = lesson.stops[position], position == len(lesson.stops) - 1
     with st.container(border=True, horizontal=True, vertical_alignment="center", key="lesson"):
@@ -33,4 +33,4 @@ def show_lesson() -> None:
                 st.button("Back", on_click=go_to_stop, args=(name, position - 1))
             if not last:
                 st.button("Next", on_click=go_to_stop, args=(name, position + 1), type="primary")
-            st.button("Finish" if last else "Leave", on_click=settings().__delitem__, args=("lesson",))
+            st.button("Finish" if last else "Leave", on_click=desk().leave_lesson)

@@ -1,9 +1,7 @@
 """The parts of a result that every page shows in the same way."""
 
-import mimetypes
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -15,20 +13,19 @@ from bfa_core.fits.fit import Fit
 from bfa_core.fits.interval import Interval
 from bfa_core.plots.posterior import trace_figure
 from bfa_core.report.tables import convergence_table, engine_sentence, summary_table
-from bfa_core.ui.chart import chart
-from bfa_core.ui.settings import setting
+from bfa_core.ui.components.chart import chart
+from bfa_core.ui.components.download import download
+from bfa_core.ui.session import settings
 from bfa_core.ui.text import say
+from bfa_core.work.declared import INTERVAL_KIND, INTERVAL_MASS
 
 type Place = DeltaGenerator
 
-DEFAULT_INTERVAL = Interval()
-INTERVAL_MASSES = (0.5, 0.8, 0.89, 0.9, 0.95, 0.99)
 TRACES_SHOWN = 8
 
 
 def current_interval() -> Interval:
-    prob = setting("interval.prob", DEFAULT_INTERVAL.prob, INTERVAL_MASSES.__contains__)
-    return Interval(prob, setting("interval.kind", DEFAULT_INTERVAL.kind, ("hdi", "eti").__contains__))
+    return Interval(settings()[INTERVAL_MASS], settings()[INTERVAL_KIND])
 
 
 def control_row(widths: Sequence[float]) -> Sequence[Place]:
@@ -49,7 +46,7 @@ def table(frame: pd.DataFrame, name: str = "") -> None:
             frame, hide_index=True, height="content" if len(frame) <= 15 else 420, column_config=widths
         )
         key = f"table:{name}:{list(frame.columns)}"
-        download("CSV", lambda: table_csv(frame), f"{name or 'table'}.csv", type="tertiary", key=key)
+        download("CSV", lambda: table_csv(frame), f"{name or 'table'}.csv", kind="tertiary", key=key)
 
 
 def show_dag(dot: str, key: str, caption: str = "", help: str | None = None) -> None:
@@ -61,7 +58,7 @@ def show_dag(dot: str, key: str, caption: str = "", help: str | None = None) -> 
                 kind.upper(),
                 partial(dag_image, dot, kind),
                 f"dag.{kind}",
-                type="tertiary",
+                kind="tertiary",
                 key=f"{key}:{kind}",
             )
 
@@ -81,9 +78,3 @@ def show_diagnostics(fit: Fit) -> None:
         + (f" The first {TRACES_SHOWN} parameters are drawn." if len(chains) > TRACES_SHOWN else "")
     )
     chart(trace_figure(dict(list(chains.items())[:TRACES_SHOWN])), "traces")
-
-
-def download(label: str, build: Callable[[], str | bytes], file_name: str, **extra: Any) -> None:
-    """`build` runs on the click, so an export never slows the page."""
-    mime = mimetypes.guess_type(file_name)[0] or "application/octet-stream"
-    st.download_button(label, build, file_name, mime, on_click="ignore", icon=":material/download:", **extra)

@@ -7,7 +7,6 @@ import os
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib.metadata import version
 from importlib.resources import files
 
 import streamlit as st
@@ -18,8 +17,7 @@ from starlette.routing import Route
 from streamlit.runtime import Runtime
 from streamlit.runtime.app_session import AppSession
 
-# Relative, so that it works under any base path; the version lets browsers keep the file.
-PLOTLY_ADDRESS = f"plotly.min.js?{version('plotly')}"
+from bfa_core.ui.components import handover
 
 
 def _send_plotly(request: Request) -> FileResponse:
@@ -29,7 +27,7 @@ def _send_plotly(request: Request) -> FileResponse:
     return FileResponse(str(script), media_type="text/javascript", headers=headers)
 
 
-ROUTES = [Route("/{base:path}plotly.min.js", _send_plotly)]
+ROUTES = [Route("/{base:path}plotly.min.js", _send_plotly), *handover.ROUTES]
 
 
 @asynccontextmanager

@@ -5,17 +5,11 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from tests.driver import BFA, go_to, pick, served, settle, type_dag, upload
+from tests.driver import BFA, download, go_to, pick, served, settle, type_dag, upload
 from tests.support import AWKWARD_NAMES
 
 LONG = "A very long question, as surveys have them, that no axis could hold on one line of its own"
 NAMES = ["<b>y</script>", "![](a.png) $x$", LONG]
-
-
-def download(page, button):
-    with page.expect_download() as started:
-        button.first.click()
-    return started.value
 
 
 def with_awkward_data(visit):
@@ -26,7 +20,7 @@ def with_awkward_data(visit):
 
 
 @pytest.mark.parametrize("title", ["Correlation", "Multiple Regression", "Categorical", "Counterfactuals"])
-def test_a_report_opens_offline_prints_and_keeps_text_as_text(visit, dashboard, title, tmp_path):
+def test_a_report_opens_offline_prints_and_keeps_text_as_text(visit, browser, title, tmp_path):
     page = with_awkward_data(visit)
     go_to(page, title)
     if title == "Counterfactuals":
@@ -34,7 +28,7 @@ def test_a_report_opens_offline_prints_and_keeps_text_as_text(visit, dashboard, 
     page.get_by_role("tab", name="Report and code").click()
     download(page, page.get_by_role("button", name="Report")).save_as(tmp_path / "report.html")
 
-    report, problems = dashboard[0].new_page(offline=True), []
+    report, problems = browser.new_page(offline=True), []
     report.on("pageerror", problems.append)
     report.on("console", lambda message: problems.append(message.text))
     report.goto((tmp_path / "report.html").as_uri())
@@ -83,7 +77,7 @@ def test_a_saved_analysis_reopens_on_its_page_and_work_goes_on(visit):
     expect(later.locator("h1")).to_have_text("Categorical")
 
 
-def test_the_address_opens_the_same_page_on_a_cold_server(visit, dashboard):
+def test_the_address_opens_the_same_page_on_a_cold_server(visit, browser, address):
     page = visit("counterfactuals")
     type_dag(page, "South -> Marriage -> Divorce")
     page.get_by_role("slider", name="SD of slopes").press("ArrowRight")
@@ -92,7 +86,7 @@ def test_the_address_opens_the_same_page_on_a_cold_server(visit, dashboard):
     answer = page.locator("[class*=st-key-headline]").first.inner_text()
     assert "Setting South" in answer
     with served(BFA) as cold:
-        other = dashboard[0].new_page()
-        other.goto(page.url.replace(dashboard[1], cold))
+        other = browser.new_page()
+        other.goto(page.url.replace(address, cold))
         expect(other.locator("[class*=st-key-headline]").first).to_have_text(answer, use_inner_text=True)
         other.close()

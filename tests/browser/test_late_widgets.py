@@ -12,7 +12,7 @@ WHAT_IF = "counterfactuals?example=WaffleDivorce.csv&counterfactuals."
     ("path", "button"),
     [
         ("regression?example=WaffleDivorce.csv&regression.engine=quadratic", "Options"),
-        (f"{WHAT_IF}family.Divorce=robust", "Options"),
+        (f"{WHAT_IF}engine=auto&column.family.Divorce=robust", "Options"),
         (f'{WHAT_IF}held=["Marriage"]&counterfactuals.hold.Marriage=28', "Hold"),
         ("counterfactuals", "As text"),
     ],

@@ -6,7 +6,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.driver import pick, samplers, server_at, settle, upload
+from tests.driver import headline, pick, samplers, server_at, settle, upload
 
 # Lets a test cut the page's connection, and keep it cut.
 CUTTABLE = """
@@ -17,6 +17,14 @@ window.WebSocket = class extends WebSocket {
     if (window.cut) this.close();
   }
 };"""
+
+
+DRAG_AND_CANCEL = """async (slider) => {
+  for (slider.value of [20, 30, 40]) slider.dispatchEvent(new Event("input"));
+  slider.dispatchEvent(new Event("change"));
+  await new Promise((done) => setTimeout(done, 50));
+  document.querySelector(".st-key-cancel button").click();
+}"""
 
 
 def opposed(rows):
@@ -44,11 +52,11 @@ def sampling(visit):
     return page
 
 
-def test_pymc_serves_others_while_it_compiles_and_can_be_cancelled(visit, dashboard):
+def test_pymc_serves_others_while_it_compiles_and_can_be_cancelled(visit, address):
     page, other = visit(), visit()
     start_pymc(page, "Compiling the model")
     expect(other.get_by_role("button", name="Cancel")).to_be_hidden()
-    compiling = samplers(server_at(dashboard[1]))
+    compiling = samplers(server_at(address))
     assert compiling
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("Cancelled")).to_be_visible()
@@ -82,8 +90,8 @@ def test_a_connection_that_drops_in_the_middle_of_a_fit(sampling):
     expect(sampling.get_by_text("speed is −0.8")).to_contain_text("n = 100,000")
 
 
-def test_a_killed_sampler_leaves_no_result_and_loses_no_data(sampling, dashboard):
-    for process in samplers(server_at(dashboard[1])):
+def test_a_killed_sampler_leaves_no_result_and_loses_no_data(sampling, address):
+    for process in samplers(server_at(address)):
         process.kill()
     expect(sampling.get_by_text("stopped before it had finished")).to_be_visible()
     expect(results(sampling)).to_have_count(0)
@@ -101,6 +109,40 @@ def test_a_slider_moved_while_the_connection_is_down(visit):
     page.evaluate("window.cut = false")
     expect(page.get_by_text("expect ρ near 0.80")).to_be_visible()
     expect(slider).to_have_value("9")
+
+
+@pytest.mark.parametrize("last", ["preset", "slider"])
+def test_the_last_action_wins_while_the_page_is_busy(visit, last):
+    page = visit()
+    upload(page, "slow.csv", opposed(20_000))
+    page.get_by_role("tab", name="Sequence").click()
+    settle(page)
+    slider, preset = (
+        page.get_by_role("slider", name="a: towards"),
+        page.get_by_role("button", name="Sceptical"),
+    )
+    for value in ("20", "30", "40"):
+        slider.fill(value)
+    preset.click()
+    if last == "slider":
+        slider.fill("5")
+    expected = "expect ρ near −0.33" if last == "slider" else "expect ρ near 0"
+    expect(page.get_by_text(expected)).to_be_visible(timeout=120_000)
+    page.wait_for_timeout(2000)
+    settle(page)
+    assert slider.input_value() == ("5" if last == "slider" else "10")
+    expect(page.get_by_role("slider", name="b: towards")).to_have_value("10")
+
+
+def test_a_run_that_is_cancelled_straight_after_a_drag_stays_cancelled(visit):
+    page = visit()
+    start_pymc(page, "Cancel")
+    expect(headline(page)).to_be_visible(timeout=120_000)
+    settle(page)
+    page.get_by_role("slider", name="a: towards").evaluate(DRAG_AND_CANCEL)
+    expect(page.get_by_text("Cancelled")).to_be_visible()
+    page.wait_for_timeout(3000)
+    expect(page.get_by_text("Cancelled")).to_be_visible()
 
 
 def test_rapid_changes_to_two_sliders_end_on_their_last_values(visit):

@@ -1,27 +1,24 @@
-import re
 import time
-import urllib.request
 
-from tests.driver import BFA, served, settle, upload
+import requests
 
+from tests.driver import BFA, arrive, served, upload
 
-def bytes_held(address):
-    with urllib.request.urlopen(f"{address}/_stcore/metrics") as response:
-        metrics = response.read().decode()
-    return sum(map(int, re.findall(r'cache_type="UploadedFileManager".*} (\d+)', metrics)))
+CONTENT = b"x,y\n1,2\n2,1\n3,5\n4,4\n"
 
 
-def test_an_upload_is_released_when_its_visitor_leaves(dashboard):
-    browser, _ = dashboard
-    content = b"x,y\n1,2\n2,1\n3,5\n4,4\n"
+def test_an_upload_is_for_its_visitor_alone_and_is_released_when_they_leave(browser):
     with served([*BFA, "--server.disconnectedSessionTTL", "1"]) as address:
         page = browser.new_page()
         page.goto(address)
-        settle(page)
-        upload(page, "mine.csv", content)
-        assert bytes_held(address) == len(content)
+        with arrive(page).expect_request("**/handover/*") as asked:
+            upload(page, "mine.csv", CONTENT)
+        url, visitor = asked.value.url, {"X-Visit": asked.value.headers["x-visit"]}
+        assert requests.get(url, headers=visitor, timeout=10).content == CONTENT
+        assert requests.get(url, timeout=10).status_code == 404
+        assert "UploadedFileManager" not in requests.get(f"{address}/_stcore/metrics", timeout=10).text
         page.close()
         deadline = time.monotonic() + 30
-        while bytes_held(address) and time.monotonic() < deadline:
+        while (held := requests.get(url, headers=visitor, timeout=10).ok) and time.monotonic() < deadline:
             time.sleep(0.5)
-        assert bytes_held(address) == 0
+        assert not held

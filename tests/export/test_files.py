@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 import bfa_core as bfa
 from bfa_core import intake
 from bfa_core.export import files, saved
+from bfa_core.work.dataset import Dataset
+from bfa_core.work.workspace import Workspace
 from tests.support import AWKWARD_NAMES, example, quick, run_script
 
 CONTENT = b"a,b,g\n1,2,x\n2,1,y\n3,5,x\n"
@@ -20,6 +22,7 @@ STEPS = (
     intake.Derive("c", "ratio", ("a", "b")),
     intake.AsCategory("a"),
     intake.AsNumber("a", by_order=True),
+    intake.NumberLevels("g", (("x", 1.0), ("y", 4.0))),
     intake.DeclareMissing("b", (5, "n/a")),
     intake.OrderLevels("g", ("y",)),
     intake.RenameLevels("g", (("x", "z"),)),
@@ -27,7 +30,8 @@ STEPS = (
     intake.KeepLevels("g", ("y", "z")),
     intake.KeepComplete(("b",)),
 )
-FILE = saved.save(CONTENT, bfa.read_table(CONTENT), {"header": 1}, STEPS, {"correlation.a": 3}, "data")
+DOCUMENT = saved.document(Workspace("mine", Dataset.read("mine", CONTENT, header=1)), "data")
+FILE = saved.save(DOCUMENT | {"steps": saved.steps_to_json(STEPS), "settings": {"correlation.a": 3}}, CONTENT)
 
 
 def rewritten(data=CONTENT, **changes):
@@ -46,7 +50,7 @@ def test_every_kind_of_step_survives_saving():
     ("file", "message"),
     [
         (FILE[:-30], "damaged"),
-        (rewritten(version=2, steps="a future form"), "newer version"),
+        (rewritten(version=saved.VERSION + 1, steps="a future form"), "newer version"),
         (rewritten(format="other"), "not an analysis"),
         (rewritten(settings=[]), "damaged"),
         (rewritten(data=CONTENT + b"4,4,x\n"), "data have changed"),

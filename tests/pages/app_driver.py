@@ -15,7 +15,6 @@ from tests.support import ROOT
 class App:
     def __init__(self, page=None, query=None):
         self.at = AppTest.from_file(ROOT / "app.py", default_timeout=180)
-        self.downloads = {}
         self.at.query_params.update(query or {})
         self.run()
         if page:
@@ -23,18 +22,11 @@ class App:
 
     def run(self):
         # As under st.App. AppTest would otherwise run a file in pages/ without app.py around it.
-        with (
-            patch.object(PagesManager, "is_pages_directory_enabled", False),
-            patch("bfa_core.ui.take_away.download", self._offer),
-        ):
+        with patch.object(PagesManager, "is_pages_directory_enabled", False):
             self.at.run()
         assert not self.at.exception, self.at.exception[0].stack_trace
         self.figures()
         return self
-
-    def _offer(self, label, build, *_, **__):
-        """AppTest cannot click a download, so its builder is kept in `downloads` instead."""
-        self.downloads[label] = build
 
     def open(self, page):
         self.at.switch_page(f"pages/{page}.py")
@@ -71,28 +63,62 @@ class App:
 
     def set(self, settings):
         """For sliders and tabs, which AppTest cannot operate."""
-        self.settings.update(settings)
+        assert not self.workspace.settings.restore(settings)
         return self.run()
 
     def figures(self):
         """Every chart by name, checked against Plotly's schema."""
-        charts = [json.loads(one.proto.json or "{}") for one in self.at.get("bidi_component")]
-        specs = {chart["description"][7:]: json.loads(chart["spec"]) for chart in charts if "spec" in chart}
+        specs = {chart["description"][7:]: json.loads(chart["spec"]) for chart in self.sent("spec")}
         for spec in specs.values():
             go.Figure(spec)
         return specs
 
+    def sent(self, field):
+        """What our own components were given."""
+        data = [json.loads(one.proto.json or "{}") for one in self.at.get("bidi_component")]
+        return [one for one in data if field in one]
+
+    def download(self, label):
+        name = next(one["name"] for one in self.sent("file") if one["label"] == label)
+        return self.at.session_state["handover"].offered[name]()
+
+    def step(self, form, **fields):
+        """Add a preparation step. An underscore in a field's name stands for a space."""
+        self.open("data").set({"data.tab": "Prepare"}).pick("What would you like to do?", form)
+        for label, value in fields.items():
+            self.pick(label.replace("_", " "), value)
+        return self.click("Apply")
+
+    def add_arrow(self, cause, effect):
+        self.widget("Cause").set_value(cause)
+        self.widget("Effect").set_value(effect)
+        return self.click("Add →")
+
+    def set_prior(self, name, mean, sd):
+        self.pick("Change the prior of", name)
+        self.widget("Mean").set_value(mean)
+        self.widget("SD").set_value(sd)
+        return self.click("Set this prior")
+
+    def use(self, title):
+        return self.pick("Data in use", next(key for key, one in self.desk.titles.items() if one == title))
+
     @property
-    def settings(self):
-        return self.at.session_state["workspaces"][self.at.session_state["source"]].settings
+    def desk(self):
+        return self.at.session_state["desk"]
+
+    @property
+    def workspace(self):
+        return self.desk.current
+
+    @property
+    def headline(self):
+        return unescaped(next(one.value for one in self.at.main.markdown if "% " in one.value))
 
     @property
     def query(self):
         """What the page puts in the browser's address."""
-        sent = [json.loads(one.proto.json or "{}") for one in self.at.get("bidi_component")]
-        return dict(
-            parse_qsl([one["query"] for one in sent if "query" in one][-1][1:], keep_blank_values=True)
-        )
+        return dict(parse_qsl(self.sent("query")[-1]["query"][1:], keep_blank_values=True))
 
     def table(self, column):
         return next(one.value for one in self.at.dataframe if column in one.value)

@@ -24,9 +24,8 @@ def test_any_table_on_every_tab_of_every_page(seed, rows, width):
         if rng.random() < 0.6
     )
     family = str(rng.choice(["normal", "robust", "binary", "count"]))
-    app.settings.update(
-        {"counterfactuals.dag": arrows}
-        | {f"{page}.family.{name}": family for page in PAGES for name in names}
+    app.workspace.settings.restore(
+        {"counterfactuals.dag": arrows} | {f"column.family.{name}": family for name in names}
     )
     for page in PAGES:
         for tab in [one.label for one in app.open(page).at.tabs] or [""]:

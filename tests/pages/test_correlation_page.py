@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bfa_core.ui.examples import EXAMPLES
+from bfa_core.work.examples import EXAMPLES
 from tests.pages.app_driver import App
 from tests.support import example
 
@@ -31,7 +31,7 @@ def test_results_follow_the_prior_and_come_back_identical():
     app.set({"correlation.a": 8, "correlation.b": 2})
     assert "near 0.60" in app.text
     assert all(figure != first[1][name] for name, figure in app.figures().items())
-    app.pick("Prior", "Flat")
+    app.set({"correlation.a": 1, "correlation.b": 1})
     assert (app.text, app.figures()) == first
 
 

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -58,11 +60,12 @@ def test_exclusions_are_visible_reversible_and_belong_to_their_pair():
     assert app.click("Put back").text == before
     app.pick("Excluded rows", [12]).pick("First column (x)", "Marriage")
     assert "All 50 rows were used" in app.text
-    assert "back in" in app.at.toast[0].value
+    assert "not used just now:** 1 excluded row for “MedianAgeMarriage” and “Divorce”" in app.text
+    assert "49 of 50 rows" in app.pick("First column (x)", "MedianAgeMarriage").text
 
 
 def test_excluding_too_much_can_be_undone():
-    app = App().set({"correlation.excluded": list(range(48))})
+    app = open_tab(App(), "Influential rows").pick("Excluded rows", list(range(48)))
     assert "Put some back" in app.errors
     assert "n = 50" in app.click("Put back").text
 
@@ -70,7 +73,9 @@ def test_excluding_too_much_can_be_undone():
 @pytest.mark.parametrize("stale", [None, "gone", 7.5, [999, "gone", [1], True]])
 def test_stale_settings_give_way(stale):
     keys = ["excluded", "excluded_for", "alternative", "range_low", "range_high", "given", "deletion"]
-    app = App().set({f"correlation.{key}": stale for key in keys})
+    app = App(
+        query={"example": "WaffleDivorce.csv"} | {f"correlation.{key}": json.dumps(stale) for key in keys}
+    )
     for tab in ("Bayes factor", "Equivalence", "Influential rows", "Matrix"):
         assert VIEWS[tab] in open_tab(app, tab).text
     assert "All 50 rows were used" in app.text
@@ -93,7 +98,7 @@ def test_cancelling_a_tab_keeps_the_answer_and_offers_to_start_again(tab, monkey
     app = App()
     # As if all work were slow, and Cancel were pressed during it.
     monkeypatch.setattr(long_work, "QUIET_SECONDS", 0)
-    app.settings["correlation.tab"] = tab
+    app.workspace.settings.restore({"correlation.tab": tab})
     app.click("Cancel")
     assert "Cancelled" in app.text and "Divorce is −0.64" in app.text
     app.click("Start again")

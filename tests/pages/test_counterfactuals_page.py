@@ -14,12 +14,6 @@ def with_own_data():
     return App("counterfactuals").upload(pd.DataFrame({"Z": z, "X": x, "Y": y, "C": x + y + noise_c}))
 
 
-def add_arrow(app, cause, effect):
-    app.widget("Cause").set_value(cause)
-    app.widget("Effect").set_value(effect)
-    return app.click("Add →")
-
-
 def test_the_chapters_intervention_is_flagged_as_extrapolation():
     app = App("counterfactuals").pick("Engine", "quadratic").pick("From", 20.0).pick("To", 30.0)
     assert "or −4.5" in app.text
@@ -33,7 +27,7 @@ def test_clicks_and_text_stay_in_step():
     app = with_own_data()
     assert "Draw what you believe" in app.text
     assert "the outcome under the intervention" not in app.figures()
-    add_arrow(add_arrow(app, "X", "Y"), "Z", "Y")
+    app.add_arrow("X", "Y").add_arrow("Z", "Y")
     assert "Z -> Y" in app.widget(TEXT).value
     app.pick(TEXT, "X [exposure]; Z -> X -> Y <- Z").pick("From", 0.0).pick("To", 1.0)
     assert "changes mean Y by 2.0" in app.text or "changes mean Y by 1.9" in app.text
@@ -43,7 +37,7 @@ def test_clicks_and_text_stay_in_step():
 def test_a_refused_change_keeps_the_graph():
     app = with_own_data().pick(TEXT, "Z -> X -> Y")
     kept = app.at.get("graphviz_chart")[0].proto.spec
-    assert "Z → X → Y → Z" in add_arrow(app, "Y", "Z").errors or "Y → Z → X → Y" in app.errors
+    assert "Z → X → Y → Z" in app.add_arrow("Y", "Z").errors or "Y → Z → X → Y" in app.errors
     for typed, cause in [("Z -> X\nX -> W", "ine 2"), ("dag { Z -> }", "ine 1")]:
         assert cause in app.pick(TEXT, typed).errors
         assert app.widget(TEXT).value == typed
@@ -72,7 +66,7 @@ def test_the_data_can_object_and_choose_between_rivals():
     app = with_own_data().pick(TEXT, "Z -> X -> Y").set({"counterfactuals.tab": "Test the DAG"})
     assert "contradict 1 of 1 implied independence: that Y is independent of Z, given X" in app.text
     app.set({"counterfactuals.tab": "Rival DAG"}).click("Keep my DAG")
-    assert "contradict the rival, and not your DAG" in add_arrow(app, "Z", "Y").text
+    assert "contradict the rival, and not your DAG" in app.add_arrow("Z", "Y").text
 
 
 def test_a_total_and_a_direct_effect_from_fits_with_different_numbers_of_draws():
@@ -80,7 +74,7 @@ def test_a_total_and_a_direct_effect_from_fits_with_different_numbers_of_draws()
     rng = np.random.default_rng(0)
     x, m = rng.standard_normal(90), np.array(["a", "b", "c"] * 30)
     app = App().upload(pd.DataFrame({"x": x, "m": m, "y": x + (m == "a") + rng.standard_normal(90)}))
-    app.settings["counterfactuals.dag"] = "x -> m -> y; x -> y"
+    app.workspace.settings.restore({"counterfactuals.dag": "x -> m -> y; x -> y"})
     assert (
         len(
             app.open("counterfactuals").figures()["total, direct and indirect effect"]["layout"]["yaxis"][

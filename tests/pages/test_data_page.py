@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bfa_core.ui import dataset
-from bfa_core.ui.examples import EXAMPLES
+from bfa_core.work import dataset
+from bfa_core.work.examples import EXAMPLES
 from tests.pages.app_driver import App
 from tests.support import ROOT
 
@@ -102,7 +102,7 @@ def test_pasted_cells_are_read_and_survive_a_look_at_an_example():
     app = App("data").set({"data.tab": "Paste cells"})
     app.at.text_area[0].set_value("dose\tgain\n1\t2,5\n2\t1,5\n3\t4,25\n4\t6\n")
     app.click("Use these cells").open("correlation").pick("Data in use", "milk.csv")
-    assert "between dose and gain" in app.pick("Data in use", "own").text
+    assert "between dose and gain" in app.use("pasted cells").text
 
 
 def test_moving_a_widget_does_not_read_the_file_again(monkeypatch):
@@ -142,5 +142,7 @@ def test_an_unknown_scale_is_not_numbered_until_its_order_is_given():
     levels = ["nie", "selten", "manchmal", "oft", "immer"]
     app = numbering(levels).click("Apply")
     assert "Fill in the choices" in app.text and "None yet" in app.text
-    app.pick("Pick every level, from lowest (1) to highest", levels).click("Apply")
+    for number, level in enumerate(levels, 1):
+        app.pick(level, float(number))
+    app.click("Apply")
     assert "How is it? and stress is −0.8" in app.open("correlation").text

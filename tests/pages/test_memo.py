@@ -1,6 +1,6 @@
 import numpy as np
 
-from bfa_core.ui.memo import MAX_BYTES, Memo
+from bfa_core.work.memo import MAX_BYTES, Memo
 
 
 def test_older_results_share_a_budget_of_bytes():

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bfa_core.ui.examples import EXAMPLES
+from bfa_core.work.examples import EXAMPLES
 from tests.fits.test_families import simulated
 from tests.pages.app_driver import App
 from tests.support import reference
@@ -44,10 +44,11 @@ def test_the_chapters_tables_can_be_reached(model, title, page, predictors):
     assert (np.abs(found - expected) < 0.01 * expected[:, 1:]).all()
 
 
-def test_a_driving_prior_is_named_and_one_click_weakens_it():
+def test_a_driving_prior_is_named_and_weak_ones_are_offered():
     app = opened("m5.7", "regression")
     assert "prior is driving" in app.text
-    assert "prior is driving" not in app.click("Use weak priors").text
+    assert ["Use weak priors"] in [one["options"] for one in app.sent("chosen")]
+    assert "prior is driving" not in app.set({"regression.preset": "weak"}).text
 
 
 def test_a_prior_can_be_set_in_own_units_and_reset():
@@ -110,20 +111,16 @@ def test_200_levels_stay_readable():
 def test_every_tab_and_the_report_work_in_every_family(page, family):
 
     app = App(page).upload(simulated(family, 80, 0))
-    chosen = {"y": "y", "predictors": ["x", "g"], "categories": ["g"], "dag": "g -> x -> y; g -> y"}
+    chosen = {"regression.y": "y", "regression.predictors": ["x", "g"], "categorical.y": "y"}
+    chosen |= {"categorical.categories": ["g"], "counterfactuals.dag": "g -> x -> y; g -> y"}
     # A two-valued outcome starts on the binary family by itself.
-    app.set(
-        {
-            f"{page}.{key}": one
-            for key, one in (chosen | ({} if family == "binary" else {"family.y": family})).items()
-        }
-    )
+    app.set(chosen if family == "binary" else chosen | {"column.family.y": family})
     for tab in [one.label for one in app.at.tabs]:
         assert app.set({f"{page}.tab": tab}).figures()
         assert not app.errors
     assert {"robust": "Student t", "binary": "binomial", "count": "negative binomial"}[
         family
-    ] in app.downloads["Report"]()
+    ] in app.download("Report")
 
 
 def test_one_sample_and_paired_columns():
@@ -138,12 +135,12 @@ def test_one_sample_and_paired_columns():
     assert "t test: t = 3.680, df = 9" in app.text
     assert "t = 4.062, df = 9, p = 0.0028" in app.pick("Minus a paired column", "before").text
     assert "Mean after minus before is 1." in app.pick("Family", "robust").text
-    assert "t = 4.062" in app.set({"categorical.tab": "Report and code"}).downloads["Report"]()
+    assert "t = 4.062" in app.set({"categorical.tab": "Report and code"}).download("Report")
 
 
 def test_a_table_of_totals_gives_proportions_with_their_test():
     app = App("categorical").upload("arm,cured,treated\ndrug,30,50\nplacebo,18,50\n").pick("Outcome", "cured")
-    app.set({"categorical.family.cured": "binary"})
+    app.pick("Family", "binary")
     assert "Probability of" not in [one.label for one in app.at.selectbox]
     app.pick("Out of (trials)", "treated")
     assert "The odds ratio is 2.6" in app.text

@@ -7,13 +7,12 @@ import pytest
 
 import bfa_core as bfa
 from bfa_core.export import saved
-from bfa_core.ui.examples import EXAMPLES
-from bfa_core.ui.lessons import LESSONS
-from bfa_core.ui.workspace import saved_file
+from bfa_core.work.examples import EXAMPLES
+from bfa_core.work.lessons import LESSONS
 from tests.pages.app_driver import App, unescaped
 
 PAGES = ["correlation", "regression", "counterfactuals", "categorical"]
-VERSION_1 = Path(__file__).with_name("saved_version_1.bfa")
+VERSION_1 = Path(__file__).with_name("files") / "saved_version_1.bfa"
 
 
 def answers(app):
@@ -49,7 +48,7 @@ def test_saving_and_reopening_gives_the_same_pages():
     app = App().upload(VERSION_1.read_bytes(), "mine.bfa").open("regression").pick("Kind of interval", "hdi")
     app.set({"regression.tab": "Compare models", "correlation.b": 7.5}).click("Pin this model")
     before = answers(app)
-    file = saved_file(app.at.session_state["workspaces"]["own"], "regression")
+    file = app.open("regression").download("Save analysis")
     reopened = App().upload(file, "renamed.zip")
     assert reopened.at.title[0].value == "Multiple Regression"
     assert answers(reopened) == before
@@ -85,11 +84,11 @@ def test_uploaded_data_never_enter_the_address():
     ("page", "query", "named"),
     [
         ("correlation", {"example": "../app.py"}, "no example “../app.py”"),
-        ("correlation", {"correlation.x": "Height"}, "correlation.x = Height"),
+        ("correlation", {"correlation.x": "Height"}, "“Height” under First column"),
         ("correlation", {"correlation.a": "-3"}, "correlation.a = -3"),
         ("correlation", {"interval.prob": "[]"}, "interval.prob"),
         ("correlation", {"steps": '[{"kind": "eval"}]'}, "the steps"),
-        ("correlation", {"colour.x": "1"}, "unknown setting colour.x"),
+        ("correlation", {"colour.x": "1"}, "colour.x = 1"),
         ("regression", {"regression.predictors": '["South", "Nope"]'}, "Nope"),
         ("regression", {"regression.edited.Divorce": '{"sigma": {"kind": "Normal"}}'}, "regression.edited"),
         ("counterfactuals", {"counterfactuals.dag": "A -> B -> A"}, "counterfactuals.dag"),
@@ -98,7 +97,7 @@ def test_uploaded_data_never_enter_the_address():
 def test_a_bad_link_says_what_it_could_not_restore(page, query, named):
     app = App(query={"example": "WaffleDivorce.csv"} | query)
     shown = app.text + app.open(page).text
-    assert "Could not restore" in shown
+    assert "Could not restore" in shown or "Kept, but not used" in shown
     assert named in shown
 
 
@@ -114,10 +113,9 @@ def test_a_lesson_walks_through_finished_pages(name):
 
 
 def test_the_correlation_report_holds_exclusions_and_the_further_views():
-    app = App().set(
-        {"correlation.excluded": [12], "correlation.alternative": "negative", "correlation.range_low": -0.3}
-    )
-    report = app.set({"correlation.tab": "Report and code"}).downloads["Report"]()
+    app = App().set({"correlation.tab": "Influential rows"}).pick("Excluded rows", [12])
+    app.set({"correlation.alternative": "negative", "correlation.range_low": -0.3})
+    report = app.set({"correlation.tab": "Report and code"}).download("Report")
     for needed in (
         "Idaho (row 13)",
         "n = 49",
@@ -130,8 +128,8 @@ def test_the_correlation_report_holds_exclusions_and_the_further_views():
     assert "Not available" not in report
     assert "<h2>Matrix" not in report
     app.set({"correlation.tab": "Matrix"}).set({"correlation.tab": "Report and code"})
-    assert "<h2>Matrix" in app.downloads["Report"]()
-    assert "<h2>Matrix, of all rows" in app.set({"correlation.group": "South"}).downloads["Report"]()
+    assert "<h2>Matrix" in app.download("Report")
+    assert "<h2>Matrix, of all rows" in app.set({"correlation.group": "South"}).download("Report")
 
 
 @pytest.mark.parametrize(
@@ -139,5 +137,5 @@ def test_the_correlation_report_holds_exclusions_and_the_further_views():
 )
 def test_every_example_has_a_report_with_its_answer(analysis):
     app = App("data").set({"data.tab": "Examples"}).click(analysis.title).open(analysis.page)
-    report = app.set({f"{analysis.page}.tab": "Report and code"}).downloads["Report"]()
+    report = app.set({f"{analysis.page}.tab": "Report and code"}).download("Report")
     assert html.escape(unescaped(app.at.markdown[0].value).split("\n")[0]) in report

@@ -1,0 +1,124 @@
+"""Turns a saved file, a browser's copy or a link into a workspace, and back."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlencode
+
+from bfa_core.errors import InputError
+from bfa_core.export import saved
+from bfa_core.export.earlier_reading import options_as_saved
+from bfa_core.export.upgrade import upgraded_settings, upgraded_steps
+from bfa_core.intake import prepare
+from bfa_core.site_files import SITE
+from bfa_core.wording import listed
+from bfa_core.work.dataset import Dataset, turn_to_read
+from bfa_core.work.desk import example_workspace
+from bfa_core.work.examples import EXAMPLES
+from bfa_core.work.workspace import Undone, Workspace
+
+
+@dataclass(frozen=True)
+class Reopened:
+    workspace: Workspace
+    notes: list[str]  # on whatever is not as it was
+
+
+def _not_restored(lost: list[str]) -> list[str]:
+    return [f"Could not restore {listed(lost)}."] if lost else []
+
+
+def from_document(document: saved.Document, content: bytes) -> Reopened:
+    steps = saved.steps_from_json(document.steps)
+    with turn_to_read(content):
+        options, table, unchanged = options_as_saved(
+            content, document.name, vars(document.reading), document.table_fingerprint
+        )
+    data = Dataset(content, options, table, steps, prepare(table.frame, steps))
+    settings = document.settings
+    notes: list[str] = []
+    if document.version == 1:
+        data = data.with_steps(upgraded_steps(data))
+        settings, notes = upgraded_settings(settings, data, document.page)
+    if not unchanged:
+        notes.append(
+            "This version reads the file differently from the one that saved it. Check the Data page."
+        )
+    workspace = Workspace(document.name, data)
+    return Reopened(workspace, notes + _not_restored(workspace.settings.restore(settings)))
+
+
+def to_file(workspace: Workspace, page: str) -> bytes:
+    return saved.save(saved.document(workspace, page), workspace.data.content)
+
+
+def to_copy(workspace: Workspace) -> dict[str, Any]:
+    """What a browser keeps beside the data: the saved file's document, and how the list shows it."""
+    undone = [[saved.steps_to_json(one.steps), one.position] for one in workspace.undone]
+    listing = {name: getattr(workspace, name) for name in ("title", "example", "touched", "set_up")}
+    return {"document": saved.document(workspace, ""), "undone": undone, **listing}
+
+
+def from_copy(copy: Mapping[str, Any], contents: Mapping[str, bytes]) -> Reopened:
+    """`contents` holds the visitor's files by their digests."""
+    try:
+        document, example = saved.checked_document(copy["document"]), copy["example"]
+        content = (SITE / "data" / example).read_bytes() if example in EXAMPLES else contents[document.digest]
+        reopened = from_document(document, content)
+        workspace = reopened.workspace
+        workspace.title, workspace.example = str(copy["title"]), example if example in EXAMPLES else None
+        workspace.touched, workspace.set_up = bool(copy["touched"]), bool(copy["set_up"])
+        workspace.undone = [Undone(saved.steps_from_json(steps), int(at)) for steps, at in copy["undone"]]
+    except InputError:
+        raise
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError("This browser no longer holds all of it.") from error
+    return reopened
+
+
+def _encoded(value: Any) -> str:
+    bare = isinstance(value, str) and _decoded(value) == value
+    return value if bare else json.dumps(value, separators=(",", ":"))
+
+
+def _decoded(text: str) -> Any:
+    try:
+        value = json.loads(text)
+        saved.require_plain(value)
+    except (ValueError, RecursionError):
+        return text
+    return value
+
+
+def to_link(workspace: Workspace) -> str:
+    """The address's query. Only an example has one: uploaded data never enter an address."""
+    if not workspace.example:
+        return ""
+    data, usual = workspace.data, json.loads(json.dumps(EXAMPLES[workspace.example].settings))
+    options = {key: value for key, value in data.options.items() if value is not None}
+    values = {"example": workspace.example, "steps": saved.steps_to_json(data.steps), "reading": options}
+    values = {key: value for key, value in values.items() if value}
+    values |= {key: one for key, one in workspace.settings.to_json().items() if usual.get(key, ...) != one}
+    return "?" + urlencode({key: _encoded(value) for key, value in values.items()})
+
+
+def from_link(query: Mapping[str, str], page: str) -> Reopened | None:
+    """None for an address that is no link to an analysis. Parameters that others add are ignored."""
+    values = {key: _decoded(text) for key, text in query.items()}
+    settings = {key: value for key, value in values.items() if "." in key or key == "lesson"}
+    example = values.get("example")
+    if example is None and not settings:
+        return None
+    if not isinstance(example, str) or example not in EXAMPLES:
+        raise InputError(f"Could not restore anything, because there is no example “{example or ''}”.")
+    workspace, lost = example_workspace(example), []
+    try:
+        workspace.data = workspace.data.reread(**saved.reading_from_json(values.get("reading", {})))
+        workspace.data = workspace.data.with_steps(saved.steps_from_json(values.get("steps", [])))
+    except InputError as error:
+        lost.append(f"the steps or the reading ({error})")
+    workspace.data = workspace.data.with_steps(upgraded_steps(workspace.data))
+    settings, _ = upgraded_settings({**EXAMPLES[example].settings, **settings}, workspace.data, page)
+    workspace.set_up = True
+    return Reopened(workspace, _not_restored(lost + workspace.settings.restore(settings)))

@@ -1,0 +1,155 @@
+"""Brings the steps and settings of a version 1 file, or of a link from that release, up to date."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from bfa_core.errors import InputError
+from bfa_core.intake import AsNumber, NumberLevels, Step, prepare
+from bfa_core.intake.steps import levels_of
+from bfa_core.wording import quoted
+from bfa_core.work import declared
+from bfa_core.work.dataset import Dataset
+from bfa_core.work.declared import MODEL_PAGES
+from bfa_core.work.outcome import outcome_choices, scale_of
+from bfa_core.work.priors import EDITED, PINNED
+from bfa_core.work.setting import Settings
+
+_OF_A_COLUMN = ("family", "trials", "exposure", "event")
+# These named a level without saying of which column.
+_LEVELS = {
+    "correlation.level": declared.GROUP_SHOWN,
+    "correlation.other": declared.GROUP_AGAINST,
+    "categorical.first": declared.FIRST,
+    "categorical.second": declared.SECOND,
+    "categorical.reference": declared.REFERENCE,
+    "categorical.firsts": declared.FIRSTS,
+    "categorical.seconds": declared.SECONDS,
+}
+
+
+def upgraded_steps(data: Dataset) -> tuple[Step, ...]:
+    """Numbering by order depended on the steps before it. It now records the numbers that it gave."""
+    steps = list(data.steps)
+    for position, step in enumerate(steps):
+        if isinstance(step, AsNumber) and step.by_order:
+            levels = levels_of(prepare(data.table.frame, steps[:position]).frame, step.column).cat.categories
+            steps[position] = NumberLevels(step.column, tuple((one, n) for n, one in enumerate(levels, 1)))
+    return tuple(steps)
+
+
+def upgraded_settings(
+    stored: Mapping[str, Any], data: Dataset, page: str
+) -> tuple[dict[str, Any], list[str]]:
+    """Today's settings, and what the visitor should know. Anything that is not understood passes through."""
+    settings = dict(stored)
+    notes = _share_between_pages(settings, data, page)
+    for change in (_name_the_columns, _exclusions, _test_values, _priors, _pins):
+        with suppress(AttributeError, InputError, KeyError, TypeError, ValueError):
+            change(settings, data)
+    if "counterfactuals.row" in settings:
+        settings["counterfactuals.case"] = settings.pop("counterfactuals.row")
+    return settings, notes
+
+
+def _popped(settings: dict[str, Any], prefix: str) -> dict[str, Any]:
+    return {key.removeprefix(prefix): settings.pop(key) for key in list(settings) if key.startswith(prefix)}
+
+
+def _current(settings: dict[str, Any]) -> Settings:
+    known = Settings()
+    known.restore(settings)
+    return known
+
+
+def _share_between_pages(settings: dict[str, Any], data: Dataset, page: str) -> list[str]:
+    """Each page had its own family, trials, exposure and event. The page that was open wins."""
+    differing: dict[str, None] = {}
+    for detail in _OF_A_COLUMN:
+        pages = sorted(MODEL_PAGES, key=lambda one: (one == page, one == "regression"))
+        by_page = {one: _popped(settings, f"{one}.{detail}.") for one in pages}
+        for column, value in {k: v for chosen in by_page.values() for k, v in chosen.items()}.items():
+            settings[f"column.{detail}.{column}"] = value
+            users = [one for one in pages if column in by_page[one] or _models(settings, data, one, column)]
+            if any(by_page[one].get(column) != value for one in users):
+                differing[column] = None
+    return [
+        f"The pages of this analysis differed in the family, trials, exposure or event of {quoted(column)}. "
+        "These now hold on every page, so check its results."
+        for column in differing
+    ]
+
+
+def _models(settings: dict[str, Any], data: Dataset, page: str, column: str) -> bool:
+    if page == "counterfactuals":
+        return column in str(settings.get("counterfactuals.dag", ""))
+    return settings.get(f"{page}.y") == column
+
+
+def _outcome(settings: dict[str, Any], data: Dataset, page: str) -> str:
+    chosen = settings.get(f"{page}.y")
+    if chosen in data.variables:
+        return str(chosen)
+    return data.variables[0] if page == "regression" else data.likely_outcome
+
+
+def _name_the_columns(settings: dict[str, Any], data: Dataset) -> None:
+    for key, setting in _LEVELS.items():
+        if key in settings:
+            value = settings.pop(key)
+            named = set(value) if isinstance(value, list) else {value}
+            for column in [*data.groupings, *(one for one in data.roles if one in data.usable)]:
+                if named <= set(levels_of(data.frame, column).cat.categories):
+                    settings[setting.of(column).name] = value
+
+
+def _exclusions(settings: dict[str, Any], data: Dataset) -> None:
+    pair = settings.pop("correlation.excluded_for", None)
+    if rows := settings.pop("correlation.excluded", None):
+        usual = [settings.get(f"correlation.{axis}", data.numbers[n]) for n, axis in enumerate("xy")]
+        settings[declared.EXCLUDED.of(*sorted(pair or usual), data.rows_id).name] = rows
+
+
+def _test_values(settings: dict[str, Any], data: Dataset) -> None:
+    if values := _popped(settings, "categorical.value."):
+        y = _outcome(settings, data, "categorical")
+        family = outcome_choices(data, _current(settings), y)[0].family
+        for other in sorted(values, key=lambda one: one == family):
+            paired = settings.get("categorical.paired") if scale_of(other) == "mean" else None
+            settings[declared.TEST_VALUE.of(y, paired, scale_of(other)).name] = values[other]
+
+
+def _priors(settings: dict[str, Any], data: Dataset) -> None:
+    for page in MODEL_PAGES:
+        for key in [key for key in settings if key.startswith(f"{page}.edited.")]:
+            owner = key.removeprefix(f"{page}.edited.")
+            y, _, scale = owner.rpartition(".")
+            if owner in data.frame or scale not in ("binary", "count"):
+                y, scale = owner, "mean"
+            meaning: dict[str, Any] = {"standardised": settings.get(f"{page}.standardize", True)}
+            if scale != "mean" and y in data.variables:
+                under = _current(settings | {declared.FAMILY.of(y).name: scale})
+                outcome = outcome_choices(data, under, y)[0]
+                meaning |= {"event": outcome.event, "size": outcome.size}
+            edited = {
+                name: {"typed": one, "in_own_units": one if one.get("own_units") else None, **meaning}
+                for name, one in settings[key].items()
+            }
+            settings[EDITED[page].of(y, scale).name] = EDITED[page].checked(edited)
+            del settings[key]
+
+
+def _pins(settings: dict[str, Any], data: Dataset) -> None:
+    """A pinned model followed the page's priors, so it keeps those."""
+    if "regression.pinned" not in settings:
+        return
+    y = _outcome(settings, data, "regression")
+    owner = y, scale_of(outcome_choices(data, _current(settings), y)[0].family)
+    priors = {name: settings.get(f"regression.{name}") for name in ("alpha_sd", "beta_sd")}
+    priors["preset"] = settings.get("regression.preset", "weak")
+    priors["edited"] = settings.get(EDITED["regression"].of(*owner).name, {})
+    settings[PINNED.of(*owner).name] = [
+        {"predictors": predictors, "interactions": interactions, "priors": priors}
+        for predictors, interactions in settings["regression.pinned"]
+    ]
+    del settings["regression.pinned"]

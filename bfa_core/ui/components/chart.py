@@ -1,0 +1,66 @@
+"""Plotly charts that update in place.
+
+`st.plotly_chart` throws a chart away and builds it twice whenever its data change, which is too slow
+to follow a slider. This uses the plotly.js that comes with the Plotly package, served by this server.
+"""
+
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Any, Literal
+
+import plotly.graph_objects as go
+import plotly.io
+import streamlit as st
+
+from bfa_core.ui.components.mounting import mount
+
+# Relative, so that it works under any base path; the version lets browsers keep the file.
+PLOTLY_ADDRESS = f"plotly.min.js?{version('plotly')}"
+
+
+def chart(
+    figure: go.Figure,
+    key: str,
+    on_click: Callable[[Any], None] | None = None,
+    scroll_up: bool = False,
+    wide: bool = False,
+) -> None:
+    """`key` names the chart, also to a screen reader.
+
+    `on_click` gets the `customdata` of a clicked point, before the next run. With `scroll_up`, a click also
+    brings the top of the page into view. On a narrow screen, a `wide` chart scrolls sideways.
+    """
+    spec = figure.to_dict()
+    text = plotly.io.to_json(spec, validate=False)
+    _mount(
+        key,
+        spec["layout"]["height"],
+        on_click,
+        spec=text,
+        description=f"Chart: {key}",
+        scrollUp=scroll_up,
+        wide=wide,
+    )
+
+
+def preload_charts() -> None:
+    """Have the browser load plotly.js now, while the server is still working on the first result."""
+    _mount("preload", "content")
+
+
+def _mount(
+    key: str, height: int | Literal["content"], on_click: Callable[[Any], None] | None = None, **data: object
+) -> None:
+    def clicked() -> None:
+        if on_click and (click := st.session_state[state].get("click")):
+            on_click(click["on"])
+
+    state = mount(
+        "chart",
+        key,
+        '<div class="figure" role="figure"></div>',
+        scripts=("../../plots/labels.js", "chart.js"),
+        data=data | {"library": PLOTLY_ADDRESS, "height": height, "clickable": bool(on_click)},
+        height=height,
+        on_click_change=clicked if on_click else None,
+    )

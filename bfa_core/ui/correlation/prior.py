@@ -1,0 +1,31 @@
+"""The controls for the prior on a correlation."""
+
+import streamlit as st
+
+from bfa_core.models.correlation.model import RhoPrior
+from bfa_core.report.correlation import PRIOR_PRESETS, prior_sentence
+from bfa_core.ui.components.live_slider import live_slider, presets
+from bfa_core.ui.results import current_interval
+from bfa_core.ui.session import settings
+from bfa_core.work.declared import RHO_A, RHO_B
+
+_HELP = (
+    "The prior is what you believed before seeing these data; the posterior is what you believe after. "
+    "This prior is a Beta(a, b) distribution, stretched to run from −1 to 1."
+)
+
+
+def chosen_prior() -> RhoPrior:
+    return RhoPrior(settings()[RHO_A], settings()[RHO_B])
+
+
+def prior_controls() -> None:
+    prior = chosen_prior()
+    options = {name: {RHO_A: one.a, RHO_B: one.b} for name, one in PRIOR_PRESETS.items()}
+    presets(
+        "Prior", options, next((name for name, one in PRIOR_PRESETS.items() if one == prior), None), _HELP
+    )
+    for place, setting in zip(st.columns(2), (RHO_A, RHO_B), strict=True):
+        with place:
+            live_slider(setting)
+    st.caption(prior_sentence(prior, current_interval()))

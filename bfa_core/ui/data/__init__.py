@@ -1,0 +1,1 @@
+"""The controls for data sets, their reading and their preparation."""

@@ -1,0 +1,160 @@
+"""The list of data sets: adding to it, choosing from it, saving and removing."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime import Runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from bfa_core.errors import InputError
+from bfa_core.export import reopening, saved
+from bfa_core.intake import preview
+from bfa_core.ui import text, visit
+from bfa_core.ui.components.download import download
+from bfa_core.ui.data.reading import format_controls
+from bfa_core.ui.session import desk, notes
+from bfa_core.ui.widgets import select
+from bfa_core.wording import counted, quoted
+from bfa_core.work.dataset import Dataset
+from bfa_core.work.desk import MAX_BYTES, MAX_DATA_SETS, Arrival
+from bfa_core.work.workspace import Workspace
+
+
+def picker() -> None:
+    select("Data in use", "source", desk().titles, desk().in_use, lambda key: desk().switch_to(key), of=None)
+
+
+def uploader() -> None:
+    # A new key empties the box, so that it never reports a file twice and the same one can be added again.
+    key = f"upload:{st.session_state.get('uploads', 0)}"
+
+    def uploaded() -> None:
+        if file := st.session_state[key]:
+            arrive(file.name, file.getvalue())
+            st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+            if Runtime.exists() and (run := get_script_run_ctx()):
+                Runtime.instance().uploaded_file_mgr.remove_file(run.session_id, file.file_id)  # type: ignore[attr-defined]
+
+    hint = "CSV or other delimited text, Excel, ODS, SPSS or Stata, up to 200 MB. It joins the list above."
+    st.file_uploader("Upload data or a saved analysis", key=key, on_change=uploaded, help=hint)
+
+
+def arrive(name: str, content: bytes) -> None:
+    desk().arrival = Arrival(name, content)
+
+
+def admit_arrival() -> None:
+    """Read the file that is waiting, unless it has been refused or still has no room."""
+    arrival = desk().arrival
+    if arrival is None or arrival.refusal or not desk().has_room(arrival.needs):
+        return
+    try:
+        with st.spinner(text.literal(f"Reading {arrival.name}…")):
+            opened, page = _read(arrival)
+    except InputError as error:
+        arrival.refusal = str(error)
+        return
+    arrival.needs = opened.workspace.data.size
+    if desk().arrival is arrival and desk().has_room(arrival.needs):
+        desk().arrival, desk().next_page = None, page
+        desk().add(opened.workspace)
+        notes().extend(opened.notes)
+
+
+def _read(arrival: Arrival) -> tuple[reopening.Reopened, str | None]:
+    if saved.is_saved(arrival.name, arrival.content):
+        document, content = saved.load(arrival.content)
+        return reopening.from_document(document, content), document.page
+    data = Dataset.read(arrival.name, arrival.content, **arrival.options)
+    return reopening.Reopened(desk().with_usual(Workspace(arrival.name, data)), []), None
+
+
+def show_arrival() -> None:
+    """A file that could not join the list stays here, with what would let it in."""
+    if not (arrival := desk().arrival):
+        return
+    with st.container(border=True, gap="small"):
+        if arrival.refusal:
+            text.problem(
+                f"{quoted(arrival.name)} was not loaded, and your other data are unchanged. {arrival.refusal}"
+            )
+            _offer_other_readings(arrival)
+        else:
+            text.warning(
+                f"There is no room for {quoted(arrival.name)}: the list holds up to {MAX_DATA_SETS} data "
+                f"sets, and {MAX_BYTES // 2**20} MB in memory. It is added as soon as you "
+                "remove enough of these."
+            )
+            list_data_sets(desk().own, "room")
+        st.button(
+            "Discard this file", on_click=setattr, args=(desk(), "arrival", None), icon=":material/close:"
+        )
+
+
+def _offer_other_readings(arrival: Arrival) -> None:
+    if saved.is_saved(arrival.name, arrival.content):
+        return
+    seen = preview(arrival.content, **arrival.options)
+
+    def reread(**changed: Any) -> None:
+        desk().arrival = replace(arrival, options=arrival.options | changed, refusal=None)
+
+    if seen.format.kind:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            format_controls(seen.format, reread, f"refused:{id(arrival.content)}")
+    if seen.lines:
+        st.code("\n".join(seen.lines), language=None, line_numbers=True, height=190)
+
+
+def save_button(workspace: Workspace, label: str, key: str, **looks: Any) -> None:
+    page = st.session_state["page"]
+    name = f"{Path(workspace.data.table.name).stem}{saved.SUFFIX}"
+    download(label, partial(reopening.to_file, workspace, page), name, key=f"save:{key}", **looks)
+
+
+def save_buttons() -> None:
+    """While the visitor looks at an example, it is still their own work that they mean to save."""
+    here, own = desk().current, desk().workspaces.get(desk().last_own or "")
+    if own and here.example:
+        save_button(own, "Save analysis", "main", kind="primary", wide=True)
+        text.caption(f"That saves {quoted(own.title)}.")
+        save_button(here, "Save this example", "example", kind="tertiary", wide=True)
+    else:
+        save_button(here, "Save analysis", "main", kind="secondary" if here.example else "primary", wide=True)
+
+
+def keeping() -> None:
+    visit.keep_switch()
+    # The key changes once everything is forgotten, which closes the popover.
+    key = f"forget:{st.session_state.get('forgotten')}:{bool(desk().kept)}"
+    with st.popover("Forget my data", icon=":material/delete:", type="tertiary", key=key):
+        st.markdown("This removes all your data sets and settings from the server and from this browser.")
+        st.caption("Files that you have saved are not affected.")
+        st.button("Forget everything", on_click=visit.forget, type="primary")
+
+
+def list_data_sets(workspaces: dict[str, Workspace], place: str) -> None:
+    for key, workspace in workspaces.items():
+        data = workspace.data
+        with st.container(horizontal=True, vertical_alignment="center"):
+            facts = f"{counted(len(data.frame), 'row')}, {counted(len(data.steps), 'step')}"
+            kind = "example" if workspace.example else f"{max(data.size / 2**20, 0.1):,.1f} MB"
+            st.markdown(f"**{text.literal(workspace.title)}** · {facts}, {kind}", width="stretch")
+            in_use = key == desk().in_use
+            label = "In use" if in_use else "Use"
+            st.button(
+                label, key=f"use:{place}:{key}", on_click=desk().switch_to, args=(key,), disabled=in_use
+            )
+            save_button(workspace, "Save", f"{place}:{key}")
+            with st.popover("Remove", icon=":material/delete:", key=f"remove:{place}:{key}"):
+                text.say(f"Remove {quoted(workspace.title)}, with its steps and settings?")
+                st.button(
+                    "Yes, remove it",
+                    key=f"yes:{place}:{key}",
+                    on_click=desk().remove,
+                    args=(key,),
+                    type="primary",
+                )

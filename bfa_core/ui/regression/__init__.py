@@ -1,0 +1,1 @@
+"""The controls of any page that fits a regression."""

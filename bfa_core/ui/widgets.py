@@ -1,0 +1,185 @@
+"""Streamlit's widgets, tied to settings so that only the visitor's own action writes one."""
+
+import secrets
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from bfa_core.ui import unused
+from bfa_core.ui.session import current, current_data, settings, store
+from bfa_core.ui.text import literal, problems_shown
+from bfa_core.work.setting import Choice, Setting
+
+type Picked = Callable[[Any], None]
+
+
+@dataclass
+class _Drawn:
+    key: str
+    value: Any
+    looks: Any
+
+
+def tied(name: str, value: Any, picked: Picked, looks: Any) -> dict[str, Any]:
+    """Arguments that make a widget pass the visitor's own changes to `picked`. Give it `value` as default.
+
+    Whenever its value or its `looks` change for any other reason, it is replaced by a new widget. So what an
+    old one still reports, from a closed popover or a late message, is never taken for a change.
+    """
+    widgets = st.session_state.setdefault("widgets", {})
+    drawn = widgets.get(name)
+    if drawn is None or (drawn.value, drawn.looks) != (value, looks):
+        drawn = widgets[name] = _Drawn(f"widget:{name}:{secrets.token_hex(3)}", value, looks)
+
+    def changed() -> None:
+        if (reported := st.session_state[drawn.key]) != drawn.value:
+            drawn.value = reported
+            picked(reported)
+
+    return {"key": drawn.key, "on_change": changed}
+
+
+def _storing(setting: Setting) -> Picked:
+    return partial(store, setting, workspace=current())
+
+
+def _bound(setting: Setting, value: Any, picked: Picked | None = None, looks: Any = None) -> dict[str, Any]:
+    here = current()
+    # While a question is open, the default may be standing in for a column that is held back.
+    if setting.sticky and setting not in here.settings and not current_data().table.questions:
+        here.settings[setting] = value
+    stores = picked or _storing(setting)
+    return tied(setting.name, value, stores, (here.token, looks)) | {"help": setting.help}
+
+
+def select(
+    label: str, name: str, captions: Mapping[Any, str], value: Any, picked: Picked, **extra: Any
+) -> None:
+    """A selectbox for something that is not a setting of its own."""
+    options = list(captions)
+    state = tied(name, value, picked, (extra.pop("of", current().token), dict(captions)))
+    index = None if value is None else options.index(value)
+    st.selectbox(literal(label), options, index, format_func=captions.__getitem__, **state, **extra)
+
+
+def show_choice(choice: Choice, label: str = "", picked: Picked | None = None, **extra: Any) -> Any:
+    setting = choice.setting
+    # None is an option like any other, since a box that can be emptied is also emptied by a stray Escape.
+    nothing = f"({extra.pop('nothing', 'none')})"
+    caption = extra.pop("format_func", lambda one: setting.captions.get(one, str(one)))
+    unused.note_choice(choice, label, caption)
+    if not choice.options:
+        return None
+    options = [nothing if one is None else one for one in choice.options]
+    place, stores = choice.options.index(choice.value), picked or _storing(setting)
+
+    def chosen(one: Any) -> None:
+        stores(choice.options[options.index(one)])
+
+    state = _bound(setting, options[place], chosen, options)
+    st.selectbox(literal(label or setting.label), options, place, format_func=caption, **state | extra)
+    return choice.value
+
+
+def choose(setting: Setting, options: Sequence[Any] | None = None, default: Any = None, **extra: Any) -> Any:
+    offered = list(setting.captions) if options is None else options
+    return show_choice(settings().one_of(setting, offered, default), **extra)
+
+
+def choose_optional(setting: Setting, options: Sequence[Any], **extra: Any) -> Any:
+    return choose(setting, [None, *options], **extra)
+
+
+def choose_two(first: Setting, second: Setting, options: Sequence[Any], places: Sequence[Any]) -> list[Any]:
+    """Two different options. Choosing the second for the first makes them trade places."""
+    here, one = current(), settings().one_of(first, options)
+    other = settings().one_of(second, [option for option in options if option != one.value])
+
+    def picked(value: Any) -> None:
+        store(first, value, here)
+        if value == here.settings[second] or value == other.value:
+            store(second, one.value, here)
+
+    with places[0]:
+        show_choice(one, picked=picked)
+    with places[1]:
+        show_choice(other)
+    return [choice.value for choice in (one, other) if choice.options]
+
+
+def show_choices(choice: Choice, label: str = "", picked: Picked | None = None, **extra: Any) -> list[Any]:
+    setting, here = choice.setting, current()
+    unused.note_choice(choice, label, extra.get("format_func", str))
+    value, stores = choice.value[: extra.get("max_selections")], picked or _storing(setting)
+
+    def chosen(values: list[Any]) -> None:
+        # What the box could not show, the visitor has not removed.
+        merged = list(values)
+        for place, one in enumerate(here.settings[setting] or ()):
+            if one in choice.unused:
+                merged.insert(place, one)
+        stores(merged)
+
+    state = _bound(setting, value, chosen, list(choice.options))
+    st.multiselect(literal(label or setting.label), choice.options, value, wrap=True, **state | extra)
+    return value
+
+
+def choose_several(
+    setting: Setting, options: Sequence[Any], default: Sequence[Any] = (), **extra: Any
+) -> list[Any]:
+    return show_choices(settings().some_of(setting, options, default), **extra)
+
+
+def switch(setting: Setting, **extra: Any) -> Any:
+    """A few options side by side."""
+    value = settings()[setting]
+    st.segmented_control(
+        literal(setting.label),
+        list(setting.captions),
+        format_func=lambda option: literal(setting.captions[option]),
+        default=value,
+        required=True,
+        **_bound(setting, value) | extra,
+    )
+    return value
+
+
+def toggle(setting: Setting) -> bool:
+    value = settings()[setting]
+    st.toggle(literal(setting.label), value, **_bound(setting, value))
+    return value
+
+
+def number(setting: Setting, default: float | None = None, label: str = "", **extra: Any) -> Any:
+    """With no default, the box can be left empty."""
+    low, high = (float(end) for end in extra.pop("limits", setting.limits))
+    stored = settings()[setting]
+    if stored is not None and not low <= stored <= high:
+        unused.note_choice(Choice(setting, (), default, [stored]), label)
+        stored = None
+    value = float(stored) if stored is not None else None if default is None else float(default)
+    state = _bound(setting, value)
+    if default is None and setting.default is None:
+        # Only a box that starts empty can be emptied again, so its value is set through its state.
+        st.session_state.setdefault(state["key"], value)
+        start = None
+    else:
+        start = value
+    extra = {"step": setting.step} | extra
+    st.number_input(literal(label or setting.label), low, high, start, format="%.10g", **state | extra)
+    return value
+
+
+def show_tabs(tabs: Mapping[str, Callable[[], None]], setting: Setting) -> None:
+    """Only the open tab is computed. A problem in it is shown there."""
+    labels = list(tabs)
+    opened = settings().one_of(setting, labels).value
+    state = _bound(setting, opened, looks=labels)
+    del state["help"]
+    unused.say_unused()
+    with st.tabs(labels, default=opened, **state)[labels.index(opened)], problems_shown():
+        tabs[opened]()

@@ -1,0 +1,157 @@
+"""One data set as the pages see it: the file, how it was read and prepared, and its results so far."""
+
+import secrets
+import threading
+import zlib
+from collections.abc import Callable, Hashable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import pandas as pd
+
+from bfa_core.intake import (
+    AsCategory,
+    AsNumber,
+    NumberLevels,
+    Prepared,
+    RenameColumn,
+    Step,
+    Table,
+    prepare,
+    read_table,
+)
+from bfa_core.models.columns import holds_numbers, level_name, row_name
+from bfa_core.work.memo import Memo
+
+LARGE_FILE = 5 * 2**20
+MAX_CODES = 12  # a number column with at most this many whole values may be a coded category
+
+# Reading needs several times the file's size, so large files take turns. They never wait for a fit.
+_large_reading = threading.BoundedSemaphore(2)
+
+
+def turn_to_read(content: bytes) -> AbstractContextManager:
+    return _large_reading if len(content) > LARGE_FILE else nullcontext()
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Any change makes a new Dataset with no results, so a result cannot outlive its data."""
+
+    content: bytes
+    options: Mapping[str, Any]
+    table: Table
+    steps: tuple[Step, ...]
+    prepared: Prepared
+    _memo: Memo = field(default_factory=Memo, init=False)
+    token: str = field(
+        default_factory=lambda: secrets.token_hex(4), init=False
+    )  # for the forms drawn from it
+
+    @classmethod
+    def read(cls, name: str, content: bytes, steps: tuple[Step, ...] = (), **options: Any) -> Self:
+        with turn_to_read(content):
+            table = read_table(content, name=name, **options)
+        return cls(content, options, table, steps, prepare(table.frame, steps))
+
+    def reread(self, **changed: Any) -> Self:
+        return self.read(self.table.name, self.content, self.steps, **{**self.options, **changed})
+
+    def with_steps(self, steps: tuple[Step, ...]) -> Self:
+        return replace(self, steps=steps, prepared=prepare(self.table.frame, steps))
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        return self.prepared.frame
+
+    @cached_property
+    def size(self) -> int:
+        """Roughly the bytes that it holds: the file, and the table before and after preparation."""
+        return len(self.content) + 2 * int(self.table.frame.memory_usage().sum())
+
+    @cached_property
+    def rows_id(self) -> str:
+        """Stays the same for as long as a row's number means the same row of the file."""
+        used, aside = self.table.format, [one.line for one in self.table.set_aside]
+        return f"{zlib.crc32(repr((used.sheet, used.header, len(self.table.frame), aside)).encode()):x}"
+
+    def forget_results(self) -> None:
+        self._memo.clear()
+
+    def remembered[T](self, kind: str, key: Hashable, compute: Callable[[], T]) -> T:
+        """A recent result of this kind, or a new one. `key` must name every input but the data."""
+        return self._memo.get(kind, key, compute)
+
+    @cached_property
+    def usable(self) -> list[str]:
+        """The columns with no open question."""
+        blocked = set(self.table.blocked)
+        for step in self.steps:
+            if isinstance(step, RenameColumn) and step.column in blocked:
+                blocked.add(step.name)
+        return [name for name in self.frame.columns if name not in blocked]
+
+    @cached_property
+    def roles(self) -> dict[str, str]:
+        """Ids and dates, unless the visitor has said what kind of column they are."""
+        roles: dict[str, str] = dict(self.table.roles)
+        for step in self.steps:
+            if isinstance(step, AsNumber | AsCategory | NumberLevels):
+                roles.pop(step.column, None)
+            elif isinstance(step, RenameColumn) and step.column in roles:
+                roles[step.name] = roles.pop(step.column)
+        return roles
+
+    @cached_property
+    def numbers(self) -> list[str]:
+        return [name for name in self.usable if name not in self.roles and holds_numbers(self.frame[name])]
+
+    @cached_property
+    def categories(self) -> list[str]:
+        excluded = {*self.roles, *self.numbers}
+        return [name for name in self.usable if name not in excluded]
+
+    @cached_property
+    def coded(self) -> list[str]:
+        """Number columns that may be codes for categories."""
+        return [name for name in self.numbers if _looks_coded(self.frame[name])]
+
+    @property
+    def variables(self) -> list[str]:
+        return self.numbers + self.categories
+
+    @property
+    def likely_outcome(self) -> str:
+        """The first measurement. Failing that, the last column, where tables usually put their outcome."""
+        measured = [name for name in self.numbers if name not in self.coded]
+        return (measured or self.numbers[::-1] or self.categories[::-1])[0]
+
+    @property
+    def groupings(self) -> list[str]:
+        return self.categories + self.coded
+
+    @cached_property
+    def label_column(self) -> str | None:
+        """The column that best names a row: an id, in words if there is one."""
+        ids = [name for name, role in self.roles.items() if role == "id"]
+        in_words = [name for name in ids if not holds_numbers(self.frame[name])]
+        return next(iter(in_words + ids), None)
+
+    def name_rows(self, rows: pd.Index, by: str | None = None) -> list[str]:
+        by = by or self.label_column
+        if by is None:
+            return [row_name(row) for row in rows]
+        labels = self.frame[by].loc[rows]
+        return [
+            row_name(row) if gap else f"{level_name(label)} ({row_name(row)})"
+            for row, label, gap in zip(rows, labels, labels.isna(), strict=True)
+        ]
+
+
+def _looks_coded(values: pd.Series) -> bool:
+    if values.iloc[:500].nunique() > MAX_CODES:
+        return False
+    levels = values.dropna().unique()
+    return bool(len(levels) <= MAX_CODES and 2 * len(levels) <= len(values) and (levels % 1 == 0).all())

@@ -1,0 +1,317 @@
+"""The settings of the pages' main controls. docs/sharing.md lists them for links and saved files."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from pydantic import AfterValidator, ValidationInfo
+
+from bfa_core.causal import Dag
+from bfa_core.fits.causal.teaching import WORLDS
+from bfa_core.work.setting import (
+    LARGEST,
+    Column,
+    Flag,
+    Level,
+    Number,
+    Parameter,
+    declare,
+    declare_choice,
+    declare_number,
+)
+
+PAGES = ("data", "correlation", "regression", "counterfactuals", "categorical", "lessons")
+MODEL_PAGES = ("regression", "categorical", "counterfactuals")
+Pair = tuple[Column, Column]
+
+# Every page
+
+TAB = {page: declare(f"{page}.tab", str, quiet=True) for page in PAGES}
+STEP_FORM = declare("data.action", str, label="What would you like to do?", quiet=True)
+LESSON = declare("lesson", tuple[str, int])
+INTERVAL_MASS = declare_choice(
+    "interval.prob",
+    {mass: f"{mass:.0%}" for mass in (0.5, 0.8, 0.89, 0.9, 0.95, 0.99)},
+    default=0.95,
+    label="Credible interval",
+    help="The range that holds the true value with this probability, given the data and the model.",
+)
+INTERVAL_KIND = declare_choice(
+    "interval.kind",
+    {"hdi": "Highest density (HDI)", "eti": "Equal-tailed (ETI)"},
+    label="Kind of interval",
+    help="The HDI is the narrowest such range. The ETI leaves as much out on each side.",
+)
+
+# What describes a column, on every page
+
+FAMILY = declare_choice(
+    "column.family",
+    {"normal": "Normal", "robust": "Robust", "binary": "Yes/no", "count": "Count"},
+    per=Column,
+    label="Family",
+    help="Normal suits most measurements, and Robust those with wild values. Yes/no is for two-valued "
+    "columns, which start on it, or successes out of trials. Count is for numbers of events.",
+)
+TRIALS = declare("column.trials", Column | None, per=Column, label="Out of (trials)")
+EXPOSURE = declare(
+    "column.exposure",
+    Column | None,
+    per=Column,
+    label="Per (exposure)",
+    help="The time, area or population that each count arose from. Results are then per unit of it.",
+)
+EVENT = declare("column.event", Level, per=Column, label="Probability of", sticky=True)
+
+# Correlation
+
+X = declare("correlation.x", Column, label="First column (x)", sticky=True)
+Y = declare("correlation.y", Column, label="Second column (y)", sticky=True)
+GROUP = declare("correlation.group", Column | None, label="Group by")
+GROUP_SHOWN = declare("correlation.show", Level, per=Column, label="Show group", sticky=True)
+GROUP_AGAINST = declare("correlation.against", Level, per=Column, label="Against", sticky=True)
+RHO_MODEL = declare_choice(
+    "correlation.model",
+    {"auto": "Automatic", "robust": "Robust", "normal": "Normal"},
+    label="Model",
+    help="The robust model (a bivariate Student t) gives stray points little weight. The normal model is "
+    "Pearson's. Automatic is robust unless the data have so many ties that it would mislead.",
+)
+RHO_ENGINE = declare_choice(
+    "correlation.engine",
+    {"auto": "Fast", "nuts": "PyMC (NUTS)"},
+    label="Engine",
+    help="Both give the same posterior. PyMC takes seconds, and has the usual chains to inspect.",
+)
+RHO_A = declare_number("correlation.a", (0.5, 50), default=1.0, step=0.5, label="a: towards +1")
+RHO_B = declare_number("correlation.b", (0.5, 50), default=1.0, step=0.5, label="b: towards −1")
+# For a pair of columns, and for the rows of one reading of the file.
+EXCLUDED = declare(
+    "correlation.without", list[int], per=tuple[Column, Column, str], default=(), label="Excluded rows"
+)
+
+# Pages with a regression
+
+OUTCOME = {page: declare(f"{page}.y", Column, label="Outcome", sticky=True) for page in MODEL_PAGES[:2]}
+INTERACTIONS = {
+    page: declare(
+        f"{page}.interactions",
+        list[Pair],
+        default=(),
+        label="Interactions",
+        help="An interaction lets the effect of one predictor depend on another.",
+    )
+    for page in MODEL_PAGES[:2]
+}
+CODES = {
+    page: declare(
+        f"{page}.categorical", list[Column], default=(), label="Numbers that are codes for categories"
+    )
+    for page in ("regression", "counterfactuals")
+}
+ENGINE = {
+    page: declare_choice(
+        f"{page}.engine",
+        {"auto": "Fast", "nuts": "PyMC (NUTS)", "quadratic": "Quadratic approximation"},
+        label="Engine",
+        help="Fast and PyMC give the same full posterior. The approximation reproduces the textbook's "
+        "tables.",
+    )
+    for page in MODEL_PAGES
+}
+SPREAD = {
+    page: declare_choice(
+        f"{page}.spread",
+        {"auto": "Automatic", "groups": "Each group has its own", "shared": "One for all groups"},
+        label="Spread of groups",
+        help="Automatic gives each group its own sigma, unless the groups are tiny, the engine is quadratic, "
+        "or you use the textbook's priors or set one for sigma.",
+    )
+    for page in MODEL_PAGES
+}
+STANDARDIZE = {
+    page: declare(
+        f"{page}.standardize",
+        Flag,
+        default=True,
+        label="Standardise the columns",
+        help="Fit z-scores of the rows used. Results are given in the columns' own units either way.",
+    )
+    for page in MODEL_PAGES
+}
+
+# Multiple Regression
+
+PREDICTORS = declare("regression.predictors", list[Column], label="Predictors", sticky=True)
+PLOTTED = declare("regression.plotted", Column, label="Plot against", quiet=True)
+SPLIT = declare("regression.split", Column, label="Split by", quiet=True)
+
+# Categorical
+
+CATEGORIES = declare(
+    "categorical.categories",
+    list[Column],
+    label="Categories",
+    help="Choose none to compare one sample with a value, or two paired columns.",
+    sticky=True,
+)
+COVARIATES = declare(
+    "categorical.covariates",
+    list[Column],
+    label="Covariates",
+    help="Numbers to hold fixed, so that groups are compared like with like.",
+)
+FOCUS = declare("categorical.focus", Column, label="Compare levels of", quiet=True)
+CONTRAST = declare_choice(
+    "categorical.kind",
+    {"pair": "One pair", "all": "All pairs", "reference": "Each against one", "sets": "Two sets of levels"},
+    label="Contrast",
+)
+FIRST = declare("categorical.first", Level, per=Column, label="First level", sticky=True)
+SECOND = declare("categorical.second", Level, per=Column, label="Minus level", sticky=True)
+REFERENCE = declare("categorical.reference", Level, per=Column, label="Reference level", sticky=True)
+FIRSTS = declare("categorical.firsts", list[Level], per=Column, label="First levels", sticky=True)
+SECONDS = declare("categorical.seconds", list[Level], per=Column, label="Minus levels")
+AT = declare("categorical.at", Number, per=Column, sticky=True)
+WITHIN = declare("categorical.in", Level | None, per=Column)
+WEIGHTS = declare_choice(
+    "categorical.weights",
+    {"equal": "Equally", "size": "By their size"},
+    label="Average other levels",
+    help="Equal weights are usual for experiments. They give a tiny level as much say as a large one.",
+)
+MARGIN = declare(
+    "categorical.margin",
+    Number | None,
+    per=Column,
+    limits=(0, LARGEST),
+    label="Negligible if within ±",
+    help="A region of practical equivalence: differences this small, in the outcome's units, do not matter "
+    "to you.",
+)
+PAIRED = declare(
+    "categorical.paired",
+    Column | None,
+    label="Minus a paired column",
+    help="For two measurements of the same individuals, such as after and before.",
+)
+# For an outcome, its paired column and its scale: 140 suits a blood pressure, but not a change in one.
+TEST_VALUE = declare(
+    "categorical.against", Number, per=tuple[Column, Column | None, str], label="Compare with the value"
+)
+
+# Counterfactuals
+
+
+def _dag_text(text: str, info: ValidationInfo) -> str:
+    if not text:
+        return text
+    dag = Dag.parse(text)
+    if not info.context:
+        return text
+    new = {name: info.context["swap"].column(name) for name in dag.nodes}
+    if all(name == renamed for name, renamed in new.items()):
+        return text
+    return replace(
+        dag,
+        nodes=tuple(new.values()),
+        arrows=tuple((new[a], new[b]) for a, b in dag.arrows),
+        confounded=tuple((new[a], new[b]) for a, b in dag.confounded),
+        latent=frozenset(new[name] for name in dag.latent),
+        exposure=dag.exposure and new[dag.exposure],
+        outcome=dag.outcome and new[dag.outcome],
+        positions=tuple((new[name], place) for name, place in dag.positions),
+        adjusted=frozenset(new[name] for name in dag.adjusted),
+    ).to_text()
+
+
+DagText = Annotated[str, AfterValidator(_dag_text)]
+
+DAG = declare("counterfactuals.dag", DagText, default="", label="The DAG, in dagitty's syntax")
+RIVAL = declare("counterfactuals.rival", DagText, default="", label="The rival, in dagitty's syntax")
+# Text that was refused stays in its box, to be corrected.
+DRAFT = {one: declare(f"{one.key}.draft", str) for one in (DAG, RIVAL)}
+HELD = declare("counterfactuals.held", list[Column], label="Hold other variables fixed")
+# The values that a what-if sets: a number, or a level.
+AMOUNT = {
+    role: declare(f"counterfactuals.{role}", Number, per=Column, sticky=role != "row")
+    for role in ("from", "to", "hold", "row")
+}
+LEVEL = {
+    role: declare(f"counterfactuals.{role}.level", Level, per=Column, sticky=role != "row") for role in AMOUNT
+}
+
+
+# Tabs
+
+ALTERNATIVE = declare_choice(
+    "correlation.alternative",
+    {"two-sided": "Any correlation", "positive": "Positive", "negative": "Negative"},
+    label="Compare ρ = 0 with",
+    help="What is compared with no correlation at all. Positive and Negative keep only that side of your "
+    "prior. Choose a side only if you expected it before you saw the data.",
+)
+RANGE_LOW = declare_number("correlation.range_low", (-1, 1), default=-0.1, step=0.05, label="Range from")
+RANGE_HIGH = declare_number("correlation.range_high", (-1, 1), default=0.1, step=0.05, label="Range to")
+MATRIX = declare("correlation.matrix", list[Column], label="Columns", sticky=True)
+ADJUSTED = declare(
+    "correlation.given",
+    list[Column],
+    label="Adjust for",
+    help="Gives partial correlations: how two columns go together once the straight-line effects of these "
+    "columns are taken out of both. A column that is adjusted for leaves the matrix.",
+)
+DELETION = declare_choice(
+    "correlation.deletion",
+    {"pairwise": "Pairwise", "listwise": "Listwise"},
+    label="Missing values",
+    help="Pairwise: each pair uses every row that has both values. Listwise: all pairs use the same rows, "
+    "those with no gap in any chosen column.",
+)
+SCALE = {
+    page: declare_choice(f"{page}.scale", {"fitted": "Standardised", "own": "Own units"}, label="Scale")
+    for page in OUTCOME
+}
+ROW_NAMES = {page: declare(f"{page}.label", Column, label="Name rows by", quiet=True) for page in OUTCOME}
+RESIDUAL = declare("regression.residual", Column, label="Predictor", quiet=True)
+PREDICT_AT = declare("regression.at", Number, per=Column, sticky=True)
+PREDICT_LEVEL = declare("regression.level", Level, per=Column, sticky=True)
+PARAMETER = {
+    page: declare(f"{page}.parameter", Parameter, label="Change the prior of", quiet=True)
+    for page in MODEL_PAGES
+}
+IN_OWN_UNITS = {
+    page: declare(f"{page}.own_units", Flag, default=False, label="In the columns' own units", quiet=True)
+    for page in MODEL_PAGES
+}
+SIGMA_FORM = {
+    page: declare_choice(
+        f"{page}.sigma_form",
+        {kind: kind for kind in ("Exponential", "Uniform")},
+        label="Distribution",
+        quiet=True,
+    )
+    for page in MODEL_PAGES
+}
+INDIVIDUALS = declare("categorical.individuals", str, label="For", quiet=True)
+SHARE = declare_number(
+    "categorical.share",
+    (0, 2),
+    default=0.5,
+    step=0.05,
+    label="Prior SD of the difference, as a share of a level's",
+)
+MEDIATORS = declare("counterfactuals.mediators", list[Column], label="Mediators to draw", quiet=True)
+CASE = declare("counterfactuals.case", str, label="Row")
+CASE_NUMBER = declare("counterfactuals.row_number", Number, step=1.0, label="Row number")
+EQUATION = declare("counterfactuals.equation", Column, label="Equation for", quiet=True)
+EFFECT = declare_choice("counterfactuals.effect", {"total": "Total", "direct": "Direct"}, label="Effect")
+GIVEN = {
+    effect: declare(f"counterfactuals.given.{effect}", list[Column], label="Check a set: adjust for")
+    for effect in EFFECT.captions
+}
+WORLD = declare_choice("teaching.world", {name: name.capitalize() for name in WORLDS}, label="World")
+STRENGTHS = [
+    declare_number(f"teaching.{name}", (-2, 2), default=default, step=0.1)
+    for name, default in {"direct": 0.3, "first": 1.0, "second": 1.0}.items()
+]
+SIMULATED_ROWS = declare_number("teaching.rows", (20, 2000), default=300, step=20, label="Rows")

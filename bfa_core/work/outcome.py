@@ -1,0 +1,41 @@
+"""What kind of outcome a column is. The answer is the same on every page."""
+
+from bfa_core.models.columns import categories
+from bfa_core.models.families import FAMILIES
+from bfa_core.models.outcome import OutcomeChoice, event_last
+from bfa_core.work.dataset import Dataset
+from bfa_core.work.declared import EVENT, EXPOSURE, FAMILY, TRIALS
+from bfa_core.work.setting import Choice, Settings
+
+
+def two_values(data: Dataset, name: str) -> tuple[str, ...]:
+    """The column's values with the likely event last, if it has exactly two."""
+
+    def find() -> tuple[str, ...]:
+        # Any column of a two-row table of totals has two values.
+        if len(data.frame) <= 2 or data.frame[name].iloc[:1000].nunique() > 2:
+            return ()
+        levels = categories(data.frame, name)[1]
+        return event_last(*levels) if len(levels) == 2 else ()
+
+    return data.remembered(f"two values:{name}", None, find)
+
+
+def scale_of(family: str) -> str:
+    """A number that suits a mean does not suit log odds or a log rate."""
+    return "mean" if FAMILIES[family].linear else family
+
+
+def outcome_choices(data: Dataset, settings: Settings, y: str) -> tuple[OutcomeChoice, list[Choice]]:
+    """The outcome, and the choices behind it: the family first. One with no options does not apply."""
+    pair, others = two_values(data, y), [None, *(name for name in data.numbers if name != y)]
+    family = settings.one_of(FAMILY.of(y), list(FAMILY.captions), "binary" if pair else "normal")
+    has_events = family.value == "binary"
+    may_count_events = has_events and y in data.numbers and set(pair) != {"0", "1"}
+    trials = settings.one_of(TRIALS.of(y), others if may_count_events else [])
+    exposure = settings.one_of(EXPOSURE.of(y), others if family.value == "count" else [])
+    choices, event = [family, trials, exposure], None
+    if has_events and pair and not trials.value:
+        choices.append(settings.one_of(EVENT.of(y), pair, pair[1]))
+        event = choices[-1].value
+    return OutcomeChoice(family.value, trials.value or exposure.value, event), choices
