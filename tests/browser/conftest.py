@@ -1,4 +1,5 @@
 import os
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -42,9 +43,9 @@ def visit(browser, address):
             contexts.append(browser.new_context(viewport={"width": 1280, "height": 720}))
         page = (beside or contexts[-1]).new_page()
         page.add_init_script(script)
-        page.route(lambda url: not url.startswith("http://127.0.0.1:"), lambda route: route.abort())
+        page.route(re.compile(r"^https?://(?!127\.0\.0\.1:)"), lambda route: route.abort())
         page.on("request", lambda request: requests.append(request.url))
-        page.on("pageerror", crashes.append)
+        page.on("pageerror", lambda error: crashes.append(error))
         page.goto(f"{at}/{path}")
         return arrive(page)
 

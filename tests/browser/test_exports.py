@@ -29,7 +29,7 @@ def test_a_report_opens_offline_prints_and_keeps_text_as_text(visit, browser, ti
     download(page, page.get_by_role("button", name="Report")).save_as(tmp_path / "report.html")
 
     report, problems = browser.new_page(offline=True), []
-    report.on("pageerror", problems.append)
+    report.on("pageerror", lambda error: problems.append(error))
     report.on("console", lambda message: problems.append(message.text))
     report.goto((tmp_path / "report.html").as_uri())
     expect(report.locator("h1")).to_contain_text(NAMES[0])

@@ -8,7 +8,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from bfa_core.export import saved
+from bfa_core.export import reopening, saved  # noqa: F401 (it declares every setting)
 from bfa_core.work.setting import DECLARED
 from tests.driver import arrive, download, go_to, pick, settle, type_dag, upload
 from tests.support import ROOT
