@@ -1,13 +1,14 @@
 """From a file to a table that is ready to analyse.
 
 Reading: `source` -> `delimited` or `workbook` -> a `grid` of text -> `layout` (header, names, footer,
-totals) -> `columns` (numerals, codes, categories, roles). SPSS and Stata files come typed, through
-`labelled`. Every stage tells and asks the user through one `review`.
+totals) -> `columns` (units, numerals, durations, dates, codes, categories, roles) -> `hidden_codes`.
+SPSS and Stata files come typed, through `labelled`.
+Every stage tells and asks the user through one `review`.
 
 Preparing: `steps` and `derive`, applied by `preparation`.
 """
 
-from bfa_core.intake.delimited import SEPARATORS
+from bfa_core.intake.dates import date_numbers
 from bfa_core.intake.derive import OPERATIONS, Derive, derived_name
 from bfa_core.intake.encoding import ENCODINGS
 from bfa_core.intake.export import to_csv
@@ -18,6 +19,7 @@ from bfa_core.intake.previews import Preview, preview
 from bfa_core.intake.profiles import profile
 from bfa_core.intake.reader import read_table
 from bfa_core.intake.scales import scale_codes
+from bfa_core.intake.separators import SEPARATORS
 from bfa_core.intake.steps import (
     AsCategory,
     AsNumber,
@@ -62,6 +64,7 @@ __all__ = [
     "SetAside",
     "Step",
     "Table",
+    "date_numbers",
     "derived_name",
     "prepare",
     "preview",

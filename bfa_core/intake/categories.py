@@ -18,6 +18,9 @@ _MOST_LEVELS = 1_000
 _CODE = re.compile("-99+")
 # Letter case carries meaning in genotypes (AA, Aa) and in short symbols (mM, pH).
 _CASE_MATTERS = re.compile(r"(?i:(?:([a-z])/?\1)+)|[a-z][A-Z]\w?")
+_ABBREVIATION = re.compile(
+    r"(?i)(?!(?:yes|no|low|mid|old|new|man|men|boy)$)\w{2,3}|apac|asia|emea|latam|mena"
+)
 
 
 def as_written(text: pa.Array) -> pd.Series:
@@ -62,11 +65,7 @@ def _missing_labels(spellings: list[str], column: str, review: Review, words: se
     answers = {code: ask_about_code(code, column, review) for code in sorted(filter(_CODE.fullmatch, others))}
     for label in doubtful:
         # Among abbreviations, NA may be Namibia or North America whatever other columns mean by it.
-        is_plausible = label.isalpha() and any(
-            other.isupper() == label.isupper() and other.istitle() == label.istitle() and 2 <= len(other) <= 5
-            for other in others
-            if other.isalpha()
-        )
+        is_plausible = label.isalpha() and any(_is_abbreviation_like(other, label) for other in others)
         is_assumed = is_logical or (label in words and not is_plausible)
         answers[label] = (review.assume if is_assumed else review.ask)(
             f"label:{label}",
@@ -79,6 +78,11 @@ def _missing_labels(spellings: list[str], column: str, review: Review, words: se
     if None in answers.values():
         return None
     return missing | {label for label, answer in answers.items() if answer == "missing"}
+
+
+def _is_abbreviation_like(other: str, label: str) -> bool:
+    same_case = other.isupper() == label.isupper() and other.istitle() == label.istitle()
+    return same_case and other.isalpha() and bool(_ABBREVIATION.fullmatch(other))
 
 
 def _merge_spellings(counts: dict[str, int], column: str, review: Review) -> dict[str, str] | None:

@@ -14,7 +14,7 @@ _MAGNITUDES = [
     *(nines // 9 * digit for nines in _NINES[:4] for digit in (7, 8)),
     *(nines + tail for nines in _NINES[:3] for tail in (0.9, 0.99)),
 ]
-_CODES = frozenset([*_MAGNITUDES, *(-code for code in _MAGNITUDES), 8, 9, -1, -7, -8, -9, -999.25])
+USUAL_CODES = frozenset([*_MAGNITUDES, *(-code for code in _MAGNITUDES), 8, 9, -1, -7, -8, -9, -999.25])
 # Panel surveys use these as codes too, but so many measurements take them that they need more evidence.
 _RARE_CODES = (-6, -5, -4, -3, -2)
 _TINY_TABLE_ROWS = 20
@@ -25,15 +25,15 @@ def _key(code: str) -> str:
     return f"code:{code}"
 
 
-def _choices(code: str) -> dict[str, str]:
-    return {"value": f"{code} is a real value", "missing": f"{code} means missing"}
+def code_choices(code: str) -> dict[str, str]:
+    return {"missing": f"{code} means missing", "value": f"{code} is a real value"}
 
 
 def ask_about_code(text: str, column: str, review: Review) -> str | None:
     return review.ask(
         _key(text),
         f"{text} stands apart from the other values and looks like a code for a missing value. Is it?",
-        dict(reversed(_choices(text).items())),
+        code_choices(text),
         column,
     )
 
@@ -50,9 +50,8 @@ def settle_codes(
         if signed and code < 0 and _key(number_text(code)) not in review.answers:
             unasked.append(code)
             text = number_text(code)
-            review.assume(
-                _key(text), f"{text} may be a code for a missing value. Is it?", _choices(text), column
-            )
+            choices = dict(reversed(code_choices(text).items()))
+            review.assume(_key(text), f"{text} may be a code for a missing value. Is it?", choices, column)
             continue
         answer = ask_about_code(number_text(code), column, review)
         settled &= answer is not None
@@ -74,7 +73,7 @@ def is_tiny_and_signed(columns: Sequence[np.ndarray]) -> bool:
         len(values) > _TINY_TABLE_ROWS or not np.isin(values, _SMALL_INTEGERS).all() for values in columns
     ):
         return False
-    signed = sum(any(value < 0 and value not in _CODES for value in values) for values in columns)
+    signed = sum(any(value < 0 and value not in USUAL_CODES for value in values) for values in columns)
     return signed >= len(columns) / 2
 
 
@@ -92,10 +91,10 @@ def _survey_codes(values: np.ndarray) -> set[float]:
 
 def _suspected_codes(values: np.ndarray) -> list[float]:
     """The usual codes that lie well outside the range of the column's other values."""
-    if np.fmin.reduce(values) not in _CODES and np.fmax.reduce(values) not in _CODES:
+    if np.fmin.reduce(values) not in USUAL_CODES and np.fmax.reduce(values) not in USUAL_CODES:
         return []
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    ordinary = np.flatnonzero(~np.isin(distinct, list(_CODES)))
+    ordinary = np.flatnonzero(~np.isin(distinct, list(USUAL_CODES)))
     if not len(ordinary):
         return [float(code) for code in distinct if code <= -99 or code >= 999]
     first, last = ordinary[0], ordinary[-1]

@@ -1,4 +1,4 @@
-"""Decides what each column of text holds: numbers, dates or labels."""
+"""Decides what each column of text holds: numbers, durations, dates or labels."""
 
 import re
 from collections.abc import Mapping
@@ -9,6 +9,8 @@ import pyarrow.compute as pc
 
 from bfa_core.intake.categories import as_written, read_labels
 from bfa_core.intake.codes import is_tiny_and_signed, settle_codes
+from bfa_core.intake.dates import WrittenDates, are_iso_shaped, compact_dates, iso_dates, wants_dates
+from bfa_core.intake.durations import DURATION, duration_unit, read_durations
 from bfa_core.intake.grid import Cells, map_columns, matches
 from bfa_core.intake.numerals import (
     BLANKS,
@@ -21,10 +23,10 @@ from bfa_core.intake.numerals import (
 )
 from bfa_core.intake.review import Review
 from bfa_core.intake.roles import DATE, role_of
-from bfa_core.intake.table import Role
+from bfa_core.intake.table import Column, Role
+from bfa_core.intake.units import ask_about_unit, shared_unit, with_plain_digits, without_unit
 from bfa_core.wording import quoted, quoted_list
 
-_ISO_DATE = re.compile(r"9999-99-99(?:[ T]99:99(?::99(?:\.9+)?)?)?")
 _BRACKETED = re.compile(r".*9.*\)")
 _DIGIT_LIST = re.compile(r"9+(?:[.,]9+){2,}")
 _TELEPHONE = re.compile(r"\+9[9 ]{9,}")
@@ -48,7 +50,13 @@ class ColumnReader:
     ):
         self._review, self._separator, self._given_mark = review, separator, decimal
         rows = len(next(iter(cells.values())).text)
-        self._numerals = dict(zip(cells, map_columns(Numerals, cells.values(), rows), strict=True))
+        self._written = {name: column.text for name, column in cells.items()}
+        self._units: dict[str, str] = {}
+        self._unit_in_doubt: set[str] = set()
+        self._numerals = {
+            name: self._bare(numerals, name)
+            for name, numerals in zip(cells, map_columns(Numerals, cells.values(), rows), strict=True)
+        }
         self._numeric = {name for name, column in self._numerals.items() if _holds_numbers(column, decimal)}
         numeric = [self._numerals[name] for name in self._numeric]
         self._proven_marks = {
@@ -57,6 +65,12 @@ class ColumnReader:
         self._missing_words = {
             word for column in numeric for word in column.patterns if word.lower() in MISSING_WORDS
         }
+        self._dates = {
+            name: WrittenDates(column.cells.text)
+            for name, column in self._numerals.items()
+            if name not in self._numeric and _mostly(column, DATE) and not are_iso_shaped(column)
+        }
+        self._date_orders = {order for dates in self._dates.values() for order in dates.proven_orders}
 
         # Convert ahead, with the mark that is nearly always the right one.
         values = map_columns(lambda column: column.values(decimal or column.likely_mark), numeric, rows)
@@ -68,34 +82,86 @@ class ColumnReader:
             "," if self._proven_marks == {","} else self._review.answers.get("decimal", ".")
         )
 
-    def read(self, name: str, *, row_names: bool) -> tuple[pd.Series, Role | None]:
-        """A column with an open question stays text, so that nothing can use it as numbers."""
-        numerals = self._numerals.pop(name)
-        if name in self._numeric:
-            column = self._read_numbers(numerals, name)
-        elif _holds_dates(numerals):
-            return _read_dates(numerals), "date"
-        elif numerals.blank().all():
-            column = pd.Series(np.full(len(numerals.cells.text), np.nan))
-        else:
-            column = self._read_labels(numerals, name)
-        if column is None:
-            return as_written(numerals.cells.text), None
-        return column, role_of(column, name, row_names=row_names)
+    def _bare(self, numerals: Numerals, name: str) -> Numerals:
+        numerals = with_plain_digits(numerals, name, self._review)
+        if unit := shared_unit(numerals):
+            answer = ask_about_unit(numerals, unit, name, self._review)
+            if answer is None:
+                self._unit_in_doubt.add(name)
+            elif answer == "numbers":
+                self._units[name] = unit
+                return without_unit(numerals, unit)
+        return numerals
 
-    def _read_labels(self, numerals: Numerals, name: str) -> pd.Series | None:
-        return read_labels(numerals.cells.text, name, self._review, self._missing_words)
+    def read(self, name: str, *, row_names: bool) -> Column:
+        """A column with an open question stays text, so that nothing can use it as numbers."""
+        numerals, written = self._numerals.pop(name), self._written[name]
+        values, role = self._convert(numerals, name)
+        del self._written[name]
+        if values is None:
+            return Column(as_written(written))
+        role = role or role_of(values, name, row_names=row_names)
+        if not pd.api.types.is_numeric_dtype(values):
+            return Column(values, role)
+        if role == "date":
+            return Column(compact_dates(values, name, self._review), role)
+        if unit := self._units.get(name):
+            self._review.tell(f"the values were read as numbers in {quoted(unit)}.", name)
+        return Column(values, role, unit)
+
+    def _convert(self, numerals: Numerals, name: str) -> tuple[pd.Series | None, Role | None]:
+        if name in self._unit_in_doubt:
+            return None, None
+        if name in self._numeric:
+            return self._read_numbers(numerals, name), None
+        if _mostly(numerals, DURATION, share=0.5) and (unit := duration_unit(name, self._review)):
+            return self._read_durations(numerals, name, unit), None
+        if _mostly(numerals, DATE):
+            return self._read_dates(numerals, name), "date"
+        if numerals.blank().all():
+            return pd.Series(np.full(len(numerals.cells.text), np.nan)), None
+        return self._read_labels(name), None
+
+    def _read_labels(self, name: str) -> pd.Series | None:
+        return read_labels(self._written[name], name, self._review, self._missing_words)
+
+    def _read_durations(self, numerals: Numerals, name: str, unit: str) -> pd.Series | None:
+        values = read_durations(numerals.cells.text, unit, name, self._review)
+        if values is None:
+            return self._read_labels(name) if self._review.answers.get("clock") == "labels" else None
+        answer = self._settle_strays(numerals, np.isnan(values), name, among="times")
+        if answer == "labels":
+            return self._read_labels(name)
+        self._units[name] = unit
+        return narrowest(values) if answer else None
+
+    def _read_dates(self, numerals: Numerals, name: str) -> pd.Series | None:
+        if (plain := iso_dates(numerals)) is not None:
+            return plain
+        written = self._dates.get(name) or WrittenDates(numerals.cells.text)
+        if not (written.are_dates() and wants_dates(name, self._review)):
+            return as_written(self._written[name]).mask(numerals.blank())
+        dates = written.read(name, self._review, self._date_orders)
+        if dates is None:
+            return None
+        answer = self._settle_strays(numerals, dates.isna().to_numpy(), name, among="dates")
+        if answer == "labels":
+            return self._read_labels(name)
+        return dates if answer else None
 
     def _read_numbers(self, numerals: Numerals, name: str) -> pd.Series | None:
         mark = self._decimal_mark(numerals, name)
         if mark is None:
             return None
         if mark == "labels":
-            return self._read_labels(numerals, name)
+            return self._read_labels(name)
         values = numerals.values(None if mark == "both" else mark)
-        answers = [self._settle_strays(numerals, values, name), self._settle_units(numerals, name)]
+        answers = [
+            self._settle_strays(numerals, np.isnan(values), name, among="numbers"),
+            self._settle_units(numerals, name),
+        ]
         if "labels" in answers:
-            return self._read_labels(numerals, name)
+            return self._read_labels(name)
         if numerals.among(SPREADSHEET_ERRORS).any():
             self._review.tell("spreadsheet errors such as #N/A were read as missing.", name)
         if numerals.shaped_like(_BRACKETED).any():
@@ -137,14 +203,14 @@ class ColumnReader:
             name,
         )
 
-    def _settle_strays(self, numerals: Numerals, values: np.ndarray, name: str) -> str | None:
-        stray = np.isnan(values) & ~numerals.blank()
+    def _settle_strays(self, numerals: Numerals, unread: np.ndarray, name: str, among: str) -> str | None:
+        stray = unread & ~numerals.blank()
         if not stray.any():
             return "missing"
         found = sorted(pc.unique(numerals.cells.text.filter(stray)).to_pylist())
         return self._review.ask(
             "text:" + "|".join(word[:40] for word in found[:20]),
-            f"there is text among the numbers: {quoted_list(found)}. How should it be read?"
+            f"there is text among the {among}: {quoted_list(found)}. How should it be read?"
             + (
                 " Leaving out values beyond a limit can bias a result."
                 if re.search("[<>≤≥]", "".join(found))
@@ -198,17 +264,5 @@ def _is_digit_code(numerals: Numerals) -> bool:
     )
 
 
-def _holds_dates(numerals: Numerals) -> bool:
-    dates = numerals.shaped_like(DATE).sum()
-    return bool(dates > 0.8 * (~numerals.blank()).sum())
-
-
-def _read_dates(numerals: Numerals) -> pd.Series:
-    """Only year-first dates are converted, because 01/02/2024 has two readings."""
-    blank = numerals.blank()
-    text = as_written(numerals.cells.text).mask(blank)
-    if (blank | numerals.shaped_like(_ISO_DATE)).all():
-        dates = pd.to_datetime(text, format="ISO8601", errors="coerce")
-        if dates.count() == text.count():
-            return dates
-    return text
+def _mostly(numerals: Numerals, shape: re.Pattern[str], share: float = 0.8) -> bool:
+    return bool(numerals.shaped_like(shape).sum() > share * (~numerals.blank()).sum())

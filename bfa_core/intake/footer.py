@@ -14,22 +14,32 @@ _NOTE = re.compile(
     rf"(?i)[*†‡©]|# |```|{_NOTE_LABEL}\s*[:.]|n ?= ?\d|\(?\d+ rows\b"
     r"|(?:generated|exported|downloaded|printed|created|last updated)\b"
 )
+_PROSE = re.compile(r"(?i)\b(?:is|are|was|were|has|have|see)\b|[=<>]|\w{5}\.$")
 _SURE_NOTE = re.compile(rf"(?i){_NOTE_LABEL}\s*:\s*\S")
 
 
-def count_notes(grid: Grid, body: np.ndarray, top: Top) -> int:
-    """How many of the last rows are remarks rather than data."""
+def count_notes(grid: Grid, body: np.ndarray, top: Top) -> tuple[int, int]:
+    """How many of the last rows are remarks rather than data, and how many more may be."""
     rows = body[1:][-_LAST_ROWS:]
     gaps = np.diff(body[-_LAST_ROWS - 1 :]) > 1
     # Blank lines say nothing where they follow most rows.
     below_gap = np.cumsum(gaps) > 0 if gaps.sum() <= max(3, len(gaps) // 4) else np.zeros_like(gaps)
-    notes = 0
+    sure = possible = 0
     for count, (row, apart) in enumerate(zip(rows[::-1], below_gap[::-1], strict=True), 1):
         if _is_note(grid, row, top, apart=apart):
-            notes = count
+            possible = count
+            if apart or not _may_be_a_case(grid, row, top):
+                sure = count
         elif top.usual_fill == 1 or not _is_note(grid, row, top, apart=True):
             break  # Until here, a few words on their own may continue a note above them.
-    return notes
+    return sure, possible - sure
+
+
+def _may_be_a_case(grid: Grid, row: int, top: Top) -> bool:
+    """Whether the row could be a long label with blank values, such as a country without a score."""
+    label = _sampled_cells(grid, row, top)[0]
+    is_prose = _NOTE.match(label) or _PROSE.search(label)
+    return bool(top.usual_fill > 1 and not top.numeric[0] and not is_prose)
 
 
 def find_second_table(grid: Grid, body: np.ndarray, top: Top) -> int | None:

@@ -6,8 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from bfa_core.intake.durations import DURATION
 from bfa_core.intake.grid import Grid
-from bfa_core.intake.numerals import BLANKS, NO_RESULT, is_number
+from bfa_core.intake.numerals import BLANKS, NARROW, NO_RESULT, is_number
 from bfa_core.intake.roles import DATE
 
 _SAMPLE_ROWS = 120
@@ -15,7 +16,8 @@ _SAMPLE_COLUMNS = 60
 
 
 def is_value(text: str) -> bool:
-    return is_number(text) or bool(DATE.fullmatch(text))
+    plain = text.translate(NARROW)
+    return is_number(plain) or bool(DATE.fullmatch(plain) or DURATION.fullmatch(plain))
 
 
 def is_word(text: str) -> bool:

@@ -21,7 +21,7 @@ _MOST_SECONDS = 300
 _ENVIRONMENT = {"RUST_BACKTRACE": "0", "OPENBLAS_NUM_THREADS": "1"}
 
 
-def unpack(data: bytes, kind: str, memory: int, **options: str | None) -> dict[str, Any]:
+def unpack(data: bytes, kind: str, memory: int, **options: str | bool | None) -> dict[str, Any]:
     """The file's contents, or {"problem": "size", "password" or "damaged"}."""
     request = {"kind": kind, "memory": min(memory, _MOST_MEMORY), "cells": MAX_CELLS, "rows": MAX_ROWS}
     try:

@@ -55,8 +55,7 @@ def find_table(grid: Grid, header: int | None, review: Review) -> Layout:
         body, descriptions = _without_extra_headers(grid, top, start, body, review)
     if not len(body):
         raise InputError(NO_DATA)
-    if notes := count_notes(grid, body, top):
-        body = _without(grid, body, body[-notes:], "below the table", review)
+    body = _without_notes(grid, top, body, review)
     body = _without_second_table(grid, top, body, review)
     if grid.separator is not None:
         width = int(grid.widths[start]) if has_names else top.usual_width
@@ -141,6 +140,24 @@ def _ask_about_units_row(grid: Grid, row: int, review: Review) -> str | None:
         "or the real names, not data. Which is it?",
         {"drop": "Set it aside", "keep": "It is data", "names": "It holds the column names"},
     )
+
+
+def _without_notes(grid: Grid, top: Top, body: np.ndarray, review: Review) -> np.ndarray:
+    sure, doubtful = count_notes(grid, body, top)
+    keep, drop = {"keep": "It is data"}, {"drop": "It is a note: set it aside"}
+
+    def is_note(key: str, rows: np.ndarray, choices: dict[str, str]) -> bool:
+        text = (
+            f"The text in {_places(grid, rows)} ({_cells(grid, rows[0])}) may be a note or data. Which is it?"
+        )
+        return review.assume(key, text, choices) == "drop"
+
+    end = len(body)
+    if sure and is_note("notes", body[-sure:], drop | keep):
+        end -= sure
+    if doubtful and is_note("last rows", body[-sure - doubtful :][:doubtful], keep | drop):
+        end = len(body) - sure - doubtful
+    return _without(grid, body, body[end:], "below the table", review)
 
 
 def _without_second_table(grid: Grid, top: Top, body: np.ndarray, review: Review) -> np.ndarray:

@@ -36,6 +36,7 @@ BLANKS = SPREADSHEET_ERRORS | MISSING_WORDS | {""}  # No number column can mean 
 NO_RESULT = re.compile(
     r"(?i)[<>≤≥]=? ?(?:[-\d.,]+|lo[dq])|n\.? ?[ad]\.?|bdl|[-–—?]+|missing|[-+]?inf(?:inity)?"
 )
+NARROW = str.maketrans("０１２３４５６７８９．，－＋％／：", "0123456789.,-+%/:")
 
 _TO_NINES = bytes.maketrans(b"012345678", b"9" * 9)
 _GAPS = " \u00a0\u202f\u2009'’"

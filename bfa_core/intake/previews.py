@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from bfa_core.errors import InputError
-from bfa_core.intake.delimited import find_separator
 from bfa_core.intake.encoding import encoding_of
 from bfa_core.intake.limits import MEGABYTE, check_bytes
 from bfa_core.intake.review import Review
+from bfa_core.intake.separators import find_separator
 from bfa_core.intake.source import kind_of
 from bfa_core.intake.table import Format
 from bfa_core.intake.workbook import sheet_names

@@ -12,12 +12,13 @@ from bfa_core.intake.columns import ColumnReader
 from bfa_core.intake.delimited import read_delimited
 from bfa_core.intake.encoding import ENCODINGS
 from bfa_core.intake.grid import Grid
-from bfa_core.intake.labelled import Column, read_labelled
+from bfa_core.intake.hidden_codes import settle_hidden_codes
+from bfa_core.intake.labelled import read_labelled
 from bfa_core.intake.layout import find_table
 from bfa_core.intake.numerals import DECIMALS
 from bfa_core.intake.review import Review
 from bfa_core.intake.source import Source, kind_of, load
-from bfa_core.intake.table import Format, Table
+from bfa_core.intake.table import Column, Format, Table
 from bfa_core.intake.workbook import read_workbook
 from bfa_core.wording import quoted
 
@@ -62,17 +63,19 @@ def read_table(
         used = replace(used, decimal=reader.decimal, header=layout.header)
         del grid, layout  # Each column's text can now be freed as soon as it is converted.
         columns = {key: reader.read(key, row_names=first_is_unnamed and key == names[0]) for key in names}
+    columns = settle_hidden_codes(columns, review)
     hashing.join()
     return Table(
         name=name or own_name,
         digest=hasher.hexdigest(),
-        frame=pd.DataFrame({key: values for key, (values, _) in columns.items()}, copy=False),
+        frame=pd.DataFrame({key: column.values for key, column in columns.items()}, copy=False),
         notices=review.notices(),
         set_aside=tuple(sorted(review.set_aside, key=lambda aside: aside.line)),
         questions=review.questions(list(columns)),
         settled=review.settled(list(columns)),
-        roles={key: role for key, (_, role) in columns.items() if role},
+        roles={key: column.role for key, column in columns.items() if column.role},
         labels=labels,
+        units={key: column.unit for key, column in columns.items() if column.unit},
         format=used,
     )
 

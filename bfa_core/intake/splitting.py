@@ -142,6 +142,8 @@ def _drop_padding(data: bytes, separator: str) -> bytes:
     """Remove the spaces that align columns or stand before an opening quote."""
     mark = separator.encode()
     if separator == " ":
+        if b"\t" in data:
+            data = re.sub(rb"(?<!\S)(%b)|\t" % _QUOTED, lambda found: found[1] or b" ", data)
         if not any(padding in data for padding in (b"  ", b" \n", b"\n ")) and data[:1] != b" ":
             return data
         padding = rb"(?<![^ \n]) +| +(?=\n|\Z)"

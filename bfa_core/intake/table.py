@@ -9,6 +9,13 @@ import pandas as pd
 type Role = Literal["id", "date"]
 
 
+@dataclass(frozen=True, eq=False)
+class Column:
+    values: pd.Series
+    role: Role | None = None
+    unit: str | None = None
+
+
 @dataclass(frozen=True)
 class Choice:
     value: str
@@ -64,6 +71,7 @@ class Table:
     settled: tuple[Question, ...]  # What was answered, and what was assumed and can be overruled.
     roles: Mapping[str, Role]
     labels: Mapping[str, str]
+    units: Mapping[str, str]  # For numbers that were written as 12 kg or 0:45:10.
     format: Format
 
     @property

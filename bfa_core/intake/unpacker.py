@@ -25,23 +25,30 @@ def _cell_text(value: object) -> str:
     return str(text).replace(NUMBER_TAG, "").replace("\r\n", "\n")
 
 
-def _dump(book: calamine.CalamineWorkbook, name: str, most_cells: int) -> dict[str, Any]:
+def _dump(book: calamine.CalamineWorkbook, name: str, request: dict[str, Any]) -> dict[str, Any]:
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         merged = sheet.merged_cell_ranges
     except calamine.MergedCellsNotSupported:
         sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
-    dump = {"first_row": 1, "height": sheet.height, "width": sheet.width, "merged": False, "csv": b""}
-    if not 0 < sheet.height * sheet.width <= most_cells:
+    dump: dict[str, Any] = {"first_row": 1, "height": sheet.height, "width": sheet.width, "csv": b""}
+    dump |= {"merged": False, "blocks": False}
+    if not 0 < sheet.height * sheet.width <= request["cells"]:
         return dump
     rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
     top, left = sheet.start or (0, 0)
     # A cell merged over several rows holds for each of them, but is stored in the first alone.
     for (first, column), (last, last_column) in merged:
-        if column == last_column and first >= top and 0 <= column - left < sheet.width:
-            for row in rows[first - top + 1 : last - top + 1]:
-                row[column - left] = rows[first - top][column - left]
-                dump["merged"] = True
+        if first < top or not 0 <= column - left < sheet.width:
+            continue
+        below = rows[first - top + 1 : last - top + 1]
+        if column != last_column:
+            # A title or a note is often merged in this way too, but has nothing beside it.
+            below = [row for row in below if any(cell != "" for cell in row)]
+            dump["blocks"] |= bool(below)
+        for row in below if column == last_column or request["fill_blocks"] else []:
+            row[column - left] = rows[first - top][column - left]
+            dump["merged"] = True
     text = io.StringIO()
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(map(_cell_text, row) for row in rows)
     return dump | {"first_row": top + 1, "csv": text.getvalue().encode()}
@@ -62,14 +69,14 @@ def _read_workbook(data: bytes, request: dict[str, Any]) -> dict[str, Any]:
     visible = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
     names, wanted = [sheet.name for sheet in sheets], request["sheet"]
     chosen = (visible or names) if wanted is None else [name for name in names if name == wanted]
-    return {"names": names, "sheets": {name: _dump(book, name, request["cells"]) for name in chosen}}
+    return {"names": names, "sheets": {name: _dump(book, name, request) for name in chosen}}
 
 
 def _read_labelled(data: bytes, request: dict[str, Any]) -> dict[str, Any]:
     import pyreadstat  # Slow to import, and of no use for a workbook.
 
     read: Any = pyreadstat.read_sav if request["kind"] == "spss" else pyreadstat.read_dta
-    options = {"encoding": request["encoding"], "dates_as_pandas_datetime": True}
+    options = {"encoding": request["encoding"], "disable_datetime_conversion": True}
     _, meta = read(io.BytesIO(data), metadataonly=True, **options)
     rows, columns = meta.number_rows or 0, meta.number_columns
     most_rows = min(request["rows"], request["cells"] // max(columns, 1))
@@ -84,6 +91,8 @@ def _read_labelled(data: bytes, request: dict[str, Any]) -> dict[str, Any]:
         "frame": frame,
         "labels": meta.column_names_to_labels,
         "value_labels": meta.variable_value_labels,
+        "formats": meta.original_variable_types,
+        "types": meta.readstat_variable_types,
     }
 
 

@@ -30,7 +30,9 @@ _PROBLEMS = {
 def read_workbook(data: bytes, sheet: str | None, review: Review) -> tuple[Grid, str, tuple[str, ...]]:
     """The grid, the name of its sheet, and the names of all sheets."""
     answer = review.answers.get("sheet") if sheet is None else None
-    book = _open(data, answer if sheet is None else sheet)
+    book = _open(
+        data, answer if sheet is None else sheet, fill_blocks=review.answers.get("merged") != "first"
+    )
     names, dumps = tuple(book["names"]), book["sheets"]
     if not dumps:
         raise InputError(
@@ -55,6 +57,12 @@ def read_workbook(data: bytes, sheet: str | None, review: Review) -> tuple[Grid,
         raise InputError(_PROBLEMS["size"])
     if not dump["csv"]:
         raise InputError(f"The sheet {quoted(sheet)} is empty. Choose another sheet or file.")
+    if dump["blocks"]:
+        review.assume(
+            "merged",
+            "Some cells are merged over both rows and columns. Which rows do they hold for?",
+            {"all": "Each of their rows", "first": "Only their first row"},
+        )
     if dump["merged"]:
         review.tell("Cells merged over several rows were repeated in each of those rows.")
     return _grid(dump), sheet, names
@@ -76,9 +84,11 @@ def _grid(dump: dict[str, Any]) -> Grid:
     return Grid(columns, np.arange(len(widths)) + dump["first_row"], widths, separator=None)
 
 
-def _open(data: bytes, sheet: str | None) -> dict[str, Any]:
+def _open(data: bytes, sheet: str | None, *, fill_blocks: bool = False) -> dict[str, Any]:
     # An honest workbook needs memory in proportion to its unpacked size.
-    book = unpack(data, "workbook", 400 * MEGABYTE + 40 * _unpacked_size(data), sheet=sheet)
+    book = unpack(
+        data, "workbook", 400 * MEGABYTE + 40 * _unpacked_size(data), sheet=sheet, fill_blocks=fill_blocks
+    )
     if "problem" in book:
         raise InputError(_PROBLEMS[book["problem"]])
     return book

@@ -46,6 +46,85 @@ def test_a_label_merged_over_rows_holds_for_each():
     assert table.frame["g"].tolist() == ["a", "a", "b"]
 
 
+def test_a_merge_over_rows_and_columns_holds_for_each_row_of_data():
+    def merge(sheet):
+        for cells in ("A1:C2", "A4:B5", "A8:C9"):
+            sheet.merge_cells(cells)
+
+    rows = [
+        ["My study"],
+        [],
+        ["g", "h", "x"],
+        ["a", None, 1],
+        [None, None, 5],
+        ["b", "c", 3],
+        [],
+        ["Note: few"],
+    ]
+    assert read_table(workbook(rows, merge)).frame["g"].tolist() == ["a", "a", "b"]
+
+
+@pytest.mark.parametrize("shown_as", ["h:mm:ss", "[h]:mm:ss", "mm:ss"])
+def test_durations_in_a_workbook_are_seconds(shown_as):
+    def format_cells(sheet):
+        for cell in sheet["A"][1:]:
+            cell.number_format = shown_as
+
+    seconds = [90_000, 2710, 86_400, 0, 61.5]
+    table = read_table(workbook([["time"], *([one / 86_400] for one in seconds)], format_cells))
+    assert (table.questions, table.units) == ((), {"time": "seconds"})
+    assert table.frame["time"].tolist() == seconds
+
+
+def spss(tmp_path, columns, **options):
+    pyreadstat.write_sav(pd.DataFrame(columns), tmp_path / "data.sav", **options)
+    return (tmp_path / "data.sav").read_bytes()
+
+
+def test_spss_durations_do_not_wrap_and_one_impossible_date_is_missing(tmp_path):
+    day = (datetime.date(2024, 3, 5) - datetime.date(1582, 10, 14)).total_seconds()
+    columns = {"time": [90_000, 61.25, np.nan], "day": [day, 1e13, np.nan], "at": [day + 0.5] * 3}
+    formats = {"time": "TIME8", "day": "EDATE10", "at": "DATETIME22.2"}
+    table = read_table(spss(tmp_path, columns, variable_format=formats))
+    np.testing.assert_array_equal(table.frame["time"], columns["time"])
+    assert table.frame["day"].tolist() == [pd.Timestamp(2024, 3, 5), pd.NaT, pd.NaT]
+    assert table.frame["at"][0] == pd.Timestamp("2024-03-05 00:00:00.5")
+    assert table.units == {"time": "seconds"}
+    assert "1 date outside" in table.notices[1]
+
+
+def test_stata_dates_in_any_format(tmp_path):
+    frame = pd.DataFrame({"a": [23_440.0], "b": [23_440.0], "c": [23_440 * 86_400_000.0]})
+    pyreadstat.write_dta(
+        frame, tmp_path / "a.dta", variable_format={"a": "%td", "b": "%tdnn/dd/CCYY", "c": "%tc"}
+    )
+    assert read_table(tmp_path / "a.dta").frame.iloc[0].tolist() == [pd.Timestamp(2024, 3, 5)] * 3
+
+
+def test_stata_floats_are_read_as_typed():
+    file, typed = io.BytesIO(), [0.7, 1.1, -99.9, 12345.67, 1e-7, np.nan, 123_456_792]
+    pd.DataFrame({"x": np.array(typed, np.float32)}).to_stata(file, write_index=False)
+    assert [question.key for question in read_table(file).questions] == ["code:-99.9"]
+    np.testing.assert_array_equal(read_table(file, answers={"code:-99.9": "value"}).frame["x"], typed)
+
+
+def test_spss_text_has_its_labels_and_the_code_where_there_is_none(tmp_path):
+    data = spss(
+        tmp_path, {"g": ["m", "x", "f", ""]}, variable_value_labels={"g": {"m": "Male", "f": "Female"}}
+    )
+    assert read_table(data).frame["g"].tolist() == ["Male", "x", "Female", np.nan]
+
+
+def test_spss_in_mac_text(tmp_path):
+    data = spss(tmp_path, {"g": ["GrXe", "b"]}).replace(b"GrXe", "Gröe".encode("mac-roman"))
+    assert read_table(data, encoding="mac-roman").frame["g"][0] == "Gröe"
+    # An old file has a code page, and no record that names its encoding.
+    data = data.replace(struct.pack("<4i", 7, 20, 1, 5) + b"UTF-8", b"")
+    assert (
+        read_table(data.replace(struct.pack("<i", 65001), struct.pack("<i", 10000))).frame["g"][0] == "Gröe"
+    )
+
+
 def test_empty_sheets_raise_no_question():
     table = read_table(workbook([["x"], [1]], lambda sheet: sheet.parent.create_sheet("Blank", 0)))
     assert (table.questions, table.format.sheet, table.format.sheets) == ((), "Sheet", ("Blank", "Sheet"))

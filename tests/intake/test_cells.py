@@ -1,5 +1,7 @@
 """What the cells of a column are taken to mean."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -198,6 +200,11 @@ def test_a_cell_far_down_a_long_file_settles_the_mark():
         ["None", "some"],
         ["FALSE", "TRUE"],
         ["1-2", "3-5"],
+        ["4B", "5B"],
+        ["4th", "5th"],
+        ["12 kg", "500 g"],
+        ["1 Never", "2 Often"],
+        ["５点満点", "７段階"],
         ["01067", "80331"],
         ["0301234", "01711234567"],
         ["+441701234567", "+4915112345678"],
@@ -262,9 +269,99 @@ def test_roles(name, cells, role):
     assert read_column(cells, name).roles.get(name) == role
 
 
-def test_only_unambiguous_dates_are_converted():
-    assert read_column(["2024-03-05", ""]).frame["x"].tolist() == [pd.Timestamp(2024, 3, 5), pd.NaT]
-    assert read_column(["01/02/2024"]).frame["x"].tolist() == ["01/02/2024"]
+@pytest.mark.parametrize(
+    ("cells", "values", "unit"),
+    [
+        (["12 kg", "14.5 kg", "", "NA"], [12, 14.5, NAN, NAN], "kg"),
+        (["1,5\u00a0mmol/L", "-2mmol/L"], [1.5, -2], "mmol/L"),
+        (["36.5°C", "37 °C"], [36.5, 37], "°C"),
+        (["1 year", "12 years"], [1, 12], "years"),
+        (["80 m2", "1 200 m2"], [80, 1200], "m2"),
+        (["21.5 kg/m²", "30 kg/m²"], [21.5, 30], "kg/m²"),
+        (["１２歳", "30歳"], [12, 30], "歳"),
+        (["１２", "－３．５", "7"], [12, -3.5, 7], None),
+        (["0:45:10", "25:00:00", "-0:00:01,5", ""], [2710, 90000, -1.5, NAN], "seconds"),
+        (["1:02.35", "0:59.9"], [62.35, 59.9], "seconds"),
+        (["0 days 00:45:10", "1 days 01:00:00"], [2710, 90000], "seconds"),
+    ],
+)
+def test_numbers_with_a_unit_or_in_other_digits(cells, values, unit):
+    table = read_column(cells)
+    assert (table.questions, table.roles) == ((), {})
+    np.testing.assert_array_equal(table.frame["x"], values)
+    assert table.units.get("x") == unit
+    assert unit is None or unit in table.notices[-1]
+
+
+@pytest.mark.parametrize(
+    ("cells", "answer", "values"),
+    [
+        (["12 kg", "14 kg", "15"], "numbers", [12, 14, 15]),
+        (["12 kg", "14 kg", "unknown"], "missing", [12, 14, NAN]),
+        (["45:10", "1:02:03"], "minutes", [2710, 3723]),
+        (["7:30", "8:00"], "hours", [27000, 28800]),
+        (["0:45:10", "DNF", "0:50:00"], "missing", [2710, NAN, 3000]),
+    ],
+)
+def test_a_doubtful_unit_or_time_is_asked_about(cells, answer, values):
+    table = read_column(cells)
+    assert table.frame["x"].tolist() == cells
+    (question,) = table.questions
+    np.testing.assert_array_equal(read_column(cells, answers={question.key: answer}).frame["x"], values)
+
+
+def test_ratios_that_look_like_times_can_stay_labels():
+    column = read_column(["1:20", "1:10"], answers={"clock": "labels"}).frame["x"]
+    assert column.cat.categories.tolist() == ["1:10", "1:20"]
+
+
+def test_times_can_be_read_in_another_unit():
+    table = read_column(["0:45:00", "1:30:00"], answers={"durations": "hours"})
+    assert (table.frame["x"].tolist(), table.units) == ([0.75, 1.5], {"x": "hours"})
+
+
+def test_a_column_with_a_unit_keeps_it_as_labels():
+    cells = ["1 year", "2 years", "3 years or more"]
+    (question,) = read_column(cells).questions
+    assert read_column(cells, answers={question.key: "labels"}).frame["x"].tolist() == cells
+
+
+def test_a_code_among_real_negative_values_gets_its_own_question():
+    path = Path(__file__).parent / "samples" / "saldo.csv"
+    assert read_table(path).blocked == {"Zufriedenheit", "Saldo"}
+    (question,) = read_table(path, answers={"code:-99": "missing"}).questions
+    assert question.columns == ("Saldo",)
+    for answer, gaps in [("missing", 6), ("value", 0)]:
+        frame = read_table(path, answers={"code:-99": "missing", question.key: answer}).frame
+        assert frame.isna().sum().tolist() == [0, 4, gaps]
+        assert (frame["Saldo"] == -99).sum() == 6 - gaps
+
+
+@pytest.mark.parametrize(
+    ("code", "other", "is_asked"),
+    [
+        (-99, [-150, -99, 20, 300], True),
+        (999, [320, 1540, 710, 999], True),
+        (99, [18, 45, 60, 99], True),
+        (99, [95, 99, 104, 120], False),
+        (99, [96, 97, 98, 99], False),
+    ],
+)
+def test_a_code_in_one_column_casts_doubt_on_another(code, other, is_asked):
+    data = pd.DataFrame({"q": [1, code, 3, 2], "x": other}).to_csv(index=False).encode()
+    assert ("x" in read_table(data).blocked) == is_asked
+    assert read_table(data, answers={f"code:{code}": "value"}).questions == ()
+
+
+def test_a_heap_at_a_code_is_asked_about_with_no_other_sign():
+    assert read_column([-300.5, -99, 20, -99, 900, -99]).blocked == {"x"}
+
+
+@pytest.mark.parametrize("labels", [("MALE", "FEMALE"), ("YES", "NO"), ("DRUG", "SHAM")])
+def test_na_among_words_in_capitals_follows_the_number_columns(labels):
+    table = read_table("g,mass\n{},3.5\nNA,NA\n{},4\n".format(*labels).encode())
+    assert table.questions == ()
+    assert table.frame["g"].isna().tolist() == [False, True, False]
 
 
 def test_an_unknown_answer_is_refused():

@@ -47,6 +47,10 @@ def read(text, **options):
         CLEAN.rstrip(),
         CLEAN + "\x1a",
         "# " + CLEAN.replace(",", " "),
+        "".join(f'"{line}"\r\n' for line in CLEAN.splitlines()),
+        "".join(f'"{line}"\n' for line in CLEAN.replace(",", ";").replace("u", '""u""').splitlines()),
+        "x y g\n" + BODY.replace(",", "\t"),
+        "Exported 2026\nBy Ann\n" + CLEAN.replace(",", "\t").replace(".", ","),
     ],
 )
 def test_same_table_as_from_the_clean_file(text):
@@ -82,6 +86,17 @@ def test_same_table_as_from_the_clean_file(text):
                 **{f"Travel [{by}]": [by] for by in ("Bus", "Car", "Bike")},
             },
         ),
+        ('"who"\n"Lee, Bo"\n"Day, Al"\n', {"who": ["Lee, Bo", "Day, Al"]}),
+        ("mass\n12 kg\n14 kg\n", {"mass": [12, 14]}),
+        ("Study\nV1, cm;V2, cm\n1,5;2,5\n3,5;4,5", {"V1, cm": [1.5, 3.5], "V2, cm": [2.5, 4.5]}),
+        (
+            'who age x\n"Lee, Bo"\t23 4.5\n"Day,\tAl" 31\t5.5\nCy \t40   6\n',
+            {"who": ["Lee, Bo", "Day,\tAl", "Cy"], "age": [23, 31, 40], "x": [4.5, 5.5, 6]},
+        ),
+        (
+            "Results\nx|ticked|who\n1|a;b|Lee, Bo\n2|a|Day, Al\n5|b;c;d|Lee, Bo\n",
+            {"x": [1, 2, 5], "ticked": ["a;b", "a", "b;c;d"], "who": ["Lee, Bo", "Day, Al", "Lee, Bo"]},
+        ),
         ("ID3,y\n1,2\n3,5", {"ID3": [1, 3], "y": [2, 5]}),
         ("a,a,a (2)\n1,2,3", {"a": [1], "a (3)": [2], "a (2)": [3]}),
         (
@@ -112,6 +127,18 @@ def test_a_table_pasted_with_its_code_fence_gains_no_row():
 def test_names_are_unchanged():
     names = ["Größe (cm)", "身長", "km/h", "a:b", "sigma", "$x$", "<b>y", "=1+1", "![](a.png)"]
     assert list(read(",".join(names) + "\n" + ",".join("123456781")).frame) == names
+
+
+@pytest.mark.parametrize("end", [",\n", "\n", ",\nSource: us\n"])
+def test_a_last_row_with_a_long_label_and_no_score_is_data(end):
+    text = "land,score\nPeru,3\nChad,5\nSaint Vincent and the Grenadines" + end
+    assert read(text).frame["land"].tolist() == ["Peru", "Chad", "Saint Vincent and the Grenadines"]
+    assert len(read(text, answers={"last rows": "drop"}).frame) == 2
+
+
+def test_a_row_that_was_taken_for_a_note_can_be_kept():
+    text = "title,score\nUp,3\nJaws,5\nThe Kids Are All Right,\n"
+    assert [len(read(text, answers={"notes": answer}).frame) for answer in ("drop", "keep")] == [2, 3]
 
 
 def test_sparse_first_and_last_rows_are_data():

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from bfa_core.errors import InputError
@@ -102,6 +102,8 @@ def read_keeping_all(data):
 @quick
 @given(tables(), st.sampled_from(list(TEXT_FORMS)))
 def test_any_table_in_any_text_form(frame, form):
+    # Where lines end in a carriage return alone, Python's writer leaves a line break unquoted.
+    assume(form != "old mac" or not frame.isin(["two\nlines"]).any(axis=None))
     again = read_keeping_all(saved(frame, **TEXT_FORMS[form]))
     pd.testing.assert_frame_equal(again.astype(object), frame.astype(object), check_exact=True)
 
