@@ -120,7 +120,7 @@ class WrittenDates:
 
     def _order(self, column: str, review: Review, orders_elsewhere: set[str]) -> str | None:
         if self._may_start_with_year():
-            question = f"a date such as {'/'.join(self._in_digits[0])} can be read in several ways. What comes first?"
+            question = f"a date such as {'/'.join(self._in_digits[0])} has several readings. Which is it?"
             return review.ask(
                 "short date order", question, {"year": "Year first (24/01/31)"} | _ORDERS, column
             )

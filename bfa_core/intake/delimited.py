@@ -11,6 +11,7 @@ from bfa_core.intake.splitting import split, with_plain_line_ends
 from bfa_core.intake.wording import EMPTY_FILE
 from bfa_core.wording import quoted
 
+_DOS_END = b"\x1a"  # Old programs end a text file with this.
 _ALL_QUOTED = re.compile(rb'(?:[\r\n]*+"(?:[^"\r\n]++|"")*+"(?![^\r\n]))++\s*')
 
 
@@ -18,8 +19,8 @@ def read_delimited(
     data: bytes, separator: str | None, encoding: str | None, review: Review
 ) -> tuple[Grid, str]:
     """The grid, and the encoding that was used."""
-    data, encoding = as_utf8(data, encoding)
-    data = data.rstrip(b"\x1a")  # Old programs end a text file with this.
+    data, encoding = as_utf8(data[:-1] if data.endswith(b"\n" + _DOS_END) else data, encoding)
+    data = data.rstrip(_DOS_END)
     if not data or data.isspace():
         raise InputError(EMPTY_FILE)
     if (null := data.find(b"\0")) >= 0:

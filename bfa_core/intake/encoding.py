@@ -1,6 +1,7 @@
 """Turns the bytes of a text file into UTF-8."""
 
 import codecs
+from functools import partial
 
 import chardet
 
@@ -55,12 +56,8 @@ def as_utf8(data: bytes, chosen: str | None) -> tuple[bytes, str]:
 
 def encoding_of(data: bytes, chosen: str | None) -> str:
     """Python's name for the chosen encoding, or else for the detected one."""
-    encoding = (
-        chosen
-        or chardet.detect(data.rstrip(b"\x1a"), include_encodings=_DETECTED, max_bytes=len(data) + 1)[
-            "encoding"
-        ]
-    )
+    detect = partial(chardet.detect, include_encodings=_DETECTED, max_bytes=len(data) + 1)
+    encoding = chosen or detect(data)["encoding"]
     if encoding is None:
         raise InputError("The file holds bytes that are not text. Choose the encoding, or save it again.")
     try:

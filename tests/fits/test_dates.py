@@ -10,7 +10,7 @@ RNG = np.random.default_rng(3)
 DAYS = RNG.permutation(400)[:60].astype(float)
 DAYS[5] = np.nan
 FRAME = pd.DataFrame({"when": DAYS, "y": 0.02 * DAYS + RNG.normal(size=60), "z": RNG.normal(size=60)})
-DATES = pd.Timestamp("2024-01-31") + pd.to_timedelta(FRAME["when"], unit="D")
+DATES = pd.Series(np.datetime64("2024-01-31") + DAYS.astype("timedelta64[D]"))
 FORMS = {
     "seconds": DATES.astype("datetime64[s]"),
     "nanoseconds": DATES.astype("datetime64[ns]"),

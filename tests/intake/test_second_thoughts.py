@@ -38,6 +38,12 @@ def test_every_encoding_on_offer_can_be_chosen(encoding):
     assert preview(content, encoding=encoding).lines[0] == f"{name};y"
 
 
+@pytest.mark.parametrize("shift", range(3))
+def test_the_preview_of_a_long_file_is_not_misled_by_a_cut_letter(shift):
+    content = ("x" * shift + "身長,y\n" + "身長身長身長,1\n" * 50_000).encode()
+    assert preview(content).format.encoding == "utf-8"
+
+
 def test_a_ragged_file_shows_its_separator():
     shown = preview(b"x,y\r\n1,2\r\n3,4,5\r\n6,7\r\n")
     assert (shown.format.separator, shown.lines) == (",", ("x,y", "1,2", "3,4,5", "6,7"))
