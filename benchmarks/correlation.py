@@ -8,11 +8,12 @@ from statistics import median
 import numpy as np
 import nutpie
 import pandas as pd
+import pymc as pm
 from arviz_stats.base import array_stats
 
 import bfa_core as bfa
 from benchmarks.timing import report, timed
-from bfa_core.models.correlation.pymc_source import build_model
+from bfa_core.models.correlation.pymc_source import correlation_source
 
 
 def simulated(rows, seed=0):
@@ -36,7 +37,10 @@ def jags(x, y):
 
 
 def precompiled_nutpie(x, y):
-    compiled = nutpie.compile_pymc_model(build_model(x, y, 1.0, 1.0, robust=True))
+    source = correlation_source(bfa.correlate(pd.DataFrame({"x": x, "y": y}), "x", "y").spec)
+    with pm.Model() as model:
+        exec(source.code, {"np": np, "pm": pm, **source.columns})
+    compiled = nutpie.compile_pymc_model(model)
     options = {"chains": 4, "draws": 2500, "progress_bar": False, "save_warmup": False}
     runs = [timed(lambda seed=seed: nutpie.sample(compiled, seed=seed, **options)) for seed in range(7)]
     rates = [array_stats.ess(trace.posterior["rho"].to_numpy()) / seconds for seconds, trace in runs]

@@ -1,5 +1,6 @@
 from .causal import Dag as Dag
 from .errors import InputError as InputError
+from .fits.causal.fit import Question as Question
 from .fits.causal.fit_dag import fit_dag as fit_dag
 from .fits.causal.implications import check_implications as check_implications
 from .fits.correlation.fit import correlate as correlate
@@ -8,12 +9,13 @@ from .fits.correlation.influence import both_models as both_models
 from .fits.correlation.matrix import correlate_matrix as correlate_matrix
 from .fits.correlation.sweeps import prior_sensitivity as prior_sensitivity
 from .fits.correlation.sweeps import sequential as sequential
+from .fits.interval import Interval as Interval
 from .fits.regression.comparison import compare as compare
 from .fits.regression.regress import regress as regress
 from .intake import read_table as read_table
 from .models.distributions import Exponential as Exponential
 from .models.distributions import Normal as Normal
 from .models.distributions import Uniform as Uniform
+from .models.families import OutcomeChoice as OutcomeChoice
 from .models.model import Formula as Formula
-from .models.outcome import OutcomeChoice as OutcomeChoice
 from .models.priors import Priors as Priors

@@ -120,7 +120,7 @@ def result(request: Request) -> None:
         "Model checks": lambda: regression_tabs.show_checks(PAGE, data, fit),
         "Model and priors": lambda: regression_priors.show_model_and_priors(PAGE, equation, fit),
     }
-    if not fit.spec.family.linear:
+    if "individuals" not in fit.family.tabs:
         del tabs["Individuals"], tabs["Index or indicator"]
     report = partial(categorical_report, contrasts, len(sides), margin, interval, data.name_rows)
     show_tabs(tabs | take_away.shared_tabs(fit, PAGE, report if contrasts else None), declared.TAB[PAGE])

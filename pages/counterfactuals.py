@@ -9,12 +9,12 @@ from bfa_core.causal import Dag
 from bfa_core.errors import InputError
 from bfa_core.export.causal_report import causal_report
 from bfa_core.export.document import Report
-from bfa_core.fits.causal.fit import DagFit
+from bfa_core.fits.causal.fit import DagFit, Question
 from bfa_core.fits.causal.fit_dag import fit_dag
 from bfa_core.fits.causal.implications import check_implications
-from bfa_core.models.design import Category
 from bfa_core.models.model import Formula
 from bfa_core.models.priors import Priors
+from bfa_core.models.variables import Category
 from bfa_core.plots.causal import intervention_figure
 from bfa_core.plots.dag import LEGEND, dag_dot
 from bfa_core.report import causal as words
@@ -139,17 +139,17 @@ def fitted(
         )
 
 
-def pose_question(fit: DagFit, x: str, y: str, places: Sequence[results.Place]) -> words.Question:
+def pose_question(fit: DagFit, x: str, y: str, places: Sequence[results.Place]) -> Question:
     with places[1]:
         a = intervention.choose_value("From", "from", fit.column(x), -1)
     with places[2]:
         b = intervention.choose_value("To", "to", fit.column(x), 1)
     with places[4], st.popover("Hold", icon=":material/lock:", width="stretch"):
-        return words.Question(x, a, b, y, intervention.choose_held(fit.variables.columns, x, y))
+        return Question(x, a, b, y, intervention.choose_held(fit.variables.columns, x, y))
 
 
 def answer(
-    data: Dataset, fit: DagFit, q: words.Question, equations: dict[str, Equation], beside: results.Place
+    data: Dataset, fit: DagFit, q: Question, equations: dict[str, Equation], beside: results.Place
 ) -> dict[str, Callable[[], None]]:
     """Say and draw the result, and return the tabs that go with it."""
     interval, used = results.current_interval(), fit.along(fit.route(q.x, q.y, q.hold))

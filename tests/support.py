@@ -2,9 +2,11 @@
 
 import io
 import json
+import re
 import subprocess
 import sys
 import zipfile
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +14,8 @@ import pandas as pd
 from hypothesis import settings
 
 from bfa_core.export.files import script_bundle
+from bfa_core.inference.weighted import RegressionDensity
+from bfa_core.models.pymc_source import parameter_ids, regression_source
 
 ROOT = Path(__file__).parent.parent
 AWKWARD_NAMES = ["Größe (cm)", "身長", "km/h", "a:b", "sigma", "$x$", "<b>y", "=1+1", "![](a.png)"]
@@ -75,12 +79,66 @@ _SAVE_DRAWS = """
 """
 
 
-def run_script(fit, folder):
-    """Run the script of a fit's bundle in a process of its own, and return its labelled draws."""
-    zipfile.ZipFile(io.BytesIO(script_bundle(fit, fit.data))).extractall(folder)
+def run_script(fit, folder, **asked):
+    """Run the script of a fit's bundle in a process of its own. Returns its draws and printed answers."""
+    zipfile.ZipFile(io.BytesIO(script_bundle(fit, fit.data, **asked))).extractall(folder)
     script = (folder / "analysis.py").read_text(encoding="utf-8")
     assert "bfa_core" not in script
     (folder / "analysis.py").write_text(script + _SAVE_DRAWS, encoding="utf-8")
     done = subprocess.run([sys.executable, "analysis.py"], cwd=folder, capture_output=True)
     assert done.returncode == 0, done.stderr.decode()
-    return pd.read_pickle(folder / "draws.pickle")
+    pattern = rf": (\S+) \({asked.get('interval', '95% HDI')}: (\S+) to (\S+)\)"
+    printed = np.array(re.findall(pattern, done.stdout.decode()), dtype=float)
+    return pd.read_pickle(folder / "draws.pickle"), printed
+
+
+def assert_printed(printed, draws, interval):
+    """Quantiles from two independent runs."""
+    assert np.abs(printed - [np.median(draws), *interval.of(draws)]).max() < 0.2 * np.std(draws)
+
+
+def scripted_answers(fit, count=200, **asked):
+    """What a script's answers are under the fit's own first draws, so with no sampling."""
+    names = {"__name__": "imported"}
+    exec(fit.script(**asked), names)
+    blocks = defaultdict(list)
+    for name, label in names["labels"].items():
+        blocks[name.partition("[")[0]].append(fit.draws[label].to_numpy()[:count])
+    posterior = {name: np.array(block).T for name, block in blocks.items()}
+    draws = [{"seed": i} | {name: one[i] for name, one in posterior.items()} for i in range(count)]
+    return {label: told([answer(draw) for draw in draws]) for label, answer, told in names["answers"]}
+
+
+def pymc_function(source, names):
+    """Of a point in PyMC's own coordinates: its log density and the named variables. Also its size."""
+    import pymc as pm
+
+    with pm.Model() as model:
+        exec(source.code, {"np": np, "pm": pm, **source.columns})
+    outputs = [model.logp(), *model.replace_rvs_by_values([model[name] for name in names])]
+    function = model.compile_fn(outputs, inputs=model.value_vars, mode="FAST_COMPILE")
+    shapes = {one.name: tuple(one.type.shape) for one in model.value_vars}
+    ends = np.cumsum([np.prod(shape, dtype=int) for shape in shapes.values()])
+
+    def at(point):
+        parts = zip(shapes.items(), np.split(point, ends[:-1]), strict=True)
+        density, *values = function({name: part.reshape(shape) for (name, shape), part in parts})
+        return density, values
+
+    return at, ends[-1]
+
+
+def assert_pymc_has_the_same_density(model):
+    """Likelihood and priors together, up to a constant, after the change from PyMC's coordinates to ours."""
+    at, size = pymc_function(regression_source(model), ["coefficients", *parameter_ids(model).values()])
+
+    def ours(point):
+        coefficients, *others = at(point)[1]
+        pairs = zip(model.parameters.values(), others, strict=True)
+        return np.concatenate([coefficients, *(one.coordinate.point(value) for one, value in pairs)])
+
+    gaps, density = [], RegressionDensity(model)
+    for point in 0.3 * np.random.default_rng(0).standard_normal((4, size)):
+        jacobian = [(ours(point + step) - ours(point - step)) / 2e-5 for step in 1e-5 * np.eye(size)]
+        gaps.append(density(ours(point)[:, None])[0] + np.linalg.slogdet(jacobian)[1] - at(point)[0])
+    assert np.ptp(gaps) < 1e-5

@@ -4,6 +4,7 @@ pytest's settings make a RuntimeWarning an error.
 """
 
 import ast
+from collections import Counter
 from contextlib import suppress
 from dataclasses import astuple
 from decimal import Decimal
@@ -13,12 +14,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from hypothesis import HealthCheck, given, reject, settings
-from hypothesis import strategies as st
+import pytest
 
 import bfa_core as bfa
 from bfa_core.inference.posterior import COMPILING
-from tests.support import DAG_PIECES, HARD_NAMES, MAKERS, quick
+from tests.support import DAG_PIECES, HARD_NAMES, MAKERS
 
 TEXT_NAMES = [*HARD_NAMES, "", " ", "1", "nan", "chain", "alpha", "x", "y", "a=b", "a, b", "'''", "km∕h"]
 NAMES = [*TEXT_NAMES, 0, 1, 2.5, ("a", "b"), pd.Timestamp("2020-01-01")]
@@ -48,12 +48,34 @@ INDEXES = [
     lambda n: pd.MultiIndex.from_arrays([np.arange(n) // 3, np.arange(n) % 3]),
 ]
 ODD_VALUES = [0, -1, 1e-300, 1e90, 1e300, 10**400, np.nan, np.inf, None, pd.NA, "text", [], [1, 2, 3], {}]
-# Hypothesis mixes the source's constants into its integers, so those would change with unrelated edits.
-seeds = st.tuples(*[st.booleans()] * 32).map(lambda bits: sum(bit << i for i, bit in enumerate(bits)))
 
 
-def examples(count):
-    return settings(quick, max_examples=count, suppress_health_check=list(HealthCheck))
+class NeedsPymc(Exception):
+    pass
+
+
+def examples(count, answered):
+    """Run a check on many seeds. It returns something true if a fast engine gave an answer.
+
+    Refusing everything, or leaving it to NUTS, would pass every other assertion here.
+    """
+
+    def decorate(check):
+        def test():
+            ends = Counter()
+            for seed in range(count):
+                try:
+                    ends["answered" if check(np.random.default_rng(seed)) else "refused"] += 1
+                except NeedsPymc:
+                    ends["needs PyMC"] += 1
+                except Exception as error:
+                    error.add_note(f"The seed was {seed}.")
+                    raise
+            assert ends["answered"] >= answered * count and ends["needs PyMC"] <= 0.1 * count, ends
+
+        return pytest.mark.slow(test) if count >= 200 else test
+
+    return decorate
 
 
 def pick(rng, options):
@@ -120,9 +142,9 @@ def table(rng, numbers, others, names=NAMES):
 
 
 def without_pymc(share, doing):
-    """Compiling takes seconds, so a table that needs it is not taken as an example."""
+    """Compiling takes seconds, so a table that needs it is only counted."""
     if doing == COMPILING:
-        reject()
+        raise NeedsPymc
 
 
 def attempt(function, *args, **options):
@@ -167,17 +189,15 @@ def row_label(rng, frame):
     return rarely(rng, pick(rng, list(frame.index) or [0]), [*ODD_VALUES, (0, 1), "2020"])
 
 
-@examples(60)
-@given(seeds)
-def test_a_correlation_and_its_views(seed):
-    rng = np.random.default_rng(seed)
+@examples(60, answered=0.35)
+def test_a_correlation_and_its_views(rng):
     frame, (x, y) = table(rng, 2, 0)
     exclude = [row_label(rng, frame) for _ in range(pick(rng, [0, 0, 1]))]
     engine = rarely(rng, "auto", ["quadratic"])
     if not (
         fit := attempt(bfa.correlate, frame, x, y, engine=engine, exclude=exclude, **correlation_options(rng))
     ):
-        return
+        return False
     check_fit(rng, fit)
     assert fit.draws["rho"].between(-1, 1).all()
     side, pearson = pick(rng, ["two-sided", "positive", "negative"]), fit.classical()
@@ -195,24 +215,22 @@ def test_a_correlation_and_its_views(seed):
     ):
         if sweep:
             finite_or_explained(sweep.summary())
+    return True
 
 
-@examples(60)
-@given(seeds)
-def test_correlations_in_groups(seed):
-    rng = np.random.default_rng(seed)
+@examples(60, answered=0.25)
+def test_correlations_in_groups(rng):
     frame, names = table(rng, 2, 1)
     exclude = [row_label(rng, frame) for _ in range(pick(rng, [0, 0, 1]))]
     if groups := attempt(bfa.correlate_groups, frame, *names, exclude=exclude, **correlation_options(rng)):
         finite(groups.difference, pick(rng, list(groups.fits)), pick(rng, [*groups.fits, None]))
         for fit in groups.fits.values():
             finite(fit.summary)
+    return groups
 
 
-@examples(25)
-@given(seeds)
-def test_a_matrix(seed):
-    rng = np.random.default_rng(seed)
+@examples(25, answered=0.5)
+def test_a_matrix(rng):
     frame, names = table(rng, 3, rng.integers(3))
     deletion, options = pick(rng, ["pairwise", "listwise"]), correlation_options(rng)
     if not names[3:]:
@@ -221,6 +239,7 @@ def test_a_matrix(seed):
             attempt(bfa.correlate, frame.dropna() if deletion == "listwise" else frame, x, y, **options)
     if matrix := attempt(bfa.correlate_matrix, frame, names[:3], names[3:], deletion, **options):
         finite_or_explained(matrix.summary())
+    return matrix and any(cell.rho is not None for cell in matrix.cells.values())
 
 
 def priors(rng):
@@ -259,10 +278,8 @@ def value_of(rng, fit_data, name):
     return rarely(rng, pick(rng, fit_data[name].tolist()), ODD_VALUES)
 
 
-@examples(200)
-@given(seeds)
-def test_a_regression_and_its_answers(seed):
-    rng = np.random.default_rng(seed)
+@examples(200, answered=0.99)
+def test_a_regression_and_its_answers(rng):
     frame, (y, size, *predictors) = table(rng, 2, rng.integers(4))
     family, options = family_for(rng, frame.iloc[:, 0]), regression_options(rng, predictors)
     if family in ("binary", "count") and rng.random() < 0.4:
@@ -274,7 +291,7 @@ def test_a_regression_and_its_answers(seed):
         predictors.append(size)
     pairs = [pair for pair in combinations(predictors, 2) if rng.random() < 0.3]
     if not (fit := attempt(bfa.regress, frame, y, predictors, family, interactions=pairs, **options)):
-        return
+        return False
     check_fit(rng, fit)
     finite(fit.summary, scale="own")
     finite(fit.r_squared)
@@ -286,12 +303,11 @@ def test_a_regression_and_its_answers(seed):
         finite(fit.slope, name, at)
         finite(fit.level_means, name, at)
         finite(fit.contrast, name, value_of(rng, data, name), [value_of(rng, data, name)], at)
+    return True
 
 
-@examples(60)
-@given(seeds)
-def test_a_comparison(seed):
-    rng = np.random.default_rng(seed)
+@examples(60, answered=0.35)
+def test_a_comparison(rng):
     frame, (y, *predictors) = table(rng, 2, 1)
     models, family = [[], predictors[:1], bfa.Formula.of(predictors)], family_for(rng, frame.iloc[:, 0])
     if compared := attempt(
@@ -301,6 +317,7 @@ def test_a_comparison(seed):
         assert len(scores) == len(compared.fits)
         # An infinite k is how a row that cannot be checked is counted as unreliable.
         assert np.isfinite(scores.drop(columns="max_pareto_k")).all(axis=None)
+    return compared
 
 
 def diagram(rng, names):
@@ -315,10 +332,8 @@ def diagram(rng, names):
     return rarely(rng, pick(rng, [dag, text]), [text[:place] + pick(rng, DAG_PIECES) + text[place:]])
 
 
-@examples(200)
-@given(seeds)
-def test_a_dag_and_its_what_ifs(seed):
-    rng = np.random.default_rng(seed)
+@examples(200, answered=0.99)
+def test_a_dag_and_its_what_ifs(rng):
     frame, names = table(rng, 2, rng.integers(3))
     families = {str(names[0]): family_for(rng, frame.iloc[:, 0])} if rng.random() < 0.4 else None
     if families and rng.random() < 0.3:
@@ -326,11 +341,11 @@ def test_a_dag_and_its_what_ifs(seed):
         families = {str(names[0]): bfa.OutcomeChoice(pick(rng, ["binary", "count"]), size=names[1])}
     options = regression_options(rng, names)
     if not (fit := attempt(bfa.fit_dag, frame, diagram(rng, names), families=families, **options)):
-        return
+        return False
     check_fit(rng, fit)
     data = frame.loc[:, ~frame.columns.map(str).duplicated()].rename(columns=str).dropna()
     if data.empty or len(fit.dag.observed) < 2:
-        return
+        return False
     x, on, *rest = some(rng, fit.dag.observed, 3)
     a, b = value_of(rng, data, x), value_of(rng, data, x)
     hold = {name: value_of(rng, data, name) for name in rest if rng.random() < 0.3}
@@ -338,25 +353,25 @@ def test_a_dag_and_its_what_ifs(seed):
     finite(fit.direct_effect, x, a, b, on, hold)
     finite(fit.counterfactual, row_label(rng, frame), x, b, on, hold)
     finite(lambda: np.vstack(astuple(fit.curve(x, [a, b], on, hold))))
+    attempt(fit.script, question=bfa.Question(x, a, b, on, hold), interval=bfa.Interval(0.5))
+    return attempt(fit.effect, x, a, b, on, hold) is not None
 
 
-@examples(80)
-@given(seeds)
-def test_the_implications_of_a_dag(seed):
-    rng = np.random.default_rng(seed)
+@examples(80, answered=0.3)
+def test_the_implications_of_a_dag(rng):
     frame, names = table(rng, 2, rng.integers(1, 3))
     if checked := attempt(bfa.check_implications, frame, diagram(rng, names), progress=without_pymc):
         for test in checked.tests:
             assert test.reason or (np.abs(test.strength) <= 1).all()
+    return checked
 
 
-@examples(30)
-@given(seeds)
-def test_a_table_that_pandas_wrote(seed):
-    rng = np.random.default_rng(seed)
+@examples(30, answered=0.9)
+def test_a_table_that_pandas_wrote(rng):
     text = table(rng, 1, 3)[0].to_csv(sep=pick(rng, ",;\t"), index=rng.random() < 0.5)
     if read := attempt(bfa.read_table, text.encode()):
         assert not np.isinf(read.frame.select_dtypes("number")).any(axis=None)
+    return read
 
 
 def test_every_public_name_is_tried():

@@ -5,7 +5,7 @@ from bfa_core.export.dag_image import dag_image
 from bfa_core.export.document import Captioned, Part, Report, Section
 from bfa_core.export.regression_report import coefficient_tables, predictive_check, sensitivity_table
 from bfa_core.export.shared_sections import computation_section, computation_sentence
-from bfa_core.fits.causal.fit import DagFit
+from bfa_core.fits.causal.fit import DagFit, Question
 from bfa_core.fits.causal.implications import Implications
 from bfa_core.fits.interval import Interval
 from bfa_core.plots.causal import intervention_figure
@@ -15,7 +15,7 @@ from bfa_core.report.families import quantity
 from bfa_core.report.model_description import likelihood_sentence, priors_sentence, priors_table
 
 
-def causal_report(fit: DagFit, q: words.Question, checked: Implications, interval: Interval) -> Report:
+def causal_report(fit: DagFit, q: Question, checked: Implications, interval: Interval) -> Report:
     dag, equations = fit.dag.with_roles(q.x, q.y), fit.route(q.x, q.y, q.hold).equations
     drawing = dag_image(dag_dot(dag, labels=words.arrow_labels(fit), intervened=[q.x, *q.hold]), "svg")
 
@@ -51,16 +51,14 @@ def causal_report(fit: DagFit, q: words.Question, checked: Implications, interva
         graph.append(Captioned("Implied independencies.", words.implications_table(checked.tests, interval)))
     sections = [Section("Result", result), Section("The DAG", graph)]
     for name, one in equations.items():
-        parts: list[Part] = [likelihood_sentence(one.spec), *one.notices, *coefficient_tables(one, interval)]
-        parts += [Captioned("Every prior.", priors_table(one.spec)), predictive_check(one)]
+        parts: list[Part] = [likelihood_sentence(one), *one.notices, *coefficient_tables(one, interval)]
+        parts += [Captioned("Every prior.", priors_table(one)), predictive_check(one)]
         sections.append(Section(f"The equation for {name}", parts))
     computation = computation_section({f"For {name}: ": one for name, one in equations.items()})
     seeds = f"Each equation's seed is derived from the analysis's, which was {fit.seed}."
     sections.append(Section(computation.title, [*computation.parts, seeds]))
 
-    models = " ".join(
-        f"{likelihood_sentence(one.spec)} {priors_sentence(one.spec)}" for one in equations.values()
-    )
+    models = " ".join(f"{likelihood_sentence(one)} {priors_sentence(one)}" for one in equations.values())
     methods = (
         f"We assumed the causal graph shown in this report. {fit.rows} {models} "
         f"{words.intervention_sentence(fit, q)} {computation_sentence(list(equations.values()), interval)}"

@@ -16,11 +16,11 @@ from bfa_core.fits.correlation.groups import GroupedCorrelation
 from bfa_core.fits.interval import Interval
 from bfa_core.models.correlation.density import PRIOR_WIDTH
 from bfa_core.models.correlation.model import PRIOR_RANGE, RhoPrior
+from bfa_core.models.distributions import AboveOne
 from bfa_core.plots.correlation import rho_figure, scatter_figure
 from bfa_core.report import correlation as words
 from bfa_core.report.correlation_influence import excluded_sentence
-from bfa_core.report.model_description import NU_PRIOR
-from bfa_core.report.numbers import plain, probability
+from bfa_core.report.numbers import as_table, plain, probability
 from bfa_core.report.tables import summary_table
 
 
@@ -28,7 +28,7 @@ def correlation_report(
     fit: CorrelationFit, extras: Extras, interval: Interval, name_rows: RowNamer
 ) -> Report:
     return Report(
-        f"Correlation of {fit.spec.x.name} and {fit.spec.y.name}",
+        f"Correlation of {fit.x.name} and {fit.y.name}",
         _answer(fit, interval, name_rows),
         _methods([fit], interval, str(fit.rows)),
         [
@@ -65,7 +65,7 @@ def groups_report(
         f"Each level of {groups.by} was fitted separately, to {sum(fit.n for fit in fits):,} "
         "complete rows in all."
     )
-    title = f"Correlation of {fits[0].spec.x.name} and {fits[0].spec.y.name}, by {groups.by}"
+    title = f"Correlation of {fits[0].x.name} and {fits[0].y.name}, by {groups.by}"
     return Report(title, answer, _methods(fits, interval, rows), sections + matrix_sections(extras, interval))
 
 
@@ -76,19 +76,21 @@ def _answer(fit: CorrelationFit, interval: Interval, name_rows: RowNamer) -> lis
 
 
 def _likelihood(fit: CorrelationFit) -> str:
-    return "bivariate Student t distribution" if fit.spec.robust else "bivariate normal distribution"
+    return "bivariate Student t distribution" if fit.robust else "bivariate normal distribution"
 
 
 def _methods(fits: Sequence[CorrelationFit], interval: Interval, rows: str) -> str:
-    spec, robust = fits[0].spec, any(fit.spec.robust for fit in fits)
+    first = fits[0]
+    tails = (
+        f", and ν − 1 ~ {AboveOne()} for the degrees of freedom" if any(fit.robust for fit in fits) else ""
+    )
     likelihood = " or, where ties required it, a ".join(
         sorted({_likelihood(fit) for fit in fits}, reverse=True)
     )
     return (
-        f"We estimated the correlation ρ of {spec.x.name} and {spec.y.name} by modelling the pairs with a "
+        f"We estimated the correlation ρ of {first.x.name} and {first.y.name} by modelling the pairs with a "
         f"{likelihood}, following Bååth's Bayesian First Aid. {rows} The prior was (ρ + 1) / 2 ~ "
-        f"{words.prior_name(spec.prior)}, with vague priors on the centres and scales"
-        f"{f', and ν − 1 ~ {NU_PRIOR} for the degrees of freedom' * robust}. "
+        f"{words.prior_name(first.prior)}, with vague priors on the centres and scales{tails}. "
         f"{computation_sentence(fits, interval)}"
     )
 
@@ -120,21 +122,21 @@ def _sections(fit: CorrelationFit, interval: Interval, name_rows: RowNamer) -> l
 
 
 def _priors(fit: CorrelationFit) -> pd.DataFrame:
-    priors = {"(rho + 1) / 2": words.prior_name(fit.spec.prior)}
-    for which, one in (("x", fit.spec.x), ("y", fit.spec.y)):
+    priors = {"(rho + 1) / 2": words.prior_name(fit.prior)}
+    for which, one in (("x", fit.x), ("y", fit.y)):
         least, most = plain(one.scale / PRIOR_WIDTH, 4), plain(one.scale * PRIOR_WIDTH, 4)
         priors[f"mu_{which}"] = f"Normal({plain(one.centre, 5)}; SD {most})"
         priors[f"sigma_{which}"] = f"Uniform({least} to {most})"
-    if fit.spec.robust:
-        priors["nu − 1"] = NU_PRIOR
-    return pd.DataFrame(priors.items(), columns=["Parameter", "Prior"])
+    if fit.robust:
+        priors["nu − 1"] = str(AboveOne())
+    return as_table(priors.items(), columns=["Parameter", "Prior"])
 
 
 def _sensitivity(fit: CorrelationFit, interval: Interval) -> pd.DataFrame:
-    rows, x, y = [], fit.spec.x.name, fit.spec.y.name
+    rows, x, y = [], fit.x.name, fit.y.name
     for name, width in PRIOR_WIDTHS.items():
         # A Beta's a + b is the number of observations that it is worth.
-        prior = RhoPrior(*np.clip(np.divide(fit.spec.prior, width), *PRIOR_RANGE))
+        prior = RhoPrior(*np.clip(np.divide(fit.prior, width), *PRIOR_RANGE))
         try:
             refit = fit if width == 1 else correlate(fit.data, x, y, prior, fit.model, seed=fit.seed)
         except InputError:
@@ -142,4 +144,4 @@ def _sensitivity(fit: CorrelationFit, interval: Interval) -> pd.DataFrame:
             continue
         rho = words.rho_estimate(refit, interval)
         rows.append([name, words.prior_name(prior), rho.value, rho.span, probability(rho.above_zero)])
-    return pd.DataFrame(rows, columns=["Prior", "For (ρ + 1) / 2", "Median ρ", str(interval), "P(ρ > 0)"])
+    return as_table(rows, columns=["Prior", "For (ρ + 1) / 2", "Median ρ", str(interval), "P(ρ > 0)"])

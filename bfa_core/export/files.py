@@ -3,12 +3,15 @@
 import io
 import zipfile
 from collections.abc import Mapping
+from numbers import Real
+from typing import Any
 
 import pandas as pd
 
 from bfa_core.fits.causal.fit import DagFit
 from bfa_core.fits.fit import Fit
 from bfa_core.intake import to_csv
+from bfa_core.report.numbers import Typeset
 
 MODEL_DATA = "model_data.csv"
 
@@ -21,8 +24,12 @@ def zipped(members: Mapping[str, str | bytes]) -> bytes:
     return file.getvalue()
 
 
-def script_bundle(fit: Fit | DagFit, prepared: pd.DataFrame) -> bytes:
-    members: dict[str, str | bytes] = {"analysis.py": fit.script(MODEL_DATA), MODEL_DATA: to_csv(fit.data)}
+def script_bundle(fit: Fit | DagFit, prepared: pd.DataFrame, **asked: Any) -> bytes:
+    """`asked` holds the `question` and `interval` for `fit.script`."""
+    members: dict[str, str | bytes] = {
+        "analysis.py": fit.script(MODEL_DATA, **asked),
+        MODEL_DATA: to_csv(fit.data),
+    }
     return zipped(members | {"prepared_data.csv": to_csv(prepared)})
 
 
@@ -32,11 +39,9 @@ def draws_netcdf(fit: Fit | DagFit) -> bytes:
 
 
 def table_csv(shown: pd.DataFrame) -> bytes:
-    """A table as displayed, but with each column of typeset numbers turned back into numbers."""
+    """A table as displayed, but with each column of typeset numbers as the numbers themselves."""
     columns = {}
-    for position, (name, cells) in enumerate(shown.items()):
-        numbers = pd.to_numeric(cells.astype(str).str.replace("−", "-").str.replace(",", ""), errors="coerce")
-        # The first column holds names, which stay as written even where they look like numbers.
-        is_label = position == 0 or name in ("First", "Second")
-        columns[name] = numbers if not is_label and numbers.notna().all() else cells
+    for name, cells in shown.items():
+        numbers = [cell.value if isinstance(cell, Typeset) else cell for cell in cells]
+        columns[name] = numbers if all(isinstance(one, Real) for one in numbers) else list(map(str, cells))
     return to_csv(pd.DataFrame(columns))

@@ -9,12 +9,11 @@ from bfa_core.errors import InputError
 from bfa_core.export.document import Captioned, Part, Report, Section
 from bfa_core.export.shared_sections import PRIOR_WIDTHS, computation_section, computation_sentence
 from bfa_core.fits.interval import Interval
-from bfa_core.fits.regression.classical import one_sample_test
 from bfa_core.fits.regression.comparison import Comparison, comparable_effects
 from bfa_core.fits.regression.contrasts import Contrast
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.regress import with_prior_width
-from bfa_core.models.design import Setting
+from bfa_core.models.variables import Setting
 from bfa_core.plots import checks
 from bfa_core.plots.categorical import contrasts_figure, individuals_figure, means_figure, one_sample_figure
 from bfa_core.plots.intervals import models_figure
@@ -34,12 +33,11 @@ MAX_ROWS_FOR_SENSITIVITY = 30
 def regression_report(
     fit: RegressionFit, interval: Interval, name_rows: RowNamer, comparison: Comparison | None = None
 ) -> Report:
-    model = fit.spec
     figures: list[Part] = []
-    for name in list(model.predictors)[:MAX_FIGURES]:
-        if name in model.numerics:
-            by = next(iter(model.formula.partners(name)), None)
-            caption = f"{model.outcome.name} against {name}. {words.held_sentence(fit, [name, by])}"
+    for name in list(fit.predictors)[:MAX_FIGURES]:
+        if name in fit.numerics:
+            by = next(iter(fit.formula.partners(name)), None)
+            caption = f"{fit.outcome.name} against {name}. {words.held_sentence(fit, [name, by])}"
             figures.append(Captioned(caption, line_figure(fit, name, by, interval, name_rows)))
         else:
             figures.append(_means(fit, name, {}, interval, name_rows))
@@ -51,10 +49,10 @@ def regression_report(
     if comparison:
         sections.append(_comparison_section(comparison, fit, interval))
     note = "Slopes, and levels less the average" + (
-        "." if model.family.linear else f", in {model.family.scale}."
+        f", in {scale}." if (scale := fit.family.link.scale) else "."
     )
     return Report(
-        f"Regression of {model.outcome.name} on {model.formula}",
+        f"Regression of {fit.outcome.name} on {fit.formula}",
         [*words.answer_sentences(fit, interval), words.fit_sentence(fit, interval), *fit.notices],
         _methods(fit, interval),
         sections + _model_sections(fit, interval, name_rows, effects, note),
@@ -74,7 +72,7 @@ def categorical_report(
         ),
         Captioned("Contrasts.", contrasting.contrasts_table(contrasts, interval, margin)),
     ]
-    if len(contrasts) == 1 and fit.spec.family.linear:
+    if len(contrasts) == 1 and "individuals" in fit.family.tabs:
         sentence = contrasting.individuals_sentence(contrasts[0], interval)
         result.append(Captioned(sentence, individuals_figure(contrasts[0], interval)))
 
@@ -84,7 +82,7 @@ def categorical_report(
     averaging = contrasting.averaging_sentence(fit, name, conditions)
     notices = [*fit.notices, *contrasting.level_notices(fit, name, list(means.columns))]
     return Report(
-        f"{fit.spec.outcome.name} by {name}",
+        f"{fit.outcome.name} by {name}",
         [
             contrasting.headline(contrasts, asked, interval, margin),
             contrasting.side_notes(contrasts, interval),
@@ -109,7 +107,7 @@ def one_sample_report(fit: RegressionFit, value: float, interval: Interval, name
         title,
         [
             families.one_sample_sentence(fit, value, interval),
-            families.classical_sentence(one_sample_test(fit, value)),
+            families.classical_sentence(fit.classical(value)),
             *fit.notices,
         ],
         _methods(fit, interval),
@@ -123,19 +121,19 @@ def one_sample_report(fit: RegressionFit, value: float, interval: Interval, name
 def _means(
     fit: RegressionFit, name: str, conditions: Mapping[str, Setting], interval: Interval, name_rows: RowNamer
 ) -> Captioned:
-    caption = f"{fit.spec.outcome.name} by {name}. {contrasting.averaging_sentence(fit, name, conditions)}"
+    caption = f"{fit.outcome.name} by {name}. {contrasting.averaging_sentence(fit, name, conditions)}"
     return Captioned(caption, means_figure(fit, name, fit.level_means(name, conditions), interval, name_rows))
 
 
 def _methods(fit: RegressionFit, interval: Interval) -> str:
     return (
-        f"{likelihood_sentence(fit.spec)} {fit.rows} {priors_sentence(fit.spec)} "
+        f"{likelihood_sentence(fit)} {fit.rows} {priors_sentence(fit)} "
         f"{computation_sentence([fit], interval)}"
     )
 
 
 def coefficient_tables(fit: RegressionFit, interval: Interval) -> list[Part]:
-    scales = {True: fit.own_draws} | ({False: fit.draws} if fit.spec.outcome.standardised else {})
+    scales = {True: fit.own_draws} | ({False: fit.draws} if fit.outcome.standardised else {})
     return [
         Captioned(
             f"{'In own units' if own else 'Standardised'}. {words.scale_sentence(fit, own)}",
@@ -146,7 +144,7 @@ def coefficient_tables(fit: RegressionFit, interval: Interval) -> list[Part]:
 
 
 def predictive_check(fit: RegressionFit) -> Captioned:
-    caption = f"The observed {fit.spec.outcome.name}, among data sets simulated from the fitted model."
+    caption = f"The observed {fit.outcome.name}, among data sets simulated from the fitted model."
     return Captioned(caption, checks.replicates_figure(fit))
 
 
@@ -175,12 +173,12 @@ def _model_sections(
 ) -> list[Section]:
     predicted = (
         checks.residuals_figure(fit, name_rows)
-        if fit.spec.outcome.two_valued
+        if fit.outcome.two_valued
         else checks.predicted_figure(fit, interval, fit.worst_rows(), name_rows)
     )
     model: list[Part] = [
-        f"{likelihood_sentence(fit.spec)} {fit.rows}",
-        Captioned("Every prior.", priors_table(fit.spec)),
+        f"{likelihood_sentence(fit)} {fit.rows}",
+        Captioned("Every prior.", priors_table(fit)),
         sensitivity_table(lambda width: results(with_prior_width(fit, width)), interval, note),
     ]
     return [
@@ -194,7 +192,7 @@ def _model_sections(
 
 def _comparison_section(comparison: Comparison, fit: RegressionFit, interval: Interval) -> Section:
     parts: list[Part] = [
-        *comparing.change_sentences(comparison, fit.spec.formula, interval),
+        *comparing.change_sentences(comparison, fit.formula, interval),
         Captioned(comparing.rows_sentence(comparison), models_figure(comparison, interval)),
         Captioned(comparing.loo_sentence(comparison), comparing.loo_table(comparison)),
     ]

@@ -11,7 +11,7 @@ import pandas as pd
 from arviz_stats.base import array_stats
 
 from bfa_core.errors import InputError, require_one_of
-from bfa_core.fits.interval import Interval
+from bfa_core.fits.interval import DEFAULT_INTERVAL, Interval
 from bfa_core.inference.posterior import Diagnostics
 from bfa_core.models.columns import Rows
 
@@ -68,7 +68,7 @@ class Fit(ABC):
         """The rows and columns that were fitted."""
 
     @abstractmethod
-    def script(self, data_file: str | None = None) -> str:
+    def script(self, data_file: str | None = None, *, interval: Interval = DEFAULT_INTERVAL) -> str:
         """A stand-alone PyMC script. It holds its data, or reads `self.data` from the CSV `data_file`."""
 
     def __repr__(self) -> str:

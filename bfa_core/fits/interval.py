@@ -36,3 +36,6 @@ class Interval:
 
     def __str__(self) -> str:
         return f"{self.percent} {self.kind.upper()}"
+
+
+DEFAULT_INTERVAL = Interval()

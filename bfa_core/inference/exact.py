@@ -10,6 +10,7 @@ import numpy as np
 
 from bfa_core.arrays import Floats
 from bfa_core.errors import InputError
+from bfa_core.inference.posterior import Sample
 from bfa_core.models.distributions import Exponential, Uniform
 from bfa_core.models.model import RegressionModel
 
@@ -20,8 +21,9 @@ class Axes:
     """Coefficients are means + to_coefficients @ z with z ~ Normal(0, 1); the data see strengths * z."""
 
     def __init__(self, model: RegressionModel) -> None:
-        assert isinstance(model.sigma_prior, Exponential | Uniform)
-        self.prior, self.data, self.means = model.sigma_prior, model.least_squares, model.prior_means
+        prior = model.parameters["sigma"].prior
+        assert isinstance(prior, Exponential | Uniform)
+        self.prior, self.data, self.means = prior, model.least_squares, model.prior_means
         left, strengths, right = np.linalg.svd(self.data.root * model.prior_sds)
         unseen = np.zeros(len(self.means) - len(strengths))
         self.strengths = np.concatenate([strengths, unseen])[:, None]
@@ -29,6 +31,9 @@ class Axes:
         self.rotation = right
         self.to_coefficients = model.prior_sds[:, None] * right.T
         self.typical = model.outcome.sd / model.outcome.scale
+
+    def sample(self, z: Floats, sigma: Floats) -> Sample:
+        return Sample((self.means[:, None] + self.to_coefficients @ z).T, {"sigma": sigma[:, None]})
 
     def log_peak(self, sigma: Floats) -> Floats:
         """The joint density at the best coefficients for each sigma."""
@@ -54,8 +59,8 @@ class Axes:
         return grid, heights
 
 
-def exact_draws(model: RegressionModel, count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
-    """Independent draws: the coefficients, one column per draw, and sigma."""
+def exact_draws(model: RegressionModel, count: int, rng: np.random.Generator) -> Sample:
+    """Independent draws."""
     axes = Axes(model)
     grid, heights = axes.grid(axes.log_marginal, depth=16)
     density = np.exp(heights - heights.max())
@@ -66,10 +71,10 @@ def exact_draws(model: RegressionModel, count: int, rng: np.random.Generator) ->
     # Noise drawn along the coefficients, not the axes, moves smoothly as a prior slider turns the axes.
     noise = axes.rotation @ rng.standard_normal(width.shape)
     z = (axes.strengths * axes.seen / width + sigma * noise) / width
-    return axes.means[:, None] + axes.to_coefficients @ z, sigma
+    return axes.sample(z, sigma)
 
 
-def quadratic_draws(model: RegressionModel, count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
+def quadratic_draws(model: RegressionModel, count: int, rng: np.random.Generator) -> Sample:
     """Draws whose mean is exactly the mode, and whose covariance is exactly the inverse curvature there."""
     axes = Axes(model)
     grid, heights = axes.grid(axes.log_peak, depth=1e-4)
@@ -92,4 +97,4 @@ def quadratic_draws(model: RegressionModel, count: int, rng: np.random.Generator
     draws = np.append(z, sigma)[:, None] + np.linalg.solve(np.linalg.cholesky(curvature).T, noise)
     if draws[-1].min() <= 0:
         raise no_peak
-    return axes.means[:, None] + axes.to_coefficients @ draws[:-1], draws[-1]
+    return axes.sample(draws[:-1], draws[-1])

@@ -15,8 +15,9 @@ from bfa_core.inference.posterior import (
     CheckFailed,
     Diagnostics,
     Progress,
+    Sample,
 )
-from bfa_core.models.distributions import NearPooled
+from bfa_core.models.distributions import NearPooled, Uniform
 from bfa_core.models.model import RegressionModel
 
 CHAINS = 50
@@ -71,19 +72,17 @@ class GroupSums:
         large, rest = draws[:, self.large], draws[:, self.rest]
         errors = self.squares - 2 * draws @ self.products.T + large**2 @ self.diagonal.T
         for left, blocks in ((2 * large, self.cross), (rest, self.corner)):
-            errors += (left[:, :, None] * rest[:, None]).reshape(CHAINS, -1) @ blocks.reshape(
-                len(blocks), -1
-            ).T
+            products = (left[:, :, None] * rest[:, None]).reshape(CHAINS, -1)
+            errors += products @ blocks.reshape(len(blocks), -1).T
         return np.maximum(errors, 1e-300)
 
 
 def gibbs_draws(
     model: RegressionModel, rng: np.random.Generator, progress: Progress
-) -> tuple[Floats, Floats, Diagnostics]:
-    """Coefficients and sigmas, one column per draw, chain after chain. Raises CheckFailed if unmixed."""
+) -> tuple[Sample, Diagnostics]:
+    """Draws, chain after chain. Raises CheckFailed if unmixed."""
     assert model.spread_groups is not None
-    sums, prior, counts = GroupSums(model), model.sigma_prior, model.spread_groups.counts
-    assert prior is not None
+    sums, prior, counts = GroupSums(model), model.parameters["sigma"].prior, model.spread_groups.counts
     pooled = np.sqrt(model.least_squares.rss / model.least_squares.degrees_of_freedom)
 
     def draw_sigmas(errors: Floats, current: Floats) -> Floats:
@@ -97,7 +96,7 @@ def gibbs_draws(
 
     # Scattered starts give R-hat something to detect.
     sigmas = pooled * np.exp(rng.standard_normal((CHAINS, len(counts))) / 2)
-    if not isinstance(prior, NearPooled):
+    if isinstance(prior, Uniform):
         sigmas = np.clip(sigmas, prior.low, prior.high)
     for thinning in THINNING:
         kept = []
@@ -121,7 +120,7 @@ def gibbs_draws(
         if r_hat <= MAX_R_HAT and size >= MIN_EFFECTIVE_SIZE:
             flat = chains.reshape(len(chains), -1)
             diagnostics = Diagnostics("gibbs", size, CHAINS, r_hat=r_hat)
-            return flat[: -len(counts)], flat[-len(counts) :], diagnostics
+            return Sample(flat[: -len(counts)].T, {"sigma": flat[-len(counts) :].T}), diagnostics
     raise CheckFailed("its chains did not mix")
 
 

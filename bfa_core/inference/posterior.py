@@ -1,10 +1,12 @@
 """What every engine returns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
-from bfa_core.arrays import Floats
+import numpy as np
+
+from bfa_core.arrays import Floats, Integers
 
 type Engine = Literal["exact", "gibbs", "importance", "nuts", "quadratic"]
 # Called during long work with the share done and what is happening. Raising from it stops the work.
@@ -41,6 +43,38 @@ class Diagnostics:
     divergences: int | None = None
     # Why NUTS ran although the fast method was asked for.
     fallback_reason: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """A regression's draws on the fitted scale, with one row for each draw in every array."""
+
+    coefficients: Floats
+    parameters: Mapping[str, Floats]
+
+    def __len__(self) -> int:
+        return len(self.coefficients)
+
+    def map(self, change: Callable[[Floats], Floats]) -> Self:
+        return type(self)(
+            change(self.coefficients), {name: change(one) for name, one in self.parameters.items()}
+        )
+
+    def __getitem__(self, some: slice | Integers) -> Self:
+        return self.map(lambda draws: draws[some])
+
+    def spaced(self, count: int) -> Self:
+        """`count` of the draws, evenly from all chains."""
+        return self if count == len(self) else self[np.arange(count) * len(self) // count]
+
+    def about(self, count: int) -> Self:
+        """The same without copying, so with up to twice as many."""
+        return self[:: max(1, len(self) // count)]
+
+    def centre(self, of_parameters: Callable[..., Floats] = np.mean) -> Self:
+        """As a single draw."""
+        parameters = {name: of_parameters(one, axis=0)[None] for name, one in self.parameters.items()}
+        return type(self)(self.coefficients.mean(axis=0)[None], parameters)
 
 
 class CheckFailed(Exception):

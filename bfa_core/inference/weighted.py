@@ -1,18 +1,18 @@
-"""Robust, binary and count regressions by importance sampling."""
+"""Any regression with few parameters, by importance sampling."""
 
-from dataclasses import replace
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
-from scipy.special import expit
 
 from bfa_core.arrays import Floats
 from bfa_core.inference.importance import EXPLORING, importance_sample
 from bfa_core.inference.interpolation import interpolated
 from bfa_core.inference.mode import find_mode
-from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, LogDensity, Progress
+from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, LogDensity, Progress, Sample
 from bfa_core.models.distributions import NearPooled, Uniform
-from bfa_core.models.families import MEAN_NU_MINUS_ONE, Noise
+from bfa_core.models.families.base import Prediction
+from bfa_core.models.least_squares import LeastSquares
 from bfa_core.models.model import RegressionModel
 
 MAX_PARAMETERS = 40
@@ -20,32 +20,26 @@ BLOCK_ROWS, BLOCK_CELLS = 1024, 32_768  # a block of predictions stays in the pr
 
 
 class RegressionDensity:
-    """A point holds the coefficients, then each log sigma and log(nu - 1) for the robust family.
-
-    For counts it ends with the square root of sigma, whose log has a long tail wherever Poisson would do.
-    """
+    """A point holds the coefficients, and then each further parameter in its own coordinate."""
 
     def __init__(self, model: RegressionModel) -> None:
         self.model, self.size = model, model.design.size
-        self.sigmas = slice(self.size, self.size + model.sigma_count)
+        ends = self.size + np.cumsum([one.size for one in model.parameters.values()], dtype=int)
+        self.spans = {
+            one: slice(end - one.size, end) for one, end in zip(model.parameters.values(), ends, strict=True)
+        }
         self.y = model.outcome.to_fitted(model.outcome.values)
-        self.robust = model.family.name == "robust"
-        # Rows that share a sigma are scored together, which saves a logarithm for each.
+        # Rows that share their parameters are scored together, which saves a logarithm for each.
         codes = model.spread_groups.codes if model.spread_groups else np.zeros(model.design.n, dtype=np.intp)
-        self.rows_by_sigma = [np.flatnonzero(codes == group) for group in range(max(model.sigma_count, 1))]
+        self.rows_by_group = [np.flatnonzero(codes == group) for group in range(codes.max() + 1)]
 
-    def unpack(self, points: Floats) -> tuple[Floats, Floats, Floats | None]:
-        nu = 1 + np.exp(points[-1]) if self.robust else None
-        return points[: self.size], np.exp(self._log_sigmas(points)), nu
-
-    def _log_sigmas(self, points: Floats) -> Floats:
-        return points[self.sigmas] if self.robust else 2 * np.log(points[self.sigmas])
+    def unpack(self, points: Floats) -> Sample:
+        parameters = {one.name: one.coordinate.value(points[span]).T for one, span in self.spans.items()}
+        return Sample(points[: self.size].T, parameters)
 
     def smooth(self, points: Floats) -> Floats:
-        """The likelihood is simplest in 1 / nu, and in the square of a count's sigma."""
-        if self.robust:
-            return np.vstack([points[:-1], expit(-points[-1])])
-        return np.vstack([points[: self.size], points[self.size :] ** 4])
+        others = (one.coordinate.smooth(points[span]) for one, span in self.spans.items())
+        return np.vstack([points[: self.size], *others])
 
     def __call__(self, points: Floats, log_likelihood: LogDensity | None = None) -> Floats:
         with np.errstate(all="ignore"):
@@ -55,58 +49,64 @@ class RegressionDensity:
 
     @np.errstate(all="ignore")
     def log_prior(self, points: Floats) -> Floats:
-        model, (coefficients, sigmas, nu) = self.model, self.unpack(points)
-        density = -(((coefficients.T - model.prior_means) / model.prior_sds) ** 2).sum(axis=1) / 2
-        if model.sigma_prior:
-            jacobian = self._log_sigmas(points).T / (1 if self.robust else 2)
-            density += (model.sigma_prior.log_density(sigmas.T) + jacobian).sum(axis=1)
-        return density if nu is None else density + points[-1] - nu / MEAN_NU_MINUS_ONE
+        model, sample = self.model, self.unpack(points)
+        standard = (sample.coefficients - model.prior_means) / model.prior_sds
+        parts = np.empty_like(standard)
+        for term, span in model.design.spans.items():
+            parts[:, span] = term.log_prior(standard[:, span], sample.parameters)
+        density = parts.sum(axis=1)
+        for one, span in self.spans.items():
+            log_jacobian = one.coordinate.log_jacobian(points[span]).T
+            density += (one.prior.log_density(sample.parameters[one.name]) + log_jacobian).sum(axis=1)
+        return density
 
     @np.errstate(all="ignore")
     def log_likelihood(self, points: Floats) -> Floats:
-        model, (coefficients, sigmas, nu) = self.model, self.unpack(points)
-        total = np.zeros(points.shape[1])
-        by_draw = sigmas.T if len(sigmas) else np.zeros((len(total), 1))
+        model, sample, total = self.model, self.unpack(points), np.zeros(points.shape[1])
         width = max(BLOCK_ROWS, BLOCK_CELLS // max(len(total), self.size))
-        for group, members in enumerate(self.rows_by_sigma):
+        for group, members in enumerate(self.rows_by_group):
+            own = {
+                one.name: sample.parameters[one.name][:, group if one.groups else 0, None]
+                for one in self.spans
+            }
             for first_row in range(0, len(members), width):
                 rows = members[first_row : first_row + width]
-                x = np.ascontiguousarray(model.design.times(np.eye(self.size), rows).T)
+                x = np.ascontiguousarray(model.design.matrix(model.design.observed(rows)).T)
                 y, sizes, step = self.y[rows], model.sizes(rows), BLOCK_CELLS // len(rows)
                 for first in range(0, len(total), step):
                     some = slice(first, first + step)
-                    noise = Noise(by_draw[some, group, None], None if nu is None else nu[some, None])
-                    total[some] += model.family.kernel(y, coefficients.T[some] @ x, noise, sizes).sum(axis=1)
+                    parameters = {name: draws[some] for name, draws in own.items()}
+                    at = Prediction(sample.coefficients[some] @ x, parameters.__getitem__, sizes)
+                    total[some] += model.family.kernel(y, at).sum(axis=1)
         return total
 
-    def start(self) -> tuple[Floats, Floats]:
-        """A point near the mode, and a guess at the posterior SDs."""
-        model, data, prior = self.model, self.model.least_squares, self.model.sigma_prior
-        sigma = float(np.sqrt(data.rss / data.n)) if self.robust else 0.5
-        sigmas = prior.scales if isinstance(prior, NearPooled) else np.full(model.sigma_count, sigma)
-        if isinstance(prior, Uniform):
-            margin = (prior.high - prior.low) / 10
-            sigmas = np.where((prior.low < sigmas) & (sigmas < prior.high), sigmas, prior.high - margin)
-        others = np.log(np.r_[sigmas, 4]) if self.robust else np.sqrt(sigmas)
-        rough_sd = np.minimum(sigma / data.column_norms, model.prior_sds)
-        return np.r_[data.best, others], np.r_[rough_sd, np.full(len(others), min(0.2, 1 / np.sqrt(data.n)))]
+    def start(self, data: LeastSquares, given: Mapping[str, float]) -> tuple[Floats, Floats]:
+        """A point near a mode, and a guess at the posterior SDs."""
+        sigma, point = float(np.sqrt(data.rss / data.n)) if self.model.family.spread else 0.5, data.best
+        for one in self.spans:
+            prior, values = one.prior, np.full(one.size, given.get(one.name) or one.start or sigma)
+            if isinstance(prior, NearPooled):
+                values = prior.scales
+            elif isinstance(prior, Uniform) and not prior.low < values[0] < prior.high:
+                values[:] = prior.high - (prior.high - prior.low) / 10
+            point = np.r_[point, one.coordinate.point(values)]
+        rough_sd = np.full(len(point), min(0.2, 1 / np.sqrt(data.n)))
+        rough_sd[: self.size] = np.minimum(sigma / data.column_norms, self.model.prior_sds)
+        return point, rough_sd
 
 
 def weighted_draws(
     model: RegressionModel, rng: np.random.Generator, progress: Progress
-) -> tuple[Floats, Floats, Floats | None, Diagnostics]:
-    """Coefficients, sigmas and nu, one column per draw. Raises CheckFailed if the method does not suit."""
+) -> tuple[Sample, Diagnostics]:
+    """Raises CheckFailed if the method does not suit."""
     density = RegressionDensity(model)
-    start, rough_sd = density.start()
+    start, rough_sd = density.start(model.least_squares, {})
     if len(start) > MAX_PARAMETERS:
         raise CheckFailed(f"the model has over {MAX_PARAMETERS} parameters")
     progress(0, "Finding the posterior's peak")
     modes = [find_mode(density, start, rough_sd)]
-    if density.robust:
-        # Wild rows can give a second peak, at the least-squares fit with light tails.
-        classical = replace(model, least_squares=type(model.least_squares).of(model.design, density.y))
-        start, rough_sd = RegressionDensity(classical).start()
-        other = find_mode(density, np.r_[start[:-1], np.log(MEAN_NU_MINUS_ONE)], rough_sd)
+    if elsewhere := model.family.second_peak():
+        other = find_mode(density, *density.start(LeastSquares.of(model.design, density.y), elsewhere))
         if np.linalg.norm(np.linalg.solve(modes[0].root, other.point - modes[0].point)) > 1:
             modes.append(other)
     best, batch = max(modes, key=lambda mode: mode.log_mass), int(np.clip(1e8 / model.design.n, 256, 5000))
@@ -122,4 +122,4 @@ def weighted_draws(
         progress=progress,
         batch=DRAWS if quick else batch,
     )
-    return *density.unpack(points), diagnostics
+    return density.unpack(points), diagnostics

@@ -11,6 +11,9 @@ import numpy as np
 
 from bfa_core.arrays import Floats
 from bfa_core.errors import InputError, is_number
+from bfa_core.models.source import Source
+
+MEAN_NU_MINUS_ONE = 29
 
 
 def _require(
@@ -59,6 +62,10 @@ class Exponential:
     def times(self, factor: float) -> Self:
         return type(self)(self.rate / factor)
 
+    def pymc(self, source: Source, name: str, size: int) -> str:
+        """A standard distribution, rescaled, so that chains start in its bulk whatever the data."""
+        return f'pm.Exponential("{name}_unit", 1, shape={size}) / {source.numbers(f"{name}_rate", self.rate)}'
+
     def __str__(self) -> str:
         return f"Exponential({self.rate:.4g})"
 
@@ -83,6 +90,10 @@ class Uniform:
     def times(self, factor: float) -> Self:
         return type(self)(self.low * factor, self.high * factor)
 
+    def pymc(self, source: Source, name: str, size: int) -> str:
+        low, high = source.numbers(f"{name}_low", self.low), source.numbers(f"{name}_high", self.high)
+        return f'{low} + ({high} - {low}) * pm.Uniform("{name}_unit", 0, 1, shape={size})'
+
     def __str__(self) -> str:
         return f"Uniform({self.low:.4g}, {self.high:.4g})"
 
@@ -101,14 +112,23 @@ class NearPooled:
     def log_density(self, sigma: Floats) -> Floats:
         return -(self.weights + 1) * np.log(sigma) - self.weights * (self.scales / sigma) ** 2 / 2
 
+    def pymc(self, source: Source, name: str, size: int) -> str:
+        shape = source.numbers(f"{name}_shape", self.weights / 2)
+        scale = source.numbers(f"{name}_scale", self.weights * self.scales**2 / 2)
+        return f'pm.math.sqrt({scale} / pm.Gamma("{name}_unit", {shape}, 1, shape={size}))'
 
-type SigmaPrior = Exponential | Uniform | NearPooled
+
+class AboveOne:
+    """For a Student t's degrees of freedom, of which what exceeds 1 is exponential."""
+
+    def log_density(self, nu: Floats) -> Floats:
+        return -nu / MEAN_NU_MINUS_ONE
+
+    def pymc(self, source: Source, name: str, size: int) -> str:
+        return f'1 + pm.Exponential("{name}_minus_one", 1 / {MEAN_NU_MINUS_ONE}, shape={size})'
+
+    def __str__(self) -> str:
+        return f"Exponential(mean {MEAN_NU_MINUS_ONE})"
 
 
-def sigma_parameters(prior: SigmaPrior) -> tuple[str, tuple[float | Floats, ...]]:
-    """The PyMC distribution and its arguments. An InverseGamma is for sigma squared."""
-    if isinstance(prior, Exponential):
-        return "Exponential", (prior.rate,)
-    if isinstance(prior, Uniform):
-        return "Uniform", (prior.low, prior.high)
-    return "InverseGamma", (prior.weights / 2, prior.weights * prior.scales**2 / 2)
+type PositivePrior = Exponential | Uniform | NearPooled | AboveOne

@@ -36,18 +36,17 @@ class LeastSquares:
         basis = axes[:, seen] / norms[:, None]
         best = basis @ (products @ basis / values[seen])
         # From the rows themselves: the Gram matrix would lose a small sum to cancellation.
-        residuals = y - design.times(best)
-        root = np.sqrt(values[seen])[:, None] * axes[:, seen].T * norms
+        residuals = y - design.fitted(best)
         return cls(
-            len(y),
-            root,
-            basis / np.sqrt(values[seen]),
-            best,
-            residuals,
-            float(residuals @ residuals),
-            sums,
-            norms,
-            axes[:, ~seen],
+            n=len(y),
+            root=np.sqrt(values[seen])[:, None] * axes[:, seen].T * norms,
+            inverse_root=basis / np.sqrt(values[seen]),
+            best=best,
+            residuals=residuals,
+            rss=float(residuals @ residuals),
+            column_sums=sums,
+            column_norms=norms,
+            blind=axes[:, ~seen],
         )
 
     @property

@@ -2,18 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from math import prod, sqrt
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from bfa_core.arrays import Floats
 from bfa_core.errors import InputError, is_number, require_one_of
-from bfa_core.models.design import Design, Numeric, Term, cell_codes
+from bfa_core.models.design import Design
 from bfa_core.models.distributions import Exponential, Normal, Uniform
-from bfa_core.models.families import Family
-from bfa_core.models.least_squares import LeastSquares
-from bfa_core.models.outcome import Response, overall_level
+from bfa_core.models.families.base import Family
+from bfa_core.models.outcome import Outcome
+from bfa_core.models.terms.base import Term
 
 type Distribution = Normal | Exponential | Uniform
 
@@ -63,6 +62,9 @@ class Priors:
             return priors
         return cls(changed=tuple(priors.items())) if isinstance(priors, Mapping) else cls(priors)
 
+    def width_for(self, term: Term) -> float | None:
+        return self.beta_sd if term.symbol == "beta" else self.alpha_sd
+
     def require_used(self, designs: Sequence[Design]) -> None:
         known = {name for design in designs for name in prior_names(design)} if self.changed else ()
         if unknown := [name for name, _ in self.changed if name not in known]:
@@ -83,42 +85,44 @@ def prior_names(design: Design) -> set[str]:
     return {"alpha", "beta", "sigma", *design.names, *(term.name for term in design.terms)}
 
 
-def own_units(design: Design, term: Term, outcome: Numeric) -> tuple[float, float]:
+def own_units(design: Design, term: Term, outcome: Outcome) -> tuple[float, float]:
     """The shift and factor that take a term's coefficients from the fitted scale to the columns' units."""
     # The first term carries the outcome's level. Any other alphas add to it.
     shift = outcome.centre if term is design.terms[0] else 0.0
-    return shift, outcome.scale / prod(column.scale for column in term.numerics)
+    return shift, outcome.scale / term.scale
 
 
-def coefficient_priors(
-    priors: Priors, design: Design, outcome: Numeric, data: LeastSquares, family: Family
-) -> tuple[Floats, Floats]:
-    """The mean and SD of each coefficient's normal prior."""
-    changed = dict(priors.changed)
-    priors.require_used([design])
-    means, sds = np.empty(design.size), np.empty(design.size)
+def preset_priors(priors: Priors, design: Design, outcome: Outcome, family: Family) -> tuple[Floats, Floats]:
+    """The mean and SD of each coefficient's normal prior, before any is changed or widened."""
+    widths, is_weak = PRESETS[priors.preset], priors.preset == "weak"
+    means, sds = np.zeros(design.size), np.empty(design.size)
     for term, span in design.spans.items():
-        means[span], sds[span] = _preset(priors, design, term, outcome, family)
-        adapts = priors.preset == "weak" and family.linear
-        if adapts and term.categories and not term.numerics:
-            sds[span] *= _extra_width(term, data.residuals * outcome.scale / outcome.unit)
-        if adapts and not (priors.beta_sd if term.numerics else priors.alpha_sd):
-            # The data can put a coefficient far outside any fixed prior, as they do for x beside x².
-            distance = np.abs(data.best[span] - means[span])
-            if (far := distance > 2 * sds[span]).any():
-                far &= distance > 3 * data.standard_errors[span]
-                sds[span] = np.where(far, 2 * distance, sds[span])
-        if not changed:
-            continue
+        sds[span] = priors.width_for(term) or (
+            widths.slope if term.symbol == "beta" else widths.level if term.categories else widths.intercept
+        )
+        if is_weak and not outcome.standardised:
+            sds[span] *= outcome.unit * term.prior_stretch(design.terms)
+    if is_weak:
+        means[design.spans[design.terms[0]]] = family.prior_centre(outcome, widths.intercept)
+    return means, sds
+
+
+def stated_priors(priors: Priors, design: Design, outcome: Outcome) -> dict[int, tuple[float, float]]:
+    """The mean and SD that the user gave a coefficient, by its position."""
+    changed, stated = dict(priors.changed), {}
+    for term, span in design.spans.items() if changed else ():
         for position, name in enumerate(design.names[span], span.start):
             prior = changed.get(name) or changed.get(term.name) or changed.get(term.symbol)
             if isinstance(prior, Normal):
                 shift, factor = own_units(design, term, outcome) if prior.own_units else (0, 1)
-                means[position], sds[position] = (prior.mean - shift) / factor, prior.sd / factor
-    unit = outcome.unit / outcome.scale * sqrt(data.n) / data.column_norms
-    if (beyond := (sds < NARROWEST * unit) | (np.maximum(sds, np.abs(means)) > WIDEST * unit)).any():
-        raise _out_of_scale(design.names[beyond.argmax()])
-    return means, sds
+                stated[position] = (prior.mean - shift) / factor, prior.sd / factor
+    return stated
+
+
+def require_in_scale(means: Floats, sds: Floats, units: Floats, names: Sequence[str]) -> None:
+    """`units` are the coefficients that would each add one SD to the outcome."""
+    if (beyond := (sds < NARROWEST * units) | (np.maximum(sds, np.abs(means)) > WIDEST * units)).any():
+        raise _out_of_scale(names[int(beyond.argmax())])
 
 
 def _out_of_scale(name: str) -> InputError:
@@ -128,39 +132,7 @@ def _out_of_scale(name: str) -> InputError:
     )
 
 
-def _preset(
-    priors: Priors, design: Design, term: Term, outcome: Numeric, family: Family
-) -> tuple[float, float]:
-    widths = PRESETS[priors.preset]
-    if term.numerics:
-        sd = priors.beta_sd or widths.slope
-    else:
-        sd = priors.alpha_sd or (widths.level if term.categories else widths.intercept)
-    level = outcome.mean if family.linear and not outcome.standardised else 0.0
-    if isinstance(outcome, Response) and abs(overall := overall_level(outcome, family)) > widths.intercept:
-        level = overall  # rare events and large counts lie far from a prior around 0
-    mean = level if term is design.terms[0] and priors.preset == "weak" else 0.0
-    if outcome.standardised or priors.preset == "textbook":
-        return mean, sd
-    # Weak priors stay weak in any units. Far from 0, what a slope adds must be open to the lower terms.
-    sd *= outcome.unit / prod(column.sd for column in term.numerics)
-    extra = [
-        prod(column.mean / column.sd for column in set(other.numerics) - set(term.numerics))
-        for other in design.terms
-        if set(other.numerics) > set(term.numerics)
-    ]
-    return mean, sd * sqrt(1 + sum(one**2 for one in extra))
-
-
-def _extra_width(term: Term, residuals: Floats) -> Floats:
-    """Where a small level varies far more than the whole outcome, a weak prior is in its SDs."""
-    codes = cell_codes(term.categories)
-    squares, counts = np.bincount(codes, residuals**2, term.size), np.bincount(codes, minlength=term.size)
-    spreads = np.sqrt(squares / np.maximum(counts - 1, 1))
-    return np.where(spreads > 1.5, spreads, 1)
-
-
-def shared_sigma_prior(priors: Priors, outcome: Numeric) -> Exponential | Uniform:
+def shared_sigma_prior(priors: Priors, outcome: Outcome) -> Exponential | Uniform:
     prior = dict(priors.changed).get("sigma")
     if not isinstance(prior, Exponential | Uniform):
         return Exponential(1 if priors.preset == "textbook" else outcome.scale / outcome.unit)

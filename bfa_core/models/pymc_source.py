@@ -1,44 +1,71 @@
-"""The regression model in PyMC, in a form that one compilation serves for any data of that shape."""
+"""The regression model in PyMC. The NumPy in the families and terms is its independent second statement.
 
-from typing import Any
+Its graph does not grow with the number of terms, so it compiles as quickly for forty as for two.
+"""
 
-import numpy as np
-import pymc as pm
+from collections.abc import Iterable
 
-from bfa_core.models.families import MEAN_NU_MINUS_ONE, MIN_DISPERSION
-
-
-def build_model(family: str, sigma_prior: str | None, **arrays: np.ndarray) -> pm.Model:
-    """Row i adds, for each term t, coefficients[columns[i, t]] * values[i, t]."""
-    with pm.Model() as model:
-        data = {name: pm.Data(name, array) for name, array in arrays.items()}
-        # Each prior is a standard one, rescaled, so that chains start in its bulk whatever the data.
-        standard = pm.Normal("standard", shape=len(arrays["means"]))
-        coefficients = pm.Deterministic("coefficients", data["means"] + data["sds"] * standard)
-        eta, y = (coefficients[data["columns"]] * data["values"]).sum(axis=1), data["y"]
-        if family == "binary" and sigma_prior is None:
-            pm.Binomial("likelihood", data["size"], logit_p=eta, observed=y)
-        elif sigma_prior is None:
-            pm.Poisson("likelihood", data["size"] * pm.math.exp(eta), observed=y)
-        else:
-            sigmas = pm.Deterministic("sigmas", _sigmas(sigma_prior, data, len(arrays["first"])))
-            shape = 1 / (sigmas[0] ** 2 + MIN_DISPERSION)
-            if family == "binary":
-                a, b = shape * pm.math.sigmoid(eta), shape * pm.math.sigmoid(-eta)
-                pm.BetaBinomial("likelihood", n=data["size"], alpha=a, beta=b, observed=y)
-            elif family == "count":
-                pm.NegativeBinomial("likelihood", mu=data["size"] * pm.math.exp(eta), alpha=shape, observed=y)
-            elif family == "robust":
-                nu = pm.Deterministic("nu", 1 + pm.Exponential("nu_minus_one", 1 / MEAN_NU_MINUS_ONE))
-                pm.StudentT("likelihood", nu, mu=eta, sigma=sigmas[data["group"]], observed=y)
-            else:
-                pm.Normal("likelihood", eta, sigmas[data["group"]], observed=y)
-    return model
+from bfa_core.models.model import RegressionModel
+from bfa_core.models.source import Source
+from bfa_core.models.variables import Column, Ids, Numeric
 
 
-def _sigmas(prior: str, data: dict[str, Any], count: int) -> Any:
-    if prior == "Exponential":
-        return pm.Exponential("unit", 1, shape=count) / data["first"]
-    if prior == "Uniform":
-        return data["first"] + (data["second"] - data["first"]) * pm.Uniform("unit", 0, 1, shape=count)
-    return pm.math.sqrt(data["second"] / pm.Gamma("unit", data["first"], 1, shape=count))
+def column_ids(columns: Iterable[Column]) -> dict[str, str]:
+    return {one.name: f"{'x' if isinstance(one, Numeric) else 'c'}{i}" for i, one in enumerate(columns)}
+
+
+def parameter_ids(model: RegressionModel) -> dict[str, str]:
+    """A hyperparameter's name can hold a column's, so it gets a generated one."""
+    own = {one.name for one in model.family_parameters}
+    return {name: name if name in own else f"hyper{i}" for i, name in enumerate(model.parameters)}
+
+
+def regression_source(model: RegressionModel, ids: Ids | None = None) -> Source:
+    """Defines `coefficients` and each parameter, on the fitted scale, and the function `terms_for_<y>`."""
+    ids = ids or column_ids(model.columns)
+    design, outcome, y = model.design, model.outcome, ids[model.outcome.column.name]
+    source = Source({ids[one.name]: one.observed(slice(None))[0] for one in model.columns})
+
+    inputs = [ids[name] for name in model.predictors]
+    source.prepare(f"def terms_for_{y}({', '.join([*inputs, '**others'])}):")
+    source.prepare("    return [", "each term adds coefficients[position] * weight to a row's eta")
+    for term, span in design.spans.items():
+        for position, weight in term.source(ids):
+            place = span.start + int(position) if position.isdigit() else f"{span.start} + {position}"
+            source.prepare(f"        ({place}, {weight}),", repr(term.name))
+    source.prepare("    ]")
+    source.prepare(f"positions, weights = zip(*terms_for_{y}({', '.join(inputs)}))")
+    for name in ("positions", "weights"):
+        source.data(name, f"np.array(np.broadcast_arrays({y}, *{name})[1:]).T", per_row=True)
+
+    source.numbers("prior_means", model.prior_means)
+    source.numbers("prior_sds", model.prior_sds)
+    source.add(f'standard = pm.Normal("standard", shape={design.size})')
+    variables = parameter_ids(model)
+    for parameter in model.parameters.values():
+        name = variables[parameter.name]
+        prior = parameter.prior.pymc(source, name, parameter.size)
+        group = (
+            source.data(f"{name}_group", parameter.groups.source(ids), per_row=True)
+            if parameter.groups
+            else 0
+        )
+        source.add(f'{name} = pm.Deterministic("{name}", {prior})[{group}]')
+    if any(term.hyperparameters for term in design.terms):
+        parts = (
+            term.pymc_prior(f"standard[{s.start}:{s.stop}]", variables) for term, s in design.spans.items()
+        )
+        source.add(f"standard = pm.math.concatenate([{', '.join(parts)}])")
+    source.add('coefficients = pm.Deterministic("coefficients", prior_means + prior_sds * standard)')
+    source.add("eta = (coefficients[positions] * weights).sum(axis=1)")
+
+    if model.family.size:
+        source.data("size", ids[outcome.size.name] if outcome.size else f"np.ones(len({y}))", per_row=True)
+    if outcome.stored_as:
+        observed = f"({y} == {outcome.stored_as[1]!r}).astype(int)"
+    else:
+        observed = f"np.rint({y}).astype(int)" if model.family.is_discrete else outcome.to_fitted_code(y)
+    source.data("observed", observed, per_row=True)
+    distribution, arguments = model.family.pymc
+    source.add(f'pm.{distribution}("{y}", {arguments}, observed=observed)')
+    return source

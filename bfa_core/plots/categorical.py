@@ -34,7 +34,7 @@ def means_figure(
     name_rows: RowNamer,
     height: int = 320,
 ) -> go.Figure:
-    category, outcome = fit.category(name), fit.spec.outcome
+    category, outcome = fit.category(name), fit.outcome
     # A random sample of large data could miss a small group altogether.
     rare = np.flatnonzero((np.bincount(category.codes) <= 10)[category.codes])[:500]
     shown = np.union1d(rows_to_draw(outcome.values), rare)
@@ -50,7 +50,7 @@ def means_figure(
                 draws,
                 [places[level] - 0.08 for level in draws],
                 interval,
-                f"{fit.spec.family.quantity.capitalize()}, {interval}",
+                f"{fit.family.quantity.capitalize()}, {interval}",
             )
         )
     layout = row_layout([f"{level} (n = {category.counts[level]:,})" for level in category.shown], 22, height)
@@ -74,7 +74,7 @@ def one_sample_figure(fit: RegressionFit, value: float, interval: Interval) -> g
 
 def individuals_figure(contrast: Contrast, interval: Interval) -> go.Figure:
     draws = {"Between the means": contrast.difference, "Between two individuals": contrast.individuals}
-    return density_figure(draws, interval, f"Difference in {contrast.fit.spec.outcome.name}: {contrast.name}")
+    return density_figure(draws, interval, f"Difference in {contrast.fit.outcome.name}: {contrast.name}")
 
 
 def coding_figure(outcome: str, mean: float, sds: dict[str, float], reach: float) -> go.Figure:

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from bfa_core.fits.causal.fit import DagFit
 from bfa_core.fits.causal.teaching import Experiment
 from bfa_core.fits.interval import Interval
-from bfa_core.models.design import Category, Setting
+from bfa_core.models.variables import Category, Setting
 from bfa_core.plots.intervals import interval_trace, row_layout
 from bfa_core.plots.posterior import density_figure
 from bfa_core.plots.regression import BAND_POINTS, curve_traces
@@ -25,9 +25,9 @@ def intervention_figure(
     interval: Interval,
 ) -> go.Figure:
     """Over the observed range of x, widened to take in both `ends`."""
-    column, model = fit.column(x), fit.route(x, on, hold).equations[on].spec
-    binary = model.family.name == "binary"
-    title = f"Probability of {model.outcome.name}" if binary else model.outcome.name
+    column, equation = fit.column(x), fit.route(x, on, hold).equations[on]
+    binary = equation.family.is_probability
+    title = f"Probability of {equation.outcome.name}" if binary else equation.outcome.name
     if isinstance(column, Category):
         curve, places = fit.curve(x, column.shown, on, hold), np.arange(len(column.shown))
         wide, narrow = (dict(zip(column.shown, one.T, strict=True)) for one in (curve.individual, curve.mean))

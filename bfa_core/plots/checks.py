@@ -32,9 +32,9 @@ MAX_PAIRED_COLUMNS = 5
 def predicted_figure(
     fit: RegressionFit, interval: Interval, worst: Integers, name_rows: RowNamer
 ) -> go.Figure:
-    outcome = fit.spec.outcome
+    outcome = fit.outcome
     shown = np.union1d(rows_to_draw(outcome.values, limit=200), worst)
-    observed, means = outcome.values[shown], fit.spec.family.expected(fit.rows_at(shown, 2000)[0])
+    observed, means = outcome.values[shown], fit.row_means(shown, 2000)
     individuals = fit.replicates(shown, 2000)
     at_worst = outcome.values[worst], fit.fitted[worst]
     names = name_rows(fit.rows.used[worst])
@@ -77,23 +77,21 @@ def predicted_figure(
 def replicates_figure(fit: RegressionFit) -> go.Figure:
     """The outcome beside data sets simulated from the model, in the form that suits its family."""
     shown = np.random.default_rng(0).choice(fit.n, min(fit.n, 3000), replace=False)
-    outcome, family = fit.spec.outcome, fit.spec.family
+    outcome, family = fit.outcome, fit.family
     sets = np.vstack([outcome.values[shown], fit.replicates(shown, REPLICATES)])
     x_axis, y_axis = axis(outcome.name), DENSITY_AXIS
-    if family.name == "binary":
+    if family.is_probability:
         # Do events happen as often as predicted, from the least to the most likely cases?
         bins = np.array_split(fit.fitted[shown].argsort(), min(len(shown), 8))
         x, y = np.arange(1.0, len(bins) + 1), np.array([sets[:, rows].mean(axis=1) for rows in bins]).T
-        x_axis, y_axis = (
-            axis("Rows in equal groups, by predicted probability"),
-            axis(f"Share of {outcome.name}"),
-        )
-    elif family.name == "count":
+        x_axis = axis("Rows in equal groups, by predicted probability")
+        y_axis = axis(f"Share of {outcome.name}")
+    elif family.is_discrete:
         x = np.unique(np.r_[0, np.quantile(sets[0], np.linspace(0, 1, 30), method="nearest")])
         y, y_axis = (sets[:, :, None] <= x).mean(axis=1), axis("Share of rows at or below")
     else:
         # Heavy tails would squeeze every curve into a corner.
-        low, high = np.quantile(sets[0], [0.05, 0.95]) if family.name == "robust" else outcome.range
+        low, high = np.quantile(sets[0], [0.05, 0.95]) if family.has_heavy_tails else outcome.range
         inside = (sets >= 2 * low - high) & (sets <= 2 * high - low)
         curves = [
             density_curve(one[keep] if keep.sum() > 2 else one)
@@ -109,8 +107,8 @@ def replicates_figure(fit: RegressionFit) -> go.Figure:
 
 
 def residuals_figure(fit: RegressionFit, name_rows: RowNamer) -> go.Figure:
-    residuals = fit.spec.outcome.values - fit.fitted
-    if fit.spec.family.name == "binary" and fit.spec.outcome.two_valued:
+    residuals = fit.outcome.values - fit.fitted
+    if fit.family.is_probability and fit.outcome.two_valued:
         # Single yes/no residuals lie on two lines whatever the fit, so similar rows are averaged.
         bins = np.array_split(fit.fitted.argsort(), int(np.clip(np.sqrt(fit.n) / 2, 1, 40)))
         x, y = (np.array([values[rows].mean() for rows in bins]) for values in (fit.fitted, residuals))
@@ -124,7 +122,7 @@ def residuals_figure(fit: RegressionFit, name_rows: RowNamer) -> go.Figure:
     shown = rows_to_draw(fit.fitted, residuals)
     return figure(
         [points(fit.fitted[shown], residuals[shown], name_rows(fit.rows.used[shown]))],
-        xaxis=axis(f"Predicted {fit.spec.outcome.name}"),
+        xaxis=axis(f"Predicted {fit.outcome.name}"),
         yaxis=axis("Observed minus predicted"),
         shapes=[zero_line("y")],
         annotations=thinning_note(len(shown), fit.n),
@@ -133,7 +131,7 @@ def residuals_figure(fit: RegressionFit, name_rows: RowNamer) -> go.Figure:
 
 def pairs_figure(fit: RegressionFit, name_rows: RowNamer) -> go.Figure:
     """The outcome and the first few numeric predictors, each against each."""
-    columns = [fit.spec.outcome, *fit.spec.numerics.values()][:MAX_PAIRED_COLUMNS]
+    columns = [fit.outcome, *fit.numerics.values()][:MAX_PAIRED_COLUMNS]
     shown = rows_to_draw(*(one.values for one in columns), limit=300)
     names, size = name_rows(fit.rows.used[shown]), len(columns) - 1
     traces = []

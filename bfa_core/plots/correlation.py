@@ -41,7 +41,7 @@ def rho_figure(fits: Mapping[str, CorrelationFit], interval: Interval, height: i
     """The prior and each fit's posterior."""
     draws = {name: fit.draws["rho"].to_numpy() for name, fit in fits.items()}
     traces = density_traces(draws, interval)
-    prior = line(*prior_curve(next(iter(fits.values())).spec.prior), PRIOR, "Prior", dash="dash")
+    prior = line(*prior_curve(next(iter(fits.values())).prior), PRIOR, "Prior", dash="dash")
 
     span, title = [-1.0, 1.0], "Correlation ρ"
     low, high = min(map(np.min, draws.values())), max(map(np.max, draws.values()))
@@ -53,7 +53,7 @@ def rho_figure(fits: Mapping[str, CorrelationFit], interval: Interval, height: i
 
 
 def scatter_figure(fit: CorrelationFit, name_rows: RowNamer, height: int = 390) -> go.Figure:
-    x, y = fit.spec.x, fit.spec.y
+    x, y = fit.x, fit.y
     inner, outer = fit.predictive_ellipses((0.5, 0.95))
     shown = rows_to_draw(x.values, y.values)
     x_span, y_span = _span(x.values, outer[0]), _span(y.values, outer[1])
@@ -85,7 +85,7 @@ def _span(values: Floats, ellipse: Floats) -> tuple[float, float]:
 
 def _marginal(fit: CorrelationFit, which: str, span: tuple[float, float]) -> list[Trace]:
     """A histogram of one column, under the marginal densities of a few posterior draws."""
-    variable = fit.spec.x if which == "x" else fit.spec.y
+    variable = fit.x if which == "x" else fit.y
     counts, edges = np.histogram(variable.values - variable.centre, _bins(variable.values - variable.centre))
     heights = counts / (fit.n * np.diff(edges))
     histogram = area(np.repeat(edges + variable.centre, 2), np.r_[0, np.repeat(heights, 2), 0], DATA, 0.45)

@@ -23,15 +23,14 @@ def both_models_figure(models: BothModels, interval: Interval) -> go.Figure:
 
 def drawn_rows(models: BothModels) -> Integers:
     """Positions among the rows used. Thinning never drops those that count least."""
-    spec = models.asked.spec
-    shown = rows_to_draw(spec.x.values, spec.y.values)
+    shown = rows_to_draw(models.asked.x.values, models.asked.y.values)
     return np.union1d(shown, lightest(models, LIGHTEST_DRAWN)) if "robust" in models.fits else shown
 
 
 def weights_figure(models: BothModels, name_rows: RowNamer = numbered) -> go.Figure:
     """Each point's `customdata` is its row's index label. Excluded rows are crosses."""
     fit, shown = models.asked, drawn_rows(models)
-    x, y, rows = fit.spec.x, fit.spec.y, fit.rows.used[shown]
+    x, y, rows = fit.x, fit.y, fit.rows.used[shown]
     names = name_rows(rows)
     marker: Trace = {"color": DATA, "size": 6 if len(shown) > 300 else 10}
     if "robust" in models.fits:

@@ -72,7 +72,7 @@ def dag_dot(
     dot = _canvas(placed=bool(places), roomy=bool(dag.confounded))
     # The browser loses a node's outline when its shape changes, so another shape gets another id.
     ids = {
-        name: f"n{position}{'s' * (name in intervened)}{'a' * (name in given)}"
+        name: f"n{position}{'s' if name in intervened else ''}{'a' if name in given else ''}"
         for position, name in enumerate(dag.order)
     }
     marked = {

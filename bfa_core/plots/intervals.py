@@ -79,9 +79,7 @@ def models_figure(comparison: Comparison, interval: Interval) -> go.Figure:
     """The same coefficients under several models."""
     titles, fits = model_names(comparison), comparison.fits
     models = {titles[str(formula)]: comparable_effects(fit) for formula, fit in fits.items()}
-    title = (
-        "Standardised coefficient" if next(iter(fits.values())).spec.outcome.standardised else "Coefficient"
-    )
+    title = "Standardised coefficient" if next(iter(fits.values())).outcome.standardised else "Coefficient"
     names = list(dict.fromkeys(name for effects in models.values() for name in effects))
     holders = {name: [model for model, effects in models.items() if name in effects] for name in names}
     traces = []

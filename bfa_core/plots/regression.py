@@ -10,7 +10,7 @@ from bfa_core.arrays import Floats, RowNamer
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.residuals import PredictorResiduals
-from bfa_core.models.design import Numeric, Setting
+from bfa_core.models.variables import Numeric, Setting
 from bfa_core.plots.theme import (
     DATA,
     GROUPS,
@@ -55,48 +55,43 @@ def curve_traces(x: Floats, means: Floats, individuals: Floats | None, interval:
 
 def prior_figure(fit: RegressionFit, name: str) -> go.Figure:
     """Lines drawn from the prior alone. Sensible ones mostly stay within the outcome's observed range."""
-    model, column = fit.spec, fit.spec.predictors[name]
+    column = fit.predictors[name]
     if isinstance(column, Numeric):
-        x = values = np.linspace(*column.range, 2 if model.family.linear else BAND_POINTS)
+        x = values = np.linspace(*column.range, 2 if fit.is_linear_in(name) else BAND_POINTS)
         x_axis = axis(name)
     else:
         values = np.array(column.shown[:12], dtype=object)
         x = np.arange(float(len(values)))
         x_axis = axis(name, tickvals=x, ticktext=[label(level) for level in values])
-    noise = np.random.default_rng(0).standard_normal((PRIOR_LINES, model.design.size))
-    lines = model.outcome.to_own(
-        (model.prior_means + model.prior_sds * noise) @ model.design.at({name: values}).T
-    )
-    lines = model.family.expected(lines)
-    low, high = model.outcome.range
+    lines = fit.prior_mean_at({name: values}, PRIOR_LINES)
+    low, high = fit.outcome.range
     span = [min(low - (high - low) / 2, np.median(lines)), max(high + (high - low) / 2, np.median(lines))]
-    if not model.family.linear:
-        span = [-0.02, 1.02] if model.family.name == "binary" else [0, 2 * high or 1]
+    if fit.family.link.scale:
+        span = [-0.02, 1.02] if fit.family.is_probability else [0, 2 * high or 1]
         lines = np.minimum(lines, 100 * span[1])
     traces = [
         area(x[[0, -1, -1, 0]], np.array([low, low, high, high]), DATA, 0.2, "Data range"),
         line(*many_lines(x, lines), translucent(PRIOR, 0.7), "Prior", width=1),
     ]
-    return figure(traces, height=320, xaxis=x_axis, yaxis=axis(model.outcome.name, range=span))
+    return figure(traces, height=320, xaxis=x_axis, yaxis=axis(fit.outcome.name, range=span))
 
 
 def line_figure(
     fit: RegressionFit, name: str, by: str | None, interval: Interval, name_rows: RowNamer, zero: bool = False
 ) -> go.Figure:
     """The outcome against one numeric predictor, with the rest held fixed. `by` splits the line."""
-    model, column = fit.spec, fit.spec.numerics[name]
+    column = fit.numerics[name]
     grid = np.linspace(*column.range, BAND_POINTS)
-    shown = rows_to_draw(column.values, model.outcome.values)
-    free = {one: model.predictors[one].at_rows(shown) for one in ([name, by] if by else [name])}
-    # Each point keeps its residual, and is moved to where the other predictors are held.
-    held = model.outcome.to_own(model.design.at(free) @ fit.coefficients.mean(axis=0))
-    y = held + (model.outcome.values[shown] - fit.fitted[shown])
-    if not model.family.linear:
-        y = model.outcome.values[shown]
-    dots = points(column.values[shown], y, name_rows(model.rows.used[shown]))
+    shown = rows_to_draw(column.values, fit.outcome.values)
+    free = {one: fit.predictors[one].at_rows(shown) for one in ([name, by] if by else [name])}
+    y = fit.outcome.values[shown]
+    if not fit.family.link.scale:
+        # Each point keeps its residual, and is moved to where the other predictors are held.
+        y = fit.typical_mean_at(free) + (y - fit.fitted[shown])
+    dots = points(column.values[shown], y, name_rows(fit.rows.used[shown]))
 
     # One trial, or one unit of exposure, would not be comparable with the points.
-    one_case = model.family.name != "binary" and np.isscalar(model.sizes(shown))
+    one_case = not (fit.family.is_probability or fit.outcome.size)
     if by is None:
         traces = curve_traces(
             grid,
@@ -115,16 +110,16 @@ def line_figure(
                 band(grid, means, interval, colour, 0.25),
                 line(grid, means.mean(axis=0), colour, title),
             ]
-        if by in model.categories:
+        if by in fit.categories:
             colours = dict(zip(splits.values(), GROUPS, strict=False))
             dots["marker"]["color"] = [colours.get(level, DATA) for level in free[by]]
-    layout: dict[str, Any] = {"xaxis": axis(name), "yaxis": axis(model.outcome.name)}
+    layout: dict[str, Any] = {"xaxis": axis(name), "yaxis": axis(fit.outcome.name)}
     layout["shapes"] = [zero_line()] if zero else []
     return figure([*traces, dots], height=320, annotations=thinning_note(len(shown), fit.n), **layout)
 
 
 def _splits(fit: RegressionFit, by: str) -> Mapping[str, Setting]:
-    column = fit.spec.predictors[by]
+    column = fit.predictors[by]
     if not isinstance(column, Numeric):
         return {level: level for level in column.shown[:MAX_SPLIT_LINES]}
     values = np.unique(np.quantile(column.values, [0.1, 0.5, 0.9], method="nearest"))
@@ -136,10 +131,10 @@ def residual_figures(
 ) -> tuple[go.Figure, go.Figure]:
     """The predictor on the others, with its residuals as segments; then the outcome on those residuals."""
     first, second = residuals.predictor_on_others, residuals.outcome_on_residuals
-    predictor, others = first.spec.outcome, first.spec.predictors
+    predictor, others = first.outcome, first.predictors
     x, x_title = first.fitted, f"{predictor.name} as expected from the other predictors"
-    if len(others) == len(first.spec.numerics) == 1:
-        ((x_title, other),) = first.spec.numerics.items()
+    if len(others) == len(first.numerics) == 1:
+        ((x_title, other),) = first.numerics.items()
         x = other.values
     shown = rows_to_draw(x, predictor.values, limit=300)
     x, y, expected = x[shown], predictor.values[shown], first.fitted[shown]
@@ -151,5 +146,5 @@ def residual_figures(
     ]
     note = thinning_note(len(shown), first.n)
     before = figure(traces, height=320, xaxis=axis(x_title), yaxis=axis(predictor.name), annotations=note)
-    after = line_figure(second, next(iter(second.spec.predictors)), None, interval, name_rows, zero=True)
+    after = line_figure(second, next(iter(second.predictors)), None, interval, name_rows, zero=True)
     return before, after

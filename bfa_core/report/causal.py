@@ -1,21 +1,20 @@
 """Interventions, adjustment and a DAG's implications in words."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from bfa_core.arrays import Floats
 from bfa_core.causal import Dag, Independency
-from bfa_core.fits.causal.fit import DagFit, NotIdentified
+from bfa_core.fits.causal.fit import DagFit, NotIdentified, Question
 from bfa_core.fits.causal.implications import MAX_TESTS, NEGLIGIBLE, Implication, Implications
 from bfa_core.fits.causal.teaching import Experiment
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression.fit import RegressionFit
-from bfa_core.models.design import Numeric, Setting
+from bfa_core.models.variables import Numeric, Setting
 from bfa_core.report.families import quantity
-from bfa_core.report.numbers import Estimate, fixed, plain, probability
+from bfa_core.report.numbers import Estimate, as_table, fixed, plain, probability
 from bfa_core.wording import listed
 
 CAVEAT = "These answers are only as good as the DAG, and assume that each equation has the right form."
@@ -26,17 +25,6 @@ FINDINGS = {
     "negligible": f"Holds: any linear link is under {NEGLIGIBLE}",
     "untestable": "Cannot be tested",
 }
-
-
-@dataclass(frozen=True)
-class Question:
-    """What happens to y if x goes from a to b, with others held?"""
-
-    x: str
-    a: Setting
-    b: Setting
-    y: str
-    hold: Mapping[str, Setting]
 
 
 def shown(value: Setting) -> str:
@@ -62,11 +50,15 @@ def effect_sentence(fit: DagFit, q: Question, interval: Interval) -> str:
     if q.a == q.b:
         return f"Choose two different values of {q.x}."
     draws = fit.effect(q.x, q.a, q.b, q.y, q.hold)
-    own, model = Estimate.of(draws, interval), watched(fit, q).spec
-    standard = f", or {Estimate.of(draws / model.outcome.sd, interval, 2).value} SD" * model.family.linear
+    own, equation = Estimate.of(draws, interval), watched(fit, q)
+    standard = (
+        f", or {Estimate.of(draws / equation.outcome.sd, interval, 2).value} SD"
+        if equation.family.spread
+        else ""
+    )
     return (
         f"Setting {q.x} to {shown(q.b)} instead of {shown(q.a)}{_holding(q.hold)} changes "
-        f"{quantity(watched(fit, q))} by {own.with_interval(interval)}{standard}. The probability that the "
+        f"{quantity(equation)} by {own.with_interval(interval)}{standard}. The probability that the "
         f"change is {own.sign} is {probability(own.direction)}; n = {fit.n:,}."
     )
 
@@ -122,19 +114,22 @@ def effect_parts(fit: DagFit, q: Question) -> dict[str, Floats | str]:
 def effects_table(
     fit: DagFit, q: Question, parts: Mapping[str, Floats | str], interval: Interval
 ) -> pd.DataFrame:
-    rows, model = [], watched(fit, q).spec
+    rows, equation = [], watched(fit, q)
     nothing = "None: the two values are the same" if q.a == q.b else "None, by the DAG"
     for name, draws in parts.items():
         if isinstance(draws, str) or not draws.any():
             cells = [draws if isinstance(draws, str) else nothing, "", ""]
         else:
-            own, standard = Estimate.of(draws, interval), Estimate.of(draws / model.outcome.sd, interval, 2)
+            own, standard = (
+                Estimate.of(draws, interval),
+                Estimate.of(draws / equation.outcome.sd, interval, 2),
+            )
             cells = [own.with_span, standard.with_span, own.direction_with_sign]
         rows.append([name, *cells])
-    table = pd.DataFrame(
+    table = as_table(
         rows, columns=["Effect", f"Own units ({interval})", "In SDs", "Probability of direction"]
     )
-    return table if model.family.linear else table.drop(columns="In SDs")
+    return table if equation.family.spread else table.drop(columns="In SDs")
 
 
 def row_sentence(fit: DagFit, q: Question, place: int, row: str, value: Setting, interval: Interval) -> str:
@@ -150,7 +145,7 @@ def row_sentence(fit: DagFit, q: Question, place: int, row: str, value: Setting,
 
 
 def arrows_caption(fit: DagFit) -> str:
-    curved = [one.spec.family.scale for one in fit.equations.values() if not one.spec.family.linear]
+    curved = [one.family.link.scale for one in fit.equations.values() if one.family.link.scale]
     return (
         f"Numbers are slopes per SD, in SDs or {listed(sorted(set(curved)), 'or')}."
         if curved
@@ -161,9 +156,9 @@ def arrows_caption(fit: DagFit) -> str:
 def arrow_labels(fit: DagFit) -> dict[tuple[str, str], str]:
     """Slopes per SD of the cause. A category has several coefficients, so its arrows get none."""
     return {
-        (cause, effect): fixed(equation.slope(cause).mean() * column.sd / equation.spec.outcome.unit, 2)
+        (cause, effect): fixed(equation.slope(cause).mean() * column.sd / equation.outcome.unit, 2)
         for effect, equation in fit.equations.items()
-        for cause, column in equation.spec.numerics.items()
+        for cause, column in equation.numerics.items()
         if equation.knows_slope(cause)
     }
 
@@ -191,7 +186,7 @@ def implications_sentence(checked: Implications) -> str:
     count = f"{len(tests)} implied {'independence' if len(tests) == 1 else 'independencies'}"
     more = f" The DAG implies more; only {MAX_TESTS} are listed and tested." if checked.shortened else ""
     if failed:
-        named = "; that ".join(failed[:4]) + "; and more" * (len(failed) > 4)
+        named = "; that ".join(failed[:4]) + ("; and more" if len(failed) > 4 else "")
         return f"The data contradict {len(failed)} of {count}: that {named}.{more}"
     still_open = sum(one.finding != "negligible" for one in tests)
     rest = (
@@ -209,7 +204,7 @@ def implications_table(tests: Sequence[Implication], interval: Interval) -> pd.D
         size = None if one.strength is None else Estimate.of(one.strength, interval, 2)
         finding = f"{FINDINGS[one.finding]}. {one.reason}" if one.reason else FINDINGS[one.finding]
         rows.append([claim_in_words(one.claim), size.with_span if size else "", finding])
-    return pd.DataFrame(rows, columns=["Implied", f"Partial correlation ({interval})", "Finding"])
+    return as_table(rows, columns=["Implied", f"Partial correlation ({interval})", "Finding"])
 
 
 def distinctive(checked: Implications, other: Dag) -> list[Implication]:

@@ -7,15 +7,15 @@ from bfa_core.fits.regression.comparison import MAX_LEVELS_COMPARED, Comparison,
 from bfa_core.fits.regression.loo import MAX_ROWS
 from bfa_core.inference.posterior import MAX_PARETO_K
 from bfa_core.models.model import Formula
-from bfa_core.report.numbers import Estimate, fixed
+from bfa_core.report.numbers import Estimate, as_table, fixed
 from bfa_core.wording import listed
 
 
 def change_sentences(comparison: Comparison, full: Formula, interval: Interval) -> list[str]:
     """Each numeric predictor whose story changes once the others are held fixed."""
     together, sentences = comparison.fits[full], []
-    y = together.spec.outcome.name
-    for name in together.spec.numerics:
+    y, slope = together.outcome.name, "standardised slope" if together.outcome.standardised else "slope"
+    for name in together.numerics:
         single, others = Formula((name,)), [other for other in full.predictors if other != name]
         if not others or single not in comparison.fits or not together.knows_slope(name):
             continue
@@ -23,10 +23,7 @@ def change_sentences(comparison: Comparison, full: Formula, interval: Interval) 
             Estimate.of(comparable_effects(fit)[name], interval, 2)
             for fit in (comparison.fits[single], together)
         )
-        numbers = (
-            f"its {'standardised ' * together.spec.outcome.standardised}slope is {alone.with_span} "
-            f"alone and {given.with_span} given {listed(others)}"
-        )
+        numbers = f"its {slope} is {alone.with_span} alone and {given.with_span} given {listed(others)}"
         if alone.excludes_zero and given.excludes_zero and alone.median * given.median < 0:
             sentences.append(f"The association of {name} with {y} reverses: {numbers}.")
         elif alone.excludes_zero and not given.excludes_zero and abs(given.median) < abs(alone.median) / 2:
@@ -55,23 +52,25 @@ def model_names(comparison: Comparison) -> dict[str, str]:
 
 def rows_sentence(comparison: Comparison) -> str:
     fits = list(comparison.fits.values())
-    levels = f" A category's first {MAX_LEVELS_COMPARED} levels are shown, each less the average." * any(
-        fit.spec.categories for fit in fits
-    )
-    return f"All models use the same rows. {fits[0].rows}{levels}"
+    text = f"All models use the same rows. {fits[0].rows}"
+    if any(fit.categories for fit in fits):
+        text += f" A category's first {MAX_LEVELS_COMPARED} levels are shown, each less the average."
+    return text
 
 
 def loo_table(comparison: Comparison) -> pd.DataFrame:
     names = model_names(comparison)
-    return pd.DataFrame(
-        {
-            "Model": names[str(model)],
-            "ELPD ± SE": f"{fixed(row['elpd'], 1)} ± {fixed(row['se'], 1)}",
-            "Against the best ± SE": f"{fixed(row['difference'], 1)} ± {fixed(row['difference_se'], 1)}",
-            "Largest Pareto k": fixed(row["max_pareto_k"], 2),
-            f"Rows with k > {MAX_PARETO_K}": int(row["unreliable_rows"]),
-        }
-        for model, row in comparison.table().iterrows()
+    return as_table(
+        [
+            {
+                "Model": names[str(model)],
+                "ELPD ± SE": f"{fixed(row['elpd'], 1)} ± {fixed(row['se'], 1)}",
+                "Against the best ± SE": f"{fixed(row['difference'], 1)} ± {fixed(row['difference_se'], 1)}",
+                "Largest Pareto k": fixed(row["max_pareto_k"], 2),
+                f"Rows with k > {MAX_PARETO_K}": int(row["unreliable_rows"]),
+            }
+            for model, row in comparison.table().iterrows()
+        ]
     )
 
 

@@ -1,16 +1,17 @@
 """Group means and contrasts in words and tables."""
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 
+import numpy as np
 import pandas as pd
 
 from bfa_core.fits.interval import Interval
-from bfa_core.fits.regression.classical import share_of_pairs_higher, two_sample_test
 from bfa_core.fits.regression.contrasts import Contrast
 from bfa_core.fits.regression.fit import RegressionFit
-from bfa_core.models.design import Setting
+from bfa_core.models.variables import Setting
 from bfa_core.report.families import capitalised, classical_sentence, quantity, ratio_text
-from bfa_core.report.numbers import Estimate, fixed, plain, probability
+from bfa_core.report.numbers import Estimate, as_table, fixed, plain, probability
 from bfa_core.wording import listed
 
 
@@ -27,14 +28,13 @@ def contrast_sentence(contrast: Contrast, interval: Interval) -> str:
     )
 
 
-def ratio_sentence(contrast: Contrast, interval: Interval) -> str:
-    lead = "For cases alike in the rest, the" if len(contrast.fit.spec.predictors) > 1 else "The"
-    return f"{lead} {contrast.fit.spec.family.ratio} ratio is {ratio_text(contrast.log_ratio, interval)}."
+def ratio_clause(contrast: Contrast, interval: Interval) -> str:
+    lead = "For cases alike in the rest, the" if len(contrast.fit.predictors) > 1 else "The"
+    return f"{lead} {contrast.fit.family.link.ratio} ratio is {ratio_text(contrast.log_ratio, interval)}"
 
 
 def spread_sentence(contrast: Contrast, interval: Interval) -> str:
-    groups = contrast.fit.spec.spread_groups
-    if not groups or contrast.fit.category(contrast.category) not in groups.categories:
+    if contrast.fit.category(contrast.category) not in contrast.fit.spread_by:
         return ""
     return (
         "The difference in spread is "
@@ -46,23 +46,24 @@ def side_notes(contrasts: Sequence[Contrast], interval: Interval) -> str:
     """For a single contrast: the difference in spread, and the classical test."""
     if len(contrasts) != 1:
         return ""
-    test = classical_sentence(two_sample_test(contrasts[0]), len(contrasts[0].fit.spec.predictors) > 1)
+    test = classical_sentence(contrasts[0].classical(), len(contrasts[0].fit.predictors) > 1)
     return f"{spread_sentence(contrasts[0], interval)} {test}".strip()
 
 
 def _size_sentence(contrast: Contrast, interval: Interval, margin: float | None) -> str:
     counts = contrast.fit.category(contrast.category).counts
     first, second = (sum(counts[level] for level in side) for side in (contrast.first, contrast.second))
-    rows = f"n = {contrast.fit.n:,}{' rows' * (not contrast.fit.spec.family.linear)}"
-    rows += f", with {first:,} and {second:,} on the two sides" * (first + second < contrast.fit.n)
-    if contrast.fit.spec.family.linear:
+    rows = f"n = {contrast.fit.n:,}" + (" rows" if contrast.fit.family.size else "")
+    if first + second < contrast.fit.n:
+        rows += f", with {first:,} and {second:,} on the two sides"
+    if contrast.fit.family.spread:
         size = Estimate.of(contrast.standardised, interval, min_decimals=2)
         text = (
-            f"In {contrast.fit.spec.family.spread}s within groups the difference is "
+            f"In {contrast.fit.family.spread}s within groups the difference is "
             f"{size.with_interval(interval)}; {rows}."
         )
     else:
-        text = f"{ratio_sentence(contrast, interval)[:-1]}; {rows}."
+        text = f"{ratio_clause(contrast, interval)}; {rows}."
     if margin:
         share = probability(contrast.share_within(margin))
         text += f" The probability that the difference is within ±{plain(margin)} is {share}."
@@ -75,21 +76,23 @@ def headline(contrasts: Sequence[Contrast], asked: int, interval: Interval, marg
     lead = ""
     if asked > 1:
         clear = sum(Estimate.of(one.difference, interval).excludes_zero for one in contrasts)
-        unknown = f", and the data cannot speak to {asked - len(contrasts)}" * (len(contrasts) < asked)
-        lead = f"Of {asked} contrasts, {clear} exclude zero from their interval{unknown}"
-        by_chance = round(len(contrasts) * (1 - interval.prob))
-        lead += f" (about {by_chance} would by chance alone)" * (by_chance > 0) + ". The clearest: "
+        lead = f"Of {asked} contrasts, {clear} exclude zero from their interval"
+        if len(contrasts) < asked:
+            lead += f", and the data cannot speak to {asked - len(contrasts)}"
+        if by_chance := round(len(contrasts) * (1 - interval.prob)):
+            lead += f" (about {by_chance} would by chance alone)"
+        lead += ". The clearest: "
     return f"{lead}{contrast_sentence(clearest, interval)} {_size_sentence(clearest, interval, margin)}"
 
 
 def individuals_sentence(contrast: Contrast, interval: Interval) -> str:
     one, means = (Estimate.of(draws, interval) for draws in (contrast.individuals, contrast.difference))
-    alike = ", alike in the other predictors" if len(contrast.fit.spec.predictors) > 1 else ""
-    seen = "" if alike else f" (in the data, {fixed(share_of_pairs_higher(contrast), 2)} of such pairs)"
+    alike = ", alike in the other predictors" if len(contrast.fit.predictors) > 1 else ""
+    seen = "" if alike else f" (in the data, {fixed(contrast.share_of_pairs_higher, 2)} of such pairs)"
     return (
         f"Take one individual where {contrast.category} is {_side(contrast.first)} and one where it is "
         f"{_side(contrast.second)}{alike}. Under the model, the first has the higher "
-        f"{contrast.fit.spec.outcome.name} with probability "
+        f"{contrast.fit.outcome.name} with probability "
         f"{fixed(contrast.chance_first_is_higher, 2)}{seen}. Their difference would lie from "
         f"{one.span} ({interval}), while the difference in means lies from {means.span}."
     )
@@ -97,25 +100,25 @@ def individuals_sentence(contrast: Contrast, interval: Interval) -> str:
 
 def averaging_sentence(fit: RegressionFit, name: str, settings: Mapping[str, Setting]) -> str:
     """What makes these means marginal. Empty where the category is the only predictor."""
-    model, restricted = fit.spec, fit.averaged_over(name)
-    if not model.family.linear:
+    restricted = fit.averaged_over(name)
+    if fit.family.link.scale:
         rest = [
             other
-            for other in model.predictors
+            for other in fit.predictors
             if other != name and isinstance(settings.get(other, {}), Mapping)
         ]
         return f"These are averages over the observed values of {listed(rest)}." if rest else ""
-    held = [f"{n} at {plain(settings.get(n, one.mean), 4)}" for n, one in model.numerics.items()]
-    held += [f"{n} at {settings[n]}" for n in model.categories if isinstance(settings.get(n), str)]
+    held = [f"{n} at {plain(settings.get(n, one.mean), 4)}" for n, one in fit.numerics.items()]
+    held += [f"{n} at {settings[n]}" for n in fit.categories if isinstance(settings.get(n), str)]
     averaged = [
         f"{other} (only {listed(list(restricted[other]))}, where every {name} occurs)"
         if other in restricted
         else other
-        for other in model.categories
+        for other in fit.categories
         if other != name and other not in settings
     ]
     parts = [f"averaged equally over the levels of {listed(averaged)}"] if averaged else []
-    if by_size := [other for other in model.categories if isinstance(settings.get(other), Mapping)]:
+    if by_size := [other for other in fit.categories if isinstance(settings.get(other), Mapping)]:
         parts.append(f"averaged over the levels of {listed(by_size)} by their number of rows")
     parts += [f"with {listed(held)}"] if held else []
     return f"These are marginal means: {', '.join(parts)}." if parts else ""
@@ -123,9 +126,7 @@ def averaging_sentence(fit: RegressionFit, name: str, settings: Mapping[str, Set
 
 def level_notices(fit: RegressionFit, name: str, known: Sequence[str]) -> list[str]:
     category, notices = fit.category(name), []
-    if fit.spec.family.linear and (
-        single := [level for level in category.shown if category.counts[level] == 1]
-    ):
+    if fit.family.spread and (single := [level for level in category.shown if category.counts[level] == 1]):
         notices.append(
             f"Only one row has {name} = {listed(single, 'or')}. Such a mean is very uncertain, and its "
             "spread is borrowed from the other groups."
@@ -141,29 +142,23 @@ def level_notices(fit: RegressionFit, name: str, known: Sequence[str]) -> list[s
 def means_table(
     fit: RegressionFit, name: str, means: pd.DataFrame, settings: Mapping[str, Setting], interval: Interval
 ) -> pd.DataFrame:
-    spreads = pd.DataFrame(fit.spread_at({**settings, name: list(means)})).median()
     rows = []
-    for position, (level, draws) in enumerate(means.items()):
+    for level, draws in means.items():
         mean = Estimate.of(draws, interval)
-        rows.append(
-            {
-                "Level": level,
-                "n": fit.category(name).counts[str(level)],
-                fit.spec.family.quantity.capitalize(): mean.value,
-                str(interval): mean.span,
-                f"{capitalised(fit.spec.family.spread)} of individuals": plain(
-                    spreads.iloc[position % len(spreads)]
-                ),
-            }
-        )
-    return pd.DataFrame(rows) if fit.spec.family.linear or not rows else pd.DataFrame(rows).iloc[:, :-1]
+        row = {"Level": level, "n": fit.category(name).counts[str(level)]}
+        rows.append(row | {fit.family.quantity.capitalize(): mean.value, str(interval): mean.span})
+    if rows and fit.family.spread:
+        spreads = np.median(fit.spread_at({**settings, name: list(means)}), axis=0)
+        for row, spread in zip(rows, cycle(spreads)):
+            row[f"{capitalised(fit.family.spread)} of individuals"] = plain(spread)
+    return as_table(rows)
 
 
 def _size_cell(contrast: Contrast, interval: Interval) -> dict[str, str]:
-    family = contrast.fit.spec.family
-    if family.linear:
+    family = contrast.fit.family
+    if family.spread:
         return {"Standardised": Estimate.of(contrast.standardised, interval, min_decimals=2).value}
-    return {f"{family.ratio.capitalize()} ratio": ratio_text(contrast.log_ratio, interval)}
+    return {f"{family.link.ratio.capitalize()} ratio": ratio_text(contrast.log_ratio, interval)}
 
 
 def contrasts_table(contrasts: Sequence[Contrast], interval: Interval, margin: float | None) -> pd.DataFrame:
@@ -182,4 +177,4 @@ def contrasts_table(contrasts: Sequence[Contrast], interval: Interval, margin: f
                 ),
             }
         )
-    return pd.DataFrame(rows)
+    return as_table(rows)

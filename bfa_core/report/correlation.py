@@ -9,7 +9,15 @@ from bfa_core.fits.correlation.fit import CorrelationFit
 from bfa_core.fits.correlation.groups import GroupedCorrelation
 from bfa_core.fits.interval import Interval
 from bfa_core.models.correlation.model import RhoPrior
-from bfa_core.report.numbers import Estimate, decimals_for, equals_probability, fixed, p_value, probability
+from bfa_core.report.numbers import (
+    Estimate,
+    as_table,
+    decimals_for,
+    equals_probability,
+    fixed,
+    p_value,
+    probability,
+)
 
 PRIOR_PRESETS = {
     "Flat": RhoPrior(1, 1),
@@ -26,7 +34,7 @@ def rho_estimate(fit: CorrelationFit, interval: Interval) -> Estimate:
 def correlation_sentence(fit: CorrelationFit, interval: Interval) -> str:
     rho = rho_estimate(fit, interval)
     return (
-        f"The correlation between {fit.spec.x.name} and {fit.spec.y.name} is "
+        f"The correlation between {fit.x.name} and {fit.y.name} is "
         f"{rho.with_interval(interval, f'n = {fit.n:,}')}. The probability that it is positive is "
         f"{probability(rho.above_zero)}, and that it is negative {probability(1 - rho.above_zero)}."
     )
@@ -86,7 +94,7 @@ def groups_table(groups: GroupedCorrelation, interval: Interval) -> pd.DataFrame
                 "Pearson's r": fixed(fit.classical().r, 4),
             }
         )
-    return pd.DataFrame(rows)
+    return as_table(rows)
 
 
 def differences_table(groups: GroupedCorrelation, interval: Interval) -> pd.DataFrame:
@@ -102,12 +110,12 @@ def differences_table(groups: GroupedCorrelation, interval: Interval) -> pd.Data
                 "P(first is lower)": probability(1 - difference.above_zero),
             }
         )
-    return pd.DataFrame(rows)
+    return as_table(rows)
 
 
 def parameter_meanings(fit: CorrelationFit) -> dict[str, str]:
-    x, y = fit.spec.x.name, fit.spec.y.name
-    spread = "Scale" if fit.spec.robust else "SD"
+    x, y = fit.x.name, fit.y.name
+    spread = "Scale" if fit.robust else "SD"
     return {
         "rho": "Correlation",
         "mu_x": f"Centre of {x}",

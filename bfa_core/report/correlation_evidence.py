@@ -14,7 +14,7 @@ from bfa_core.fits.correlation.sweeps import Step, Sweep
 from bfa_core.fits.interval import Interval
 from bfa_core.inference.posterior import Progress, no_progress, part_of
 from bfa_core.report.correlation import prior_name, rho_estimate
-from bfa_core.report.numbers import Estimate, decimals_for, fixed, plain, probability
+from bfa_core.report.numbers import Estimate, as_table, decimals_for, fixed, plain, probability
 
 HYPOTHESES = {"two-sided": "ρ ≠ 0", "positive": "ρ > 0", "negative": "ρ < 0"}
 CLAIMS = {
@@ -66,7 +66,7 @@ def bayes_factor_sentence(fit: CorrelationFit, alternative: str = "two-sided") -
     return (
         f"The data are {factor_text(factor, inverse=factor.log < 0)} times as likely with {likelier} as with "
         f"{other}: {reading(factor)} (BF₁₀ = {factor_text(factor)}{error}; {fit.model} "
-        f"model, {prior_name(fit.spec.prior)} prior).{_direction(fit, factor)}"
+        f"model, {prior_name(fit.prior)} prior).{_direction(fit, factor)}"
     )
 
 
@@ -97,13 +97,13 @@ def bayes_factor_table(models: BothModels, progress: Progress = no_progress) -> 
             row["BF₀₁"] = factor_text(factor, inverse=True)
             row["ln BF₁₀"] = fixed(factor.log, 2 if factor.error else 3)
             rows.append(row | {"Simulation error": _error_text(factor), "Reading": reading(factor)})
-    return pd.DataFrame(rows).fillna("")
+    return as_table(rows).fillna("")
 
 
 def equivalence_sentence(fit: CorrelationFit, low: float, high: float, interval: Interval) -> str:
     inside, rho = fit.probability_within(low, high), rho_estimate(fit, interval)
     below = float((fit.draws["rho"] < low).mean())
-    before = np.diff(betainc(*fit.spec.prior, [(low + 1) / 2, (high + 1) / 2]))[0]
+    before = np.diff(betainc(*fit.prior, [(low + 1) / 2, (high + 1) / 2]))[0]
     if low <= rho.lower and rho.upper <= high:
         verdict = "wholly inside the range"
     elif rho.upper < low or high < rho.lower:
@@ -174,4 +174,4 @@ def sweep_table(sweep: Sweep, interval: Interval) -> pd.DataFrame:
                 "Reading": reading(factor) if factor else step.note,
             }
         )
-    return pd.DataFrame(rows)
+    return as_table(rows)

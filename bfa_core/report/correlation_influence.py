@@ -9,7 +9,7 @@ from bfa_core.fits.correlation.influence import BothModels
 from bfa_core.fits.interval import Interval
 from bfa_core.models.columns import row_name
 from bfa_core.report.correlation import rho_estimate
-from bfa_core.report.numbers import fixed, plain
+from bfa_core.report.numbers import as_table, fixed, plain
 from bfa_core.wording import listed
 
 LOW_WEIGHT = 0.5
@@ -47,12 +47,12 @@ def influence_sentence(models: BothModels, interval: Interval, name_rows: RowNam
 
 def weights_table(models: BothModels, name_rows: RowNamer = numbered) -> pd.DataFrame:
     """The rows that count least. Needs the robust model."""
-    spec, least = models.asked.spec, lightest(models, ROWS_LISTED)
-    return pd.DataFrame(
+    fit, least = models.asked, lightest(models, ROWS_LISTED)
+    return as_table(
         {
-            "Row": name_rows(spec.rows.used[least]),
-            f"x: {spec.x.name}": [plain(value, 6) for value in spec.x.values[least]],
-            f"y: {spec.y.name}": [plain(value, 6) for value in spec.y.values[least]],
+            "Row": name_rows(fit.rows.used[least]),
+            f"x: {fit.x.name}": [plain(value, 6) for value in fit.x.values[least]],
+            f"y: {fit.y.name}": [plain(value, 6) for value in fit.y.values[least]],
             "Weight": [weight_text(weight) for weight in models.weights.iloc[least]],
         }
     )

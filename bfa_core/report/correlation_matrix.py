@@ -4,7 +4,7 @@ import pandas as pd
 
 from bfa_core.fits.correlation.matrix import CorrelationMatrix
 from bfa_core.fits.interval import Interval
-from bfa_core.report.numbers import Estimate, probability
+from bfa_core.report.numbers import Estimate, as_table, probability
 from bfa_core.wording import listed
 
 WHOLE_TABLE = "Groups and excluded rows do not apply to the matrix."
@@ -69,5 +69,5 @@ def matrix_table(matrix: CorrelationMatrix, interval: Interval) -> pd.DataFrame:
                 "Note": cell.note,
             }
         )
-    table = pd.DataFrame(rows)
+    table = as_table(rows)
     return table if table["Note"].any() else table.drop(columns="Note")

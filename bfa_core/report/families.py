@@ -7,16 +7,16 @@ from scipy import stats
 
 from bfa_core.arrays import Floats
 from bfa_core.fits.interval import Interval
-from bfa_core.fits.regression.classical import ClassicalTest
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.columns import row_name
+from bfa_core.models.families.base import ClassicalTest
 from bfa_core.report.numbers import Estimate, decimals_for, fixed, p_value, plain, probability
 
 
 def quantity(fit: RegressionFit) -> str:
     """Such as "mean height", or "the probability of passed = yes"."""
-    family, name = fit.spec.family, fit.spec.outcome.name
-    return f"mean {name}" if family.linear else f"the {family.quantity} of {name}"
+    family, name = fit.family, fit.outcome.name
+    return f"the {family.quantity} of {name}" if family.link.scale else f"{family.quantity} {name}"
 
 
 def capitalised(text: str) -> str:
@@ -36,7 +36,9 @@ def classical_sentence(test: ClassicalTest | None, adjusted: bool = False) -> st
     statistic = (
         f"t = {fixed(test.t, 3)}, df = {plain(test.df, 4)}, " if test.t is not None and test.df else ""
     )
-    return f"{test.name}{', ignoring the other predictors' * adjusted}: {statistic}{p_value(test.p)}."
+    return (
+        f"{test.name}{', ignoring the other predictors' if adjusted else ''}: {statistic}{p_value(test.p)}."
+    )
 
 
 def one_sample_sentence(fit: RegressionFit, value: float, interval: Interval) -> str:
@@ -46,19 +48,16 @@ def one_sample_sentence(fit: RegressionFit, value: float, interval: Interval) ->
         "probability that it is above "
         f"{plain(value, 6)} is {probability((draws > value).mean())}; n = {fit.n:,}."
     )
-    if not fit.spec.family.linear:
+    if not fit.family.spread:
         return text
     size = Estimate.of((draws - value) / fit.spread_at({})[:, 0], interval, 2)
-    return (
-        f"{text} In {fit.spec.family.spread}s of individuals, the difference is "
-        f"{size.with_interval(interval)}."
-    )
+    return f"{text} In {fit.family.spread}s of individuals, the difference is {size.with_interval(interval)}."
 
 
 def family_suggestion(fit: RegressionFit) -> str | None:
     """Why another family may suit the data better than the normal one."""
-    outcome, residuals = fit.spec.outcome, fit.spec.least_squares.residuals
-    if fit.spec.family.name != "normal" or fit.n < 10:
+    outcome = fit.outcome
+    if not fit.family.is_gaussian or fit.n < 10:
         return None
     if outcome.two_valued:
         return f"{outcome.name} has only two values, which the yes/no family suits better."
@@ -68,7 +67,7 @@ def family_suggestion(fit: RegressionFit) -> str | None:
             f"{outcome.name} holds skewed whole numbers from near 0. If they are counts, try the "
             "count family."
         )
-    errors = np.abs(residuals / fit.row_sigmas() * outcome.scale)
+    errors = np.abs(fit.least_squares_errors())
     usual = 1.4826 * np.median(errors)
     if usual > 1e-9 and (wild := int((errors > (1.5 + stats.norm.isf(0.01 / fit.n)) * usual).sum())):
         worst = row_name(fit.rows.used[int(errors.argmax())])

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from math import floor, isfinite, log10
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from bfa_core.fits.interval import Interval
@@ -15,31 +16,48 @@ def decimals_for(width: float) -> int:
     return 1 - floor(log10(width)) if width > 0 and isfinite(width) else 2
 
 
-def fixed(value: float, decimals: int) -> str:
+class Typeset(str):
+    """A number as it is shown, which still knows its value."""
+
+    value: float
+
+
+def _typeset(text: str, value: float) -> Typeset:
+    typeset = Typeset(text)
+    typeset.value = value
+    return typeset
+
+
+def as_table(cells: Any, columns: list[str] | None = None) -> pd.DataFrame:
+    """Left to itself, pandas would copy Typeset cells as plain text."""
+    return pd.DataFrame(cells, columns=columns, dtype=object)
+
+
+def fixed(value: float, decimals: int) -> Typeset:
     if value and (abs(value) >= 1e15 or (decimals > 7 and abs(value) < 1e-4)):
         digits = floor(log10(abs(value))) + decimals if isfinite(value) else 0
         text = f"{value:.{min(max(digits, 0), 15)}e}"
     else:
         text = f"{value:z,.{min(max(decimals, 0), 15 if value else 7)}f}"
-    return text.replace("-", "−")
+    return _typeset(text.replace("-", "−"), round(float(value), max(decimals, 0)) + 0.0)
 
 
-def plain(value: float, digits: int = 3) -> str:
+def plain(value: float, digits: int = 3) -> Typeset:
     """A value with no stated uncertainty, to a few significant digits."""
     text = fixed(value, decimals_for(abs(value)) + digits - 2)
-    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+    return _typeset(text.rstrip("0").rstrip("."), text.value) if "." in text and "e" not in text else text
 
 
 def probability(value: float) -> str:
     """Draws cannot show that something is certain, so the ends are bounds."""
     if value < 0.001:
         return "< 0.001"
-    return "> 0.999" if value > 0.999 else f"{value:.3f}"
+    return "> 0.999" if value > 0.999 else fixed(value, 3)
 
 
 def equals_probability(value: float) -> str:
     text = probability(value)
-    return text if text[0] in "<>" else f"= {text}"
+    return f"= {text}" if isinstance(text, Typeset) else text
 
 
 def p_value(p: float) -> str:

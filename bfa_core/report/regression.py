@@ -7,33 +7,29 @@ import numpy as np
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression.contrasts import contrast
 from bfa_core.fits.regression.fit import RegressionFit
-from bfa_core.models.design import Numeric, Setting
-from bfa_core.report.contrasts import contrast_sentence, ratio_sentence
+from bfa_core.models.variables import Setting
+from bfa_core.report.contrasts import contrast_sentence, ratio_clause
 from bfa_core.report.families import capitalised, quantity, ratio_text
-from bfa_core.report.model_description import likelihood_name
 from bfa_core.report.numbers import Estimate, decimals_for, fixed, plain
 from bfa_core.report.tables import ENGINE_NAMES
 from bfa_core.wording import listed
 
-MAX_SLOPES_LISTED = 4
-
 
 def answer_sentences(fit: RegressionFit, interval: Interval) -> list[str]:
-    sentences = [predictor_sentence(fit, name, interval) for name in fit.spec.predictors]
+    sentences = [predictor_sentence(fit, name, interval) for name in fit.predictors]
     return sentences + _interaction_sentences(fit, interval)
 
 
 def predictor_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:
-    if name in fit.spec.numerics:
+    if name in fit.numerics:
         return _slope_sentence(fit, name, interval)
     means = fit.level_means(name).median()
     if len(means) < 2:
         return f"The data cannot separate {name} from the other predictors."
     if len(means) == 2:
         pair = contrast(fit, name, [means.index[1]], [means.index[0]])
-        return contrast_sentence(pair, interval) + (
-            "" if fit.spec.family.linear else f" {ratio_sentence(pair, interval)}"
-        )
+        text = contrast_sentence(pair, interval)
+        return f"{text} {ratio_clause(pair, interval)}." if fit.family.link.ratio else text
     # No probability here: the extremes are picked after the fact, and would differ even in pure noise.
     (lowest, low), *_, (highest, high) = means.sort_values().items()
     decimals = decimals_for(high - low)
@@ -44,31 +40,19 @@ def predictor_sentence(fit: RegressionFit, name: str, interval: Interval) -> str
     )
 
 
-def _step(column: Numeric) -> float:
-    """One unit, unless that is out of all proportion to the column."""
-    return 1 if 0.1 <= column.sd < 100 else column.round_step
-
-
 def _slope_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:
-    model, step = fit.spec, _step(fit.spec.numerics[name])
-    partners = model.formula.partners(name)
-    y = model.outcome.name
-    verb = (
-        f"goes with a change in {y} of"
-        if model.family.linear
-        else f"multiplies the {model.family.ratio} of {y} by"
-    )
+    step, partners = fit.numerics[name].step, fit.formula.partners(name)
+    y, ratio = fit.outcome.name, fit.family.link.ratio
+    verb = f"multiplies the {ratio} of {y} by" if ratio else f"goes with a change in {y} of"
 
     def change(settings: Mapping[str, Setting]) -> str:
         if not fit.knows_slope(name, settings):
             return "a size that the data cannot tell"
-        if model.family.linear:
+        if not ratio:
             return Estimate.of(step * fit.slope(name, settings), interval).with_interval(interval)
         return ratio_text(step * fit.slope(name, settings), interval)
 
-    split = [model.categories[other] for other in partners if other in model.categories]
-    if len(split) == 1 and len(split[0].levels) <= MAX_SLOPES_LISTED:
-        by = split[0]
+    if by := fit.slope_split(name):
         text = listed([f"{change({by.name: level})} where {by.name} is {level}" for level in by.shown])
         partners.remove(by.name)
     elif fit.knows_slope(name):
@@ -78,106 +62,102 @@ def _slope_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:
     text = f"A rise of {plain(step)} in {name} {verb} {text}" + (
         f", averaged over {listed(partners)}." if partners else "."
     )
-    if model.family.linear or model.formula.partners(name):
+    if not ratio or fit.formula.partners(name):
         return text
-    low, high = fit.mean_at({name: model.numerics[name].mean + np.array([-step, step]) / 2}).T
+    low, high = fit.mean_at({name: fit.numerics[name].mean + np.array([-step, step]) / 2}).T
     return (
-        f"{text} For an average case, the {model.family.quantity} changes by "
+        f"{text} For an average case, the {fit.family.quantity} changes by "
         f"{Estimate.of(high - low, interval).value}."
     )
 
 
 def _interaction_sentences(fit: RegressionFit, interval: Interval) -> list[str]:
     """For pairs of numbers. A slope that differs by level is told in its predictor's sentence."""
-    sentences, numerics = [], fit.spec.numerics
-    for first, second in fit.spec.formula.interactions:
+    sentences, numerics = [], fit.numerics
+    scale = f" in the {fit.family.link.scale}" if fit.family.link.scale else ""
+    for first, second in fit.formula.interactions:
         if first in numerics and second in numerics:
             other = numerics[second]
             steeper = fit.slope(first, {second: other.mean + other.sd}) - fit.slope(first)
-            change = Estimate.of(steeper / other.sd * _step(other) * _step(numerics[first]), interval)
+            change = Estimate.of(steeper / other.sd * other.step * numerics[first].step, interval)
             sentences.append(
-                f"The change{f' in the {fit.spec.family.scale}' * (not fit.spec.family.linear)} that "
+                f"The change{scale} that "
                 f"goes with {first} itself changes by {change.with_interval(interval)} for "
-                f"each rise of {plain(_step(other))} in {second}."
+                f"each rise of {plain(other.step)} in {second}."
             )
     return sentences
 
 
 def fit_sentence(fit: RegressionFit, interval: Interval) -> str:
     r_squared = Estimate.of(fit.r_squared(), interval, min_decimals=2)
-    held = "Each holds the other predictors fixed. " if len(fit.spec.predictors) > 1 else ""
-    by_chance = (len(fit.spec.least_squares.root) - 1) / max(fit.n - 1, 1)
-    caution = f" With this many coefficients, pure noise would give about {by_chance:.2f}." * (
-        by_chance > max(0.05, r_squared.lower / 3)
-    )
-    return f"{held}Bayesian R² is {r_squared.with_interval(interval)}; n = {fit.n:,}.{caution}"
+    held = "Each holds the other predictors fixed. " if len(fit.predictors) > 1 else ""
+    text = f"{held}Bayesian R² is {r_squared.with_interval(interval)}; n = {fit.n:,}."
+    if fit.r_squared_by_chance > max(0.05, r_squared.lower / 3):
+        text += f" With this many coefficients, pure noise would give about {fit.r_squared_by_chance:.2f}."
+    return text
 
 
 def held_sentence(fit: RegressionFit, free: Sequence[str | None]) -> str:
-    others = [name for name in fit.spec.predictors if name not in free]
-    points = "adjusted to match" if fit.spec.family.linear else "as observed"
+    others = [name for name in fit.predictors if name not in free]
+    points = "as observed" if fit.family.link.scale else "adjusted to match"
     return f"It holds {listed(others)} at the average, and the points are {points}." if others else ""
 
 
 def method_sentence(fit: RegressionFit) -> str:
-    groups = fit.spec.spread_groups
     sentences = [str(fit.rows)]
-    if fit.spec.family.name != "normal":
-        sentences.append(f"Likelihood: {likelihood_name(fit.spec)}.")
-    if groups:
-        sentences.append(f"Each level of {' × '.join(c.name for c in groups.categories)} has its own spread.")
-    elif fit.spec.categories and fit.spec.family.linear:
+    if not fit.family.is_gaussian:
+        sentences.append(f"Likelihood: {fit.family.likelihood}.")
+    if fit.spread_by:
+        sentences.append(
+            f"Each level of {' × '.join(str(c.name) for c in fit.spread_by)} has its own spread."
+        )
+    elif fit.categories and fit.family.spread:
         sentences.append("All groups share one spread.")
     return " ".join([*sentences, f"Engine: {ENGINE_NAMES[fit.engine]}."])
 
 
 def scale_sentence(fit: RegressionFit, own_units: bool) -> str:
     """What the numbers in a summary table are measured in, and where alpha is taken."""
-    model, y, standardised = fit.spec, fit.spec.outcome.name, fit.spec.outcome.standardised
-    per = "SD" if standardised and not own_units else "unit"
-    means = listed([f"{name} is {plain(one.mean, 4)}" for name, one in model.numerics.items()], most=6)
-    where = f"at their means ({means})" if standardised else "0"
-    where = f" where the numeric predictors are {where}" * bool(model.numerics)
-    changed = y if model.family.linear else f"the {model.family.scale}"
-    text = f"A beta is the change in {changed} per {per} of its predictor. " * bool(model.numerics)
-    if not model.family.linear:
-        text += f"The alphas add up to {changed}{where}."
-        return text + " Sigma measures how much the rows differ beyond chance." * bool(model.sigma_prior)
-    text += f"An alpha is the expected {y}{where}."
-    if per == "SD":
-        text += f" All values are in SDs of {y}."
-    if sum(not term.numerics for term in model.design.terms) > 1:
-        text += " A row adds one alpha per category, so single alphas mean little: read differences."
-    if model.family.name == "robust":
-        return text + " Sigma is the scale of the scatter, and a low nu means that it has heavy tails."
-    return text + " Sigma is the SD of individuals around their expected value."
+    y, standardised, scale = fit.outcome.name, fit.outcome.standardised, fit.family.link.scale
+    per, changed = "SD" if standardised and not own_units else "unit", f"the {scale}" if scale else y
+    sentences, where = [], ""
+    if fit.numerics:
+        means = listed([f"{name} is {plain(one.mean, 4)}" for name, one in fit.numerics.items()], most=6)
+        where = " where the numeric predictors are " + (f"at their means ({means})" if standardised else "0")
+        sentences.append(f"A beta is the change in {changed} per {per} of its predictor.")
+    sentences.append(
+        f"The alphas add up to {changed}{where}." if scale else f"An alpha is the expected {y}{where}."
+    )
+    if per == "SD" and not scale:
+        sentences.append(f"All values are in SDs of {y}.")
+    if sum(term.holds_levels for term in fit.terms) > 1 and not scale:
+        sentences.append("A row adds one alpha per category, so single alphas mean little: read differences.")
+    return " ".join([*sentences, fit.family.sigma_meaning]).strip()
 
 
 def prediction_sentence(fit: RegressionFit, settings: Mapping[str, Setting], interval: Interval) -> str:
     mean = Estimate.of(fit.mean_at(settings)[:, 0], interval)
-    if fit.spec.family.name == "binary":
+    if fit.family.is_probability:
         return f"{capitalised(quantity(fit))} is {mean.with_interval(interval)}."
-    size = getattr(fit.spec.outcome, "size", None)
-    case = f"case with 1 unit of {size.name}" if size else "case"
+    case = f"case with 1 unit of {fit.outcome.size.name}" if fit.outcome.size else "case"
     one = Estimate.of(fit.individuals_at(settings)[:, 0], interval)
     return (
-        f"The expected {fit.spec.outcome.name} is {mean.with_interval(interval)}. A single new {case} would "
+        f"The expected {fit.outcome.name} is {mean.with_interval(interval)}. A single new {case} would "
         f"lie from {one.span}, with probability {interval.percent}."
     )
 
 
 def extrapolation_warning(fit: RegressionFit, settings: Mapping[str, Setting]) -> str | None:
-    model = fit.spec
     outside = [
         f"{name} ({plain(one.range[0], 4)} to {plain(one.range[1], 4)})"
-        for name, one in model.numerics.items()
+        for name, one in fit.numerics.items()
         if not one.range[0] <= settings[name] <= one.range[1]
     ]
     if outside:
         cause = f"it lies outside the observed range of {listed(outside)}"
-    elif not np.all(model.least_squares.identifies(model.design.at(settings))):
+    elif not fit.knows_point(settings):
         cause = "no row has such a combination of values, so part of it comes from the prior"
-    elif model.numerics and model.distance(settings) > model.distance(None).max() * (1 + 1e-9):
+    elif fit.is_further_out_than_any_row(settings):
         cause = "each value occurs, but their combination is further out than any row's"
     else:
         return None

@@ -7,7 +7,7 @@ import pandas as pd
 from bfa_core.fits.fit import Fit, summarise
 from bfa_core.fits.interval import Interval
 from bfa_core.inference.posterior import MAX_PARETO_K, MAX_R_HAT, MIN_EFFECTIVE_SIZE, Diagnostics
-from bfa_core.report.numbers import decimals_for, fixed
+from bfa_core.report.numbers import as_table, decimals_for, fixed
 
 ENGINE_NAMES = {
     "exact": "exact posterior",
@@ -35,7 +35,7 @@ def summary_table(draws: pd.DataFrame, interval: Interval, meanings: Mapping[str
                 **{key: shown[key] for key in ("75%", "97.5%")},
             }
         )
-    return pd.DataFrame(rows)
+    return as_table(rows)
 
 
 def convergence_table(fit: Fit) -> pd.DataFrame:

@@ -1,8 +1,8 @@
 """What kind of outcome a column is. The answer is the same on every page."""
 
 from bfa_core.models.columns import categories
-from bfa_core.models.families import FAMILIES
-from bfa_core.models.outcome import OutcomeChoice, event_last
+from bfa_core.models.families import FAMILIES, OutcomeChoice
+from bfa_core.models.outcome import event_last
 from bfa_core.work.dataset import Dataset
 from bfa_core.work.declared import EVENT, EXPOSURE, FAMILY, TRIALS
 from bfa_core.work.setting import Choice, Settings
@@ -23,7 +23,7 @@ def two_values(data: Dataset, name: str) -> tuple[str, ...]:
 
 def scale_of(family: str) -> str:
     """A number that suits a mean does not suit log odds or a log rate."""
-    return "mean" if FAMILIES[family].linear else family
+    return family if FAMILIES[family].link.scale else "mean"
 
 
 def outcome_choices(data: Dataset, settings: Settings, y: str) -> tuple[OutcomeChoice, list[Choice]]:

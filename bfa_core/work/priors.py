@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, NotRequired, TypedDict
 from pydantic import AfterValidator, Field
 
 from bfa_core.models.distributions import Exponential, Normal, Uniform
+from bfa_core.models.families import OutcomeChoice
 from bfa_core.models.model import Formula
-from bfa_core.models.outcome import OutcomeChoice
 from bfa_core.models.priors import PRESETS, Distribution, Priors
 from bfa_core.work.declared import MODEL_PAGES, Pair
 from bfa_core.work.outcome import scale_of

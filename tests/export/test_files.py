@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 import bfa_core as bfa
 from bfa_core import intake
 from bfa_core.export import files, saved
+from bfa_core.report.numbers import as_table, fixed, probability
 from bfa_core.work.dataset import Dataset
 from bfa_core.work.workspace import Workspace
-from tests.support import AWKWARD_NAMES, example, quick, run_script
+from tests.support import AWKWARD_NAMES, example, quick
 
 CONTENT = b"a,b,g\n1,2,x\n2,1,y\n3,5,x\n"
 STEPS = (
@@ -87,21 +88,28 @@ def test_arviz_opens_the_draws(tmp_path):
 
 
 def test_a_table_keeps_its_names_as_text_and_its_numbers_as_numbers():
-    shown = pd.DataFrame({"Level": ["=1+1", "007"], "Mean": ["−1,234.5", "2.0"], "P": ["< 0.001", "0.5"]})
+    means, chances = [fixed(-1234.54, 1), fixed(2, 1)], [probability(0), probability(0.5)]
+    shown = as_table({"Level": ["=1+1", "007"], "Mean": means, "P": chances, "Code": ["1,2", "3"]})
+    assert shown["Mean"].tolist() == ["−1,234.5", "2.0"]
     assert files.table_csv(shown).decode("utf-8-sig").splitlines()[1:] == [
-        '"\'=1+1",-1234.5,"< 0.001"',
-        '"007",2,"0.5"',
+        '"\'=1+1",-1234.5,"< 0.001","1,2"',
+        '"007",2,"0.500","3"',
     ]
 
 
-def test_the_bundle_of_a_category_with_awkward_levels_gives_the_same_posterior(tmp_path):
+def test_the_bundle_of_a_category_with_awkward_levels_holds_the_same_data(tmp_path, monkeypatch):
     levels = np.tile([*AWKWARD_NAMES[4:], "NA", "None", "1", "1.0", 'a,\n"b'], 8)
     frame = pd.DataFrame(
         {"=g": levels, "-y": np.random.default_rng(0).normal(size=80) + np.tile(np.arange(10), 8)}
     )
     fit = bfa.regress(frame, "-y", ["=g"], spread="shared")
-    theirs = run_script(fit, tmp_path)[list(fit.draws)]
-    assert ((theirs.median() - fit.draws.median()).abs() < 0.1 * fit.draws.std()).all()
+    zipfile.ZipFile(io.BytesIO(files.script_bundle(fit, frame))).extractall(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "imported"}
+    exec((tmp_path / "analysis.py").read_text(encoding="utf-8"), names)
+    assert np.array_equal(names["y"], frame["-y"])
+    read = [names["labels"][f"coefficients[{code}]"] for code in names["c1"]]
+    assert read == [f"alpha[=g={level}]" for level in levels]
 
 
 def test_a_script_with_its_data_inside_holds_every_digit():

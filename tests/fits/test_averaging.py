@@ -9,7 +9,7 @@ from scipy import stats
 from scipy.special import expit
 
 import bfa_core as bfa
-from bfa_core.fits.averaging import stand_in_rows
+from bfa_core.fits.estimands import stand_in_rows
 from tests.support import quick
 
 ROWS = 60_000
@@ -97,7 +97,7 @@ def test_an_effect_through_a_mediator_is_as_sure_as_its_rows_allow(mediator):
         if mediator == "binary":
             factor = 1 + expected * np.expm1(slope)
         else:
-            factor = np.exp(slope * expected + (slope * for_m.spread_at({}, 300)) ** 2 / 2)
+            factor = np.exp(slope * expected + (slope * for_m.spread_at({})[:300]) ** 2 / 2)
         return for_y.mean_at({"x": x_for_y, "m": 0}, 300)[:, 0] * factor.mean(axis=1)
 
     total, direct = fit.effect("x", 0, 1, on="y"), fit.direct_effect("x", 0, 1, on="y")

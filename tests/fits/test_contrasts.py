@@ -4,7 +4,6 @@ import pytest
 from scipy import stats
 
 import bfa_core as bfa
-from bfa_core.fits.regression.classical import share_of_pairs_higher
 from bfa_core.fits.regression.contrasts import contrast
 from tests.support import example
 
@@ -139,4 +138,4 @@ def test_the_share_of_pairs_is_mann_and_whitneys():
     fit = bfa.regress(people, "height", ["male"], categorical=["male"])
     women, men = (people["height"][people["male"] == sex] for sex in (0, 1))
     expected = stats.mannwhitneyu(women, men).statistic / len(women) / len(men)
-    assert share_of_pairs_higher(contrast(fit, "male", ["0"], ["1"])) == pytest.approx(expected)
+    assert contrast(fit, "male", ["0"], ["1"]).share_of_pairs_higher == pytest.approx(expected)

@@ -8,7 +8,7 @@ import pytest
 from scipy import special, stats
 
 import bfa_core as bfa
-from tests.support import example, reference, run_script
+from tests.support import assert_printed, example, reference, run_script
 
 CASES = reference("correlation")
 
@@ -45,6 +45,7 @@ def test_default_engine_matches_the_reference_in_any_units(case, x_unit, y_unit,
     assert_matches(fit, case)
 
 
+@pytest.mark.slow
 def test_nuts_matches_the_reference_and_repeats_itself():
     for case in CASES:
         frame = frame_of(case) * [1e3, 1e-3]
@@ -55,6 +56,7 @@ def test_nuts_matches_the_reference_and_repeats_itself():
     pd.testing.assert_frame_equal(nuts.draws, again.draws)
 
 
+@pytest.mark.slow
 def test_the_default_engine_matches_a_long_nuts_run_in_every_parameter(monkeypatch):
     monkeypatch.setattr("bfa_core.inference.nuts.client.ATTEMPTS", [(20_000, 0.9)])
     for case in CASES[2:8:2]:
@@ -151,10 +153,13 @@ def test_the_quadratic_engine_is_close_with_many_rows_and_says_what_it_is():
     assert "approximation" in rough.notices[0]
 
 
+@pytest.mark.slow
 def test_the_script_gives_the_same_posterior_whatever_the_columns_are_called(tmp_path):
     x, y = '"""\nimport sys; sys.exit(3) #', "身長 km/h '\\"
     frame = example("WaffleDivorce").rename(columns={"Marriage": x, "Divorce": y})
     fit = bfa.correlate(frame, x, y, prior=(2, 9))
-    theirs = run_script(fit, tmp_path)[list(fit.draws)]
-    assert ((theirs.median() - fit.draws.median()).abs() < 0.1 * fit.draws.std()).all()
+    interval = bfa.Interval(0.8, "eti")
+    theirs, (printed,) = run_script(fit, tmp_path, interval=interval)
+    assert_printed(printed, fit.draws["rho"], interval)
+    assert ((theirs[list(fit.draws)].median() - fit.draws.median()).abs() < 0.1 * fit.draws.std()).all()
     assert theirs["rho"].std() == pytest.approx(fit.draws["rho"].std(), rel=0.05)

@@ -155,7 +155,7 @@ def test_the_null_finds_a_mode_on_each_of_two_clusters(spread):
 
 
 def test_the_robust_factor_becomes_the_normal_one_as_nu_grows(monkeypatch):
-    monkeypatch.setattr("bfa_core.models.correlation_hypotheses.MEAN_NU_MINUS_ONE", 1e9)
+    monkeypatch.setattr("bfa_core.models.correlation.hypotheses.MEAN_NU_MINUS_ONE", 1e9)
     for frame, prior in [(with_r(6, 0.7), (1, 1)), (with_r(80, -0.9), (0.5, 3))]:
         assert log_factors(frame, prior, "robust") == pytest.approx(log_factors(frame, prior), abs=0.025)
 

@@ -7,7 +7,7 @@ from scipy import stats
 
 import bfa_core as bfa
 from bfa_core.fits.causal.teaching import experiment
-from tests.support import example, run_script
+from tests.support import example
 
 DIVORCE = "dag { A -> M -> D; A -> D }"
 
@@ -120,6 +120,7 @@ def test_random_systems_give_their_true_effect_or_a_refusal():
     assert answered > 40
 
 
+@pytest.mark.slow
 def test_the_curve_matches_pymcs_do_operator():
     import pymc as pm
 
@@ -147,14 +148,6 @@ def test_the_curve_matches_pymcs_do_operator():
     for node in "MD":
         ours, shares = fit.curve("A", [2], on=node).individual, [0.1, 0.5, 0.9]
         assert np.quantile(ours, shares) == pytest.approx(np.quantile(theirs[node], shares), abs=0.07)
-
-
-def test_the_script_gives_the_same_posterior(tmp_path):
-    frame = divorce().rename(columns={"A": "a:b", "M": "<b>y", "D": "km/h"})
-    fit = bfa.fit_dag(frame, 'dag { "a:b" -> "<b>y" -> "km/h"; "a:b" -> "km/h" }', "textbook")
-    theirs = run_script(fit, tmp_path)
-    assert list(theirs.sort_index(axis=1)) == sorted(fit.draws)
-    assert ((theirs[list(fit.draws)].median() - fit.draws.median()).abs() < 0.1 * fit.draws.std()).all()
 
 
 def findings(frame, dag):

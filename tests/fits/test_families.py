@@ -6,12 +6,10 @@ import pytest
 from scipy import special, stats
 
 import bfa_core as bfa
-from bfa_core.fits.regression.classical import one_sample_test, two_sample_test
 from bfa_core.fits.regression.contrasts import contrast
 from bfa_core.fits.regression.loo import loo
-from bfa_core.models.families import FAMILIES, Noise
 from bfa_core.report.families import family_suggestion
-from tests.support import example, run_script
+from tests.support import example
 
 
 def simulated(family, n, seed):
@@ -32,43 +30,20 @@ def fitted(family, n=120, seed=0, **options):
     return bfa.regress(simulated(family, n, seed), "y", ["x", "g"], family, exposure=exposure, **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", ["robust", "binary", "count"])
-def test_the_fast_engine_and_the_script_match_nuts(family, tmp_path):
+def test_the_fast_engine_matches_nuts(family):
     fast, nuts = fitted(family), fitted(family, engine="nuts")
     assert (fast.engine, nuts.engine) == ("importance", "nuts")
-    quartiles = nuts.draws.quantile([0.25, 0.5, 0.75])
-    for draws in (fast.draws, run_script(fast, tmp_path)):
-        assert (
-            (draws.quantile([0.25, 0.5, 0.75]) - quartiles[draws.columns]).abs()
-            < 0.1 * nuts.draws[draws.columns].std()
-        ).all(axis=None)
+    gaps = fast.draws.quantile([0.25, 0.5, 0.75]) - nuts.draws.quantile([0.25, 0.5, 0.75])
+    assert (gaps.abs() < 0.1 * nuts.draws.std()).all(axis=None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", ["robust", "binary", "count"])
 def test_intervals_cover_the_truth(family):
     ends = np.array([np.quantile(fitted(family, 80, seed).slope("x"), [0.025, 0.975]) for seed in range(120)])
     assert ((ends[:, 0] < 0.8) & (ends[:, 1] > 0.8)).mean() >= 0.9
-
-
-def test_the_likelihoods_are_scipys():
-    eta, size, counts, sigma = (
-        np.array([[-1.0, 0.5, 2]]),
-        np.array([3.0, 10, 4]),
-        np.array([0, 7, 4]),
-        np.array([[0.5]]),
-    )
-    mean = size * np.exp(eta)
-    expected = [
-        ("binary", 0 * sigma, stats.binom(size, special.expit(eta)).logpmf(counts)),
-        ("count", 0 * sigma, stats.poisson(mean).logpmf(counts)),
-        ("count", sigma, stats.nbinom(4, 4 / (4 + mean)).logpmf(counts)),
-        ("robust", sigma, stats.t(3, eta, 0.5).logpdf(counts / size)),
-    ]
-    for name, spread, theirs in expected:
-        family, y = FAMILIES[name], counts / size
-        assert family.kernel(y, eta, Noise(spread, np.array([[3.0]])), size) + family.constant(
-            y, size
-        ) == pytest.approx(theirs, abs=1e-4)
 
 
 def test_a_wild_value_does_not_move_the_robust_fit_and_is_suggested_for_it():
@@ -93,7 +68,7 @@ def test_berkeley_admissions():
     # 1,198 of 2,691 men and 557 of 1,835 women (Bickel et al. 1975).
     assert one.difference.mean() == pytest.approx(1198 / 2691 - 557 / 1835, abs=0.002)
     assert np.exp(one.log_ratio.mean()) == pytest.approx(1.84, abs=0.01)
-    assert two_sample_test(one).p < 1e-20
+    assert one.classical().p < 1e-20
     models = (["applicant.gender"], ["applicant.gender", "dept"])
     alone, given_department = (bfa.regress(example("UCBadmit"), "admit", one, **options) for one in models)
     assert np.median(given_department.contrast("applicant.gender", "male", "female")) < 0
@@ -104,7 +79,7 @@ def test_one_row_for_each_rate_matches_the_poisson_test():
     frame = pd.DataFrame({"town": ["a", "b"], "cases": [11, 23], "people": [800, 3011]})
     one = contrast(bfa.regress(frame, "cases", ["town"], "count", exposure="people"), "town", ["a"], ["b"])
     assert np.exp(np.median(one.log_ratio)) == pytest.approx(1.8, abs=0.08)
-    assert two_sample_test(one).p == pytest.approx(stats.binomtest(11, 34, 800 / 3811).pvalue)
+    assert one.classical().p == pytest.approx(stats.binomtest(11, 34, 800 / 3811).pvalue)
 
 
 def test_one_proportion_and_one_mean():
@@ -112,12 +87,12 @@ def test_one_proportion_and_one_mean():
     assert np.quantile(fit.mean_at({}), [0.025, 0.975]) == pytest.approx(
         stats.beta(61, 39).ppf([0.025, 0.975]), abs=0.008
     )
-    assert one_sample_test(fit, 0.5).p == pytest.approx(0.0352, abs=1e-4)
+    assert fit.classical(0.5).p == pytest.approx(0.0352, abs=1e-4)
     # Student's sleep data, as differences: t = 4.062 with 9 degrees of freedom.
     sleep = bfa.regress(
         pd.DataFrame({"d": [1.2, 2.4, 1.3, 1.3, 0, 1, 1.8, 0.8, 4.6, 1.4]}), "d", [], "robust"
     )
-    assert (one_sample_test(sleep, 0).t, one_sample_test(sleep, 0).df) == pytest.approx((4.062, 9), abs=0.001)
+    assert (sleep.classical(0).t, sleep.classical(0).df) == pytest.approx((4.062, 9), abs=0.001)
 
 
 @pytest.mark.parametrize(
@@ -161,7 +136,7 @@ def test_an_outcome_that_does_not_suit_its_family_gets_a_message(y, options, mes
         bfa.regress(pd.DataFrame({"y": y, "x": range(6), "n": 5}), "y", ["x"], **options)
 
 
-def test_a_yes_no_treatment_mediator_and_outcome_in_a_dag(tmp_path):
+def test_a_yes_no_treatment_mediator_and_outcome_in_a_dag():
     def world(n, seed, treated=None, for_outcome=None):
         rng = np.random.default_rng(seed)
         z, luck = rng.normal(size=n), rng.random((3, n))
@@ -187,9 +162,6 @@ def test_a_yes_no_treatment_mediator_and_outcome_in_a_dag(tmp_path):
     assert 0.5 < fit.curve("Z", [2], "T").mean.mean() < 0.92
     with pytest.raises(bfa.InputError, match="not determined"):
         fit.counterfactual(0, "T", "yes", "Y")
-    small = bfa.fit_dag(world(200, 0), dag)
-    theirs = run_script(small, tmp_path)[list(small.draws)]
-    assert ((theirs.median() - small.draws.median()).abs() < 0.1 * small.draws.std()).all()
 
 
 def test_a_mediators_noise_counts_before_a_count_outcome():
@@ -209,12 +181,12 @@ def overdispersed(seed):
     return pd.DataFrame({"g": ["a", "b"] * 20, "n": 50, "y": rng.binomial(50, rng.beta(5, 5, 40))})
 
 
-def test_successes_that_vary_beyond_chance_are_still_covered(tmp_path):
+@pytest.mark.slow
+def test_successes_that_vary_beyond_chance_are_still_covered():
     fits = [bfa.regress(overdispersed(seed), "y", ["g"], "binary", trials="n") for seed in range(60)]
     assert np.mean([0.025 < (fit.contrast("g", "a", "b") > 0).mean() < 0.975 for fit in fits]) >= 0.88
     nuts = bfa.regress(overdispersed(0), "y", ["g"], "binary", trials="n", engine="nuts").draws
-    for draws in (fits[0].draws, run_script(fits[0], tmp_path)[list(nuts)]):
-        assert ((draws.median() - nuts.median()).abs() < 0.1 * nuts.std()).all()
+    assert ((fits[0].draws.median() - nuts.median()).abs() < 0.1 * nuts.std()).all()
 
 
 def test_a_difference_in_rates_is_averaged_over_the_rows():

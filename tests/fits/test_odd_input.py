@@ -6,7 +6,6 @@ import pyarrow as pa
 import pytest
 
 import bfa_core as bfa
-from bfa_core.fits.regression.classical import one_sample_test
 
 rng = np.random.default_rng(0)
 FRAME = pd.DataFrame(rng.normal(size=(30, 3)), columns=list("xyz")).assign(
@@ -168,7 +167,7 @@ def test_own_units_is_true_or_false():
 
 
 def test_a_t_test_against_a_distant_value():
-    test = one_sample_test(bfa.regress(FRAME, "y", []), 1e20)
+    test = bfa.regress(FRAME, "y", []).classical(1e20)
     assert test.t == pytest.approx(-1e20 / FRAME["y"].sem())
 
 

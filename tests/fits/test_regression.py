@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 import bfa_core as bfa
-from tests.support import AWKWARD_NAMES, example, reference, run_script
+from tests.support import AWKWARD_NAMES, assert_printed, example, reference, run_script
 
 CASES = {case["model"]: case for case in reference("regression")}
 
@@ -43,7 +43,11 @@ def chapter_model(name, engine):
 
 @pytest.mark.parametrize(
     ("engine", "kind", "tolerance"),
-    [("quadratic", "quadratic", 0.01), ("auto", "posterior", 0.08), ("nuts", "posterior", 0.08)],
+    [
+        ("quadratic", "quadratic", 0.01),
+        ("auto", "posterior", 0.08),
+        pytest.param("nuts", "posterior", 0.08, marks=pytest.mark.slow),
+    ],
 )
 def test_the_chapters_models(engine, kind, tolerance):
     for name, case in CASES.items():
@@ -108,6 +112,7 @@ def test_default_intervals_cover_the_truth(n, correlation, slopes):
     assert np.mean(covered) >= 0.9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("priors", ["weak", {"sigma": bfa.Uniform(0, 3)}], ids=["default", "uniform"])
 def test_separate_spreads_match_nuts(priors):
     frame = example("penguins").dropna().iloc[::5]
@@ -115,12 +120,13 @@ def test_separate_spreads_match_nuts(priors):
     gibbs, nuts = (
         bfa.regress(*arguments, priors=priors, spread="groups", engine=e) for e in ("auto", "nuts")
     )
-    assert (gibbs.engine, len(gibbs.spec.spread_groups.names)) == ("gibbs", 6)
+    assert (gibbs.engine, gibbs.parameters["sigma"].size) == ("gibbs", 6)
     ours, theirs = (fit.draws.assign(c=fit.contrast("sex", "male", "female")) for fit in (gibbs, nuts))
     quartiles = [0.25, 0.5, 0.75]
     assert ((ours.quantile(quartiles) - theirs.quantile(quartiles)).abs() < 0.1 * theirs.std()).all(axis=None)
 
 
+@pytest.mark.slow
 def test_the_script_gives_the_same_posterior(tmp_path):
     names = dict(zip(["body_mass_g", "species", "sex", "bill_depth_mm"], AWKWARD_NAMES[2:], strict=False))
     names["sex"] = "a\nimport sys; sys.exit(3)"
@@ -128,8 +134,9 @@ def test_the_script_gives_the_same_posterior(tmp_path):
     y, species, sex, depth = names.values()
     options = {"interactions": [(species, sex), (sex, depth)], "priors": {"beta": bfa.Normal(0.5, 0.2)}}
     fit = bfa.regress(frame, y, [species, sex, depth], **options)
-    theirs, ours = run_script(fit, tmp_path), fit.draws.drop(columns="sigma")
+    (theirs, printed), ours = run_script(fit, tmp_path), fit.draws.drop(columns="sigma")
     assert set(theirs) == set(ours)
+    assert_printed(printed[0], fit.slope(depth, {sex: "female"}), bfa.Interval())
     assert ((theirs.median() - ours.median()).abs() < 0.1 * ours.std()).all()
 
 

@@ -115,13 +115,13 @@ def test_names_are_labels_only():
     fit = bfa.regress(noise(40, AWKWARD_NAMES), AWKWARD_NAMES[0], AWKWARD_NAMES[1:])
     assert list(fit.draws) == ["alpha", *(f"beta[{name}]" for name in AWKWARD_NAMES[1:]), "sigma"]
     assert len(fit.to_arviz().posterior.data_vars) == 10
-    assert not any(name in notation(fit.spec).latex for name in AWKWARD_NAMES if name != "sigma")
+    assert not any(name in notation(fit).latex for name in AWKWARD_NAMES if name != "sigma")
 
 
 def test_the_notation_is_that_of_the_fitted_model():
     priors = {"beta[bill_depth_mm]": bfa.Normal(1, 0.3), "alpha[sex=male]": bfa.Normal(0, 9)}
     latex = notation(
-        bfa.regress(example("penguins"), "body_mass_g", ["sex", "bill_depth_mm"], priors=priors).spec
+        bfa.regress(example("penguins"), "body_mass_g", ["sex", "bill_depth_mm"], priors=priors)
     ).latex
     for part in (
         r"\alpha_{c_{1}[i]}",

@@ -66,7 +66,7 @@ def test_the_other_event_flips_a_watched_node_and_leaves_a_mediator_alone():
 
 def test_a_size_is_no_node_and_need_not_vary():
     fit = bfa.fit_dag(trial().assign(days=200), "arm -> falls", families={"falls": OUT_OF})
-    assert "raw_x1" in fit.script() and list(fit.data) == ["falls", "days", "arm"]
+    assert 'pm.Data("size", x1)' in fit.script() and list(fit.data) == ["falls", "days", "arm"]
     with pytest.raises(bfa.InputError, match="is not in the DAG"):
         fit.effect("days", 1, 2, on="falls")
 

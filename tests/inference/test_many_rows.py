@@ -77,7 +77,7 @@ def fitted(family, rare_rows):
 def regression(family, rare_rows=0):
     model = fitted(family, rare_rows).spec
     density = RegressionDensity(model)
-    mode = find_mode(density, *density.start())
+    mode = find_mode(density, *density.start(model.least_squares, {}))
     return model, mode, interpolated(density, mode, ROWS, lambda share: None, 1000)
 
 
@@ -87,7 +87,10 @@ def test_the_interpolated_likelihood_holds_near_the_mode_and_far_from_it(family)
     steps = np.random.default_rng(7).standard_normal((len(mode.point), 24))
     steps[:, 20:] *= 12 / np.linalg.norm(steps[:, 20:], axis=0)
     points = mode.point[:, None] + mode.root @ steps
-    y, eta = model.outcome.to_fitted(model.outcome.values)[:, None], model.design.times(points[:2])
+    y, eta = (
+        model.outcome.to_fitted(model.outcome.values)[:, None],
+        model.design.times(points[:2].T, model.design.observed()).T,
+    )
     if family == "robust":
         theirs = stats.t.logpdf(y, 1 + np.exp(points[3]), eta, np.exp(points[2]))
     elif family == "binary":
@@ -107,8 +110,8 @@ def test_a_likelihood_that_is_far_from_a_polynomial_is_not_interpolated():
 @pytest.mark.parametrize("family", ["robust", "binary", "count"])
 def test_r_squared_is_that_of_all_rows_under_each_draw(family):
     fit = fitted(family, rare_rows=30)
-    some = fit.coefficients[:: len(fit.draws) // len(fit.r_squared())][:40]
-    expected = fit.spec.family.expected(fit.spec.outcome.to_own(fit.spec.design.times(some.T)))
+    some = fit.sample[:: len(fit.draws) // len(fit.r_squared())][:40]
+    expected = fit.own_mean(fit.predict_rows(some)).T
     residuals = fit.spec.outcome.values[:, None] - expected
     if family == "robust":
         residuals = np.clip(residuals, *5 * fit.own_draws["sigma"].median() * np.array([-1, 1]))

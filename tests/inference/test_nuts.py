@@ -6,10 +6,12 @@ import pytest
 import bfa_core as bfa
 from bfa_core.inference.nuts.client import NutsJob, SamplerDied, nuts_sample
 from bfa_core.inference.posterior import COMPILING, no_progress
+from bfa_core.models.source import Source
 from tests.driver import samplers
 
 LARGE = pd.DataFrame(np.random.default_rng(0).standard_t(5, (50_000, 2)), columns=["x", "y"])
 SMALL = LARGE[:40]
+pytestmark = pytest.mark.slow
 
 
 class Stop(Exception):
@@ -52,5 +54,5 @@ def test_a_killed_sampler_gives_no_result_and_the_next_job_starts_afresh():
 
 
 def test_a_fault_in_the_sampler_arrives_with_its_cause():
-    with pytest.raises(RuntimeError, match=r"missing .* required"):
-        nuts_sample(NutsJob("correlation", {}, {}, {}, ["rho"], seed=0), no_progress)
+    with pytest.raises(RuntimeError, match="name 'undefined' is not defined"):
+        nuts_sample(NutsJob(Source({}, [("undefined", "")]), ["rho"], seed=0), no_progress)

@@ -1,8 +1,9 @@
 import pytest
 
 import bfa_core as bfa
+from bfa_core.fits.causal.fit import Question
 from bfa_core.fits.interval import Interval
-from bfa_core.report.causal import Question, effect_parts, effects_table, intervention_sentence
+from bfa_core.report.causal import effect_parts, effects_table, intervention_sentence
 from tests.support import example
 
 

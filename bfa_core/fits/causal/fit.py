@@ -11,17 +11,16 @@ import pandas as pd
 from bfa_core.arrays import Floats
 from bfa_core.causal import Dag
 from bfa_core.errors import InputError, is_number
-from bfa_core.fits.causal import structural
-from bfa_core.fits.causal.curved import Point, curved_means
+from bfa_core.fits.estimands import Answer, Estimand, average, is_straight, other_causes
 from bfa_core.fits.fit import as_data_tree, summarise
-from bfa_core.fits.interval import Interval
+from bfa_core.fits.interval import DEFAULT_INTERVAL, Interval
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.regress import with_prior_width
+from bfa_core.fits.script.writer import regression_script
 from bfa_core.inference.posterior import DRAWS
 from bfa_core.models.columns import Rows, places_of
-from bfa_core.models.design import Numeric, Setting
-from bfa_core.models.model import Column, RegressionModel, Variables, data_of
-from bfa_core.models.regression_script import regression_script
+from bfa_core.models.model import data_of
+from bfa_core.models.variables import Column, Numeric, Setting, Values, Variables
 
 # Curved equations are averaged over people for each draw, so they use this many draws and people.
 FOR_AN_EFFECT, FOR_A_CURVE = (1000, 600), (400, 200)
@@ -31,6 +30,17 @@ type Held = Mapping[str, Setting] | None
 
 class NotIdentified(InputError):
     """Under this DAG, no regression on observed variables gives the effect."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """What happens to y if x goes from a to b, with others held?"""
+
+    x: str
+    a: Setting
+    b: Setting
+    y: str
+    hold: Mapping[str, Setting] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +73,7 @@ class DagFit:
     seed: int
     _regress: Callable[[str, tuple[str, ...]], RegressionFit]
     unfitted: Mapping[str, str] = field(default_factory=dict)  # why a node's equation was refused
+    _stand_ins: frozenset[str] = frozenset()  # nodes whose entry in `equations` is not their own
     _adjusted: dict[tuple[str, tuple[str, ...]], RegressionFit] = field(default_factory=dict)
 
     @property
@@ -80,10 +91,10 @@ class DagFit:
     @cached_property
     def draws(self) -> pd.DataFrame:
         """Every equation's parameters on the fitted scale, named as in "Divorce: beta[Marriage]"."""
-        count = self._count(self.equations)
+        count = _fewest_draws(self.equations)
         return pd.DataFrame(
             {
-                f"{name}: {parameter}": structural.spaced(values.to_numpy(), count)
+                f"{name}: {parameter}": values.to_numpy()[np.arange(count) * len(values) // count]
                 for name, fit in self.equations.items()
                 for parameter, values in fit.draws.items()
             }
@@ -91,12 +102,17 @@ class DagFit:
 
     @property
     def data(self) -> pd.DataFrame:
-        return data_of(self._require_equations())
+        self._require_equations()
+        return data_of(self._columns, self.rows)
 
-    def _require_equations(self) -> list[RegressionModel]:
+    @property
+    def _columns(self) -> list[Column]:
+        used = [one for fit in self.equations.values() for one in fit.spec.columns]
+        return list(dict.fromkeys([*used, *self.variables.columns.values()]))
+
+    def _require_equations(self) -> None:
         if not self.equations:
             raise InputError("No variable of this DAG has an equation that can be fitted without bias.")
-        return [fit.spec for fit in self.equations.values()]
 
     def summary(self, prob: float = 0.95, kind: str = "hdi") -> pd.DataFrame:
         self._require_equations()
@@ -108,17 +124,44 @@ class DagFit:
 
     def with_prior_width(self, factor: float) -> "DagFit":
         """Refitted with every coefficient's prior SD multiplied by `factor`."""
-        return DagFit(
-            self.dag,
-            self.variables,
-            {name: with_prior_width(fit, factor) for name, fit in self.equations.items()},
-            self.seed,
-            lambda y, predictors: with_prior_width(self._adjusted_fit(y, predictors), factor),
-            self.unfitted,
+        return replace(
+            self,
+            equations={name: with_prior_width(fit, factor) for name, fit in self.equations.items()},
+            _regress=lambda y, predictors: with_prior_width(self._adjusted_fit(y, predictors), factor),
+            _adjusted={},
         )
 
-    def script(self, data_file: str | None = None) -> str:
-        return regression_script(self._require_equations(), self.seed, data_file)
+    def script(
+        self,
+        data_file: str | None = None,
+        *,
+        question: Question | None = None,
+        interval: Interval = DEFAULT_INTERVAL,
+    ) -> str:
+        """With a question, it also prints the total effect and, if the equations give it, the direct one."""
+        route = self.route(question.x, question.y, question.hold) if question else Route({})
+        (fit := self.along(route))._require_equations()
+        answers = self._answers(question, route) if question else []
+        return regression_script(
+            fit.equations,
+            self._columns,
+            answers,
+            route=route.equations,
+            seed=self.seed,
+            data_file=data_file,
+            interval=interval,
+        )
+
+    def _answers(self, q: Question, route: Route) -> list[Answer]:
+        held = "".join(f", holding {name} at {value}" for name, value in q.hold.items())
+        label = (
+            f"effect on {route.equations[q.y].outcome.name} of setting {q.x} to {q.b} instead of {q.a}{held}"
+        )
+        cut = self.dag.cut([q.x, *q.hold])
+        answers = [Answer(f"The total {label}", self._total(q) if q.y in cut.descendants(q.x) else None)]
+        if route.adjusted_for is None and cut.mediators(q.x, q.y):
+            answers.append(Answer(f"The direct {label}", self._direct(q)))
+        return answers
 
     def column(self, name: str) -> Column:
         if name not in self.dag.observed:
@@ -137,7 +180,7 @@ class DagFit:
             )
         if len({*fixed, on}) <= len(fixed):
             raise InputError("The variable that is set, those held fixed and the outcome must all differ.")
-        if several := [name for name, one in self._set(hold or {}).items() if one.shape[1] > 1]:
+        if several := [name for name, one in self._set(hold or {}).items() if one.shape[-1] > 1]:
             raise InputError(f"“{several[0]}” must be held at a single value.")
         cut = self.dag.cut(fixed)
         changed = frozenset().union(*map(cut.descendants, fixed))
@@ -146,9 +189,9 @@ class DagFit:
             return Route({on: self._adjusted_fit(on, ())})
         if on in self.unfitted:
             raise InputError(self.unfitted[on])
-        if moved <= set(self.equations):
+        if moved <= set(self.equations) - self._stand_ins:
             for name in moved - {on}:
-                if (size := self.equations[name].spec.size) and size.name in {*fixed, *changed}:
+                if (size := self.equations[name].outcome.size) and size.name in {*fixed, *changed}:
                     raise NotIdentified(
                         f"This what-if changes “{size.name}”, which is also the trials or exposure of "
                         f"“{name}”, a step on the way. Model “{name}” without it, or set another variable."
@@ -178,100 +221,102 @@ class DagFit:
     def along(self, route: Route) -> "DagFit":
         """This fit, with the regression that the route uses in place of its outcome's own equation."""
         own = self.equations if route.adjusted_for is None else {}
-        return replace(self, equations={**self.equations, **route.equations, **own})
+        equations = {**self.equations, **route.equations, **own}
+        others = {name for name, fit in equations.items() if fit is not self.equations.get(name)}
+        return replace(self, equations=equations, _stand_ins=self._stand_ins | others)
 
     def effect(self, x: str, a: Setting, b: Setting, on: str, hold: Held = None) -> Floats:
         """Draws of E[on | do(x = b)] - E[on | do(x = a)]."""
-        return self._change(self.route(x, on, hold), {x: [a, b], **(hold or {})})
+        return self._estimate(self.route(x, on, hold), self._total(Question(x, a, b, on, hold or {})))
 
     def direct_effect(self, x: str, a: Setting, b: Setting, on: str, hold: Held = None) -> Floats:
         """The natural direct effect: `on` sees x go from a to b, while every mediator stays as under a."""
-        route = self.route(x, on, hold)
-        self._set({x: [a, b]})
+        route, estimand = self.route(x, on, hold), self._direct(Question(x, a, b, on, hold or {}))
         if route.adjusted_for is not None and self.dag.mediators(x, on):
             if (x, on) not in self.dag.arrows:
                 return np.zeros_like(self.effect(x, a, b, on))
-            if not structural.is_linear(route.equations):
+            if not is_straight(route.equations) or not is_straight(
+                direct := self._adjusted_route(x, on, "direct").equations
+            ):
                 raise NotIdentified(
-                    "For a yes/no or count outcome, a direct effect needs every mediator's equation."
+                    "For a yes/no or count outcome, or under an interaction, a direct effect needs every "
+                    "mediator's equation."
                 )
-            route = self._adjusted_route(x, on, "direct")
-        if not structural.is_linear(route.equations):
-            settings = self._set({x: a, **(hold or {})})
-            points = [Point(settings, self._set({x: one})) for one in (a, b)]
-            before, after = curved_means(route.equations, self.n, points, *FOR_AN_EFFECT, self.seed).T
-            return after - before
-        last_step = Route({on: route.equations[on]})
-        return self._change(last_step, {x: [a, b]}, self._count(route.equations))
+            route = Route(direct)
+        return self._estimate(route, estimand)
+
+    def _total(self, q: Question) -> Estimand:
+        return Estimand(self._set({q.x: [q.a, q.b], **q.hold}), weights=(-1, 1))
+
+    def _direct(self, q: Question) -> Estimand:
+        last_step = self._set({q.x: [q.a, q.b]})
+        return Estimand(self._set({q.x: q.a, **q.hold}), weights=(-1, 1), last_step=last_step)
+
+    def _estimate(self, route: Route, estimand: Estimand) -> Floats:
+        equations, (draws, people) = route.equations, FOR_AN_EFFECT
+        draws = _fewest_draws(equations) if is_straight(equations) else draws
+        averages = average(equations, estimand, draws, people, self.seed)
+        return estimand.combined(averages, [*equations.values()][-1].outcome)
 
     def curve(self, x: str, values: Iterable[Setting], on: str, hold: Held = None) -> Curve:
-        route, settings = self.route(x, on, hold), {x: list(values), **(hold or {})}
+        equations, settings = self.route(x, on, hold).equations, self._set({x: list(values), **(hold or {})})
+        draws, people = FOR_A_CURVE
+        mean = average(
+            equations, Estimand(settings), DRAWS if is_straight(equations) else draws, people, self.seed
+        )
+        individual = np.broadcast_to(self._individuals(equations, settings), (DRAWS, mean.shape[1]))
+        return Curve(equations[on].outcome.to_own(mean), equations[on].outcome.to_own(individual))
+
+    def _individuals(self, equations: Mapping[str, RegressionFit], settings: Values) -> Floats:
         rng = np.random.default_rng([self.seed, 1])
         # Each draw follows one observed row, so the band includes how the other causes vary.
-        rows = rng.integers(self.n, size=DRAWS)
-        observed = structural.observed(structural.other_causes(route.equations, settings), rows)
-        people = {name: one.swapaxes(0, 1) for name, one in observed.items()}
-
-        def sizes(equation: RegressionFit) -> Floats | float:
-            return equation.spec.sizes(rows[:, None])
-
-        def realise(equation: RegressionFit, eta: Floats, values: structural.Values) -> Floats:
-            if not equation.spec.family.linear:
-                return structural.simulate(equation, eta, values, rng, sizes(equation))
-            if self.dag.latent or self.dag.confounded:
+        rows, luck = rng.integers(self.n, size=DRAWS), (DRAWS, 1)
+        values = {
+            name: one.observed(rows).T for name, one in other_causes(equations, settings).items()
+        } | settings
+        for name, fit in equations.items():
+            at = fit.predict(values, fit.sample.spaced(DRAWS), rows[:, None])
+            if fit.family.is_discrete:
+                result = fit.family.simulate_mediator(at, rng, luck, fit.residuals)
+            elif self.dag.latent or self.dag.confounded:
                 # Hidden causes tie the equations' residuals together, so all come from the same row.
-                return eta + (equation.spec.outcome.values - equation.fitted)[rows, None]
-            # Points share their noise, so that the band comes out smooth.
-            return eta + structural.simulate(equation, np.zeros((DRAWS, 1)), values, rng)
-
-        individual = structural.run(route.equations, people | self._set(settings), DRAWS, realise, sizes)
-        mean = self._means(route, settings, DRAWS, FOR_A_CURVE)
-        return Curve(*(np.broadcast_to(one, (len(one), len(settings[x]))) for one in (mean, individual)))
+                result = fit.family.mean(at) + fit.residuals[rows, None]
+            else:
+                result = fit.family.simulate(at, rng, luck)
+            values[name] = fit.outcome.as_column(result, at.size)
+        return result
 
     def counterfactual(self, row: object, x: str, value: Setting, on: str, hold: Held = None) -> Floats:
         """Draws of what `on` would have been for the row with this index label, keeping its residuals."""
-        route, place = self.route(x, on, hold), places_of(self.rows.used, row)
+        equations, place = self.route(x, on, hold).equations, places_of(self.rows.used, row)
         if len(place) != 1:
             raise InputError(f"No single row among the {self.n:,} that were used has the label {row!r}.")
-        if not structural.is_linear(route.equations):
+        if any(fit.family.link.scale for fit in equations.values()):
             raise NotIdentified(
                 "A single row's counterfactual is not determined here: a yes/no or count value does not "
                 "reveal how close the row came to another one. The average effect still holds."
             )
-        # In linear equations a residual that is kept cancels: the outcome moves as its expectation does.
+        # Two points: the row as it was, and as it would have been. A residual that is kept cancels.
+        values: Values = {name: one.observed(place) for name, one in self.variables.columns.items()}
         wanted = {x: value, **(hold or {})}
-        settings = {name: [self.column(name).at_rows(place)[0], new] for name, new in wanted.items()}
-        return float(self.column(on).at_rows(place)[0]) + self._change(route, settings)
+        values |= self._set(
+            {name: [self.column(name).at_rows(place)[0], new] for name, new in wanted.items()}
+        )
+        for name, fit in equations.items():
+            eta = fit.predict(values, fit.sample.spaced(_fewest_draws(equations))).eta
+            values[name] = values[name] + fit.outcome.scale * (eta - eta[:, :1])
+        return values[on][:, -1]
 
-    def _change(self, route: Route, settings: Mapping[str, Setting], count: int = 0) -> Floats:
-        means = self._means(route, settings, count or self._count(route.equations), FOR_AN_EFFECT)
-        return means[:, -1] - means[:, 0]
-
-    def _means(
-        self, route: Route, settings: Mapping[str, Setting], count: int, if_curved: tuple[int, int]
-    ) -> Floats:
-        fixed = self._set(settings)
-        if structural.is_linear(route.equations):
-            averages = {name: structural.average_value(one) for name, one in self.variables.columns.items()}
-            return structural.run(
-                route.equations, averages | fixed, count, structural.expectation, lambda _: 1.0
-            )
-        points = [
-            Point({name: one[:, [min(point, one.shape[1] - 1)]] for name, one in fixed.items()}, {})
-            for point in range(max(one.shape[1] for one in fixed.values()))
-        ]
-        return curved_means(route.equations, self.n, points, *if_curved, self.seed)
-
-    def _set(self, settings: Mapping[str, Setting]) -> structural.Values:
+    def _set(self, settings: Mapping[str, Setting]) -> Values:
         for name, setting in settings.items():
             given = setting if isinstance(setting, list) else [setting]
             if isinstance(self.column(name), Numeric) and not all(map(is_number, given)):
                 raise InputError(f"“{name}” must be set to finite numbers, not {setting!r}.")
-        return {name: structural.as_value(self.column(name), setting) for name, setting in settings.items()}
+        return {name: self.column(name).set_to(setting) for name, setting in settings.items()}
 
-    @staticmethod
-    def _count(equations: Mapping[str, RegressionFit]) -> int:
-        return min((len(fit.draws) for fit in equations.values()), default=DRAWS)
+
+def _fewest_draws(equations: Mapping[str, RegressionFit]) -> int:
+    return min((len(fit.draws) for fit in equations.values()), default=DRAWS)
 
 
 def can_be_modelled(node: Column) -> bool:

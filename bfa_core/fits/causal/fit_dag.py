@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 
@@ -14,10 +15,12 @@ from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.regress import fit_formula
 from bfa_core.inference.posterior import Progress, no_progress, part_of
 from bfa_core.models.columns import column, require_variation
-from bfa_core.models.design import Numeric
-from bfa_core.models.model import Formula, Variables, is_category, take_variables
-from bfa_core.models.outcome import OutcomeChoice, two_values
+from bfa_core.models.defaults import default_outcome
+from bfa_core.models.families import FAMILIES, OutcomeChoice
+from bfa_core.models.model import Formula
+from bfa_core.models.outcome import two_values
 from bfa_core.models.priors import PriorChoice, Priors
+from bfa_core.models.variables import Numeric, Variables, is_category, take_variables
 
 
 def dag_variables(
@@ -59,6 +62,7 @@ def fit_dag(
     *,
     node_priors: Mapping[str, PriorChoice] | None = None,
     families: Mapping[str, str | OutcomeChoice] | None = None,
+    interactions: Mapping[str, Iterable[tuple[str, str]]] | None = None,
     categorical: Iterable[str] = (),
     spread: str = "auto",
     progress: Progress = no_progress,
@@ -67,13 +71,19 @@ def fit_dag(
 
     `node_priors` replaces `priors` for single nodes. `families` gives a node's family, or an `OutcomeChoice`
     with its trials, exposure or event. By default a node is binary if it has two values, and otherwise
-    normal. The other arguments are those of `regress`.
+    normal. `interactions` gives a node's pairs of interacting parents. The rest is as for `regress`.
     """
     check_run_options(engine, seed)
     graph = dag if isinstance(dag, Dag) else Dag.parse(dag)
     common, own = Priors.of(priors), {name: Priors.of(one) for name, one in (node_priors or {}).items()}
     if unknown := [name for name in (*own, *(families or {})) if name not in graph.observed]:
         raise InputError(f"“{unknown[0]}” has priors or a family, but is not an observed node of the DAG.")
+    pairs = {name: list(some) for name, some in (interactions or {}).items()}
+    for name, some in pairs.items():
+        if strangers := {one for pair in some for one in pair} - ({*graph.parents(name)} - graph.latent):
+            raise InputError(
+                f"“{min(strangers)}” is in an interaction for “{name}”, but is not its observed parent."
+            )
     choices = {
         name: one if isinstance(one, OutcomeChoice) else OutcomeChoice(one)
         for name, one in (families or {}).items()
@@ -82,7 +92,11 @@ def fit_dag(
     variables = dag_variables(frame, graph.observed, categorical, standardize, sizes)
     choices |= {name: replace(choices[name], size=size) for name, size in sizes.items()}
     for name, choice in choices.items():
-        if choice.family == "binary" and choice.size is None and not two_values(variables.columns[name]):
+        if (
+            FAMILIES[choice.family].takes_event
+            and choice.size is None
+            and not two_values(variables.columns[name])
+        ):
             raise InputError(
                 f"The yes/no (binary) family needs a node with two values, unlike “{name}”. If it counts "
                 "successes, choose the column of trials too."
@@ -93,11 +107,21 @@ def fit_dag(
     ) -> RegressionFit:
         # A shared seed would correlate the equations' draws, and products of their slopes would be wrong.
         own_seed = zlib.crc32(repr((seed, y, predictors)).encode())
-        choice = choices.get(y) or OutcomeChoice("binary" if two_values(variables.columns[y]) else "normal")
+        choice = choices.get(y) or default_outcome(variables.columns[y])
         # Only the normal family has a quadratic approximation.
-        own_engine = "auto" if engine == "quadratic" and choice.family != "normal" else engine
+        own_engine = "auto" if engine == "quadratic" and not FAMILIES[choice.family].is_gaussian else engine
+        formula = Formula.of(predictors, [pair for pair in pairs.get(y, ()) if set(pair) <= set(predictors)])
         return fit_formula(
-            variables, y, Formula(predictors), chosen, spread, own_engine, own_seed, report, False, choice
+            variables,
+            y,
+            formula,
+            chosen,
+            spread=spread,
+            engine=own_engine,
+            seed=own_seed,
+            progress=report,
+            strict=False,
+            choice=choice,
         )
 
     equations, unfitted = {}, {}
@@ -117,14 +141,8 @@ def fit_dag(
                 unfitted[name] = str(error)
     common.require_used([fit.spec.design for fit in equations.values()])
     # Priors that were set for an arrow's coefficient say nothing about a total effect.
-    return DagFit(
-        graph,
-        variables,
-        equations,
-        int(seed),
-        lambda y, xs: regress(y, xs, replace(common, changed=())),
-        unfitted,
-    )
+    adjusted = partial(regress, chosen=replace(common, changed=()))
+    return DagFit(graph, variables, equations, int(seed), _regress=adjusted, unfitted=unfitted)
 
 
 def _unconfounded(dag: Dag, node: str, parents: tuple[str, ...]) -> bool:

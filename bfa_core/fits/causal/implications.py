@@ -14,9 +14,9 @@ from bfa_core.errors import InputError
 from bfa_core.fits.causal.fit_dag import dag_variables
 from bfa_core.fits.regression.regress import fit_formula
 from bfa_core.inference.posterior import Progress, no_progress, part_of
-from bfa_core.models.design import Category, Numeric
-from bfa_core.models.model import Formula, Variables, numeric_column
+from bfa_core.models.model import Formula
 from bfa_core.models.priors import Priors
+from bfa_core.models.variables import Category, Numeric, Variables, numeric_column
 
 MAX_TESTS = 150
 FALSE_ALARM_RATE = 0.05

@@ -12,15 +12,16 @@ from bfa_core.errors import InputError
 from bfa_core.fits.correlation.evidence import BayesFactor, Evidence
 from bfa_core.fits.correlation.pearson import PearsonTest, pearson_test
 from bfa_core.fits.fit import Fit, check_run_options
-from bfa_core.fits.interval import Interval
+from bfa_core.fits.interval import DEFAULT_INTERVAL, Interval
+from bfa_core.fits.script.writer import correlation_script
 from bfa_core.inference.importance import importance_sample
 from bfa_core.inference.mode import find_modes
 from bfa_core.inference.nuts.client import NutsJob, nuts_sample
 from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, Progress, no_progress
 from bfa_core.models.correlation.density import CorrelationDensity
 from bfa_core.models.correlation.exclusion import Labels, RowsAfterExclusion
-from bfa_core.models.correlation.model import CorrelationModel, correlation_model
-from bfa_core.models.script import correlation_script
+from bfa_core.models.correlation.model import CorrelationModel, RhoPrior, Variable, correlation_model
+from bfa_core.models.correlation.pymc_source import correlation_source
 
 PARAMETERS = ["rho", "mu_x", "mu_y", "sigma_x", "sigma_y", "nu"]
 
@@ -28,6 +29,22 @@ PARAMETERS = ["rho", "mu_x", "mu_y", "sigma_x", "sigma_y", "nu"]
 @dataclass(frozen=True, eq=False, repr=False)
 class CorrelationFit(Fit):
     spec: CorrelationModel
+
+    @property
+    def x(self) -> Variable:
+        return self.spec.x
+
+    @property
+    def y(self) -> Variable:
+        return self.spec.y
+
+    @property
+    def prior(self) -> RhoPrior:
+        return self.spec.prior
+
+    @property
+    def robust(self) -> bool:
+        return self.spec.robust
 
     @property
     def model(self) -> str:
@@ -65,12 +82,10 @@ class CorrelationFit(Fit):
 
     @property
     def data(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            {one.name: one.values for one in (self.spec.x, self.spec.y)}, index=self.rows.used
-        )
+        return self.spec.pairs
 
-    def script(self, data_file: str | None = None) -> str:
-        return correlation_script(self.spec, self.seed, data_file)
+    def script(self, data_file: str | None = None, *, interval: Interval = DEFAULT_INTERVAL) -> str:
+        return correlation_script(self.spec, self.seed, data_file, interval)
 
     def predictive_draws(self, repeats: int = 1, seed: int = 0) -> Floats:
         """New (x, y) pairs as two rows, `repeats` for each posterior draw."""
@@ -169,10 +184,8 @@ def _approximate(spec: CorrelationModel, seed: int) -> tuple[dict[str, Floats], 
 def _sample_in_pymc(
     spec: CorrelationModel, seed: int, progress: Progress
 ) -> tuple[dict[str, Floats], Diagnostics]:
-    data = {"x": spec.x.standardised, "y": spec.y.standardised}
     names = PARAMETERS if spec.robust else PARAMETERS[:-1]
-    job = NutsJob("correlation", data, spec.prior._asdict(), {"robust": spec.robust}, names, seed)
-    return nuts_sample(job, progress)
+    return nuts_sample(NutsJob(correlation_source(spec), names, seed), progress)
 
 
 def _in_own_units(named: dict[str, Floats], spec: CorrelationModel) -> pd.DataFrame:

@@ -3,16 +3,18 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from bfa_core.arrays import Floats
 from bfa_core.errors import InputError
+from bfa_core.fits.regression import questions
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.loo import Loo, loo, standard_error
 from bfa_core.fits.regression.regress import fit_formula, regression_variables
 from bfa_core.inference.posterior import Progress, no_progress, part_of
+from bfa_core.models.families import OutcomeChoice
 from bfa_core.models.model import Formula
-from bfa_core.models.outcome import OutcomeChoice
 from bfa_core.models.priors import PriorChoice, Priors
 
 MAX_LEVELS_COMPARED = 12
@@ -74,7 +76,16 @@ def compare(
         report(0, "Comparing models")
         own = Priors.of((model_priors or {}).get(formula, chosen))
         fits[formula] = fit_formula(
-            variables, y, formula, own, spread, engine, seed, report, strict=False, choice=choice
+            variables,
+            y,
+            formula,
+            own,
+            spread=spread,
+            engine=engine,
+            seed=seed,
+            progress=report,
+            strict=False,
+            choice=choice,
         )
         loos[formula] = loo(fits[formula])
     chosen.require_used([fit.spec.design for fit in fits.values()])
@@ -83,20 +94,13 @@ def compare(
 
 def comparable_effects(fit: RegressionFit, own_units: bool = False) -> dict[str, Floats]:
     """What means the same in every model: slopes, and levels less the average over the rows."""
-    effects, scale = {}, 1 if own_units else fit.spec.outcome.scale
-    for name, column in fit.spec.numerics.items():
-        effects[str(name)] = fit.slope(name) * (1 if own_units else column.scale) / scale
-    for name in fit.spec.categories:
-        means = fit.level_means(name)
-        means = (
-            pd.DataFrame(
-                fit.eta_at({**fit.averaged_over(name), name: list(means.columns)}), columns=means.columns
-            )
-            if len(means.columns)
-            else means
-        )
-        counts = pd.Series(fit.category(name).counts)[means.columns]
-        differences = means.sub(means @ (counts / counts.sum()), axis=0)
-        for level, draws in differences.iloc[:, :MAX_LEVELS_COMPARED].items():
-            effects[f"{name}={level}"] = draws.to_numpy() / scale
+    effects, outcome = {}, fit.outcome
+    for name, column in fit.numerics.items():
+        effects[str(name)] = fit.slope(name) * (1 if own_units else column.scale / outcome.scale)
+    for name, category in fit.categories.items():
+        if levels := questions.known_levels(fit.spec, name, None):
+            etas = fit.predict(questions.level_etas(fit.spec, name, levels, None).settings).eta
+            overall = np.average(etas, axis=1, weights=[category.counts[level] for level in levels])
+            for level, eta in zip(levels[:MAX_LEVELS_COMPARED], etas.T, strict=False):
+                effects[f"{name}={level}"] = (eta - overall) * (outcome.scale if own_units else 1)
     return effects

@@ -1,15 +1,18 @@
 """Differences between the levels of a category: in their means, and between individuals."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from bfa_core.arrays import Floats
+from bfa_core.arrays import Floats, Mask
 from bfa_core.errors import InputError
+from bfa_core.fits.estimands import Answer
+from bfa_core.fits.regression import questions
 from bfa_core.fits.regression.fit import RegressionFit
-from bfa_core.models.design import Setting
+from bfa_core.models.families.base import ClassicalTest
+from bfa_core.models.variables import Setting
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,19 +35,28 @@ class Contrast:
     @cached_property
     def standardised(self) -> Floats:
         """The difference over the root mean square of the two sides' residual SDs, like Cohen's d."""
-        first, second = (self.fit.spread_at(self._at(side)) ** 2 for side in (self.first, self.second))
-        return self.difference / np.sqrt((first.mean(axis=1) + second.mean(axis=1)) / 2)
+        return self.difference / np.sqrt(self._variances.mean(axis=0))
+
+    @cached_property
+    def _variances(self) -> Floats:
+        sides = (self.first, self.second)
+        return np.array([(self.fit.spread_at(self._at(side)) ** 2).mean(axis=1) for side in sides])
+
+    @property
+    def spread_difference(self) -> Floats:
+        return np.subtract(*np.sqrt(self._variances))
 
     @property
     def log_ratio(self) -> Floats:
         """The log odds ratio or log rate ratio, for cases alike in the other predictors."""
-        first, second = (self.fit.eta_at(self._at(side)).mean(axis=1) for side in (self.first, self.second))
-        return first - second
+        levels, weights = questions.sides(self.first, self.second)
+        etas = questions.level_etas(self.fit.spec, self.category, levels, self.settings)
+        return self.fit.estimate(replace(etas, weights=weights))
 
-    @property
-    def spread_difference(self) -> Floats:
-        first, second = (self.fit.spread_at(self._at(side)) ** 2 for side in (self.first, self.second))
-        return np.sqrt(first.mean(axis=1)) - np.sqrt(second.mean(axis=1))
+    def answers(self) -> list[Answer]:
+        return questions.contrast_answers(
+            self.fit.spec, self.category, self.first, self.second, self.settings
+        )
 
     def share_within(self, margin: float) -> float:
         """The probability that the difference is practically zero: no larger than `margin` either way."""
@@ -67,6 +79,24 @@ class Contrast:
     @property
     def chance_first_is_higher(self) -> float:
         return float((self.individuals > 0).mean())
+
+    @property
+    def share_of_pairs_higher(self) -> float:
+        """In the data, of all pairs of one row from each side. A tie counts half."""
+        first, second = (self.fit.outcome.values[rows] for rows in self._rows())
+        second = np.sort(second)
+        below = np.searchsorted(second, first, "left") + np.searchsorted(second, first, "right")
+        return float(below.mean() / (2 * len(second)))
+
+    def classical(self) -> ClassicalTest | None:
+        """It pools the rows of each side, and adjusts for no other predictor."""
+        return self.fit.family.two_sample_test(self.fit.outcome, *self._rows())
+
+    def _rows(self) -> list[Mask]:
+        category = self.fit.category(self.category)
+        return [
+            np.isin(category.codes, [*map(category.position, side)]) for side in (self.first, self.second)
+        ]
 
     def _at(self, levels: tuple[str, ...]) -> dict[str, Setting]:
         return {**self.fit.averaged_over(self.category), **self.settings, self.category: list(levels)}

@@ -1,272 +1,265 @@
 """A fitted regression, and what can be read from it in the columns' own units."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
 
 from bfa_core.arrays import Floats, Integers
 from bfa_core.errors import InputError, require_one_of
-from bfa_core.fits.averaging import stand_in_rows
+from bfa_core.fits.equation import Equation
+from bfa_core.fits.estimands import Answer, Estimand, average
 from bfa_core.fits.fit import Fit, summarise
-from bfa_core.fits.interval import Interval
+from bfa_core.fits.interval import DEFAULT_INTERVAL, Interval
+from bfa_core.fits.regression import questions
+from bfa_core.fits.regression.questions import Settings
 from bfa_core.fits.regression.r_squared import r_squared_draws
-from bfa_core.models.columns import level_name
-from bfa_core.models.design import Category, Setting
-from bfa_core.models.families import Noise
-from bfa_core.models.model import RegressionModel, data_of
-from bfa_core.models.priors import own_units
-from bfa_core.models.regression_script import regression_script
+from bfa_core.fits.script.writer import regression_script
+from bfa_core.models.distributions import Normal
+from bfa_core.models.families.base import ClassicalTest, Family
+from bfa_core.models.model import Choice, Formula, data_of
+from bfa_core.models.outcome import Outcome
+from bfa_core.models.parameters import Parameter
+from bfa_core.models.priors import Priors, own_units
+from bfa_core.models.terms.base import Term
+from bfa_core.models.variables import Category, Column, Numeric
 
 STANDARD_ROWS = 500
 
 
+class Asked(Protocol):
+    def answers(self) -> list[Answer]: ...
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class RegressionFit(Fit):
+class RegressionFit(Fit, Equation):
     """`draws` are on the fitted scale. Methods answer in own units, with one row per draw.
 
     Where a method takes `settings`, unset numbers stay at their mean and unset categories are averaged
     with equal weight on each level, before the link if there is one.
     """
 
-    spec: RegressionModel
-    coefficients: Floats  # (draws, coefficients), in the design's order
-    sigmas: Floats  # (draws, spread groups); 0 where the family has none
-    nu: Floats | None
     prior_driven: tuple[str, ...]
+    _level_means: dict[str, dict[str, Floats]] = field(default_factory=dict, init=False)
+
+    # What was fitted
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.spec.outcome
+
+    @property
+    def family(self) -> Family:
+        return self.spec.family
+
+    @property
+    def formula(self) -> Formula:
+        return self.spec.formula
+
+    @property
+    def predictors(self) -> Mapping[str, Column]:
+        return self.spec.predictors
+
+    @property
+    def numerics(self) -> dict[str, Numeric]:
+        return self.spec.numerics
+
+    @property
+    def categories(self) -> dict[str, Category]:
+        return self.spec.categories
+
+    def category(self, name: str) -> Category:
+        return questions.category_of(self.spec, name)
+
+    @property
+    def terms(self) -> Sequence[Term]:
+        return self.spec.design.terms
+
+    @property
+    def parameters(self) -> Mapping[str, Parameter]:
+        return self.spec.parameters
+
+    @property
+    def spread_by(self) -> tuple[Category, ...]:
+        """The categories whose levels each have their own spread."""
+        return self.spec.spread_groups.categories if self.spec.spread_groups else ()
+
+    @property
+    def choices(self) -> tuple[Choice, ...]:
+        return self.spec.choices
+
+    @property
+    def priors(self) -> Priors:
+        return self.spec.priors
+
+    def term_priors(self, term: Term, in_own_units: bool = False) -> dict[str, Normal]:
+        """By the name of the coefficient."""
+        model, span = self.spec, self.spec.design.spans[term]
+        shift, factor = own_units(model.design, term, model.outcome) if in_own_units else (0, 1)
+        priors = map(Normal, shift + factor * model.prior_means[span], factor * model.prior_sds[span])
+        return dict(zip(term.names(), priors, strict=True))
+
+    @property
+    def data(self) -> pd.DataFrame:
+        return data_of(dict.fromkeys(self.spec.columns), self.rows)
+
+    def script(
+        self,
+        data_file: str | None = None,
+        *,
+        question: Iterable[Asked] | None = None,
+        interval: Interval = DEFAULT_INTERVAL,
+    ) -> str:
+        """It prints each contrast in `question` or, by default, what each predictor goes with."""
+        asked = [answer for one in question or () for answer in one.answers()]
+        chain, columns = {self.outcome.column.name: self}, list(dict.fromkeys(self.spec.columns))
+        answers = asked or questions.usual_answers(self.spec)
+        return regression_script(
+            chain, columns, answers, route=chain, seed=self.seed, data_file=data_file, interval=interval
+        )
+
+    # The parameters
 
     @cached_property
     def own_draws(self) -> pd.DataFrame:
         """The draws in own units. Standardising puts alpha at the predictors' means."""
-        design, outcome = self.spec.design, self.spec.outcome
-        units = {name: own_units(design, term, outcome) for term in design.terms for name in term.names()}
-        units["nu"] = (0, 1)
-        shift, factor = np.array([units.get(name, (0, outcome.scale)) for name in self.draws.columns]).T
+        design, outcome = self.spec.design, self.outcome
+        units = {name: own_units(design, term, outcome) for term in self.terms for name in term.names()}
+        for one in self.parameters.values():
+            units |= dict.fromkeys([one.name, *one.names], (0, outcome.scale if one.in_outcome_units else 1))
+        shift, factor = np.array([units[name] for name in self.draws.columns]).T
         return self.draws * factor + shift
 
     def summary(self, prob: float = 0.95, kind: str = "hdi", scale: str = "fitted") -> pd.DataFrame:
         require_one_of("scale", scale, ("fitted", "own"))
         return summarise(self.draws if scale == "fitted" else self.own_draws, Interval(prob, kind))
 
+    def r_squared(self) -> Floats:
+        """Draws of the share of the outcome's variance that the model explains."""
+        return self._r_squared.copy()
+
+    @cached_property
+    def _r_squared(self) -> Floats:
+        return r_squared_draws(self)
+
     @property
-    def data(self) -> pd.DataFrame:
-        return data_of([self.spec])
+    def r_squared_by_chance(self) -> float:
+        return (len(self.spec.least_squares.root) - 1) / max(self.n - 1, 1)
 
-    def script(self, data_file: str | None = None) -> str:
-        return regression_script([self.spec], self.seed, data_file)
+    # Predictions, with one column for each point
 
-    def eta_at(self, settings: Mapping[str, Setting], draws: int | None = None) -> Floats:
-        """The linear predictor, which is a mean, log odds or a log rate: one column per point."""
-        return self.spec.outcome.to_own((self.spec.design.at(settings) @ self.coefficients[:draws].T).T)
+    def mean_at(self, settings: Settings, draws: int | None = None) -> Floats:
+        """The expected outcome, which is a mean, a probability or a rate."""
+        return self.own_mean(self.predict(self.spec.design.at(settings), self.sample[:draws]))
 
-    def mean_at(self, settings: Mapping[str, Setting], draws: int | None = None) -> Floats:
-        """The expected outcome, which is a mean, a probability or a rate: one column per point."""
-        return self.spec.family.expected(self.eta_at(settings, draws))
+    def typical_mean_at(self, settings: Settings) -> Floats:
+        """The same at the centre of the posterior."""
+        return self.own_mean(self.predict(self.spec.design.at(settings), self.sample.centre()))[0]
 
-    def noise(self, sigma: Floats, draws: slice = slice(None)) -> Noise:
-        return Noise(sigma, None if self.nu is None else self.nu[draws, None])
+    def prior_mean_at(self, settings: Settings, draws: int) -> Floats:
+        """The same with coefficients drawn from their priors."""
+        noise = np.random.default_rng(0).standard_normal((draws, self.spec.design.size))
+        prior = replace(self.sample[:draws], coefficients=self.spec.prior_means + self.spec.prior_sds * noise)
+        return self.own_mean(self.predict(self.spec.design.at(settings), prior))
 
-    def spread_at(self, settings: Mapping[str, Setting], draws: int | None = None) -> Floats:
-        """The SD of individuals around the mean: one column per point, or one for all."""
-        groups, sigmas = self.spec.spread_groups, self.sigmas[:draws] * self.spec.outcome.scale
-        if groups is None:
-            return sigmas
-        weights = groups.counts[None, :] * 1.0
-        for category, levels in zip(groups.categories, groups.levels, strict=True):
-            weights = weights * (category.shares(settings.get(category.name))[:, levels] > 0)
-        # A combination that has no rows takes the spread of all rows.
-        weights = np.where(weights.any(axis=1, keepdims=True), weights, groups.counts)
-        return np.sqrt(sigmas**2 @ (weights / weights.sum(axis=1, keepdims=True)).T)
+    def spread_at(self, settings: Settings) -> Floats:
+        """The SD of individuals around the mean. One column serves for points that share it."""
+        return self.family.sd(self.predict(self.spec.design.at(settings))) * self.outcome.scale
 
-    def individuals_at(
-        self, settings: Mapping[str, Setting], draws: int | None = None, seed: int = 1
-    ) -> Floats:
+    def individuals_at(self, settings: Settings, draws: int | None = None, seed: int = 1) -> Floats:
         """New observations, each of one trial or one unit of exposure."""
-        eta, family, rng = (
-            self.eta_at(settings, draws),
-            self.spec.family,
-            np.random.default_rng([self.seed, seed]),
-        )
-        sigma = self.spread_at(settings, draws)
-        if not family.linear:
-            return family.simulate(eta, self.noise(sigma, slice(draws)), 1.0, rng)
-        # Points share their noise, so that a band over them comes out smooth.
-        ones = np.ones((len(eta), 1))
-        return eta + sigma * family.simulate(0 * ones, self.noise(ones, slice(draws)), 1.0, rng)
+        at = self.predict(self.spec.design.at(settings), self.sample[:draws])
+        # Points share their luck, so that a band over them comes out smooth.
+        new = self.family.simulate(at, np.random.default_rng([self.seed, seed]), (len(at.eta), 1))
+        return self.outcome.to_own(new)
 
-    def rows_at(self, rows: Integers, draws: int) -> tuple[Floats, Noise]:
-        """The linear predictor and the noise for some of the fitted rows, from about `draws` draws."""
-        outcome, groups = self.spec.outcome, self.spec.spread_groups
-        some = self._about(draws)
-        eta = outcome.to_own(self.spec.design.times(self.coefficients[some].T, rows).T)
-        sigmas = self.sigmas[some] * outcome.scale
-        return eta, self.noise(sigmas if groups is None else sigmas[:, groups.codes[rows]], some)
+    def row_means(self, rows: Integers, draws: int) -> Floats:
+        """These rows' expected outcomes, from about `draws` draws."""
+        return self.own_mean(self.predict_rows(self.sample.about(draws), rows))
 
     def replicates(self, rows: Integers, draws: int) -> Floats:
-        """These rows' outcomes, simulated again from about `draws` draws."""
-        return self.spec.family.simulate(
-            *self.rows_at(rows, draws), self.spec.sizes(rows), np.random.default_rng(0)
-        )
-
-    @cached_property
-    def typical(self) -> tuple[Floats, Noise]:
-        """Every row's linear predictor and noise, at the centre of the posterior."""
-        return self._all_rows_at(slice(None), np.median)
-
-    def at_mean_of(self, draws: int) -> tuple[Floats, Noise]:
-        """The same, at the mean of just the draws that `rows_at` uses."""
-        return self._all_rows_at(self._about(draws), np.mean)
-
-    def _all_rows_at(self, some: slice, centre: Callable[..., Floats]) -> tuple[Floats, Noise]:
-        groups, sigmas = self.spec.spread_groups, centre(self.sigmas[some], axis=0) * self.spec.outcome.scale
-        eta = self.spec.outcome.to_own(self.spec.design.times(self.coefficients[some].mean(axis=0)))
-        nu = None if self.nu is None else centre(self.nu[some], keepdims=True)
-        return eta, Noise(sigmas if groups is None else sigmas[groups.codes], nu)
-
-    def _about(self, draws: int) -> slice:
-        return slice(None, None, max(1, len(self.draws) // draws))
-
-    @cached_property
-    def fitted(self) -> Floats:
-        """Each row's expected outcome."""
-        return self.spec.family.expected(self.typical[0])
-
-    def row_sigmas(self) -> Floats:
-        """The SD of each row's outcome; for the robust family, its scale."""
-        return np.broadcast_to(self.spec.family.sd(*self.typical, self.spec.sizes(np.arange(self.n))), self.n)
+        """These rows' outcomes, simulated again."""
+        at = self.predict_rows(self.sample.about(draws), rows)
+        return self.outcome.to_own(self.family.simulate(at, np.random.default_rng(0)))
 
     def worst_rows(self, count: int = 5) -> Integers:
         """Positions of the rows furthest from their prediction, in their own sigmas. The worst is first."""
-        misses = -np.abs(self.spec.outcome.values - self.fitted) / self.row_sigmas()
+        misses = -np.abs(self.errors())
         worst = np.argpartition(misses, min(count, self.n - 1))[:count]
         return worst[misses[worst].argsort()]
 
-    def slope(self, name: str, settings: Mapping[str, Setting] | None = None) -> Floats:
+    def least_squares_errors(self) -> Floats:
+        """Like `errors`, but free of any pull from the priors."""
+        return self.spec.least_squares.residuals * self.outcome.scale / self.row_sigmas()
+
+    def knows_point(self, settings: Settings) -> bool:
+        """False where part of a prediction comes from the prior alone."""
+        return questions.is_known(self.spec, Estimand(self.spec.design.at(settings)))
+
+    def is_further_out_than_any_row(self, settings: Settings) -> bool:
+        return bool(self.spec.distance(settings) > self.spec.distance(None).max() * (1 + 1e-9))
+
+    # Slopes and contrasts
+
+    def estimate(self, estimand: Estimand) -> Floats:
+        """Draws of an estimand that sets every predictor."""
+        return estimand.combined(
+            average({self.outcome.column.name: self}, estimand, len(self.sample)), self.outcome
+        )
+
+    def slope(self, name: str, settings: Settings | None = None) -> Floats:
         """The change in the mean, log odds or log rate for one more unit of a numeric predictor."""
-        return self.coefficients @ self._slope_weights(name, settings) * self.spec.outcome.scale
+        return self.estimate(questions.slope(self.spec, name, settings))
 
-    def knows_slope(self, name: str, settings: Mapping[str, Setting] | None = None) -> bool:
+    def knows_slope(self, name: str, settings: Settings | None = None) -> bool:
         """False where the data cannot separate this predictor from the others."""
-        return bool(self.spec.least_squares.identifies(self._slope_weights(name, settings)))
+        return questions.is_known(self.spec, questions.slope(self.spec, name, settings))
 
-    def _slope_weights(self, name: str, settings: Mapping[str, Setting] | None) -> Floats:
-        if name not in self.spec.numerics:
-            raise InputError(f"“{name}” is not a numeric predictor in this model.")
-        column = self.spec.numerics[name]
-        ends = [column.mean, column.mean + column.sd]
-        low, high = self.spec.design.at({**self._held(name, settings), name: ends})
-        return (high - low) / (ends[1] - ends[0])
+    def is_linear_in(self, name: str) -> bool:
+        return not self.family.link.scale and name not in dict(self.formula.kinds)
 
-    def _held(self, name: str, settings: Mapping[str, Setting] | None) -> dict[str, Setting]:
-        """The settings of the other predictors, which must not change along with this one."""
-        held = {other: one for other, one in (settings or {}).items() if other != name}
-        if held and len(self.spec.design.at(held)) > 1:
-            raise InputError(f"To see the effect of “{name}”, hold each other predictor at a single value.")
-        return held
-
-    def r_squared(self) -> Floats:
-        """Draws of the share of the outcome's variance that the model explains."""
-        return self._kept("R²", lambda: r_squared_draws(self)).copy()
-
-    def category(self, name: str) -> Category:
-        if name not in self.spec.categories:
-            raise InputError(
-                f"“{name}” is not a category in this model. For coded numbers, use categorical=."
-            )
-        return self.spec.categories[name]
+    def slope_split(self, name: str) -> Category | None:
+        return questions.slope_split(self.spec, name)
 
     def averaged_over(self, name: str) -> dict[str, dict[str, int]]:
-        """For a category that interacts with this one, the levels in which all of this one's occur."""
-        category, kept = self.category(name), {}
-        for term, span in self.spec.design.spans.items():
-            if len(term.categories) == 2 and category in term.categories:
-                axis = term.categories.index(category)
-                counts = self.spec.least_squares.column_sums[span].reshape(
-                    [len(c.levels) for c in term.categories]
-                )
-                other, full = term.categories[1 - axis], counts.all(axis=axis)
-                if full.any() and not full.all():
-                    kept[other.name] = {
-                        level: 1 for level, is_full in zip(other.levels, full, strict=True) if is_full
-                    }
-        return kept
+        return questions.averaged_over(self.spec, name)
 
-    def level_means(self, name: str, settings: Mapping[str, Setting] | None = None) -> pd.DataFrame:
+    def level_means(self, name: str, settings: Settings | None = None) -> pd.DataFrame:
         """Each level's marginal mean. A level that the data say nothing about is left out."""
-        levels = list(self.category(name).shown)
-        at = {**self.averaged_over(name), **self._held(name, settings), name: levels}
-        known = self.spec.least_squares.identifies(self.spec.design.at(at))
-        return pd.DataFrame(self.marginal_means(name, at), columns=levels).loc[:, known]
+        levels = questions.known_levels(self.spec, name, settings)
+        means = self._marginal(name, levels, settings) if levels else np.empty((len(self.sample), 0))
+        return pd.DataFrame(self.outcome.to_own(means), columns=levels)
 
-    def marginal_means(self, name: str, at: Mapping[str, Setting]) -> Floats:
-        """One column for each level in `at[name]`.
-
-        Under a link, the outcome of an average case is not the average outcome. So there the other
-        predictors keep their observed values, and the probabilities or rates are averaged over the rows.
-        """
-        fixed = {other: one for other, one in at.items() if not isinstance(one, Mapping)}
-        if self.spec.family.linear or set(fixed) >= set(self.spec.predictors):
-            return self.mean_at(at)
-        allowed = {other: at[other] for other in at if other not in fixed}
-
-        def marginal(level: object) -> Floats:
-            # Without an interaction, the levels' rates are in proportion, so the same rows suit all.
-            alike = self.spec.family.name == "count" and not self.spec.formula.partners(name)
-            guide = fixed | {name: self.category(name).levels[0] if alike else level}
-            rows, shares = self._kept(("rows", guide, allowed), lambda: self._standard_rows(guide, allowed))
-            observed = {other: one.at_rows(rows) for other, one in self.spec.predictors.items()}
-            return self.mean_at({**observed, **fixed, name: level}) @ shares
-
-        return np.array([self._kept({**at, name: one}, partial(marginal, one)) for one in at[name]]).T
-
-    def _kept[T](self, key: object, compute: Callable[[], T]) -> T:
-        if repr(key) not in self._results:
-            self._results[repr(key)] = compute()
-        return self._results[repr(key)]
-
-    @cached_property
-    def _results(self) -> dict[str, Any]:
-        return {}
-
-    def _standard_rows(
-        self, fixed: Mapping[str, Setting], allowed: Mapping[str, Mapping]
-    ) -> tuple[Integers, Floats]:
-        """The rows to average over, weighted by their trials or exposure."""
-        rows = np.arange(self.n)
-        for other, levels in allowed.items():
-            category = self.category(other)
-            rows = rows[np.isin(category.codes[rows], [category.position(level) for level in levels])]
-        eta = self.spec.design.held_at(fixed).times(self.coefficients.mean(axis=0), rows)
-        expected = self.spec.family.expected(self.spec.outcome.to_own(eta))
-        chosen, shares = stand_in_rows(expected, self.spec.sizes(rows), STANDARD_ROWS)
-        return rows[chosen], shares
-
-    def contrast(
-        self, name: str, first: object, second: object, settings: Mapping[str, Setting] | None = None
-    ) -> Floats:
+    def contrast(self, name: str, first: object, second: object, settings: Settings | None = None) -> Floats:
         """The first level's mean minus the second's. A list of levels stands for their average."""
-        self.category(name)
-        rest = {**self.averaged_over(name), **self._held(name, settings)}
-        one, other = (self.spec.design.at({**rest, name: level_set(side)})[0] for side in (first, second))
-        if not self.spec.least_squares.identifies(one - other):
+        levels, weights = questions.sides(first, second)
+        etas = replace(questions.level_etas(self.spec, name, levels, settings), weights=weights)
+        if not questions.is_known(self.spec, etas):
             raise InputError(
                 f"The data cannot separate these levels of “{name}” from the other predictors, because some "
                 "combinations never occur. Leave out an interaction or a predictor."
             )
-        if self.spec.family.linear:
-            return self.coefficients @ (one - other) * self.spec.outcome.scale
-        one, other = (
-            self.marginal_means(name, {**rest, name: list(level_set(side))}).mean(axis=1)
-            for side in (first, second)
-        )
-        return one - other
+        return etas.combined(self._marginal(name, levels, settings), self.outcome)
 
+    def classical(self, value: float) -> ClassicalTest:
+        """Of one sample against a value."""
+        return self.family.one_sample_test(self.outcome, value)
 
-def level_set(side: object) -> dict[object, int]:
-    levels = list(side) if isinstance(side, list | tuple | set | frozenset) else [side]
-    if not levels:
-        raise InputError("Each side of a contrast needs at least one level.")
-    return dict.fromkeys(map(level_name, levels), 1)
+    def _marginal(self, name: str, levels: list[str], settings: Settings | None) -> Floats:
+        estimand = questions.level_means(self.spec, name, levels, settings)
+        if len(estimand.settings) == len(self.predictors):
+            return average({self.outcome.column.name: self}, estimand, len(self.sample))
+        known = self._level_means.setdefault(repr((name, settings or {})), {})
+        missing = [level for level in dict.fromkeys(levels) if level not in known]
+        # Without an interaction, the levels' rates are in proportion, so the same stand-ins suit all.
+        together = self.family.link.is_log and not self.formula.partners(name)
+        # The posterior mean goes first, so that it chooses the stand-ins.
+        guided = Equation(self.spec, self.sample.map(lambda draws: np.vstack([draws.mean(axis=0), draws])))
+        for some in [missing] if together and missing else [[level] for level in missing]:
+            estimand = questions.level_means(self.spec, name, some, settings)
+            means = average({self.outcome.column.name: guided}, estimand, len(guided.sample), STANDARD_ROWS)
+            known.update(zip(some, means[1:].T, strict=True))
+        return np.array([known[level] for level in levels]).T

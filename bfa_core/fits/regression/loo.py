@@ -10,8 +10,7 @@ from bfa_core.arrays import Floats, Integers
 from bfa_core.errors import InputError
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.inference.importance import EVEN_WEIGHTS
-from bfa_core.inference.posterior import MAX_PARETO_K
-from bfa_core.models.families import Noise
+from bfa_core.inference.posterior import MAX_PARETO_K, Sample
 
 MAX_ROWS = 600
 DRAWS = 4000
@@ -44,11 +43,10 @@ def loo(fit: RegressionFit) -> Loo:
     """
     if fit.n <= MAX_ROWS:
         return Loo(*_psis(fit, np.arange(fit.n)))
-    errors = (fit.spec.outcome.values - fit.fitted) / fit.row_sigmas()
     # At any other point, the gap to these very draws' mean would swamp the corrections.
-    pointwise = _log_likelihood(fit, np.arange(fit.n), *fit.at_mean_of(DRAWS))
+    pointwise = _log_likelihood(fit, fit.sample.about(DRAWS).centre(), np.arange(fit.n))[0]
     # A row's correction grows with its error and with its leverage.
-    weight = (1 + errors**2) * fit.spec.unusualness()
+    weight = (1 + fit.errors() ** 2) * fit.spec.unusualness()
     unusual = np.argpartition(-weight, MAX_ROWS // 3)[: MAX_ROWS // 3]
     others = np.delete(np.arange(fit.n), unusual)
     # Nearly the same rows for every model, so that the sample's error drops out of their differences.
@@ -62,7 +60,7 @@ def loo(fit: RegressionFit) -> Loo:
 
 
 def _psis(fit: RegressionFit, rows: Integers) -> tuple[Floats, Floats]:
-    log_likelihood = np.ascontiguousarray(_log_likelihood(fit, rows, *fit.rows_at(rows, DRAWS)).T)
+    log_likelihood = np.ascontiguousarray(_log_likelihood(fit, fit.sample.about(DRAWS), rows).T)
     lowest = log_likelihood.min(axis=1)
     mean_weight = np.exp(lowest[:, None] - log_likelihood).mean(axis=1)  # as a share of the largest
     pointwise = lowest - np.log(mean_weight)
@@ -81,6 +79,6 @@ def _psis(fit: RegressionFit, rows: Integers) -> tuple[Floats, Floats]:
     return pointwise, np.where(np.isnan(pareto_k), np.inf, pareto_k)
 
 
-def _log_likelihood(fit: RegressionFit, rows: Integers, eta: Floats, noise: Noise) -> Floats:
-    family, y, sizes = fit.spec.family, fit.spec.outcome.values[rows], fit.spec.sizes(rows)
-    return family.kernel(y, eta, noise, sizes) + family.constant(y, sizes)
+def _log_likelihood(fit: RegressionFit, sample: Sample, rows: Integers) -> Floats:
+    y, at = fit.outcome.to_fitted(fit.outcome.values[rows]), fit.predict_rows(sample, rows)
+    return fit.family.kernel(y, at) + (fit.family.constant(y, at.size) - np.log(fit.outcome.scale))

@@ -3,8 +3,9 @@
 import numpy as np
 
 from bfa_core.arrays import Floats
-from bfa_core.models.design import Term
+from bfa_core.inference.posterior import Sample
 from bfa_core.models.model import RegressionModel
+from bfa_core.models.terms.base import Term
 
 MAX_PULL = 0.7  # in posterior SDs
 MAX_PRIOR_SHARE = 0.4  # of the posterior's precision
@@ -14,7 +15,7 @@ DRAWS_USED = 2000
 
 def _comparisons(model: RegressionModel, term: Term) -> Floats:
     """Weights for the term's coefficients or, if only those can be known, their differences."""
-    weights = np.eye(model.design.size)[model.design.spans[term]]
+    weights = np.eye(term.size, model.design.size, model.design.spans[term].start)
     if term.size > 1 and not model.least_squares.identifies(weights).all():
         weights = weights[~_empty(model, term)]
         return weights - weights.mean(axis=0)
@@ -22,16 +23,16 @@ def _comparisons(model: RegressionModel, term: Term) -> Floats:
 
 
 def _empty(model: RegressionModel, term: Term) -> np.ndarray:
-    if term.numerics:
+    if not term.holds_levels:
         return np.zeros(term.size, dtype=bool)
     return model.least_squares.column_sums[model.design.spans[term]] == 0
 
 
 def identification_notices(model: RegressionModel) -> tuple[list[str], list[Term]]:
     """What to tell the user, and the terms that the data do identify."""
-    data, terms = model.least_squares, list(model.design.terms)
+    data, terms = model.least_squares, [term for term in model.design.terms if not term.hyperparameters]
     notices = []
-    if not data.degrees_of_freedom and (model.family.linear or data.blind.size):
+    if not data.degrees_of_freedom and (model.family.spread or data.blind.size):
         notices.append(
             f"There are {model.design.size:,} coefficients and only {data.n:,} rows, so the data cannot "
             "tell the predictors apart. The result leans on the priors."
@@ -58,13 +59,10 @@ def identification_notices(model: RegressionModel) -> tuple[list[str], list[Term
 
 def extreme_outcome_notices(model: RegressionModel, coefficients: Floats) -> list[str]:
     """Where the data give a direction but no size, so that only the prior keeps an estimate finite."""
-    if model.family.linear:
+    if not model.family.is_discrete:
         return []
-    y, binary, leans = (
-        model.outcome.values,
-        model.family.name == "binary",
-        "How extreme the estimate is depends on the prior.",
-    )
+    y, binary = model.outcome.values, model.family.is_probability
+    leans = "How extreme the estimate is depends on the prior."
     if not y.any() or (binary and y.min() == 1):
         return [f"{'Every' if y.any() else 'No'} case has the event. {leans}"]
     for name, category in model.categories.items():
@@ -76,7 +74,7 @@ def extreme_outcome_notices(model: RegressionModel, coefficients: Floats) -> lis
             ]
     if binary and model.numerics and model.outcome.two_valued and model.outcome.range == (0, 1):
         scores = [
-            model.design.times(coefficients),
+            model.design.fitted(coefficients),
             *(sign * one.values for one in model.numerics.values() for sign in (1, -1)),
         ]
         if any(score[y == 0].max() < score[y == 1].min() for score in scores):
@@ -84,39 +82,31 @@ def extreme_outcome_notices(model: RegressionModel, coefficients: Floats) -> lis
     return []
 
 
-def prior_driven(
-    model: RegressionModel, terms: list[Term], coefficients: Floats, sigmas: Floats
-) -> list[str]:
+def prior_driven(model: RegressionModel, terms: list[Term], sample: Sample) -> list[str]:
     """The terms, by title, that would clearly change under a flat prior."""
-    draws = coefficients[:DRAWS_USED]
+    draws = sample.coefficients[:DRAWS_USED]
     mean = draws.mean(axis=0)
     centred = draws - mean
     # Taking the prior away would move each quantity by its covariance with the log prior, to first order.
     log_prior = centred @ ((mean - model.prior_means) / model.prior_sds**2)
     driven, data = [], model.least_squares
-    plain = model.family.name == "normal" and model.spread_groups is None and data.degrees_of_freedom > 0
+    plain = model.is_conjugate and model.spread_groups is None and data.degrees_of_freedom > 0
+    residual_sd = np.sqrt(data.rss / max(data.degrees_of_freedom, 1))
     for term in terms:
-        weights = (
-            _comparisons(model, term)
-            if term.categories
-            else np.eye(1, len(mean), model.design.spans[term].start)
-        )
+        weights = _comparisons(model, term)
         values = weights @ centred.T
         variance = np.vecdot(values, values) / len(draws)
         pulled = (values @ log_prior / len(draws)) ** 2 > MAX_PULL**2 * variance
         uninformed = variance > MAX_PRIOR_SHARE * (weights**2 @ model.prior_sds**2)
         if plain:
             # Where the prior overrules the data, the posterior is too narrow for a first order to show it.
-            errors = np.sqrt(data.rss / data.degrees_of_freedom) * np.linalg.norm(
-                weights @ data.inverse_root, axis=1
-            )
-            pulled |= (np.abs(weights @ (mean - data.best)) > MAX_ERRORS_AWAY * errors) & data.identifies(
-                weights
-            )
+            errors = residual_sd * np.linalg.norm(weights @ data.inverse_root, axis=1)
+            far = np.abs(weights @ (mean - data.best)) > MAX_ERRORS_AWAY * errors
+            pulled |= far & data.identifies(weights)
         if pulled.any() or (term.title and uninformed.any()):
             driven.append(term.title or "the intercept")
     if plain:
-        scaled_errors = data.squared_errors(draws[:300]) / sigmas[:300, 0] ** 2
+        scaled_errors = data.squared_errors(draws[:300]) / sample.parameters["sigma"][:300, 0] ** 2
         if abs(scaled_errors.mean() - data.n) > 1.5 * np.sqrt(2 * data.n):
             driven.append("sigma")
     return driven

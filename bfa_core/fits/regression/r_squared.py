@@ -1,38 +1,37 @@
 """Bayesian R² (Gelman et al. 2019): the variance of the fitted values, over that plus the residuals'."""
 
-from typing import Any
-
 import numpy as np
 
 from bfa_core.arrays import Floats
+from bfa_core.fits.equation import Equation
 
 # Beyond the most unusual rows, a draw moves the fitted values so little that they follow it linearly.
 EXACT_ROWS, DRAWS = 600, 500
 WILD = 5  # robust SDs. One wild row, which the fit ignores, would otherwise be all that is measured.
 
 
-def r_squared_draws(fit: Any) -> Floats:
-    explained, unexplained = _by_sigma(fit) if fit.spec.family.name == "normal" else _by_residuals(fit)
+def r_squared_draws(fit: Equation) -> Floats:
+    explained, unexplained = _by_sigma(fit) if fit.spec.family.is_gaussian else _by_residuals(fit)
     return explained / (explained + unexplained + 1e-300)
 
 
-def _by_sigma(fit: Any) -> tuple[Floats, Floats]:
-    data = fit.spec.least_squares
-    squares = ((fit.coefficients @ data.root.T) ** 2).sum(axis=1)
-    explained = np.maximum(squares - (fit.coefficients @ data.column_sums) ** 2 / data.n, 0)
-    return explained / (data.n - 1), fit.draws["sigma"].to_numpy() ** 2
+def _by_sigma(fit: Equation) -> tuple[Floats, Floats]:
+    data, groups, sigmas = fit.spec.least_squares, fit.spec.spread_groups, fit.sample.parameters["sigma"]
+    squares = ((fit.sample.coefficients @ data.root.T) ** 2).sum(axis=1)
+    explained = np.maximum(squares - (fit.sample.coefficients @ data.column_sums) ** 2 / data.n, 0)
+    return explained / (data.n - 1), (groups.pooled(sigmas) if groups else sigmas[:, 0]) ** 2
 
 
-def _by_residuals(fit: Any) -> tuple[Floats, Floats]:
+def _by_residuals(fit: Equation) -> tuple[Floats, Floats]:
     """For the families that have no single residual variance."""
-    family, outcome, n = fit.spec.family, fit.spec.outcome, fit.n
-    cap = WILD * fit.row_sigmas() if family.name == "robust" else np.full(n, np.inf)
+    family, outcome, n = fit.spec.family, fit.spec.outcome, fit.spec.design.n
+    cap = WILD * fit.row_sigmas() if family.has_heavy_tails else np.full(n, np.inf)
     exact = (
         np.arange(n) if n <= EXACT_ROWS else np.argpartition(-fit.spec.unusualness(), EXACT_ROWS)[:EXACT_ROWS]
     )
-    coefficients = fit.coefficients[:: max(1, len(fit.draws) // DRAWS)]
-    expected = family.expected(outcome.to_own(fit.spec.design.times(coefficients.T, exact).T))
-    steps, rest = coefficients - fit.coefficients.mean(axis=0), np.delete(np.arange(n), exact)
+    sample = fit.sample.about(DRAWS)
+    expected = fit.own_mean(fit.predict_rows(sample, exact))
+    steps, rest = sample.coefficients - fit.sample.coefficients.mean(axis=0), np.delete(np.arange(n), exact)
 
     def variance(at_mean: Floats, slopes: Floats, in_exact_rows: Floats) -> Floats:
         """Over all rows, for each draw. The rest have the values at_mean + slopes * (design @ step)."""
@@ -44,7 +43,7 @@ def _by_residuals(fit: Any) -> tuple[Floats, Floats]:
         squares += 2 * steps @ products + np.vecdot(steps @ gram, steps)
         return np.maximum(squares / n - (total / n) ** 2, 0)
 
-    slopes, residuals = outcome.scale * family.slope(fit.fitted), outcome.values - fit.fitted
+    slopes, residuals = outcome.scale * family.link.slope(fit.fitted), outcome.values - fit.fitted
     exact_residuals = np.clip(outcome.values[exact] - expected, -cap[exact], cap[exact])
     return (
         variance(fit.fitted, slopes, expected),

@@ -1,36 +1,26 @@
-"""`regress`: choose the engine that suits a regression, and run it."""
+"""`regress`: from a table to a model, and from that to a fit."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
 
-from bfa_core.arrays import Floats
 from bfa_core.errors import InputError
 from bfa_core.fits.fit import check_run_options
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.notices import extreme_outcome_notices, identification_notices, prior_driven
-from bfa_core.inference.exact import exact_draws, quadratic_draws
-from bfa_core.inference.gibbs import gibbs_draws
-from bfa_core.inference.nuts.client import NutsJob, nuts_sample
-from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, Progress, no_progress
-from bfa_core.inference.weighted import weighted_draws
+from bfa_core.inference.choose import sample_regression
+from bfa_core.inference.posterior import Progress, Sample, no_progress
+from bfa_core.models import defaults
 from bfa_core.models.columns import column, holds_numbers
-from bfa_core.models.distributions import sigma_parameters
-from bfa_core.models.families import FAMILIES
-from bfa_core.models.model import (
-    NORMAL,
-    Formula,
-    RegressionModel,
-    Variables,
-    is_category,
-    regression_model,
-    take_variables,
-)
-from bfa_core.models.outcome import OutcomeChoice, no_family_fits
-from bfa_core.models.priors import PriorChoice, Priors, shared_sigma_prior
+from bfa_core.models.families import FAMILIES, OutcomeChoice
+from bfa_core.models.model import Formula, RegressionModel
+from bfa_core.models.outcome import no_family_fits
+from bfa_core.models.priors import PriorChoice, Priors
+from bfa_core.models.variables import Variables, is_category, take_variables
+
+NORMAL = OutcomeChoice()
 
 
 def regress(
@@ -68,7 +58,15 @@ def regress(
     formula = Formula.of(predictors, interactions)
     variables = regression_variables(frame, y, formula.predictors, categorical, standardize, choice)
     return fit_formula(
-        variables, y, formula, Priors.of(priors), spread, engine, seed, progress, choice=choice
+        variables,
+        y,
+        formula,
+        Priors.of(priors),
+        spread=spread,
+        engine=engine,
+        seed=seed,
+        progress=progress,
+        choice=choice,
     )
 
 
@@ -99,7 +97,7 @@ def regression_variables(
     numeric = [name for name in dict.fromkeys([*own, *predictors]) if name not in labels]
     try:
         return take_variables(
-            frame, numeric, labels, standardize, () if FAMILIES[choice.family].linear else own
+            frame, numeric, labels, standardize, own if FAMILIES[choice.family].is_discrete else ()
         )
     except InputError as error:
         if choice.size is None and len(frame) <= 50 and any(frame[name].is_unique for name in labels):
@@ -123,30 +121,17 @@ def fit_formula(
     strict: bool = True,
     choice: OutcomeChoice = NORMAL,
 ) -> RegressionFit:
-    """One of possibly several models on the same rows."""
+    """One of possibly several models on the same rows. Unless `strict`, it may lack what a prior names."""
     check_run_options(engine, seed)
-    if engine == "quadratic" and spread == "auto":
-        spread = "shared"
-    model = regression_model(variables, y, formula, priors, spread, strict, choice)
+    model = defaults.regression_model(
+        variables, y, formula, choice=choice, priors=priors, spread=spread, engine=engine
+    )
+    if strict:
+        priors.require_used([model.design])
     fit = _fit_model(model, engine, seed, progress)
-    if choice.family == "binary" and choice.size is not None and _varies_too_much(fit):
-        notice = (
-            "The rows differ more than their trials alone explain, so each was allowed its own "
-            "chance (a beta-binomial), which widens the intervals."
-        )
-        wider = replace(
-            model, sigma_prior=shared_sigma_prior(priors, model.outcome), notices=(*model.notices, notice)
-        )
+    if model.outcome.size and (wider := defaults.widened(model, fit.errors())):
         return _fit_model(wider, engine, seed, progress)
     return fit
-
-
-def _varies_too_much(fit: RegressionFit) -> bool:
-    """Pearson's test of the binomial's variance. Single trials cannot show any excess."""
-    several = np.broadcast_to(fit.spec.sizes(np.arange(fit.n)), fit.n) > 1
-    freedom = several.sum() - len(fit.spec.least_squares.root)
-    errors = ((fit.spec.outcome.values - fit.fitted) / fit.row_sigmas())[several]
-    return bool(freedom > 0 and chdtrc(freedom, errors @ errors) < 0.01)
 
 
 def with_prior_width(fit: RegressionFit, factor: float) -> RegressionFit:
@@ -158,95 +143,29 @@ def with_prior_width(fit: RegressionFit, factor: float) -> RegressionFit:
 
 
 def _fit_model(model: RegressionModel, engine: str, seed: int, progress: Progress) -> RegressionFit:
-    coefficients, sigmas, nu, diagnostics = _sample(model, engine, seed, progress)
+    sample, diagnostics = sample_regression(model, engine, seed, progress)
     notices, identified = identification_notices(model)
-    notices += [*model.notices, *extreme_outcome_notices(model, coefficients.mean(axis=1))]
-    driven = prior_driven(model, identified, coefficients.T, sigmas.T)
-    if driven:
+    notices += [one.reason for one in model.choices if one.is_notice]
+    notices += extreme_outcome_notices(model, sample.coefficients.mean(axis=0))
+    if driven := prior_driven(model, identified, sample):
         notices.append(
             f"The prior is driving the result for {', '.join(driven[:8])}: a wider one would change it."
         )
-    draws = _named(model, coefficients, sigmas, nu)
     return RegressionFit(
-        draws,
-        diagnostics,
-        model.rows,
-        tuple(notices),
-        int(seed),
-        model,
-        coefficients.T,
-        sigmas.T if len(sigmas) else np.zeros((len(draws), 1)),
-        nu,
-        tuple(driven),
+        spec=model,
+        sample=sample,
+        draws=_named(model, sample),
+        diagnostics=diagnostics,
+        rows=model.rows,
+        notices=tuple(notices),
+        seed=int(seed),
+        prior_driven=tuple(driven),
     )
 
 
-type Sample = tuple[Floats, Floats, Floats | None, Diagnostics]  # coefficients, sigmas, nu
-
-
-def _sample(model: RegressionModel, engine: str, seed: int, progress: Progress) -> Sample:
-    rng, normal = np.random.default_rng(seed), model.family.name == "normal"
-    if engine == "nuts":
-        return _sample_in_pymc(model, seed, progress)
-    if normal and model.spread_groups is None:
-        count = 10_000 if model.design.size <= 50 else DRAWS
-        coefficients, sigma = (exact_draws if engine == "auto" else quadratic_draws)(model, count, rng)
-        return (
-            coefficients,
-            sigma[None],
-            None,
-            Diagnostics("exact" if engine == "auto" else "quadratic", count),
-        )
-    if engine == "quadratic":
-        raise InputError("The quadratic approximation needs the normal family, with one shared spread.")
-    try:
-        if not normal:
-            return weighted_draws(model, rng, progress)
-        coefficients, sigmas, diagnostics = gibbs_draws(model, rng, progress)
-        return coefficients, sigmas, None, diagnostics
-    except CheckFailed as failure:
-        coefficients, sigmas, nu, diagnostics = _sample_in_pymc(model, seed, progress)
-        return coefficients, sigmas, nu, replace(diagnostics, fallback_reason=str(failure))
-
-
-def _sample_in_pymc(model: RegressionModel, seed: int, progress: Progress) -> Sample:
-    design, groups, family = model.design, model.spread_groups, model.family
-    everything = np.arange(design.n)
-    rows: dict[str, np.ndarray] = {
-        "y": model.outcome.to_fitted(model.outcome.values),
-        "values": design.values(design.terms, everything).T,
-        "columns": design.columns(design.terms, everything).T,
-    }
-    if family.linear:
-        rows["group"] = groups.codes if groups else np.zeros(design.n, dtype=np.intp)
-    else:
-        size = np.full(design.n, model.sizes(everything))
-        rows |= {
-            "y": np.rint(rows["y"] * size).astype(np.int64),
-            "size": size.astype(np.int64) if family.name == "binary" else size,
-        }
-    kind, parameters = sigma_parameters(model.sigma_prior) if model.sigma_prior else (None, ())
-    fixed = {"means": model.prior_means, "sds": model.prior_sds}
-    for name, value in zip(("first", "second"), parameters, strict=False):
-        fixed[name] = np.full(model.sigma_count, value, dtype=float)
-    structure = {"family": family.name, "sigma_prior": kind}
-    names = ["coefficients"] + ["sigmas"] * bool(kind) + ["nu"] * (family.name == "robust")
-    # Index coding leaves long ridges in the posterior, which a diagonal mass matrix cannot follow.
-    job = NutsJob("regression", rows, fixed, structure, names, seed, adaptation="low_rank")
-    draws, diagnostics = nuts_sample(job, progress)
-    return draws["coefficients"].T, draws.get("sigmas", np.empty((0, 0))).T, draws.get("nu"), diagnostics
-
-
-def _named(model: RegressionModel, coefficients: Floats, sigmas: Floats, nu: Floats | None) -> pd.DataFrame:
-    """With separate spreads, "sigma" is their root mean square over the rows."""
-    groups, by_name = model.spread_groups, dict(zip(model.design.names, coefficients, strict=True))
+def _named(model: RegressionModel, sample: Sample) -> pd.DataFrame:
+    by_name = dict(zip(model.design.names, sample.coefficients.T, strict=True))
     columns = {name: by_name[name] for term in model.design.terms for name in term.names(shown=True)}
-    if groups:
-        columns["sigma"] = np.sqrt(groups.counts @ sigmas**2 / groups.counts.sum())
-        by_name = dict(zip(groups.names, sigmas, strict=True))
-        columns |= {name: by_name[name] for name in groups.shown_names}
-    elif len(sigmas):
-        columns["sigma"] = sigmas[0]
-    if nu is not None:
-        columns["nu"] = nu
+    for name, parameter in model.parameters.items():
+        columns |= parameter.named(sample.parameters[name])
     return pd.DataFrame(np.array(list(columns.values())).T, columns=list(columns), copy=False)

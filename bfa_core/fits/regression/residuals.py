@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.regress import fit_formula
-from bfa_core.models.model import Formula, Variables, numeric_column
+from bfa_core.models.model import Formula
+from bfa_core.models.variables import Variables, numeric_column
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,11 +23,11 @@ def predictor_residuals(fit: RegressionFit, name: str) -> PredictorResiduals:
         [pair for pair in model.formula.interactions if name not in pair],
     )
     first = fit_formula(
-        Variables(model.predictors, model.rows), name, others, priors, "shared", seed=fit.seed
+        Variables(model.predictors, model.rows), name, others, priors, spread="shared", seed=fit.seed
     )
 
     label = f"{name} residual"
-    left_over = first.spec.outcome.values - first.fitted
-    columns = {"y": model.outcome, label: numeric_column(label, left_over, model.outcome.standardised)}
+    left_over = first.outcome.values - first.fitted
+    columns = {"y": model.outcome.column, label: numeric_column(label, left_over, model.outcome.standardised)}
     second = fit_formula(Variables(columns, model.rows), "y", Formula((label,)), priors, seed=fit.seed)
     return PredictorResiduals(first, second)

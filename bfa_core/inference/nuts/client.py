@@ -10,13 +10,14 @@ import subprocess
 import sys
 import weakref
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 from bfa_core.arrays import Floats
 from bfa_core.inference.posterior import COMPILING, Diagnostics, Progress
+from bfa_core.models.source import Source
 
 # (draws per chain, target acceptance rate): each attempt is longer and more careful.
 ATTEMPTS = ((2500, 0.85), (6000, 0.95), (15_000, 0.99))
@@ -24,11 +25,7 @@ ATTEMPTS = ((2500, 0.85), (6000, 0.95), (15_000, 0.99))
 
 @dataclass(frozen=True)
 class NutsJob:
-    model: Literal["correlation", "regression"]
-    # These two name the model's `pm.Data`. Another number of rows needs no new compilation.
-    per_row: Mapping[str, Any]
-    fixed: Mapping[str, Any]
-    structure: Mapping[str, Any]  # its other arguments
+    source: Source
     names: list[str]  # the variables to return, with the one of main interest first
     seed: int
     adaptation: str = "diag"

@@ -1,10 +1,10 @@
 """Compile a PyMC model once for each structure, sample it with nutpie, and check the chains."""
 
-from functools import cache
 from typing import Any
 
 import numpy as np
 import nutpie
+import pymc as pm
 import pytensor
 from arviz_stats.base import array_stats
 
@@ -12,41 +12,38 @@ from bfa_core.arrays import Floats
 from bfa_core.errors import InputError
 from bfa_core.inference.nuts.client import NutsJob
 from bfa_core.inference.posterior import MAX_R_HAT, MIN_EFFECTIVE_SIZE, Diagnostics, Progress
-from bfa_core.models import pymc_source as regression_pymc
-from bfa_core.models.correlation import pymc_source as correlation_pymc
 
-MODELS: dict[str, Any] = {
-    "correlation": correlation_pymc.build_model,
-    "regression": regression_pymc.build_model,
-}
 MAX_COMPILED = 16
 SAMPLING = "Sampling in PyMC"
 CHAINS = 4
 MAX_DIVERGENT_SHARE = 0.002
 MIN_OTHER_EFFECTIVE_SIZE = 400
 
+_compiled: dict[tuple, Any] = {}
+
 
 def _compiled_with_data(job: NutsJob) -> Any:
-    arrays = {name: np.asarray(value) for name, value in {**job.per_row, **job.fixed}.items()}
-    layout = tuple(
-        (name, (2, *array.shape[1:]) if name in job.per_row else array.shape, array.dtype.str)
-        for name, array in arrays.items()
-    )
-    return _compile(job.model, layout, tuple(job.structure.items())).with_data(**arrays)
-
-
-@cache
-def _compile(model: str, layout: tuple, structure: tuple) -> Any:
-    # Left unset, every compilation would leave files in the temporary folder for good.
-    pytensor.config.generated_src_dir = str(pytensor.config.compiledir / "generated_src")
-    # Placeholders keep one visitor's data out of a cache that all visitors share. As indices they become 0.
-    placeholders = {name: np.full(shape, 0.5).astype(dtype) for name, shape, dtype in layout}
-    return nutpie.compile_pymc_model(MODELS[model](**placeholders, **dict(structure)), freeze_model=False)
+    with pm.Model() as model:
+        exec(job.source.code, {"np": np, "pm": pm, **job.source.columns})
+    arrays = {one.name: one.get_value() for one in model.data_vars}
+    # Another number of rows needs no new compilation.
+    shapes = {
+        name: (2, *one.shape[1:]) if name in job.source.per_row else one.shape for name, one in arrays.items()
+    }
+    key = (*job.source.structure, *((name, shapes[name], one.dtype.str) for name, one in arrays.items()))
+    if key not in _compiled:
+        # Left unset, every compilation would leave files in the temporary folder for good.
+        pytensor.config.generated_src_dir = str(pytensor.config.compiledir / "generated_src")
+        # Placeholders keep one visitor's data out of a cache that all share. As indices they become 0.
+        for name, one in arrays.items():
+            model[name].set_value(np.full(shapes[name], 0.5).astype(one.dtype))
+        _compiled[key] = nutpie.compile_pymc_model(model, freeze_model=False)
+    return _compiled[key].with_data(**arrays)
 
 
 def worn_out() -> bool:
     """Compiled code is only given back when its process ends."""
-    return _compile.cache_info().currsize >= MAX_COMPILED
+    return len(_compiled) >= MAX_COMPILED
 
 
 def sample(job: NutsJob, progress: Progress) -> tuple[dict[str, Floats], Diagnostics]:

@@ -22,7 +22,7 @@ from bfa_core.models.correlation.ridge import (
     peaks,
     weighted_lines,
 )
-from bfa_core.models.families import MEAN_NU_MINUS_ONE
+from bfa_core.models.distributions import MEAN_NU_MINUS_ONE
 
 PRIOR_WIDTH = 1000  # in scales: mu ~ Normal(0, 1000), sigma ~ Uniform(1 / 1000, 1000)
 MIN_ROWS_FOR_CELLS = 2500

@@ -11,7 +11,7 @@ from bfa_core.arrays import Floats
 from bfa_core.models.correlation.density import CorrelationDensity
 from bfa_core.models.correlation.model import CorrelationModel, RhoPrior
 from bfa_core.models.correlation.ridge import LOG_NU_MINUS_ONE, Lines, along_ridge, constrained_ridges, peaks
-from bfa_core.models.families import MEAN_NU_MINUS_ONE
+from bfa_core.models.distributions import MEAN_NU_MINUS_ONE
 
 _LOG_SIZES = np.linspace(-18, 3.4, 400)  # of z
 

@@ -10,6 +10,7 @@ from bfa_core.arrays import Floats
 from bfa_core.errors import InputError, is_number, require_one_of
 from bfa_core.models.columns import Rows, complete_rows, numbers, require_variation
 from bfa_core.models.correlation.exclusion import Labels, RowsAfterExclusion, rows_labelled
+from bfa_core.models.defaults import correlation_is_robust
 from bfa_core.models.ties import find_ties, most_on_one_line
 
 MIN_ROWS = 3
@@ -98,24 +99,15 @@ def correlation_model(
     on_line = most_on_one_line(first.standardised, second.standardised)
     if on_line == len(xs):
         raise _perfect_correlation(x, y)
-    robust, notices = model != "normal", []
-    if robust and (ties := find_ties(xs, ys, (x, y), on_line)):
-        harm = "would shrink onto the tied rows and treat the others as outliers"
-        if model == "auto":
-            robust = False
-            notices.append(f"The normal model was used because {ties.cause}. The robust model {harm}.")
-        elif ties.unbounded:
-            raise InputError(
-                f"The robust model cannot be fitted: {ties.cause}. It {harm}. Use the normal model."
-            )
-        else:
-            notices.append(f"Ties can distort the robust model, and {ties.cause}. Compare the normal model.")
+    robust, notices = correlation_is_robust(
+        model, None if model == "normal" else find_ties(xs, ys, (x, y), on_line)
+    )
     if not robust:
         # A normal's SD can exceed 1000 MADs, where bounds set by the MAD would cut the posterior off.
         first, second = Variable.classical(x, xs), Variable.classical(y, ys)
         if 1 - abs(first.standardised @ second.standardised / (len(xs) - 1)) < 1e-15:
             raise _perfect_correlation(x, y)
-    return CorrelationModel(first, second, rho_prior, robust, rows, tuple(notices))
+    return CorrelationModel(first, second, rho_prior, robust, rows, notices)
 
 
 def _perfect_correlation(x: str, y: str) -> InputError:

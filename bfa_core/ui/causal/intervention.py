@@ -6,13 +6,11 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from bfa_core.fits.causal.fit import DagFit, NotIdentified
-from bfa_core.models.design import Numeric, Setting
-from bfa_core.models.model import Column
+from bfa_core.fits.causal.fit import DagFit, NotIdentified, Question
+from bfa_core.models.variables import Column, Numeric, Setting
 from bfa_core.plots.causal import intervention_figure
 from bfa_core.plots.intervals import coefficient_figure
 from bfa_core.report import causal as words
-from bfa_core.report.causal import Question
 from bfa_core.report.families import quantity
 from bfa_core.ui import results, text
 from bfa_core.ui.components.chart import chart

@@ -20,7 +20,7 @@ def show_coding(fit: RegressionFit, name: str) -> None:
     position = model.design.spans[term].start
     factor = own_units(model.design, term, model.outcome)[1]
     sd = factor * model.prior_sds[position]
-    mean = float(model.outcome.to_own(model.design.at({}) @ model.prior_means)[0])
+    mean = float(model.outcome.to_own(model.design.matrix(model.design.at({})) @ model.prior_means)[0])
     first, second = fit.category(name).shown[:2]
 
     with st.container(width=480):

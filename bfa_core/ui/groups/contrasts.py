@@ -7,7 +7,7 @@ from itertools import combinations
 from bfa_core.errors import InputError
 from bfa_core.fits.regression.contrasts import Contrast, contrast
 from bfa_core.fits.regression.fit import RegressionFit
-from bfa_core.models.design import Numeric, Setting
+from bfa_core.models.variables import Numeric, Setting
 from bfa_core.ui.widgets import (
     choose,
     choose_optional,
@@ -55,7 +55,7 @@ def choose_conditions(fit: RegressionFit, name: str) -> dict[str, Setting]:
     averaged = [
         other for other in fit.spec.categories if other not in (name, *conditions, *fit.averaged_over(name))
     ]
-    if averaged and fit.spec.family.linear and choose(declared.WEIGHTS) == "size":
+    if averaged and not fit.family.link.scale and choose(declared.WEIGHTS) == "size":
         conditions |= {other: fit.category(other).counts for other in averaged}
     return conditions
 

@@ -5,7 +5,6 @@ from functools import partial
 import streamlit as st
 
 from bfa_core.export.regression_report import one_sample_report
-from bfa_core.fits.regression.classical import one_sample_test
 from bfa_core.intake import Derive
 from bfa_core.plots.categorical import one_sample_figure
 from bfa_core.plots.checks import replicates_figure
@@ -53,9 +52,7 @@ def show_one_sample(request: Request) -> None:
     interval = results.current_interval()
     with st.container(gap="xsmall"):
         text.answer(words.one_sample_sentence(fit, value, interval))
-        text.caption(
-            f"{words.classical_sentence(one_sample_test(fit, value))} {words.family_suggestion(fit) or ''}"
-        )
+        text.caption(f"{words.classical_sentence(fit.classical(value))} {words.family_suggestion(fit) or ''}")
     left, right = st.columns(2, gap="medium")
     with left.container(gap="xsmall"):
         chart(one_sample_figure(fit, value, interval), "the posterior against the value")

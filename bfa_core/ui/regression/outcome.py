@@ -1,6 +1,6 @@
 """The outcome's family, with its trials, exposure or event."""
 
-from bfa_core.models.outcome import OutcomeChoice
+from bfa_core.models.families import OutcomeChoice
 from bfa_core.ui.results import Place
 from bfa_core.ui.session import current_data, settings
 from bfa_core.ui.widgets import show_choice

@@ -114,7 +114,7 @@ def _store_prior(workspace: Workspace, setting: Setting, name: str, prior: SetPr
 
 
 def show_notation(fit: RegressionFit) -> None:
-    written = notation(fit.spec)
+    written = notation(fit)
     st.latex(written.latex)
     st.markdown("  \n".join(f"${symbol}$: {text.literal(one)}" for symbol, one in written.legend.items()))
 
@@ -140,7 +140,7 @@ def show_model_and_priors(page: str, equation: Equation, fit: RegressionFit) -> 
 
 def _edit_one(page: str, equation: Equation, model: RegressionModel) -> None:
     terms = {name: term for term in model.design.terms for name in (term.name, *term.names(shown=True))}
-    name = choose(declared.PARAMETER[page], [*terms, "sigma"] if model.sigma_prior else list(terms))
+    name = choose(declared.PARAMETER[page], [*terms, "sigma"] if "sigma" in model.parameters else list(terms))
     own = not model.outcome.standardised or toggle(declared.IN_OWN_UNITS[page])
     prior: Distribution
     if name == "sigma":
@@ -177,7 +177,7 @@ def _edit_one(page: str, equation: Equation, model: RegressionModel) -> None:
 
 
 def _current_sigma_prior(model: RegressionModel, kind: str) -> Exponential | Uniform:
-    prior, typical = model.sigma_prior, model.outcome.unit / model.outcome.scale
+    prior, typical = model.parameters["sigma"].prior, model.outcome.unit / model.outcome.scale
     if isinstance(prior, Exponential | Uniform) and type(prior).__name__ == kind:
         return prior
     return Exponential(1 / typical) if kind == "Exponential" else Uniform(0, 3 * typical)

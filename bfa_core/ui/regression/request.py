@@ -9,8 +9,8 @@ import streamlit as st
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.regress import fit_formula, regression_variables
 from bfa_core.intake import Derive, prepare
+from bfa_core.models.families import OutcomeChoice
 from bfa_core.models.model import Formula
-from bfa_core.models.outcome import OutcomeChoice
 from bfa_core.models.priors import Priors
 from bfa_core.ui.long_work import progress_bar
 from bfa_core.ui.results import Place

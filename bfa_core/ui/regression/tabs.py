@@ -2,17 +2,16 @@
 
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.residuals import predictor_residuals
-from bfa_core.models.design import Numeric, Setting
+from bfa_core.models.variables import Numeric, Setting
 from bfa_core.plots import checks
 from bfa_core.plots.intervals import coefficient_figure
 from bfa_core.plots.regression import residual_figures
 from bfa_core.report import regression as words
-from bfa_core.report.numbers import plain
+from bfa_core.report.numbers import as_table, plain
 from bfa_core.ui import results, text
 from bfa_core.ui.components.chart import chart
 from bfa_core.ui.widgets import (
@@ -53,7 +52,7 @@ def show_checks(page: str, data: Dataset, fit: RegressionFit) -> None:
             "Observed": [plain(value, 4) for value in fit.spec.outcome.values[worst]],
             "Predicted": [plain(value, 4) for value in fit.fitted[worst]],
         }
-        results.table(pd.DataFrame(misses))
+        results.table(as_table(misses))
     with left:
         if fit.spec.outcome.two_valued:
             st.caption(
@@ -71,9 +70,8 @@ def show_checks(page: str, data: Dataset, fit: RegressionFit) -> None:
         st.caption("If the model suits the data, the grey curve looks like one of the blue ones.")
     with right:
         chart(checks.residuals_figure(fit, name_rows), "residuals against fitted")
-        st.caption(
-            f"A curve{' or a funnel' * fit.spec.family.linear} here means that the model misses something."
-        )
+        shape = "A curve or a funnel" if fit.family.spread else "A curve"
+        st.caption(f"{shape} here means that the model misses something.")
     if fit.spec.numerics:
         chart(checks.pairs_figure(fit, name_rows), "pairs of columns")
         first = f" the first {checks.MAX_PAIRED_COLUMNS - 1} of" * (
@@ -83,7 +81,7 @@ def show_checks(page: str, data: Dataset, fit: RegressionFit) -> None:
 
 
 def show_predictor_residuals(page: str, data: Dataset, fit: RegressionFit) -> None:
-    if len(fit.spec.predictors) < 2 or not fit.spec.numerics or fit.spec.family.name != "normal":
+    if len(fit.spec.predictors) < 2 or not fit.spec.numerics or "residuals" not in fit.family.tabs:
         st.info("These plots need the normal family, a numeric predictor and at least one other predictor.")
         return
     name = choose(declared.RESIDUAL, list(fit.spec.numerics), width=300)

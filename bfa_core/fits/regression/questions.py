@@ -1,0 +1,156 @@
+"""What can be asked of a regression, as estimands."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+
+from bfa_core.errors import InputError
+from bfa_core.fits.estimands import Answer, Estimand
+from bfa_core.models.columns import level_name
+from bfa_core.models.model import RegressionModel
+from bfa_core.models.variables import Category, Setting, width_of
+
+type Settings = Mapping[str, Setting]
+
+MAX_SLOPES_LISTED = 4
+
+
+def category_of(model: RegressionModel, name: str) -> Category:
+    if name not in model.categories:
+        raise InputError(f"“{name}” is not a category in this model. For coded numbers, use categorical=.")
+    return model.categories[name]
+
+
+def averaged_over(model: RegressionModel, name: str) -> dict[str, dict[str, int]]:
+    """For a category that interacts with this one, the levels in which all of this one's occur."""
+    category, kept = category_of(model, name), {}
+    for term, span in model.design.spans.items():
+        if term.holds_levels and len(term.categories) == 2 and category in term.categories:
+            axis = term.categories.index(category)
+            counts = model.least_squares.column_sums[span].reshape([len(c.levels) for c in term.categories])
+            other, full = term.categories[1 - axis], counts.all(axis=axis)
+            if full.any() and not full.all():
+                kept[other.name] = {other.levels[code]: 1 for code in np.flatnonzero(full)}
+    return kept
+
+
+def held(model: RegressionModel, name: str, settings: Settings | None) -> dict[str, Setting]:
+    """The settings of the other predictors, which must not change along with this one."""
+    others = {other: one for other, one in (settings or {}).items() if other != name}
+    if others and width_of(model.design.at(others)) > 1:
+        raise InputError(f"To see the effect of “{name}”, hold each other predictor at a single value.")
+    return (averaged_over(model, name) if name in model.categories else {}) | others
+
+
+def slope(model: RegressionModel, name: str, settings: Settings | None, rise: float = 1) -> Estimand:
+    if name not in model.numerics:
+        raise InputError(f"“{name}” is not a numeric predictor in this model.")
+    column = model.numerics[name]
+    low, high = column.mean, column.mean + column.sd
+    values = model.design.at(held(model, name, settings) | {name: [low, high]})
+    return Estimand(values, (-rise / (high - low), rise / (high - low)), on_link_scale=True)
+
+
+def level_etas(
+    model: RegressionModel, name: str, levels: Sequence[str], settings: Settings | None
+) -> Estimand:
+    """The linear predictor at each level, for cases that are alike in the other predictors."""
+    category_of(model, name)
+    return Estimand(model.design.at(held(model, name, settings) | {name: list(levels)}), on_link_scale=True)
+
+
+def level_means(
+    model: RegressionModel, name: str, levels: Sequence[str], settings: Settings | None
+) -> Estimand:
+    """Under a link, the outcome of an average case is not the average outcome.
+
+    So there the predictors that are not held at one value keep their observed ones.
+    """
+    etas = level_etas(model, name, levels, settings)
+    if not model.family.link.scale:
+        return etas
+    at = held(model, name, settings)
+    mixed = {model.categories[other]: one for other, one in at.items() if isinstance(one, Mapping)}
+    fixed = {other: etas.settings[other] for other in (name, *at) if model.predictors[other] not in mixed}
+    return Estimand(fixed, among={one: [*map(one.position, shares)] for one, shares in mixed.items()})
+
+
+def sides(first: object, second: object) -> tuple[list[str], list[float]]:
+    """The levels of a contrast, with their weights. Each side is a level or a list of them."""
+    levels: list[str] = []
+    weights: list[float] = []
+    for side, sign in ((first, 1), (second, -1)):
+        own = dict.fromkeys(
+            map(level_name, side if isinstance(side, list | tuple | set | frozenset) else [side])
+        )
+        if not own:
+            raise InputError("Each side of a contrast needs at least one level.")
+        levels += own
+        weights += [sign / len(own)] * len(own)
+    return levels, weights
+
+
+def known_levels(model: RegressionModel, name: str, settings: Settings | None) -> list[str]:
+    """Those whose mean the data speak to."""
+    levels = category_of(model, name).shown
+    known = model.least_squares.identifies(
+        model.design.matrix(level_etas(model, name, levels, settings).settings)
+    )
+    return list(compress(levels, known))
+
+
+def is_known(model: RegressionModel, estimand: Estimand) -> bool:
+    """Whether the data, not only the prior, speak to it. Every predictor must be set."""
+    signs = np.divide(estimand.weights, max(estimand.weights))
+    return bool(
+        model.least_squares.identifies((signs[:, None] * model.design.matrix(estimand.settings)).sum(axis=0))
+    )
+
+
+def slope_split(model: RegressionModel, name: str) -> Category | None:
+    """The category for whose every level this predictor's slope is told, if any."""
+    split = [model.categories[other] for other in model.formula.partners(name) if other in model.categories]
+    return split[0] if len(split) == 1 and len(split[0].levels) <= MAX_SLOPES_LISTED else None
+
+
+def contrast_answers(
+    model: RegressionModel, name: str, first: Sequence[str], second: Sequence[str], settings: Settings
+) -> list[Answer]:
+    (levels, weights), ratio = sides(first, second), model.family.link.ratio
+    where = f"{model.outcome.name} where {name} is {' or '.join(first)}"
+    means, etas = (
+        replace(at(model, name, levels, settings), weights=weights) for at in (level_means, level_etas)
+    )
+    answers = [
+        Answer(f"The {model.family.quantity} of {where}, minus where it is {' or '.join(second)}", means)
+    ]
+    if ratio:
+        answers.append(Answer(f"The {ratio} of {where}, over where it is {' or '.join(second)}", etas, True))
+    return answers
+
+
+def usual_answers(model: RegressionModel) -> list[Answer]:
+    """What the page says of each predictor or, with none, of the outcome."""
+    ratio, y, mean = model.family.link.ratio, model.outcome.name, f"The {model.family.quantity} of"
+    answers = [] if model.predictors else [Answer(f"{mean} {y}", Estimand({}))]
+    for name, column in model.numerics.items():
+        effect = f"multiplies the {ratio} of {y}" if ratio else f"changes {y}"
+        by = slope_split(model, name)
+        places = {f", where {by.name} is {one},": {by.name: one} for one in by.shown} if by else {"": {}}
+        for where, settings in places.items():
+            if is_known(model, estimand := slope(model, name, settings, column.step)):
+                answers.append(
+                    Answer(f"A rise of {column.step:g} in {name} {effect}{where} by", estimand, bool(ratio))
+                )
+    for name in model.categories:
+        levels = known_levels(model, name, None)
+        if len(levels) == 2:
+            answers += contrast_answers(model, name, levels[1:], levels[:1], {})
+        else:
+            answers += [
+                Answer(f"{mean} {y} where {name} is {one}", level_means(model, name, [one], None))
+                for one in levels
+            ]
+    return answers

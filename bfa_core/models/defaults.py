@@ -1,0 +1,185 @@
+"""From a request and a table to an explicit model, with a reason for each choice made on the way."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import chdtrc
+
+from bfa_core.arrays import Floats
+from bfa_core.errors import InputError, require_one_of
+from bfa_core.models import spread as spreads
+from bfa_core.models.families import FAMILIES, OutcomeChoice
+from bfa_core.models.model import Choice, Formula, RegressionModel, design_for
+from bfa_core.models.outcome import two_values
+from bfa_core.models.parameters import Groups
+from bfa_core.models.priors import (
+    Priors,
+    own_units,
+    preset_priors,
+    require_in_scale,
+    shared_sigma_prior,
+    stated_priors,
+)
+from bfa_core.models.ties import Ties
+from bfa_core.models.variables import Category, Column, Numeric, Variables, cell_codes
+from bfa_core.wording import listed
+
+
+def default_outcome(column: Column) -> OutcomeChoice:
+    if two_values(column):
+        return OutcomeChoice("binary", reason=f"{column.name} has two values, so it was taken as yes/no.")
+    return OutcomeChoice()
+
+
+def correlation_is_robust(asked: str, ties: Ties | None) -> tuple[bool, tuple[str, ...]]:
+    """With the notices that say why not, or why to be careful."""
+    if asked == "normal" or not ties:
+        return asked != "normal", ()
+    harm = "would shrink onto the tied rows and treat the others as outliers"
+    if asked == "auto":
+        return False, (f"The normal model was used because {ties.cause}. The robust model {harm}.",)
+    if ties.unbounded:
+        raise InputError(f"The robust model cannot be fitted: {ties.cause}. It {harm}. Use the normal model.")
+    return True, (f"Ties can distort the robust model, and {ties.cause}. Compare the normal model.",)
+
+
+def regression_model(
+    variables: Variables,
+    y: str,
+    formula: Formula,
+    *,
+    choice: OutcomeChoice,
+    priors: Priors,
+    spread: str,
+    engine: str,
+) -> RegressionModel:
+    """Priors for parameters that this model lacks are passed over."""
+    require_one_of("spread", spread, ("auto", "shared", "groups"))
+    family, size = FAMILIES[choice.family], None if choice.size is None else variables.columns[choice.size]
+    assert not isinstance(size, Category)
+    standardised = all(one.standardised for one in variables.columns.values() if isinstance(one, Numeric))
+    outcome = family.outcome(variables.columns[y], size, choice.event, standardised)
+    design = design_for(variables, formula)
+    for term in design.terms:
+        # Summaries square the draws in own units.
+        if not 1e-120 < own_units(design, term, outcome)[1] < 1e120:
+            raise InputError(f"The scales of “{y}” and “{term.title}” are too far apart. Rescale a column.")
+    priors, first_fit = priors.only_for(design), family.first_fit(design, outcome)
+    choices = [Choice("family", choice.reason)] if choice.reason else []
+    if not first_fit.degrees_of_freedom and (simpler := family.simpler()):
+        family = simpler
+        choices.append(Choice("likelihood", family.reason, is_notice=True))
+    means, sds = preset_priors(priors, design, outcome, family)
+    plain = RegressionModel(
+        outcome=outcome,
+        family=family,
+        predictors={name: variables.columns[name] for name in formula.predictors},
+        formula=formula,
+        rows=variables.rows,
+        design=design,
+        least_squares=first_fit,
+        priors=priors,
+        prior_means=means,
+        prior_sds=sds,
+        family_parameters=family.parameters(shared_sigma_prior(priors, outcome), None),
+        choices=tuple(choices),
+    )
+    return _with_spreads(_with_final_priors(plain), spread, engine)
+
+
+def widened(model: RegressionModel, errors: Floats) -> RegressionModel | None:
+    """The family's wider variant, if Pearson's test finds the fit's standardised errors too large."""
+    several = model.outcome.sizes > 1  # single trials cannot show any excess
+    family, freedom = model.family.wider(), several.sum() - len(model.least_squares.root)
+    if not family or freedom <= 0 or chdtrc(freedom, errors[several] @ errors[several]) >= 0.01:
+        return None
+    parameters = family.parameters(shared_sigma_prior(model.priors, model.outcome), None)
+    choices = (*model.choices, Choice("likelihood", family.reason, is_notice=True))
+    return replace(model, family=family, family_parameters=parameters, choices=choices)
+
+
+def _with_final_priors(model: RegressionModel) -> RegressionModel:
+    design, outcome, data, choices = model.design, model.outcome, model.least_squares, model.choices
+    adapts = model.priors.preset == "weak" and not outcome.linked
+    means, sds = model.prior_means.copy(), _weak_sds(model) if adapts else model.prior_sds.copy()
+    wider = sds > model.prior_sds
+    for position, stated in stated_priors(model.priors, design, outcome).items():
+        (means[position], sds[position]), wider[position] = stated, False
+    require_in_scale(
+        means, sds, outcome.unit / outcome.scale * np.sqrt(data.n) / data.column_norms, design.names
+    )
+    if wider.any():
+        names = listed(design.names[position] for position in np.flatnonzero(wider))
+        choices += (Choice("priors", f"The prior was widened for {names}, so that it stays weak here."),)
+    return replace(model, prior_means=means, prior_sds=sds, choices=choices)
+
+
+def _weak_sds(model: RegressionModel) -> Floats:
+    data, sds = model.least_squares, model.prior_sds.copy()
+    for term, span in model.design.spans.items():
+        if term.holds_levels:
+            # Where a small level varies far more than the whole outcome, a weak prior is in its SDs.
+            codes, residuals = (
+                cell_codes(term.categories),
+                data.residuals * model.outcome.scale / model.outcome.unit,
+            )
+            squares, counts = (
+                np.bincount(codes, residuals**2, term.size),
+                np.bincount(codes, minlength=term.size),
+            )
+            level_sds = np.sqrt(squares / np.maximum(counts - 1, 1))
+            sds[span] *= np.where(level_sds > 1.5, level_sds, 1)
+        # The data can put a coefficient far outside any fixed prior, as they do for x beside x².
+        distance = np.abs(data.best[span] - model.prior_means[span])
+        if (
+            not (model.priors.width_for(term) or term.hyperparameters)
+            and (far := distance > 2 * sds[span]).any()
+        ):
+            far &= distance > 3 * data.standard_errors[span]
+            sds[span] = np.where(far, 2 * distance, sds[span])
+    return sds
+
+
+def _with_spreads(model: RegressionModel, spread: str, engine: str) -> RegressionModel:
+    if spread == "shared" or not (model.categories and model.family.spread):
+        return model
+    if spread == "auto":
+        groups, choice = _default_groups(model, engine)
+        model = replace(model, choices=(*model.choices, choice))
+    elif not (groups := _finest_groups(model)):
+        raise InputError(
+            "The groups are too small, or the model too large, for each group to have its own spread. "
+            "Choose one shared spread."
+        )
+    if not groups:
+        return model
+    is_stated = "sigma" in dict(model.priors.changed)
+    prior = model.parameters["sigma"].prior if is_stated else spreads.near_pooled(groups, model.least_squares)
+    return replace(model, family_parameters=model.family.parameters(prior, groups))
+
+
+def _finest_groups(model: RegressionModel) -> Groups | None:
+    return spreads.finest_groups(list(model.categories.values()), model.design, model.least_squares)
+
+
+def _default_groups(model: RegressionModel, engine: str) -> tuple[Groups | None, Choice]:
+    if engine == "quadratic":
+        why = "the quadratic approximation needs that"
+    elif model.priors.preset == "textbook" or "sigma" in dict(model.priors.changed):
+        why = "the priors describe a single sigma"
+    elif model.outcome.two_valued:
+        why = "with two values, a group's spread says nothing that its mean does not"
+    elif not (groups := _finest_groups(model)):
+        why = "the groups are too small, or the model too large, for more"
+    else:
+        names = " × ".join(str(one.name) for one in groups.categories)
+        if not spreads.would_mislead(groups, model.design, model.least_squares):
+            return groups, Choice(
+                "spread", f"Each level of {names} has its own spread, as groups may differ."
+            )
+        reason = (
+            f"An effect seems to differ between the levels of {names}. All groups were given one spread, so "
+            "that the result is its average over the rows. An interaction would show the difference."
+        )
+        return None, Choice("spread", reason, is_notice=True)
+    return None, Choice("spread", f"All groups share one spread, because {why}.")

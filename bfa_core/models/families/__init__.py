@@ -1,0 +1,40 @@
+"""How an outcome can scatter around its expected value: one file for each family."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+from bfa_core.errors import InputError, require_one_of
+from bfa_core.models.families.base import Family
+from bfa_core.models.families.binary import Binary
+from bfa_core.models.families.count import Count
+from bfa_core.models.families.normal import Gaussian
+from bfa_core.models.families.robust import Robust
+
+FAMILIES: dict[str, Family] = {
+    "normal": Gaussian(),
+    "robust": Robust(),
+    "binary": Binary(),
+    "count": Count(),
+}
+_WRONG_SIZE = "Trials go with the yes/no (binary) family, and an exposure with the count family."
+
+
+@dataclass(frozen=True)
+class OutcomeChoice:
+    family: str = "normal"
+    size: str | None = None  # the column of trials, or of exposure
+    event: str | None = None  # the value whose probability is modelled
+    reason: str = field(default="", compare=False, repr=False)  # if it was chosen for the user
+
+    def __post_init__(self) -> None:
+        require_one_of("family", self.family, tuple(FAMILIES))
+        if self.size is not None and not FAMILIES[self.family].size:
+            raise InputError(_WRONG_SIZE)
+
+    @classmethod
+    def of(cls, family: str, trials: str | None, exposure: str | None, event: str | None) -> Self:
+        choice = cls(family, exposure if trials is None else trials, event)
+        for kind, column in (("trials", trials), ("exposure", exposure)):
+            if column is not None and FAMILIES[family].size != kind:
+                raise InputError(_WRONG_SIZE)
+        return choice
