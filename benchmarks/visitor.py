@@ -15,7 +15,10 @@ class Visitor:
         self.http.get(f"{address}/_stcore/health", timeout=60)
         self.token = self.http.cookies["_streamlit_xsrf"]
         self.socket = connect(
-            f"{address.replace('http', 'ws', 1)}/_stcore/stream", subprotocols=["streamlit"], max_size=None
+            f"{address.replace('http', 'ws', 1)}/_stcore/stream",
+            subprotocols=["streamlit"],
+            max_size=None,
+            legacy=True,
         )
         self.states, self.widgets, self.texts, self.alerts = {}, {}, [], []
         self.run()

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 import urllib.request
+import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,6 +16,7 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 BFA = [shutil.which("bfa", path=Path(sys.executable).parent)]
+DOWNLOADS = tempfile.TemporaryDirectory()
 BROWSERS = {
     "chromium": ("chromium", "chromium-browser", "google-chrome", "chrome"),
     "firefox": ("firefox-esr", "firefox"),
@@ -31,7 +33,9 @@ def launched(kind="chromium"):
         {"channel": "moz-firefox"} if kind == "firefox" else {"args": ["--disable-background-networking"]}
     )
     with sync_playwright() as playwright:
-        browser = getattr(playwright, kind).launch(executable_path=find_browser(kind), **options)
+        browser = getattr(playwright, kind).launch(
+            executable_path=find_browser(kind), downloads_path=DOWNLOADS.name, **options
+        )
         yield browser
         browser.close()
 
@@ -97,6 +101,21 @@ def download(page, button):
     with page.expect_download() as started:
         button.first.click()
     return started.value
+
+
+def saved_file(page):
+    button = page.get_by_role("button", name="Save analysis")
+    if page.context.browser.browser_type.name != "firefox":
+        return download(page, button).path().read_bytes()
+    # Playwright does not report Firefox's downloads, so look for the file.
+    button.click()
+    for _ in range(300):
+        for file in filter(zipfile.is_zipfile, Path(DOWNLOADS.name).glob("*.bfa")):
+            content = file.read_bytes()
+            file.unlink()
+            return content
+        page.wait_for_timeout(100)
+    raise TimeoutError("Nothing was downloaded.")
 
 
 def upload(page, name, content, shown_as=None):

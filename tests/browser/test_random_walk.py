@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from bfa_core.export import reopening, saved  # noqa: F401 (it declares every setting)
 from bfa_core.work.setting import DECLARED
-from tests.driver import arrive, download, go_to, pick, settle, type_dag, upload
+from tests.driver import arrive, go_to, pick, saved_file, settle, type_dag, upload
 from tests.support import ROOT
 
 FILES = ROOT / "tests" / "pages" / "files"
@@ -153,10 +153,6 @@ ACTIONS += [
     Walk.rename,
     Walk.undo_or_redo,
 ]
-
-
-def saved_file(page):
-    return download(page, page.get_by_role("button", name="Save analysis")).path().read_bytes()
 
 
 def settings_in(file):

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from benchmarks.visitor import Visitor
 from bfa_core.export import saved
-from tests.driver import BFA, arrive, download, go_to, headline, pick, served, settle, upload
+from tests.driver import BFA, arrive, go_to, headline, pick, saved_file, served, settle, upload
 from tests.support import ROOT
 
 TRIAL = (ROOT / "tests" / "pages" / "files" / "trial.csv").read_bytes()
@@ -104,7 +104,7 @@ def test_a_page_says_that_its_server_is_gone_and_carries_on_with_another(visit):
         shows(arrive(page), answer)
         page.get_by_role("button", name="Weak", exact=True).click()
         expect(headline(page)).not_to_have_text(answer, use_inner_text=True)
-        file = download(page, page.get_by_role("button", name="Save analysis")).path().read_bytes()
+        file = saved_file(page)
         assert saved.load(file)[1] == TRIAL
 
 
@@ -137,7 +137,7 @@ def test_a_download_works_over_a_slow_line_while_others_are_busy(visit, address)
     busy.start()
     page.route("**/handover/*", lambda route: (time.sleep(1), route.continue_()))
     try:
-        file = download(page, page.get_by_role("button", name="Save analysis")).path().read_bytes()
+        file = saved_file(page)
     finally:
         stop.set()
         busy.join()

@@ -1,5 +1,6 @@
 // Draws a Plotly figure, and updates it in place when it changes.
 const EXPORT_WIDTH = 720;
+const RETRY_MS = 2000;
 
 function saveButton(plot, format, icon, scale) {
   const click = () => {
@@ -13,11 +14,13 @@ function saveButton(plot, format, icon, scale) {
 }
 
 function loadPlotly(address) {
-  return (window.plotlyLoading ??= new Promise((resolve, reject) => {
+  const load = (resolve) => {
     const script = Object.assign(document.createElement("script"), { src: address, onload: resolve });
-    script.onerror = () => reject(delete window.plotlyLoading);
+    // The connection can drop on the way.
+    script.onerror = () => setTimeout(load, RETRY_MS, resolve);
     document.head.append(script);
-  }));
+  };
+  return (window.plotlyLoading ??= new Promise(load));
 }
 
 function draw(plot) {
