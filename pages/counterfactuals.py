@@ -1,46 +1,29 @@
 """What would happen if one variable were set by hand?"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
 
 from bfa_core.causal import Dag
-from bfa_core.errors import InputError
-from bfa_core.export.causal_report import causal_report
-from bfa_core.export.document import Report
 from bfa_core.fits.causal.fit import DagFit, Question
-from bfa_core.fits.causal.fit_dag import fit_dag
-from bfa_core.fits.causal.implications import check_implications
 from bfa_core.models.model import Formula
 from bfa_core.models.priors import Priors
-from bfa_core.models.variables import Category
-from bfa_core.plots.causal import intervention_figure
-from bfa_core.plots.dag import LEGEND, dag_dot
-from bfa_core.report import causal as words
-from bfa_core.report.families import family_suggestion
-from bfa_core.ui import results, take_away, text, unused
-from bfa_core.ui.causal import editor as dag_editor
-from bfa_core.ui.causal import intervention
-from bfa_core.ui.causal import tabs as dag_tabs
-from bfa_core.ui.components.chart import chart
-from bfa_core.ui.long_work import progress_bar
-from bfa_core.ui.regression import priors as regression_priors
+from bfa_core.models.variables import Setting
+from bfa_core.ui import results, text, unused
+from bfa_core.ui.causal import editor
+from bfa_core.ui.parts import show, show_control
+from bfa_core.ui.regression import priors
 from bfa_core.ui.regression.outcome import choose_outcome
-from bfa_core.ui.regression.request import (
-    Options,
-    choose_codes,
-    choose_options,
-    options_button,
-)
-from bfa_core.ui.session import current, current_data, settings
+from bfa_core.ui.regression.request import choose_codes, choose_options, options_button
+from bfa_core.ui.session import current_data, settings
 from bfa_core.ui.visit import live
-from bfa_core.ui.widgets import (
-    show_tabs,
-)
+from bfa_core.ui.widgets import choose_several
+from bfa_core.views.causal.subject import Graph, Sketch, WhatIf, diagram, fitted, value_control
+from bfa_core.views.regression.subject import Options
 from bfa_core.work import declared
-from bfa_core.work.dataset import Dataset
-from bfa_core.work.priors import Equation, chosen_priors
+from bfa_core.work.dags import can_watch, has_question, stored_dag
+from bfa_core.work.priors import Equation
 
 PAGE = "counterfactuals"
 START = (
@@ -51,52 +34,52 @@ START = (
 
 @live
 def page() -> None:
-    data, dag = current_data(), dag_editor.stored_dag(current(), declared.DAG)
+    dag = stored_dag(current_data(), settings()[declared.DAG])
     controls, headline = st.container(), st.container(gap="xsmall")
-    left, right = st.columns(2, gap="medium")
-    with left.container(gap="xsmall"):
-        dag_editor.edit_dag(dag)
-    drawing = left.container(gap="xsmall")
-    tabs: dict[str, Callable[[], None]] = {}
-    labels: dict[tuple[str, str], str] = {}
-    intervened: list[str] = []
-    caption = "How to read this"
-
-    if not dag_editor.has_question(dag):
-        headline.info(START)
-    else:
+    left, right = (column.container(gap="xsmall") for column in st.columns(2, gap="medium"))
+    with left:
+        editor.edit_dag(dag)
+    subject = Sketch(dag)
+    if has_question(dag):
         with controls:
-            places = results.control_row([5, 3, 3, 5, 3, 3])
-        dag = dag_editor.choose_roles(dag, places[0], places[3])
-        x, y = str(dag.exposure), str(dag.outcome)
-        with places[5], options_button():
-            coded, options = choose_codes(PAGE), choose_options(PAGE)
-            equations = choose_equations(data, dag, coded, options)
-        with headline, text.problems_shown():
-            fit = fitted(data, dag, coded, options, equations)
-            labels = words.arrow_labels(fit)
-            caption = words.arrows_caption(fit) if labels else caption
-            question = pose_question(fit, x, y, places)
-            tabs = answer(data, fit, question, equations, right)
-            intervened = [x, *question.hold]
-        with controls:
+            subject = ask(dag, headline)
             unused.say_unused()
-        tabs |= {
-            "Test the DAG": partial(dag_tabs.show_tests, data, dag, coded),
-            "Rival DAG": partial(dag_tabs.show_rival, data, dag, coded),
-            "What to adjust for": partial(dag_tabs.show_adjustment, dag, x, y, coded),
-        }
+    else:
+        headline.info(START)
+    if isinstance(subject, WhatIf):
+        with headline, text.problems_shown():
+            show(subject.answer(results.context()), "answer")
+            with right:
+                slots = {"prior": partial(prior_controls, subject), "notices": partial(show_notices, subject)}
+                show(subject.picture(results.context()), "picture", slots)
     if dag.nodes:
-        with drawing:
-            results.show_dag(dag_dot(dag, labels=labels, intervened=intervened), "your DAG", caption, LEGEND)
-    last = {name: tabs.pop(name) for name in ("Equations", "Diagnostics", take_away.TAB) if name in tabs}
-    show_tabs(tabs | {"Fork, pipe, collider": dag_tabs.show_teaching} | last, declared.TAB[PAGE])
+        with left:
+            show([diagram(subject)], "diagram")
+    results.show_views(
+        PAGE, subject, {"rival editor": editor.edit_rival, "prior editor": partial(priors.edit_priors, PAGE)}
+    )
 
 
-def choose_equations(data: Dataset, dag: Dag, coded: list[str], options: Options) -> dict[str, Equation]:
+def ask(dag: Dag, headline: results.Place) -> Graph:
+    """The what-if that the controls pose or, if it has no answer, only its graph."""
+    places = results.control_row([5, 3, 3, 5, 3, 3])
+    dag = editor.choose_roles(dag, places[0], places[3])
+    with places[5], options_button():
+        coded, options = choose_codes(PAGE), choose_options(PAGE)
+        equations = choose_equations(dag, coded, options)
+    graph = Graph(dag, coded)
+    with headline, text.problems_shown():
+        whole = fitted(graph, options, equations, results.context())
+        question = pose_question(whole, str(dag.exposure), str(dag.outcome), places)
+        return WhatIf.of(graph, whole, question, equations)
+    return graph
+
+
+def choose_equations(dag: Dag, coded: list[str], options: Options) -> dict[str, Equation]:
+    data = current_data()
     amounts, equations = set(data.numbers) - set(coded), {}
     for name in dag.observed:
-        if dag.parents(name) and dag_editor.can_watch(data, name):
+        if dag.parents(name) and can_watch(data, name):
             outcome = choose_outcome(name, st.container(), st.container(), named=True)
             equations[name] = Equation(
                 name, outcome, Formula(dag.parents(name)), amounts, options.standardize
@@ -104,85 +87,34 @@ def choose_equations(data: Dataset, dag: Dag, coded: list[str], options: Options
     return equations
 
 
-def fitted(
-    data: Dataset, dag: Dag, coded: list[str], options: Options, equations: dict[str, Equation]
-) -> DagFit:
-    if gone := [name for name in dag.observed if name not in data.usable]:
-        raise InputError(
-            f"The DAG uses “{gone[0]}”, which is not a usable column now. Remove it from the DAG."
-        )
-    own = {name: regression_priors.priors_of(PAGE, one) for name, one in equations.items()}
-    families = {name: one.outcome for name, one in equations.items()}
-    chosen = chosen_priors(settings(), PAGE)
-    common = Priors(chosen["preset"], alpha_sd=chosen["alpha_sd"], beta_sd=chosen["beta_sd"])
-    with progress_bar() as progress:
-        return data.remembered(
-            "dag",
-            (
-                dag.with_roles(None, None),
-                common,
-                tuple(own.values()),
-                tuple(coded),
-                options,
-                tuple(families.items()),
-            ),
-            lambda: fit_dag(
-                data.frame,
-                dag,
-                common,
-                **vars(options),
-                node_priors=own,
-                families=families,
-                categorical=coded,
-                progress=progress,
-            ),
-        )
-
-
 def pose_question(fit: DagFit, x: str, y: str, places: Sequence[results.Place]) -> Question:
-    with places[1]:
-        a = intervention.choose_value("From", "from", fit.column(x), -1)
-    with places[2]:
-        b = intervention.choose_value("To", "to", fit.column(x), 1)
-    with places[4], st.popover("Hold", icon=":material/lock:", width="stretch"):
-        return Question(x, a, b, y, intervention.choose_held(fit.variables.columns, x, y))
-
-
-def answer(
-    data: Dataset, fit: DagFit, q: Question, equations: dict[str, Equation], beside: results.Place
-) -> dict[str, Callable[[], None]]:
-    """Say and draw the result, and return the tabs that go with it."""
-    interval, used = results.current_interval(), fit.along(fit.route(q.x, q.y, q.hold))
-    text.answer(words.effect_sentence(fit, q, interval))
-    text.notices(words.cautions(fit, q))
-    if suggestion := next(filter(None, map(family_suggestion, list(used.equations.values())[::-1])), None):
-        text.caption(f"{suggestion} Families are under Options.")
-    own = {name: equations[name] for name, one in used.equations.items() if one is fit.equations.get(name)}
-    with beside.container(gap="xsmall"):
-        chart(
-            intervention_figure(fit, q.x, (q.a, q.b), q.y, q.hold, interval),
-            "the outcome under the intervention",
+    def value(role: str, name: str, sds_from_mean: int, label: str) -> Setting:
+        return show_control(
+            value_control(results.context(), role, fit.column(name), sds_from_mean, label=label)
         )
-        levels = any(one.spec.categories for one in used.equations.values())
-        regression_priors.prior_controls(PAGE, list(own.values()), True, levels, side_by_side=True)
-        for name, equation in own.items():
-            regression_priors.note_priors_set_by_hand(PAGE, equation, used.equations[name])
-        text.caption(f"{words.CAVEAT} {fit.rows}")
-        driven = any(one.prior_driven and one.spec.priors != Priors() for one in used.equations.values())
-        regression_priors.show_notices(PAGE, list(own.values()), used.notices[:3], driven)
 
-    def report() -> Report:
-        coded = [name for name, one in fit.variables.columns.items() if isinstance(one, Category)]
-        return causal_report(fit, q, check_implications(data.frame, fit.dag, categorical=coded), interval)
+    with places[1]:
+        a = value("from", x, -1, "From")
+    with places[2]:
+        b = value("to", x, 1, "To")
+    with places[4], st.popover("Hold", icon=":material/lock:", width="stretch"):
+        others = [name for name in fit.variables.columns if name not in (x, y)]
+        held = choose_several(declared.HELD, others, placeholder="None")
+        return Question(x, a, b, y, {name: value("hold", name, 0, f"Hold {name} at") for name in held})
 
-    return {
-        "Direct and indirect": partial(intervention.show_parts, fit, q),
-        "Mediators": partial(intervention.show_mediators, fit, q),
-        "One row": partial(intervention.show_one_row, data, fit, q),
-        "Equations": partial(intervention.show_equations, used, own),
-        "Diagnostics": partial(intervention.show_diagnostics, used),
-        take_away.TAB: partial(take_away.show_exports, used, PAGE, report),
-    }
+
+def prior_controls(subject: WhatIf) -> None:
+    levels = any(one.categories for one in subject.fit.equations.values())
+    priors.prior_controls(PAGE, list(subject.own.values()), slopes=True, levels=levels, side_by_side=True)
+
+
+def show_notices(subject: WhatIf) -> None:
+    equations = subject.fit.equations
+    for name, equation in subject.own.items():
+        priors.note_priors_set_by_hand(PAGE, equation, equations[name])
+    unused.say_unused()
+    driven = any(one.prior_driven and one.priors != Priors() for one in equations.values())
+    priors.show_notices(PAGE, list(subject.own.values()), subject.fit.notices[:3], offer_weak=driven)
 
 
 page()

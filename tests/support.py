@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from hypothesis import settings
 
-from bfa_core.export.files import script_bundle
+from bfa_core.export.files import MODEL_DATA, script_bundle
 from bfa_core.inference.weighted import RegressionDensity
 from bfa_core.models.pymc_source import parameter_ids, regression_source
 
@@ -81,7 +81,9 @@ _SAVE_DRAWS = """
 
 def run_script(fit, folder, **asked):
     """Run the script of a fit's bundle in a process of its own. Returns its draws and printed answers."""
-    zipfile.ZipFile(io.BytesIO(script_bundle(fit, fit.data, **asked))).extractall(folder)
+    zipfile.ZipFile(
+        io.BytesIO(script_bundle(fit.script(MODEL_DATA, **asked), fit.data, fit.data))
+    ).extractall(folder)
     script = (folder / "analysis.py").read_text(encoding="utf-8")
     assert "bfa_core" not in script
     (folder / "analysis.py").write_text(script + _SAVE_DRAWS, encoding="utf-8")

@@ -4,14 +4,13 @@ import io
 import zipfile
 from collections.abc import Mapping
 from numbers import Real
-from typing import Any
 
 import pandas as pd
 
 from bfa_core.fits.causal.fit import DagFit
 from bfa_core.fits.fit import Fit
 from bfa_core.intake import to_csv
-from bfa_core.report.numbers import Typeset
+from bfa_core.views.numbers import Typeset
 
 MODEL_DATA = "model_data.csv"
 
@@ -24,13 +23,10 @@ def zipped(members: Mapping[str, str | bytes]) -> bytes:
     return file.getvalue()
 
 
-def script_bundle(fit: Fit | DagFit, prepared: pd.DataFrame, **asked: Any) -> bytes:
-    """`asked` holds the `question` and `interval` for `fit.script`."""
-    members: dict[str, str | bytes] = {
-        "analysis.py": fit.script(MODEL_DATA, **asked),
-        MODEL_DATA: to_csv(fit.data),
-    }
-    return zipped(members | {"prepared_data.csv": to_csv(prepared)})
+def script_bundle(script: str, model_data: pd.DataFrame, prepared: pd.DataFrame) -> bytes:
+    return zipped(
+        {"analysis.py": script, MODEL_DATA: to_csv(model_data), "prepared_data.csv": to_csv(prepared)}
+    )
 
 
 def draws_netcdf(fit: Fit | DagFit) -> bytes:

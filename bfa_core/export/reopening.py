@@ -12,11 +12,14 @@ from bfa_core.export.earlier_reading import options_as_saved
 from bfa_core.export.upgrade import upgraded_settings, upgraded_steps
 from bfa_core.intake import prepare
 from bfa_core.site_files import SITE
+from bfa_core.views.view import load_views
 from bfa_core.wording import listed
 from bfa_core.work.dataset import Dataset, turn_to_read
 from bfa_core.work.desk import example_workspace
 from bfa_core.work.examples import EXAMPLES
 from bfa_core.work.workspace import Undone, Workspace
+
+load_views()  # for the settings that they declare
 
 
 @dataclass(frozen=True)

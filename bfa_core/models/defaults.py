@@ -8,7 +8,7 @@ from scipy.special import chdtrc
 from bfa_core.arrays import Floats
 from bfa_core.errors import InputError, require_one_of
 from bfa_core.models import spread as spreads
-from bfa_core.models.families import FAMILIES, OutcomeChoice
+from bfa_core.models.families import FAMILIES, FOR_TWO_VALUES, OutcomeChoice
 from bfa_core.models.model import Choice, Formula, RegressionModel, design_for
 from bfa_core.models.outcome import two_values
 from bfa_core.models.parameters import Groups
@@ -27,7 +27,9 @@ from bfa_core.wording import listed
 
 def default_outcome(column: Column) -> OutcomeChoice:
     if two_values(column):
-        return OutcomeChoice("binary", reason=f"{column.name} has two values, so it was taken as yes/no.")
+        return OutcomeChoice(
+            FOR_TWO_VALUES, reason=f"{column.name} has two values, so it was taken as yes/no."
+        )
     return OutcomeChoice()
 
 

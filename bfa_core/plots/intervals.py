@@ -8,10 +8,8 @@ import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
 from bfa_core.fits.interval import Interval
-from bfa_core.fits.regression.comparison import Comparison, comparable_effects
 from bfa_core.plots.posterior import density_curve
 from bfa_core.plots.theme import GROUPS, Trace, area, axis, figure, label, many_lines, zero_line
-from bfa_core.report.comparison import model_names
 
 MAX_DENSITIES = 12
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross")
@@ -73,23 +71,3 @@ def coefficient_figure(
     traces.append(interval_trace(draws, np.arange(len(draws)), interval, f"Median and {interval}"))
     layout = row_layout(list(draws), 38 if few else 19)
     return figure(traces, xaxis=axis(title), shapes=[zero_line(), *shapes], **layout)
-
-
-def models_figure(comparison: Comparison, interval: Interval) -> go.Figure:
-    """The same coefficients under several models."""
-    titles, fits = model_names(comparison), comparison.fits
-    models = {titles[str(formula)]: comparable_effects(fit) for formula, fit in fits.items()}
-    title = "Standardised coefficient" if next(iter(fits.values())).outcome.standardised else "Coefficient"
-    names = list(dict.fromkeys(name for effects in models.values() for name in effects))
-    holders = {name: [model for model, effects in models.items() if name in effects] for name in names}
-    traces = []
-    for style, (model, effects) in enumerate(models.items()):
-        if effects:
-            shifts = [
-                0.7 * ((holders[name].index(model) + 0.5) / len(holders[name]) - 0.5) for name in effects
-            ]
-            places = np.add([names.index(name) for name in effects], shifts)
-            traces.append(interval_trace(effects, places, interval, model, style))
-    layout = row_layout(names, 16 + 14 * max(map(len, holders.values()), default=1))
-    layout["height"] += 12 * len(models)
-    return figure(traces, xaxis=axis(f"{title}: median and {interval}"), shapes=[zero_line()], **layout)

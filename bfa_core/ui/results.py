@@ -1,31 +1,31 @@
-"""The parts of a result that every page shows in the same way."""
+"""What every analysis page shows in the same way: the answer, the picture, the tabs and the downloads."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
+from copy import deepcopy
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from bfa_core.export.dag_image import dag_image
-from bfa_core.export.files import table_csv
-from bfa_core.fits.fit import Fit
-from bfa_core.fits.interval import Interval
-from bfa_core.plots.posterior import trace_figure
-from bfa_core.report.tables import convergence_table, engine_sentence, summary_table
-from bfa_core.ui.components.chart import chart
+from bfa_core.export import files
+from bfa_core.export.document import report_html
+from bfa_core.export.reopening import to_link
+from bfa_core.intake import to_csv
 from bfa_core.ui.components.download import download
-from bfa_core.ui.session import settings
-from bfa_core.ui.text import say
-from bfa_core.work.declared import INTERVAL_KIND, INTERVAL_MASS
+from bfa_core.ui.long_work import progress_bar
+from bfa_core.ui.parts import Slots, show
+from bfa_core.ui.session import current
+from bfa_core.ui.visit import live
+from bfa_core.ui.widgets import show_tabs
+from bfa_core.views.view import Analysis, Context, View, views_of
+from bfa_core.work.declared import TAB
+from bfa_core.work.examples import EXAMPLES
 
 type Place = DeltaGenerator
 
-TRACES_SHOWN = 8
 
-
-def current_interval() -> Interval:
-    return Interval(settings()[INTERVAL_MASS], settings()[INTERVAL_KIND])
+def context() -> Context:
+    return Context(current().data, current().settings, long_work=progress_bar)
 
 
 def control_row(widths: Sequence[float]) -> Sequence[Place]:
@@ -33,48 +33,50 @@ def control_row(widths: Sequence[float]) -> Sequence[Place]:
     return st.container(key="controls").columns(widths)
 
 
-def table(frame: pd.DataFrame, name: str = "") -> None:
-    """`name` is needed only to tell apart two tables with the same columns."""
-    with st.container(gap=None, horizontal_alignment="right"):
-        # Left to itself, Streamlit squeezes columns until numbers are cut off.
-        longest = {name: max(len(str(cell)) for cell in [name, *cells]) for name, cells in frame.items()}
-        widths = {
-            str(name): st.column_config.Column(width=min(24 + int(6.4 * size), 440))
-            for name, size in longest.items()
-        }
-        st.dataframe(
-            frame, hide_index=True, height="content" if len(frame) <= 15 else 420, column_config=widths
+def show_answer(subject: Analysis) -> None:
+    with st.container(gap="xsmall"):
+        show(subject.answer(context()), "answer")
+
+
+def show_analysis(page: str, subject: Analysis, slots: Slots) -> None:
+    show_answer(subject)
+    show(subject.picture(context()), "picture", slots)
+    show_views(page, subject, slots)
+
+
+def show_views(page: str, subject: object, slots: Slots) -> None:
+    def draw(view: View) -> None:
+        show(view.parts(subject, context()), "view", slots)
+
+    tabs: dict[str, Callable[[], None]] = {
+        view.label: partial(live(draw) if view.alone else draw, view) for view in views_of(subject, context())
+    }
+    if isinstance(subject, Analysis):
+        tabs["Report and code"] = partial(_show_exports, page, subject)
+    show_tabs(tabs, TAB[page])
+
+
+def _show_exports(name: str, subject: Analysis) -> None:
+    here, fit = current(), subject.fit
+    # The files are built on the click, from the settings that are on the screen now.
+    now, example = Context(here.data, deepcopy(here.settings)), EXAMPLES.get(here.example or "")
+    script = subject.script(now, files.MODEL_DATA)
+    with st.container(horizontal=True):
+        report = partial(report_html, subject, now, credit=example.source if example else "")
+        download("Report", report, f"{name}_report.html", kind="primary")
+        download(
+            "Script and data",
+            lambda: files.script_bundle(script, fit.data, now.data.frame),
+            f"{name}_script.zip",
         )
-        key = f"table:{name}:{list(frame.columns)}"
-        download("CSV", lambda: table_csv(frame), f"{name or 'table'}.csv", kind="tertiary", key=key)
-
-
-def show_dag(dot: str, key: str, caption: str = "", help: str | None = None) -> None:
-    st.graphviz_chart(dot, alt=f"Diagram: {key}")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(caption, help=help)
-        for kind in ("svg", "png"):
-            download(
-                kind.upper(),
-                partial(dag_image, dot, kind),
-                f"dag.{kind}",
-                kind="tertiary",
-                key=f"{key}:{kind}",
-            )
-
-
-def show_summary(draws: pd.DataFrame, meanings: Mapping[str, str]) -> None:
-    table(summary_table(draws, current_interval(), meanings))
-
-
-def show_diagnostics(fit: Fit) -> None:
-    say(engine_sentence(fit.diagnostics, len(fit.draws)))
-    if fit.engine != "nuts":
-        return
-    table(convergence_table(fit))
-    chains = fit.chains()
+        download("Draws as CSV", lambda: to_csv(fit.draws), f"{name}_draws.csv")
+        download("Draws for ArviZ", partial(files.draws_netcdf, fit), f"{name}_draws.nc")
     st.caption(
-        "R-hat compares the chains: near 1, they agree. Healthy traces overlap like one band of noise."
-        + (f" The first {TRACES_SHOWN} parameters are drawn." if len(chains) > TRACES_SHOWN else "")
+        "The report is one file that opens offline and prints to PDF, with a methods paragraph to paste. "
+        "To download one figure, point at it; a table has a button below it."
     )
-    chart(trace_figure(dict(list(chains.items())[:TRACES_SHOWN])), "traces")
+    if example:
+        st.markdown("**A link to this page, as it is now**")
+        st.code(f"{st.context.url or ''}{to_link(here)}", language=None)
+    st.markdown("**The script.** It needs only PyMC, and prints this page's answer.")
+    st.code(script, language="python", height=480)

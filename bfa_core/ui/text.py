@@ -25,12 +25,6 @@ def _literal_word(word: str) -> str:
     return re.sub(r"([\\`*_\[\]<>#~$|&!]|^[-+=]+$|:(?=\S)|(?<=^\d)[.)]$|(?<=^\d\d)[.)]$)", r"\\\1", word)
 
 
-def answer(*sentences: str, key: str = "main") -> None:
-    """The result in words: the first thing to read on a page."""
-    with st.container(key=f"headline-{key}"):
-        say(*sentences)
-
-
 def say(*paragraphs: str) -> None:
     st.markdown("\n\n".join(map(literal, paragraphs)))
 

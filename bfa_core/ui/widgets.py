@@ -134,18 +134,18 @@ def choose_several(
     return show_choices(settings().some_of(setting, options, default), **extra)
 
 
-def switch(setting: Setting, **extra: Any) -> Any:
+def show_switch(choice: Choice, **extra: Any) -> Any:
     """A few options side by side."""
-    value = settings()[setting]
+    setting = choice.setting
     st.segmented_control(
         literal(setting.label),
-        list(setting.captions),
+        choice.options,
         format_func=lambda option: literal(setting.captions[option]),
-        default=value,
+        default=choice.value,
         required=True,
-        **_bound(setting, value) | extra,
+        **_bound(setting, choice.value) | extra,
     )
-    return value
+    return choice.value
 
 
 def toggle(setting: Setting) -> bool:
@@ -154,24 +154,17 @@ def toggle(setting: Setting) -> bool:
     return value
 
 
-def number(setting: Setting, default: float | None = None, label: str = "", **extra: Any) -> Any:
-    """With no default, the box can be left empty."""
-    low, high = (float(end) for end in extra.pop("limits", setting.limits))
-    stored = settings()[setting]
-    if stored is not None and not low <= stored <= high:
-        unused.note_choice(Choice(setting, (), default, [stored]), label)
-        stored = None
-    value = float(stored) if stored is not None else None if default is None else float(default)
-    state = _bound(setting, value)
-    if default is None and setting.default is None:
+def show_number(choice: Choice, label: str = "", optional: bool = False, **extra: Any) -> Any:
+    setting, start = choice.setting, choice.value
+    unused.note_choice(choice, label)
+    state: dict[str, Any] = {"step": setting.step} | _bound(setting, choice.value) | extra
+    if optional:
         # Only a box that starts empty can be emptied again, so its value is set through its state.
-        st.session_state.setdefault(state["key"], value)
+        st.session_state.setdefault(state["key"], start)
         start = None
-    else:
-        start = value
-    extra = {"step": setting.step} | extra
-    st.number_input(literal(label or setting.label), low, high, start, format="%.10g", **state | extra)
-    return value
+    low, high = map(float, setting.limits)
+    st.number_input(literal(label or setting.label), low, high, start, format="%.10g", **state)
+    return choice.value
 
 
 def show_tabs(tabs: Mapping[str, Callable[[], None]], setting: Setting) -> None:

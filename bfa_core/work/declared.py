@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, ValidationInfo
 
 from bfa_core.causal import Dag
-from bfa_core.fits.causal.teaching import WORLDS
+from bfa_core.models.families import FAMILIES
 from bfa_core.work.setting import (
     LARGEST,
     Column,
@@ -46,11 +46,10 @@ INTERVAL_KIND = declare_choice(
 
 FAMILY = declare_choice(
     "column.family",
-    {"normal": "Normal", "robust": "Robust", "binary": "Yes/no", "count": "Count"},
+    {name: family.label for name, family in FAMILIES.items()},
     per=Column,
     label="Family",
-    help="Normal suits most measurements, and Robust those with wild values. Yes/no is for two-valued "
-    "columns, which start on it, or successes out of trials. Count is for numbers of events.",
+    help=" ".join(family.help for family in FAMILIES.values()),
 )
 TRIALS = declare("column.trials", Column | None, per=Column, label="Out of (trials)")
 EXPOSURE = declare(
@@ -241,40 +240,8 @@ LEVEL = {
 }
 
 
-# Tabs
+# The editor of one prior
 
-ALTERNATIVE = declare_choice(
-    "correlation.alternative",
-    {"two-sided": "Any correlation", "positive": "Positive", "negative": "Negative"},
-    label="Compare ρ = 0 with",
-    help="What is compared with no correlation at all. Positive and Negative keep only that side of your "
-    "prior. Choose a side only if you expected it before you saw the data.",
-)
-RANGE_LOW = declare_number("correlation.range_low", (-1, 1), default=-0.1, step=0.05, label="Range from")
-RANGE_HIGH = declare_number("correlation.range_high", (-1, 1), default=0.1, step=0.05, label="Range to")
-MATRIX = declare("correlation.matrix", list[Column], label="Columns", sticky=True)
-ADJUSTED = declare(
-    "correlation.given",
-    list[Column],
-    label="Adjust for",
-    help="Gives partial correlations: how two columns go together once the straight-line effects of these "
-    "columns are taken out of both. A column that is adjusted for leaves the matrix.",
-)
-DELETION = declare_choice(
-    "correlation.deletion",
-    {"pairwise": "Pairwise", "listwise": "Listwise"},
-    label="Missing values",
-    help="Pairwise: each pair uses every row that has both values. Listwise: all pairs use the same rows, "
-    "those with no gap in any chosen column.",
-)
-SCALE = {
-    page: declare_choice(f"{page}.scale", {"fitted": "Standardised", "own": "Own units"}, label="Scale")
-    for page in OUTCOME
-}
-ROW_NAMES = {page: declare(f"{page}.label", Column, label="Name rows by", quiet=True) for page in OUTCOME}
-RESIDUAL = declare("regression.residual", Column, label="Predictor", quiet=True)
-PREDICT_AT = declare("regression.at", Number, per=Column, sticky=True)
-PREDICT_LEVEL = declare("regression.level", Level, per=Column, sticky=True)
 PARAMETER = {
     page: declare(f"{page}.parameter", Parameter, label="Change the prior of", quiet=True)
     for page in MODEL_PAGES
@@ -292,26 +259,3 @@ SIGMA_FORM = {
     )
     for page in MODEL_PAGES
 }
-INDIVIDUALS = declare("categorical.individuals", str, label="For", quiet=True)
-SHARE = declare_number(
-    "categorical.share",
-    (0, 2),
-    default=0.5,
-    step=0.05,
-    label="Prior SD of the difference, as a share of a level's",
-)
-MEDIATORS = declare("counterfactuals.mediators", list[Column], label="Mediators to draw", quiet=True)
-CASE = declare("counterfactuals.case", str, label="Row")
-CASE_NUMBER = declare("counterfactuals.row_number", Number, step=1.0, label="Row number")
-EQUATION = declare("counterfactuals.equation", Column, label="Equation for", quiet=True)
-EFFECT = declare_choice("counterfactuals.effect", {"total": "Total", "direct": "Direct"}, label="Effect")
-GIVEN = {
-    effect: declare(f"counterfactuals.given.{effect}", list[Column], label="Check a set: adjust for")
-    for effect in EFFECT.captions
-}
-WORLD = declare_choice("teaching.world", {name: name.capitalize() for name in WORLDS}, label="World")
-STRENGTHS = [
-    declare_number(f"teaching.{name}", (-2, 2), default=default, step=0.1)
-    for name, default in {"direct": 0.3, "first": 1.0, "second": 1.0}.items()
-]
-SIMULATED_ROWS = declare_number("teaching.rows", (20, 2000), default=300, step=20, label="Rows")

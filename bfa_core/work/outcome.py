@@ -1,7 +1,7 @@
 """What kind of outcome a column is. The answer is the same on every page."""
 
 from bfa_core.models.columns import categories
-from bfa_core.models.families import FAMILIES, OutcomeChoice
+from bfa_core.models.families import FAMILIES, FOR_TWO_VALUES, USUAL, OutcomeChoice
 from bfa_core.models.outcome import event_last
 from bfa_core.work.dataset import Dataset
 from bfa_core.work.declared import EVENT, EXPOSURE, FAMILY, TRIALS
@@ -29,11 +29,11 @@ def scale_of(family: str) -> str:
 def outcome_choices(data: Dataset, settings: Settings, y: str) -> tuple[OutcomeChoice, list[Choice]]:
     """The outcome, and the choices behind it: the family first. One with no options does not apply."""
     pair, others = two_values(data, y), [None, *(name for name in data.numbers if name != y)]
-    family = settings.one_of(FAMILY.of(y), list(FAMILY.captions), "binary" if pair else "normal")
-    has_events = family.value == "binary"
-    may_count_events = has_events and y in data.numbers and set(pair) != {"0", "1"}
+    family = settings.one_of(FAMILY.of(y), list(FAMILIES), FOR_TWO_VALUES if pair else USUAL)
+    has_events, size = FAMILIES[family.value].takes_event, FAMILIES[family.value].size
+    may_count_events = size == "trials" and y in data.numbers and set(pair) != {"0", "1"}
     trials = settings.one_of(TRIALS.of(y), others if may_count_events else [])
-    exposure = settings.one_of(EXPOSURE.of(y), others if family.value == "count" else [])
+    exposure = settings.one_of(EXPOSURE.of(y), others if size == "exposure" else [])
     choices, event = [family, trials, exposure], None
     if has_events and pair and not trials.value:
         choices.append(settings.one_of(EVENT.of(y), pair, pair[1]))

@@ -158,9 +158,17 @@ class Settings:
         unused = [one for one in wanted if one not in offered and setting in self]
         return Choice(setting, options, [one for one in wanted if one in offered], unused)
 
-    def number(self, setting: Setting, default: float) -> float:
-        stored = self[setting]
-        return float(default if stored is None else stored)
+    def number(self, setting: Setting, default: float | None = None) -> Choice:
+        """With no default, it can be None."""
+        stored, (low, high) = self[setting], setting.limits
+        usual = None if default is None else float(default)
+        if stored is None:
+            return Choice(setting, (), usual)
+        return (
+            Choice(setting, (), float(stored))
+            if low <= stored <= high
+            else Choice(setting, (), usual, [stored])
+        )
 
     def rename(self, swap: Swap) -> None:
         self._values = {one.renamed(swap): one.checked(value, swap) for one, value in self._values.items()}

@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 from tests.driver import go_to, headline, pick, settle, upload
 from tests.support import AWKWARD_NAMES
 
-pytestmark = pytest.mark.firefox_too
 WILD = b"dose;gain\n1;2\n2;1\n3;4\n4;3\n5;6\n6;5\n7;8\n8;7\n9;10\n10;9\n30;-20\n"
 
 
@@ -16,6 +15,7 @@ def posterior_curve(page):
     return page.locator(".js-plotly-plot").first.locator("path.js-line").nth(1)
 
 
+@pytest.mark.firefox_too
 def test_upload_then_drag_the_prior_then_use_the_keyboard(visit):
     page = visit()
     upload(page, "trial.csv", WILD)
@@ -67,6 +67,7 @@ def test_an_upload_survives_page_switches_and_is_private(visit):
     assert "secret" not in other.content()
 
 
+@pytest.mark.firefox_too
 def test_column_names_stay_text(visit):
     names = [*AWKWARD_NAMES, "www.example.com :smile: -> **a**", ":red[a] %{x} &amp; `b`"]
     frame = pd.DataFrame(

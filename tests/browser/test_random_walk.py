@@ -56,9 +56,10 @@ class Walk:
             return []
         name = re.search(r"st-key-widget-(\S+)-\w{6}\b", box.get_attribute("class"))[1]
         box.get_by_role("combobox").click()
-        self.page.wait_for_timeout(300)
-        if option := self.any_of(self.page.get_by_role("option")):
-            option.click()
+        self.page.get_by_role("listbox").wait_for()
+        for _ in range(self.random.randint(1, 4)):
+            self.page.keyboard.press(self.random.choice(["ArrowDown", "ArrowDown", "ArrowUp"]))
+        self.page.keyboard.press("Enter")
         self.page.locator("h1").click(force=True)
         return [name, *(other for one, other in ALONG_WITH.items() if name.startswith(one))]
 

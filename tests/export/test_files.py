@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import bfa_core as bfa
 from bfa_core import intake
 from bfa_core.export import files, saved
-from bfa_core.report.numbers import as_table, fixed, probability
+from bfa_core.views.numbers import as_table, fixed, probability
 from bfa_core.work.dataset import Dataset
 from bfa_core.work.workspace import Workspace
 from tests.support import AWKWARD_NAMES, example, quick
@@ -103,7 +103,9 @@ def test_the_bundle_of_a_category_with_awkward_levels_holds_the_same_data(tmp_pa
         {"=g": levels, "-y": np.random.default_rng(0).normal(size=80) + np.tile(np.arange(10), 8)}
     )
     fit = bfa.regress(frame, "-y", ["=g"], spread="shared")
-    zipfile.ZipFile(io.BytesIO(files.script_bundle(fit, frame))).extractall(tmp_path)
+    zipfile.ZipFile(
+        io.BytesIO(files.script_bundle(fit.script(files.MODEL_DATA), fit.data, frame))
+    ).extractall(tmp_path)
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "imported"}
     exec((tmp_path / "analysis.py").read_text(encoding="utf-8"), names)

@@ -8,7 +8,7 @@ from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression.loo import loo
 from bfa_core.fits.regression.residuals import predictor_residuals
 from bfa_core.models.model import Formula
-from bfa_core.report.comparison import change_sentences
+from bfa_core.views.regression.comparison import change_sentences
 from tests.support import example
 
 

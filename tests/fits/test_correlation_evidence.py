@@ -11,7 +11,8 @@ import bfa_core as bfa
 from bfa_core.fits.correlation.evidence import BayesFactor, Evidence
 from bfa_core.fits.interval import Interval
 from bfa_core.models.correlation.model import correlation_model
-from bfa_core.report import correlation_evidence as words
+from bfa_core.views.correlation.bayes_factor import bayes_factor_sentence, factor_text
+from bfa_core.views.correlation.equivalence import equivalence_sentence
 from tests.support import example, quick
 
 ALTERNATIVES = ("two-sided", "positive", "negative")
@@ -208,7 +209,7 @@ def test_equivalence_against_fishers_z():
         ((-0.1, 0.1), "partly"),
         ((0.5, 1), "wholly outside"),
     ]:
-        assert verdict in words.equivalence_sentence(fit, *ends, Interval())
+        assert verdict in equivalence_sentence(fit, *ends, Interval())
     with pytest.raises(bfa.InputError, match="lower end"):
         fit.probability_within(0.1, -0.1)
 
@@ -223,12 +224,12 @@ def test_equivalence_against_fishers_z():
     ],
 )
 def test_factors_of_any_size_are_written(log10, text):
-    assert words.factor_text(BayesFactor("two-sided", log10 * np.log(10), 0)) == text
+    assert factor_text(BayesFactor("two-sided", log10 * np.log(10), 0)) == text
 
 
 def test_the_sentence_gives_the_direction():
     fit = bfa.correlate(with_r(64, -0.85634139), "x", "y", model="normal")
-    against = words.bayes_factor_sentence(fit, "positive")
+    against = bayes_factor_sentence(fit, "positive")
     assert "53.9 times as likely with no correlation as with a positive correlation" in against
     assert "The estimate is negative" in against
-    assert "it is negative with probability > 0.999" in words.bayes_factor_sentence(fit)
+    assert "it is negative with probability > 0.999" in bayes_factor_sentence(fit)

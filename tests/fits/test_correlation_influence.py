@@ -7,8 +7,7 @@ from scipy import stats
 
 import bfa_core as bfa
 from bfa_core.fits.interval import Interval
-from bfa_core.plots.correlation_influence import weights_figure
-from bfa_core.report.correlation_influence import influence_sentence
+from bfa_core.views.correlation.influence import influence_sentence, weights_figure
 from tests.support import example, quick
 
 MILK = example("milk").set_index("species")

@@ -8,7 +8,7 @@ from scipy import special, stats
 import bfa_core as bfa
 from bfa_core.fits.regression.contrasts import contrast
 from bfa_core.fits.regression.loo import loo
-from bfa_core.report.families import family_suggestion
+from bfa_core.views.regression.quantities import family_suggestion
 from tests.support import example
 
 

@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 
 import bfa_core as bfa
 from bfa_core.fits.interval import Interval
-from bfa_core.report import regression as words
-from bfa_core.report.notation import notation
+from bfa_core.views.regression.coefficients import scale_sentence
+from bfa_core.views.regression.notation import notation
+from bfa_core.views.regression.prediction import extrapolation_warning
+from bfa_core.views.regression.sentences import predictor_sentence
 from tests.support import AWKWARD_NAMES, example, quick
 
 
@@ -54,7 +56,7 @@ def test_identical_predictors_give_a_finite_fit_that_says_so():
     frame = noise(50, "yac").assign(b=lambda f: f["a"], y=lambda f: f["y"] + 2 * f["a"])
     fit = bfa.regress(frame, "y", ["a", "b", "c"])
     assert "cannot tell apart the effects of “a” and “b”:" in fit.notices[0]
-    assert "cannot separate a" in words.predictor_sentence(fit, "a", Interval())
+    assert "cannot separate a" in predictor_sentence(fit, "a", Interval())
     alone = bfa.regress(frame, "y", ["a", "c"]).slope("a")
     assert (fit.slope("a") + fit.slope("b")).mean() == pytest.approx(alone.mean(), abs=0.01)
 
@@ -105,7 +107,7 @@ def test_a_bound_that_cuts_sigma_off_is_reported():
 
 def test_centring_is_not_hidden():
     fit = bfa.regress(pd.DataFrame({"x": range(101, 107), "y": [203, 206, 207, 208, 211, 214]}), "y", ["x"])
-    assert "at their means (x is 103.5)" in words.scale_sentence(fit, own_units=True)
+    assert "at their means (x is 103.5)" in scale_sentence(fit, own_units=True)
     assert fit.summary(scale="own").loc[["alpha", "beta[x]"], "mean"].tolist() == pytest.approx(
         [208.17, 2.03], abs=0.03
     )
@@ -138,7 +140,7 @@ def test_the_notation_is_that_of_the_fitted_model():
 )
 def test_extrapolation_is_marked(a, m, cause):
     fit = bfa.regress(example("WaffleDivorce"), "Divorce", ["MedianAgeMarriage", "Marriage"])
-    warning = words.extrapolation_warning(fit, {"MedianAgeMarriage": a, "Marriage": m})
+    warning = extrapolation_warning(fit, {"MedianAgeMarriage": a, "Marriage": m})
     assert warning is None if cause is None else cause in warning
 
 
@@ -161,7 +163,7 @@ def test_any_table_gives_a_finite_fit_in_words_or_a_message(rows, interactions, 
         )
         return
     assert np.isfinite(fit.summary(scale="own")).all(axis=None)
-    assert all("nan" not in words.predictor_sentence(fit, name, Interval()) for name in "xgh")
+    assert all("nan" not in predictor_sentence(fit, name, Interval()) for name in "xgh")
 
 
 def test_a_column_beside_its_square_is_not_shrunk():

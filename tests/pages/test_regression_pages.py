@@ -1,5 +1,7 @@
 """The Multiple Regression and Categorical pages."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +14,40 @@ from tests.support import reference
 CASES = {case["model"]: case["parameters"] for case in reference("regression")}
 
 
+# What shows that a tab has drawn: one of these charts or phrases, and this many tables of its own.
+TABS = {
+    "Coefficients": ({"coefficients"}, {1}),
+    "Compare models": ({"coefficients across models"}, {2}),
+    "Predictor residuals": ({"predictor residuals, step 1", "These plots need"}, {0}),
+    "Model checks": ({"predicted against observed", "predictive density check"}, {1}),
+    "Predict": ({"% "}, {0}),
+    "Model and priors": ({"$y"}, {0}),
+    "Means and contrasts": ({None}, {2}),
+    "Individuals": ({"means against individuals"}, {0}),
+    "Index or indicator": ({"indicator coding"}, {0}),
+    "Direct and indirect": ({"total, direct and indirect effect"}, {1}),
+    "Mediators": ({"mediator 1", "No observed variable lies"}, {0}),
+    "One row": ({" been", "A single row"}, {0}),
+    "Test the DAG": ({"independenc"}, {0, 1}),
+    "Rival DAG": ({"rival"}, {0, 1}),
+    "What to adjust for": ({"total effect"}, {0}),
+    "Fork, pipe, collider": ({"estimates with and without Z"}, {0}),
+    "Equations": ({"predictive density check"}, {1}),
+    "Diagnostics": ({"The seed was"}, {0}),
+    "Report and code": ({"It needs only PyMC"}, {0}),
+}
+
+
+def assert_draws(app, page, label):
+    tab = next(one for one in app.set({f"{page}.tab": label}).at.tabs if one.label == label)
+    charts = [json.loads(one.proto.json or "{}").get("description", "") for one in tab.get("bidi_component")]
+    shown = " ".join([*charts, *(one.value for kind in ("markdown", "info") for one in tab.get(kind))])
+    signs, tables = TABS[label]
+    assert any(sign is None or sign in shown for sign in signs), (label, shown)
+    assert len(tab.dataframe) in tables, label
+    assert not app.errors
+
+
 def opened(title, page):
     return App("data").set({"data.tab": "Examples"}).click(title).open(page)
 
@@ -21,8 +57,7 @@ def opened(title, page):
 def test_every_tab_draws_for_every_example(name, page):
     app = App(page).pick("Data in use", name)
     for tab in [one.label for one in app.at.tabs]:
-        assert app.set({f"{page}.tab": tab}).figures()
-        assert not app.errors
+        assert_draws(app, page, tab)
 
 
 @pytest.mark.parametrize(
@@ -116,8 +151,7 @@ def test_every_tab_and_the_report_work_in_every_family(page, family):
     # A two-valued outcome starts on the binary family by itself.
     app.set(chosen if family == "binary" else chosen | {"column.family.y": family})
     for tab in [one.label for one in app.at.tabs]:
-        assert app.set({f"{page}.tab": tab}).figures()
-        assert not app.errors
+        assert_draws(app, page, tab)
     assert {"robust": "Student t", "binary": "binomial", "count": "negative binomial"}[
         family
     ] in app.download("Report")

@@ -6,9 +6,11 @@ from pathlib import Path
 import pytest
 
 import bfa_core as bfa
-from bfa_core.export import saved
+from bfa_core.export import reopening, saved  # noqa: F401 (it declares every setting)
+from bfa_core.views.correlation.matrix import WHOLE_TABLE
 from bfa_core.work.examples import EXAMPLES
 from bfa_core.work.lessons import LESSONS
+from bfa_core.work.setting import Settings
 from tests.pages.app_driver import App, unescaped
 
 PAGES = ["correlation", "regression", "counterfactuals", "categorical"]
@@ -67,6 +69,12 @@ def test_a_link_opens_the_same_result_for_a_new_visitor(analysis):
     app = App("data").set({"data.tab": "Examples"}).click(analysis.title).open(analysis.page)
     visitor = App(analysis.page, app.query)
     assert (visitor.text, visitor.figures()) == (app.text, app.figures())
+
+
+def test_the_settings_of_every_example_and_lesson_are_valid():
+    analyses = [one for example in EXAMPLES.values() for one in (example, *example.analyses)]
+    analyses += [stop.analysis for lesson in LESSONS.values() for stop in lesson.stops]
+    assert not [lost for one in analyses for lost in Settings().restore(one.settings)]
 
 
 def test_uploaded_data_never_enter_the_address():
@@ -129,7 +137,7 @@ def test_the_correlation_report_holds_exclusions_and_the_further_views():
     assert "<h2>Matrix" not in report
     app.set({"correlation.tab": "Matrix"}).set({"correlation.tab": "Report and code"})
     assert "<h2>Matrix" in app.download("Report")
-    assert "<h2>Matrix, of all rows" in app.set({"correlation.group": "South"}).download("Report")
+    assert WHOLE_TABLE in app.set({"correlation.group": "South"}).download("Report")
 
 
 @pytest.mark.parametrize(
@@ -138,4 +146,4 @@ def test_the_correlation_report_holds_exclusions_and_the_further_views():
 def test_every_example_has_a_report_with_its_answer(analysis):
     app = App("data").set({"data.tab": "Examples"}).click(analysis.title).open(analysis.page)
     report = app.set({f"{analysis.page}.tab": "Report and code"}).download("Report")
-    assert html.escape(unescaped(app.at.markdown[0].value).split("\n")[0]) in report
+    assert html.escape(unescaped(app.at.main.markdown[0].value).split("\n")[0]) in report

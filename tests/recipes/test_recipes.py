@@ -1,21 +1,35 @@
-"""One file and one line give a family or a term every engine, answer, report and script."""
+"""One file gives a family, a term or a view its place in every engine, answer, page, report and script."""
+
+import importlib
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import bfa_core as bfa
-from bfa_core.export.regression_report import regression_report
-from bfa_core.models.families import FAMILIES
+from bfa_core.export.document import report_html
+from bfa_core.models.families import FAMILIES, OutcomeChoice
 from bfa_core.models.terms import TERMS
-from bfa_core.report.correlation_influence import numbered
-from bfa_core.report.notation import notation
+from bfa_core.views import view
+from bfa_core.views.regression.multiple import MultipleRegression
+from bfa_core.views.regression.notation import notation
+from bfa_core.views.regression.subject import Options, Request
+from bfa_core.views.view import Context
+from bfa_core.work.dataset import Dataset
+from bfa_core.work.setting import Settings
+from tests.pages.app_driver import App
 from tests.recipes.cubic import Cubic
 from tests.recipes.laplace import Laplace
 from tests.support import assert_pymc_has_the_same_density, scripted_answers
 
 RNG = np.random.default_rng(0)
 FRAME = pd.DataFrame({"x": RNG.uniform(-2, 2, 300), "g": RNG.choice(["a", "b"], 300)})
+
+
+def report_of(fit, frame):
+    request = Request("regression", "y", fit.formula, (), Options(True, "auto", "auto"), OutcomeChoice())
+    context = Context(Dataset.read("mine.csv", frame.to_csv(index=False).encode()), Settings())
+    return report_html(MultipleRegression(request, fit), context)
 
 
 def test_a_new_family(monkeypatch):
@@ -28,7 +42,7 @@ def test_a_new_family(monkeypatch):
     assert abs(contrast.mean() - 1) < 3 * contrast.std() < 0.45
     assert_pymc_has_the_same_density(fit.spec)
     assert np.allclose(list(scripted_answers(fit).values()), [slope[:200], contrast[:200]])
-    assert "Laplace likelihood" in regression_report(fit, bfa.Interval(), numbered).methods
+    assert "Laplace likelihood" in report_of(fit, frame)
     assert r"\text{Laplace}" in notation(fit).latex
     effect = bfa.fit_dag(frame, "x -> y; g -> y", families={"y": "laplace"}).effect("x", 0, 1, on="y")
     assert effect.mean() == pytest.approx(slope.mean(), abs=0.01)
@@ -44,5 +58,16 @@ def test_a_new_kind_of_term(monkeypatch):
     assert fit.mean_at({"x": [-2, 0, 1], "g": "a"}).mean(axis=0) == pytest.approx([4, 0, 1], abs=0.3)
     assert fit.summary().loc["scale[x]", "median"] < 1
     assert_pymc_has_the_same_density(fit.spec)
-    assert "for scale[x]" in regression_report(fit, bfa.Interval(), numbered).methods
+    assert "for scale[x]" in report_of(fit, frame)
     assert "scale[x]" in notation(fit).legend.values()
+
+
+def test_a_new_view(monkeypatch):
+    view.load_views()
+    monkeypatch.setattr(view, "_VIEWS", list(view._VIEWS))
+    importlib.import_module("tests.recipes.extremes")
+    app = App("regression").set({"regression.tab": "Extremes"})
+    assert "The highest Divorce is 13.5." in app.text
+    assert "The lowest Divorce is 6.1." in app.pick("End", "lowest").text
+    report = app.set({"regression.tab": "Report and code"}).download("Report")
+    assert "<h2>Extremes</h2>" in report and "The lowest Divorce is 6.1." in report

@@ -16,12 +16,13 @@ FAMILIES: dict[str, Family] = {
     "binary": Binary(),
     "count": Count(),
 }
+USUAL, FOR_TWO_VALUES = "normal", "binary"
 _WRONG_SIZE = "Trials go with the yes/no (binary) family, and an exposure with the count family."
 
 
 @dataclass(frozen=True)
 class OutcomeChoice:
-    family: str = "normal"
+    family: str = USUAL
     size: str | None = None  # the column of trials, or of exposure
     event: str | None = None  # the value whose probability is modelled
     reason: str = field(default="", compare=False, repr=False)  # if it was chosen for the user

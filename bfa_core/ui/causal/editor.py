@@ -13,56 +13,23 @@ from bfa_core.ui.results import Place
 from bfa_core.ui.session import current, store
 from bfa_core.ui.widgets import select, tied
 from bfa_core.wording import quoted
-from bfa_core.work.dataset import Dataset
-from bfa_core.work.declared import DAG, DRAFT
-from bfa_core.work.outcome import two_values
+from bfa_core.work.dags import question_of, stored_dag, with_question_kept
+from bfa_core.work.declared import DAG, DRAFT, RIVAL
 from bfa_core.work.setting import Setting
 from bfa_core.work.workspace import Workspace
 
 _TEXT_HELP = "As on dagitty.net: A -> B -> C; A -> C; U [latent]. Put names with spaces in double quotes."
 
 
-def stored_dag(workspace: Workspace, setting: Setting) -> Dag:
-    source = workspace.settings[setting]
-    return workspace.data.remembered("parsed", source, lambda: Dag.parse(source)) if source else Dag()
-
-
-def can_watch(data: Dataset, name: str) -> bool:
-    return name in data.numbers or (name in data.categories and bool(two_values(data, name)))
-
-
-def _question(data: Dataset, dag: Dag) -> tuple[str, str, list[str]]:
-    """What is set, what is watched, and what could be watched."""
-    ordered = [name for name in dag.order if name in dag.observed]
-    x = dag.exposure if dag.exposure in ordered else next(one for one in ordered if one != dag.outcome)
-    others = [name for name in ordered if name != x]
-    others = [name for name in others if can_watch(data, name)] or others
-    return x, dag.outcome if dag.outcome in others else others[-1], others
-
-
-def has_question(dag: Dag) -> bool:
-    return len(dag.observed) > 1 and bool(dag.arrows + dag.confounded)
-
-
-def _with_question(data: Dataset, before: Dag, dag: Dag) -> Dag:
-    """An edit leaves the question on the screen as it is, unless it names another or removes its ends."""
-    x, y = dag.exposure, dag.outcome
-    if has_question(before):
-        was_x, was_y, _ = _question(data, before)
-        x = x or (was_x if was_x in dag.observed and was_x != y else None)
-        y = y or (was_y if was_y in dag.observed and was_y != x else None)
-    return dag.with_roles(x, y)
-
-
 def change_dag(workspace: Workspace, setting: Setting, change: Callable[[Dag], Dag]) -> None:
     """A change that is refused leaves the DAG as it was, and is explained once."""
-    before = stored_dag(workspace, setting)
+    before = stored_dag(workspace.data, workspace.settings[setting])
     try:
         changed = change(before)
     except InputError as error:
         st.session_state[f"refusal:{setting.key}"] = error
         return
-    store(setting, _with_question(workspace.data, before, changed).to_text(), workspace)
+    store(setting, with_question_kept(workspace.data, before, changed).to_text(), workspace)
     workspace.settings.reset(DRAFT[setting])
     # They last as long as this DAG does.
     st.session_state[f"remarks:{setting.key}"] = workspace.settings[setting], changed.notices
@@ -71,7 +38,7 @@ def change_dag(workspace: Workspace, setting: Setting, change: Callable[[Dag], D
 def choose_roles(dag: Dag, first: Place, second: Place) -> Dag:
     """The roles are kept in the DAG itself, so that its text shows them."""
     here = current()
-    x, y, others = _question(here.data, dag)
+    x, y, others = question_of(here.data, dag)
 
     def set_roles(exposure: str | None, outcome: str | None) -> None:
         change_dag(here, DAG, lambda dag: dag.with_roles(exposure, x if outcome == exposure else outcome))
@@ -199,3 +166,18 @@ def edit_as_text(setting: Setting) -> None:
     with st.container(width=460):
         if problem := _draft_problem(here, setting):
             text.problem(problem)
+
+
+def edit_rival(dag: Dag, rival: Dag) -> None:
+    here = current()
+
+    def swap() -> None:
+        change_dag(here, DAG, lambda _: rival)
+        change_dag(here, RIVAL, lambda _: dag)
+
+    with st.container(horizontal=True):
+        st.button("Keep my DAG as the rival", on_click=change_dag, args=(here, RIVAL, lambda _: dag))
+        st.button("Swap the two", on_click=swap, disabled=not rival.nodes)
+        with st.popover("The rival as text", icon=":material/code:"):
+            edit_as_text(RIVAL)
+    show_feedback(RIVAL)

@@ -1,34 +1,22 @@
 """The rows that the visitor has excluded. They belong to one pair of columns, in one reading of the file."""
 
-from collections.abc import Hashable
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
-from bfa_core.report.correlation_influence import excluded_sentence
 from bfa_core.ui import unused
+from bfa_core.ui.results import context
 from bfa_core.ui.session import current, store
 from bfa_core.ui.text import warning
+from bfa_core.views.correlation.sentences import excluded_sentence
+from bfa_core.views.correlation.subject import excluded_rows, exclusions_of
 from bfa_core.wording import counted, quoted
 from bfa_core.work.declared import EXCLUDED
-from bfa_core.work.setting import Setting
-
-
-def exclusions_of(x: str, y: str) -> Setting:
-    here = current()
-    turned = EXCLUDED.of(y, x, here.data.rows_id)
-    return turned if turned in here.settings else EXCLUDED.of(x, y, here.data.rows_id)
-
-
-def excluded_rows(x: str, y: str) -> tuple[Hashable, ...]:
-    """The stored rows that this pair would otherwise use."""
-    frame, stored = current().data.frame, current().settings[exclusions_of(x, y)]
-    return tuple(frame.loc[frame.index.isin(stored), list({x, y})].dropna().index.tolist()) if stored else ()
 
 
 def show_excluded(x: str, y: str) -> None:
-    here, own = current(), exclusions_of(x, y)
+    here, own = current(), exclusions_of(context(), x, y)
     for owner, stored in here.settings.each(EXCLUDED).items():
         if stored and owner != own.owner:
             where = "" if owner[2] == here.data.rows_id else ", in another sheet or reading"
@@ -39,6 +27,6 @@ def show_excluded(x: str, y: str) -> None:
     unused.say_unused()
     # The container is always there, so that what follows keeps its place.
     with st.container(horizontal=True, vertical_alignment="center"):
-        if rows := excluded_rows(x, y):
+        if rows := excluded_rows(context(), x, y):
             warning(excluded_sentence(pd.Index(rows), here.data.name_rows))
             st.button("Put back", icon=":material/undo:", on_click=store, args=(own, [], here))

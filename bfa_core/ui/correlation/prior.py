@@ -3,10 +3,10 @@
 import streamlit as st
 
 from bfa_core.models.correlation.model import RhoPrior
-from bfa_core.report.correlation import PRIOR_PRESETS, prior_sentence
 from bfa_core.ui.components.live_slider import live_slider, presets
-from bfa_core.ui.results import current_interval
+from bfa_core.ui.results import context
 from bfa_core.ui.session import settings
+from bfa_core.views.correlation.sentences import PRIOR_PRESETS, prior_sentence
 from bfa_core.work.declared import RHO_A, RHO_B
 
 _HELP = (
@@ -28,4 +28,4 @@ def prior_controls() -> None:
     for place, setting in zip(st.columns(2), (RHO_A, RHO_B), strict=True):
         with place:
             live_slider(setting)
-    st.caption(prior_sentence(prior, current_interval()))
+    st.caption(prior_sentence(prior, context().interval))

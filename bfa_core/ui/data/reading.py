@@ -8,9 +8,11 @@ import pandas as pd
 import streamlit as st
 
 from bfa_core.intake import DECIMALS, ENCODINGS, SEPARATORS, Format, Question
-from bfa_core.ui import results, text
+from bfa_core.ui import text
+from bfa_core.ui.parts import show
 from bfa_core.ui.session import current, refusal_kept
 from bfa_core.ui.widgets import select
+from bfa_core.views.parts import Table
 from bfa_core.work.workspace import Workspace
 
 HEADER_LINES_OFFERED = 50
@@ -71,7 +73,7 @@ def show_reading() -> None:
     if data.table.set_aside:
         with st.expander("Lines that were set aside"):
             lines = [(one.line, one.text) for one in data.table.set_aside]
-            results.table(pd.DataFrame(lines, columns=["Line", "Text"]))
+            show([Table(pd.DataFrame(lines, columns=["Line", "Text"]))], "set aside")
 
 
 def ask_open_questions() -> None:

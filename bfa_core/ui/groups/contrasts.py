@@ -1,25 +1,17 @@
 """Which levels to compare."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from itertools import combinations
 
-from bfa_core.errors import InputError
-from bfa_core.fits.regression.contrasts import Contrast, contrast
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.variables import Numeric, Setting
-from bfa_core.ui.widgets import (
-    choose,
-    choose_optional,
-    choose_several,
-    choose_two,
-    number,
-)
+from bfa_core.ui.session import settings
+from bfa_core.ui.widgets import choose, choose_optional, choose_several, choose_two, show_number
+from bfa_core.views.groups.subject import Sides
 from bfa_core.work import declared
 
 MAX_LEVELS_FOR_ALL_PAIRS = 15
-
-type Sides = tuple[Sequence[str], Sequence[str]]
 
 
 def choose_sides(name: str, levels: Sequence[str]) -> list[Sides]:
@@ -43,33 +35,18 @@ def choose_sides(name: str, levels: Sequence[str]) -> list[Sides]:
 def choose_conditions(fit: RegressionFit, name: str) -> dict[str, Setting]:
     """Under an interaction a contrast depends on the other predictor, so its value can be set."""
     conditions: dict[str, Setting] = {}
-    for other in fit.spec.formula.partners(name):
-        column = fit.spec.predictors[other]
+    for other in fit.formula.partners(name):
+        column = fit.predictors[other]
         if isinstance(column, Numeric):
-            usual = column.rounded(column.mean)
-            conditions[other] = number(declared.AT.of(other), usual, f"At {other}", step=column.round_step)
+            at = settings().number(declared.AT.of(other), column.rounded(column.mean))
+            conditions[other] = show_number(at, f"At {other}", step=column.round_step)
         elif level := choose_optional(
             declared.WITHIN.of(other), column.shown, label=f"Within {other}", nothing="average"
         ):
             conditions[other] = level
     averaged = [
-        other for other in fit.spec.categories if other not in (name, *conditions, *fit.averaged_over(name))
+        other for other in fit.categories if other not in (name, *conditions, *fit.averaged_over(name))
     ]
     if averaged and not fit.family.link.scale and choose(declared.WEIGHTS) == "size":
         conditions |= {other: fit.category(other).counts for other in averaged}
     return conditions
-
-
-def contrasts_for(
-    fit: RegressionFit, name: str, sides: list[Sides], conditions: Mapping[str, Setting]
-) -> list[Contrast]:
-    """Those that the data can speak to. If there is none, the reason is raised."""
-    found, refusals = [], []
-    for first, second in sides:
-        try:
-            found.append(contrast(fit, name, first, second, conditions))
-        except InputError as error:
-            refusals.append(error)
-    if not found:
-        raise refusals[0]
-    return found

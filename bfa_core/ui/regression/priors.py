@@ -10,19 +10,15 @@ import streamlit as st
 from bfa_core.errors import InputError
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.distributions import Exponential, Normal, Uniform
-from bfa_core.models.model import RegressionModel
-from bfa_core.models.priors import PRESETS, Distribution, Priors, own_units
-from bfa_core.report.notation import notation
+from bfa_core.models.priors import PRESETS, Distribution, Priors
 from bfa_core.ui import text, unused
 from bfa_core.ui.components.live_slider import live_slider, presets
 from bfa_core.ui.long_work import Stopped
-from bfa_core.ui.regression.request import Request
+from bfa_core.ui.parts import Slots
+from bfa_core.ui.results import context
 from bfa_core.ui.session import current, current_data, settings, store
-from bfa_core.ui.widgets import (
-    choose,
-    switch,
-    toggle,
-)
+from bfa_core.ui.widgets import choose, show_switch, toggle
+from bfa_core.views.regression.subject import Request
 from bfa_core.wording import quoted
 from bfa_core.work import declared
 from bfa_core.work.priors import (
@@ -72,7 +68,7 @@ def prior_controls(
 
 def note_priors_set_by_hand(page: str, equation: Equation, fit: RegressionFit) -> None:
     """Say which are in force, whatever the sliders show, and which are not."""
-    here, setting, used = current(), equation.own(EDITED[page]), dict(fit.spec.priors.changed)
+    here, setting, used = current(), equation.own(EDITED[page]), dict(fit.priors.changed)
     for name in here.settings[setting]:
         if name not in used:
             unused.note(f"your prior for {quoted(name)}", partial(_store_prior, here, setting, name, None))
@@ -88,23 +84,35 @@ def show_notices(page: str, equations: Sequence[Equation], messages: Sequence[st
             presets("", {"Use weak priors": _preset(page, "weak", equations)}, None)
 
 
-def show_fit_notices(page: str, equation: Equation, fit: RegressionFit) -> None:
+def _show_fit_notices(page: str, equation: Equation, fit: RegressionFit) -> None:
     with st.container(gap="xsmall"):
         note_priors_set_by_hand(page, equation, fit)
         unused.say_unused()
-        show_notices(page, [equation], fit.notices, bool(fit.prior_driven) and fit.spec.priors != Priors())
+        show_notices(
+            page, [equation], fit.notices, offer_weak=bool(fit.prior_driven) and fit.priors != Priors()
+        )
 
 
-def fit_or_refuse(page: str, request: Request) -> RegressionFit | None:
+def prior_slots(request: Request, fit: RegressionFit, side_by_side: bool = True) -> Slots:
+    page, equation = request.page, request.equation(current_data())
+    sliders = {"slopes": bool(fit.numerics), "levels": bool(fit.categories), "side_by_side": side_by_side}
+    return {
+        "prior": partial(prior_controls, page, [equation], **sliders),
+        "notices": partial(_show_fit_notices, page, equation, fit),
+        "prior editor": partial(edit_priors, page),
+    }
+
+
+def fit_or_refuse(request: Request) -> RegressionFit | None:
     """The fit under the page's priors. If there is none, the page now says why."""
-    equation = request.equation(current_data())
-    priors = priors_of(page, equation)
     try:
-        return request.fit(current_data(), priors)
+        return request.run(context())
     except InputError as error:
         text.problem(error)
         # The priors' controls go with the result, so leave a way back in case they were the cause.
-        show_notices(page, [equation], [], offer_weak=priors != Priors() and not isinstance(error, Stopped))
+        equation = request.equation(current_data())
+        changed = priors_of(request.page, equation) != Priors()
+        show_notices(request.page, [equation], [], offer_weak=changed and not isinstance(error, Stopped))
         return None
 
 
@@ -113,61 +121,44 @@ def _store_prior(workspace: Workspace, setting: Setting, name: str, prior: SetPr
     store(setting, {key: one for key, one in edited.items() if one}, workspace)
 
 
-def show_notation(fit: RegressionFit) -> None:
-    written = notation(fit)
-    st.latex(written.latex)
-    st.markdown("  \n".join(f"${symbol}$: {text.literal(one)}" for symbol, one in written.legend.items()))
+def edit_priors(page: str, equation: Equation, fit: RegressionFit) -> None:
+    _edit_one(page, equation, fit)
+    for name, prior in fit.priors.changed:
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            units = ", in own units" if prior.own_units else ""
+            st.markdown(text.literal(f"{name} ~ {prior}{units}"), width="stretch")
+            reset = partial(_store_prior, current(), equation.own(EDITED[page]), name, None)
+            st.button("Reset", key=f"reset:{name}", on_click=reset)
 
 
-def show_model_and_priors(page: str, equation: Equation, fit: RegressionFit) -> None:
-    left, right = st.columns([3, 2], gap="large")
-    with left:
-        show_notation(fit)
-    with right:
-        _edit_one(page, equation, fit.spec)
-        for name, prior in fit.spec.priors.changed:
-            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                st.markdown(
-                    text.literal(f"{name} ~ {prior}{', in own units' * prior.own_units}"), width="stretch"
-                )
-                st.button(
-                    "Reset",
-                    key=f"reset:{name}",
-                    on_click=_store_prior,
-                    args=(current(), equation.own(EDITED[page]), name, None),
-                )
-
-
-def _edit_one(page: str, equation: Equation, model: RegressionModel) -> None:
-    terms = {name: term for term in model.design.terms for name in (term.name, *term.names(shown=True))}
-    name = choose(declared.PARAMETER[page], [*terms, "sigma"] if "sigma" in model.parameters else list(terms))
-    own = not model.outcome.standardised or toggle(declared.IN_OWN_UNITS[page])
+def _edit_one(page: str, equation: Equation, fit: RegressionFit) -> None:
+    terms = {name: term for term in fit.terms for name in (term.name, *term.names(shown=True))}
+    name = choose(declared.PARAMETER[page], [*terms, "sigma"] if "sigma" in fit.parameters else list(terms))
+    own = not fit.outcome.standardised or toggle(declared.IN_OWN_UNITS[page])
     prior: Distribution
     if name == "sigma":
-        prior, (shift, factor) = (
-            _current_sigma_prior(model, switch(declared.SIGMA_FORM[page])),
-            (0.0, model.outcome.scale),
-        )
+        form = declared.SIGMA_FORM[page]
+        prior = _sigma_prior(fit, show_switch(settings().one_of(form, list(form.captions))))
+        shift, factor = 0.0, fit.outcome.scale
     else:
-        term = terms[name]
-        position = model.design.spans[term].start if name == term.name else model.design.names.index(name)
-        prior = Normal(model.prior_means[position], model.prior_sds[position])
-        shift, factor = own_units(model.design, term, model.outcome)
+        priors, converted = (fit.term_priors(terms[name], in_own_units=one) for one in (False, True))
+        coefficient = name if name in priors else next(iter(priors))
+        prior = priors[coefficient]
+        factor = converted[coefficient].sd / prior.sd
+        shift = converted[coefficient].mean - factor * prior.mean
 
     def in_own_units(fitted: Distribution) -> Distribution:
         if isinstance(fitted, Normal):
             return Normal(shift + factor * fitted.mean, factor * fitted.sd, own_units=True)
         return replace(fitted.times(factor), own_units=True)
 
-    stored = as_stored(in_own_units(prior) if own else prior)
+    stored = as_stored(in_own_units(prior) if own else replace(prior, own_units=False))
     titles = {"mean": "Mean", "sd": "SD", "rate": "Rate (1 / mean)", "low": "From", "high": "To"}
     fields = [field for field in titles if field in stored]
     with st.form(f"{page}:prior", border=False):
         for place, field in zip(st.columns(len(fields)), fields, strict=True):
-            key = f"{page}:{name}:{own}:{field}:{stored[field]}"
-            stored[field] = place.number_input(
-                titles[field], value=float(f"{stored[field]:.6g}"), format="%.10g", key=key
-            )
+            key, start = f"{page}:{name}:{own}:{field}:{stored[field]}", float(f"{stored[field]:.6g}")
+            stored[field] = place.number_input(titles[field], value=start, format="%.10g", key=key)
         if st.form_submit_button("Set this prior"):
             with text.problems_shown():
                 typed = distribution(stored)
@@ -176,8 +167,8 @@ def _edit_one(page: str, equation: Equation, model: RegressionModel) -> None:
                 st.rerun()
 
 
-def _current_sigma_prior(model: RegressionModel, kind: str) -> Exponential | Uniform:
-    prior, typical = model.parameters["sigma"].prior, model.outcome.unit / model.outcome.scale
+def _sigma_prior(fit: RegressionFit, kind: str) -> Exponential | Uniform:
+    prior, typical = fit.parameters["sigma"].prior, fit.outcome.unit / fit.outcome.scale
     if isinstance(prior, Exponential | Uniform) and type(prior).__name__ == kind:
         return prior
     return Exponential(1 / typical) if kind == "Exponential" else Uniform(0, 3 * typical)

@@ -1,0 +1,1 @@
+"""Results as sentences, tables and figures. No Streamlit: the pages and the report both render the parts."""

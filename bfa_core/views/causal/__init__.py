@@ -1,0 +1,1 @@
+"""The views of a DAG and of a what-if."""

@@ -1,0 +1,62 @@
+"""Which variables a regression has to adjust for, and which it must not."""
+
+from bfa_core.causal import Dag
+from bfa_core.plots.dag import LEGEND, dag_dot
+from bfa_core.views.causal.subject import Graph
+from bfa_core.views.parts import Button, Columns, Diagram, Parts, words
+from bfa_core.views.view import Context, view
+from bfa_core.wording import listed
+from bfa_core.work import declared
+from bfa_core.work.setting import Column, declare, declare_choice
+
+EFFECT = declare_choice("counterfactuals.effect", {"total": "Total", "direct": "Direct"}, label="Effect")
+GIVEN = {
+    effect: declare(f"counterfactuals.given.{effect}", list[Column], label="Check a set: adjust for")
+    for effect in EFFECT.captions
+}
+
+
+@view("What to adjust for", Graph, place=60)
+def adjustment(subject: Graph, context: Context) -> Parts:
+    dag = subject.dag
+    x, y, effect = str(dag.exposure), str(dag.outcome), context.switch(EFFECT)
+    yield words("answer", *(adjustment_sentence(dag, x, y, one) for one in EFFECT.captions))
+    sets = dag.adjustment_sets(x, y, effect.value, limit=1)
+    others = [name for name in dag.observed if name not in (x, y)]
+    given = context.several(GIVEN[effect.value], others, sets[0] if sets else (), placeholder="Nothing")
+
+    def check() -> Parts:
+        yield from (effect, given)
+        verdict = dag.check_adjustment(x, y, given.value, effect.value)
+        if verdict.valid:
+            works = f"Adjusting for {listed(given.value) or 'nothing'} gives the {effect.value} effect."
+            yield words("success", " ".join([works, *verdict.notes]))
+        else:
+            yield words("warning", " ".join(verdict.reasons))
+        if verdict.valid or sets:
+            yield _regression_button(subject, y, [x, *(given.value if verdict.valid else sets[0])])
+
+    paths = dag_dot(dag, exposure=x, outcome=y, given=given.value)
+    yield Columns([check(), [Diagram("causal and biasing paths", paths, LEGEND)]])
+
+
+def _regression_button(subject: Graph, y: str, predictors: list[str]) -> Button:
+    changes = {
+        declared.OUTCOME["regression"]: y,
+        declared.PREDICTORS: predictors,
+        declared.INTERACTIONS["regression"]: [],
+        declared.CODES["regression"]: list(subject.coded),
+        declared.PLOTTED: predictors[0],
+    }
+    label = f"Open the regression that adjusts for {listed(predictors[1:]) or 'nothing'}"
+    return Button(label, changes, then_open="regression", looks={"icon": ":material/arrow_forward:"})
+
+
+def adjustment_sentence(dag: Dag, x: str, y: str, effect: str) -> str:
+    sets, lead = dag.adjustment_sets(x, y, effect, limit=8), f"For the {effect} effect of {x} on {y},"
+    if not sets:
+        return f"{lead} no adjustment works: no set of observed variables closes every biasing path."
+    if sets == [()]:
+        return f"{lead} adjust for nothing."
+    more = " There are more such sets; this list is shortened." if sets.shortened else ""
+    return f"{lead} adjust for {'; or for '.join(listed(one, most=40) for one in sets)}.{more}"

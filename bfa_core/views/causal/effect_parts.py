@@ -1,0 +1,83 @@
+"""The effect, split into what goes directly and what goes through mediators."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from bfa_core.arrays import Floats
+from bfa_core.fits.causal.fit import DagFit, NotIdentified, Question
+from bfa_core.fits.interval import Interval
+from bfa_core.plots.intervals import coefficient_figure
+from bfa_core.views.causal.sentences import shown, watched
+from bfa_core.views.causal.subject import WhatIf
+from bfa_core.views.numbers import Estimate, as_table
+from bfa_core.views.parts import Columns, Figure, Part, Parts, Table, words
+from bfa_core.views.regression.model import sensitivity_table
+from bfa_core.views.regression.quantities import quantity
+from bfa_core.views.view import Context, view
+
+
+@view("Direct and indirect", WhatIf, place=10)
+def direct_and_indirect(subject: WhatIf, context: Context) -> Parts:
+    fit, q, interval = subject.whole, subject.question, context.interval
+    parts, measured = effect_parts(fit, q), quantity(watched(fit, q))
+    meaning = (
+        f"The direct effect is what remains if every mediator stays as it would be at {shown(q.a)}. "
+        "The indirect effect is the rest."
+    )
+    drawn: list[Part] = []
+    if known := _estimated(parts):
+        drawn.append(
+            Figure(
+                "total, direct and indirect effect",
+                coefficient_figure(known, interval, f"Change in {measured}"),
+            )
+        )
+    table = Table(effects_table(fit, q, parts, interval), "The effect and its parts.")
+    yield Columns([[table, words("note", meaning)], drawn], (3, 2), centred=True)
+    if context.for_report and known:
+        yield sensitivity_table(
+            lambda width: _estimated(effect_parts(fit.with_prior_width(width), q)),
+            interval,
+            f"Changes in {measured}.",
+        )
+
+
+def _estimated(parts: Mapping[str, Floats | str]) -> dict[str, Floats]:
+    return {name: draws for name, draws in parts.items() if not isinstance(draws, str) and draws.any()}
+
+
+def effect_parts(fit: DagFit, q: Question) -> dict[str, Floats | str]:
+    """Draws of the total, direct and indirect effect or, for each that is unknown, why."""
+    total = fit.effect(q.x, q.a, q.b, q.y, q.hold)
+    if not fit.dag.cut([q.x, *q.hold]).mediators(q.x, q.y):
+        return {"Total": total, "Direct": total, "Indirect": np.zeros_like(total)}
+    try:
+        direct = fit.direct_effect(q.x, q.a, q.b, q.y, q.hold)
+    except NotIdentified:
+        return {"Total": total, "Direct": "Not identified", "Indirect": "Not identified"}
+    # Separate regressions have unrelated draws, so their difference would have the wrong uncertainty.
+    separate = fit.route(q.x, q.y, q.hold).adjusted_for is not None and direct.any()
+    return {"Total": total, "Direct": direct, "Indirect": "Not estimated" if separate else total - direct}
+
+
+def effects_table(
+    fit: DagFit, q: Question, parts: Mapping[str, Floats | str], interval: Interval
+) -> pd.DataFrame:
+    rows, equation = [], watched(fit, q)
+    nothing = "None: the two values are the same" if q.a == q.b else "None, by the DAG"
+    for name, draws in parts.items():
+        if isinstance(draws, str) or not draws.any():
+            cells = [draws if isinstance(draws, str) else nothing, "", ""]
+        else:
+            own, standard = (
+                Estimate.of(draws, interval),
+                Estimate.of(draws / equation.outcome.sd, interval, 2),
+            )
+            cells = [own.with_span, standard.with_span, own.direction_with_sign]
+        rows.append([name, *cells])
+    table = as_table(
+        rows, columns=["Effect", f"Own units ({interval})", "In SDs", "Probability of direction"]
+    )
+    return table if equation.family.spread else table.drop(columns="In SDs")

@@ -1,0 +1,102 @@
+"""Interventions, adjustment and a DAG's implications in words."""
+
+from collections.abc import Mapping, Sequence
+
+from bfa_core.fits.causal.fit import DagFit, Question
+from bfa_core.fits.interval import Interval
+from bfa_core.fits.regression.fit import RegressionFit
+from bfa_core.models.variables import Numeric, Setting
+from bfa_core.views.numbers import Estimate, fixed, plain, probability
+from bfa_core.views.regression.quantities import quantity
+from bfa_core.wording import listed
+
+CAVEAT = "These answers are only as good as the DAG, and assume that each equation has the right form."
+
+
+def shown(value: Setting) -> str:
+    return value if isinstance(value, str) else plain(value, 6)
+
+
+def _holding(hold: Mapping[str, Setting]) -> str:
+    return (
+        f", holding {listed([f'{name} at {shown(value)}' for name, value in hold.items()])}," if hold else ""
+    )
+
+
+def watched(fit: DagFit, q: Question) -> RegressionFit:
+    return fit.route(q.x, q.y, q.hold).equations[q.y]
+
+
+def effect_sentence(fit: DagFit, q: Question, interval: Interval) -> str:
+    if q.y not in fit.dag.cut([q.x, *q.hold]).descendants(q.x):
+        return (
+            f"Setting {q.x}{_holding(q.hold)} leaves {q.y} alone: in this DAG no open causal path "
+            "leads there."
+        )
+    if q.a == q.b:
+        return f"Choose two different values of {q.x}."
+    draws = fit.effect(q.x, q.a, q.b, q.y, q.hold)
+    own, equation = Estimate.of(draws, interval), watched(fit, q)
+    standard = (
+        f", or {Estimate.of(draws / equation.outcome.sd, interval, 2).value} SD"
+        if equation.family.spread
+        else ""
+    )
+    return (
+        f"Setting {q.x} to {shown(q.b)} instead of {shown(q.a)}{_holding(q.hold)} changes "
+        f"{quantity(equation)} by {own.with_interval(interval)}{standard}. The probability that the "
+        f"change is {own.sign} is {probability(own.direction)}; n = {fit.n:,}."
+    )
+
+
+def intervention_sentence(fit: DagFit, q: Question) -> str:
+    """How the effect was obtained from the equations, for a methods section."""
+    return (
+        f"To set {q.x}{_holding(q.hold) or ','} we removed the arrows into {'them' if q.hold else 'it'} and "
+        "carried each posterior draw through these equations in causal order, averaging over the observed "
+        f"rows for all other variables. {route_sentence(fit, q)}"
+    )
+
+
+def route_sentence(fit: DagFit, q: Question) -> str:
+    adjusted = fit.route(q.x, q.y, q.hold).adjusted_for
+    if adjusted is None:
+        return ""
+    return (
+        "A step on the way is confounded, unobserved, a category or an exact sum, so this effect "
+        f"comes from one regression of {q.y} on {q.x}, adjusted for {listed(adjusted) or 'nothing'}."
+    )
+
+
+def extrapolation_warning(fit: DagFit, settings: Mapping[str, Sequence[Setting]]) -> str | None:
+    outside = [
+        f"{name} was only observed from {plain(column.range[0], 4)} to {plain(column.range[1], 4)}"
+        for name, values in settings.items()
+        if isinstance(column := fit.column(name), Numeric)
+        and not all(column.range[0] <= value <= column.range[1] for value in values)
+    ]
+    return f"This is extrapolation: {listed(outside)}. The effect may not stay linear." if outside else None
+
+
+def cautions(fit: DagFit, q: Question) -> list[str]:
+    settings = {q.x: [q.a, q.b]} | {name: [value] for name, value in q.hold.items()}
+    return [one for one in (extrapolation_warning(fit, settings), route_sentence(fit, q)) if one]
+
+
+def arrows_caption(fit: DagFit) -> str:
+    curved = [one.family.link.scale for one in fit.equations.values() if one.family.link.scale]
+    return (
+        f"Numbers are slopes per SD, in SDs or {listed(sorted(set(curved)), 'or')}."
+        if curved
+        else "Numbers are standardised slopes."
+    )
+
+
+def arrow_labels(fit: DagFit) -> dict[tuple[str, str], str]:
+    """Slopes per SD of the cause. A category has several coefficients, so its arrows get none."""
+    return {
+        (cause, effect): fixed(equation.slope(cause).mean() * column.sd / equation.outcome.unit, 2)
+        for effect, equation in fit.equations.items()
+        for cause, column in equation.numerics.items()
+        if equation.knows_slope(cause)
+    }

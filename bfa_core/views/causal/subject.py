@@ -1,0 +1,165 @@
+"""A DAG, and a what-if that it answers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Self
+
+from bfa_core.causal import Dag
+from bfa_core.errors import InputError
+from bfa_core.fits.causal.fit import DagFit, Question
+from bfa_core.fits.causal.fit_dag import fit_dag
+from bfa_core.fits.causal.implications import Implications, check_implications
+from bfa_core.fits.fit import Fit
+from bfa_core.models.priors import Priors
+from bfa_core.models.variables import Column, Numeric
+from bfa_core.plots.dag import LEGEND, dag_dot
+from bfa_core.views.causal.figures import intervention_figure
+from bfa_core.views.causal.sentences import (
+    CAVEAT,
+    arrow_labels,
+    arrows_caption,
+    cautions,
+    effect_sentence,
+    intervention_sentence,
+)
+from bfa_core.views.parts import Control, Diagram, Figure, Parts, Slot, words
+from bfa_core.views.regression.description import likelihood_sentence, priors_sentence
+from bfa_core.views.regression.quantities import family_suggestion
+from bfa_core.views.regression.subject import Options
+from bfa_core.views.view import Analysis, Context
+from bfa_core.work.declared import AMOUNT, LEVEL
+from bfa_core.work.priors import Equation, chosen_priors
+
+
+@dataclass(frozen=True, eq=False)
+class Sketch:
+    """Any DAG, even an empty one."""
+
+    dag: Dag
+
+
+@dataclass(frozen=True, eq=False)
+class Graph(Sketch):
+    """A DAG with its exposure and outcome, whether or not the effect can be estimated."""
+
+    coded: Sequence[str]
+
+    def tested(self, context: Context, dag: Dag, also: Sequence[str] = ()) -> Implications:
+        """On the rows that have the `also` columns too."""
+        frame, coded = context.data.frame, self.coded
+        return context.worked_out(
+            "implications",
+            (dag.with_roles(None, None), tuple(coded), tuple(also)),
+            lambda progress: check_implications(
+                frame, dag, categorical=coded, also_complete=also, progress=progress
+            ),
+        )
+
+
+def fitted(graph: Graph, options: Options, equations: Mapping[str, Equation], context: Context) -> DagFit:
+    dag, data = graph.dag.with_roles(None, None), context.data
+    if gone := [name for name in dag.observed if name not in data.usable]:
+        raise InputError(
+            f"The DAG uses “{gone[0]}”, which is not a usable column now. Remove it from the DAG."
+        )
+    chosen = partial(chosen_priors, context.settings, "counterfactuals")
+    own = {name: one.priors(chosen(one)) for name, one in equations.items()}
+    common = Priors(chosen()["preset"], alpha_sd=chosen()["alpha_sd"], beta_sd=chosen()["beta_sd"])
+    families = {name: one.outcome for name, one in equations.items()}
+    return context.worked_out(
+        "dag",
+        (dag, common, tuple(own.items()), tuple(graph.coded), options, tuple(families.items())),
+        lambda progress: fit_dag(
+            data.frame,
+            dag,
+            common,
+            **vars(options),
+            node_priors=own,
+            families=families,
+            categorical=graph.coded,
+            progress=progress,
+        ),
+    )
+
+
+def value_control(context: Context, role: str, column: Column, sds_from_mean: int, **looks: Any) -> Control:
+    """A number or a level. By default it lies below, at or above the middle of the data."""
+    if not isinstance(column, Numeric):
+        return context.one(
+            LEVEL[role].of(column.name), column.shown, column.shown[sds_from_mean > 0], **looks
+        )
+    low, high = column.range
+    usual = min(max(column.rounded(column.mean + sds_from_mean * column.sd), low), high)
+    return context.number(AMOUNT[role].of(column.name), usual, step=column.round_step, **looks)
+
+
+@dataclass(frozen=True, eq=False)
+class WhatIf(Graph, Analysis):
+    whole: DagFit
+    fit: DagFit  # only the equations that the answer rests on
+    question: Question
+    requested: Mapping[str, Equation]
+
+    @classmethod
+    def of(cls, graph: Graph, whole: DagFit, question: Question, requested: Mapping[str, Equation]) -> Self:
+        """Raises InputError if the DAG gives the question no answer."""
+        used = whole.along(whole.route(question.x, question.y, question.hold))
+        return cls(graph.dag, graph.coded, whole=whole, fit=used, question=question, requested=requested)
+
+    @property
+    def own(self) -> dict[str, Equation]:
+        """The DAG's own equations among those. Any other stands in for one that cannot be used."""
+        used = self.fit.equations.items()
+        return {name: self.requested[name] for name, one in used if one is self.whole.equations.get(name)}
+
+    @property
+    def title(self) -> str:
+        return f"The effect of {self.question.x} on {self.question.y}"
+
+    def fits(self, context: Context) -> Mapping[str, Fit]:
+        return {f"For {name}: ": one for name, one in list(self.fit.equations.items())[::-1]}
+
+    def script(self, context: Context, data_file: str) -> str:
+        return self.whole.script(data_file, question=self.question, interval=context.interval)
+
+    def curve(self, name: str, context: Context, title: str) -> Figure:
+        q = self.question
+        figure = intervention_figure(self.whole, q.x, (q.a, q.b), name, q.hold, context.interval)
+        return Figure(title, figure, f"{name} when {q.x} is set.")
+
+    def answer(self, context: Context) -> Parts:
+        yield words("answer", effect_sentence(self.whole, self.question, context.interval))
+        yield words("notice", *cautions(self.whole, self.question))
+        if suggestion := next(
+            filter(None, map(family_suggestion, list(self.fit.equations.values())[::-1])), None
+        ):
+            yield words("hint", f"{suggestion} Families are under Options.")
+
+    def picture(self, context: Context) -> Parts:
+        yield self.curve(self.question.y, context, "the outcome under the intervention")
+        yield Slot("prior")
+        yield words("note", f"{CAVEAT} {self.whole.rows}")
+        yield Slot("notices")
+        if context.for_report:
+            yield diagram(self)
+            lines = "; ".join(line.strip() for line in self.dag.to_text().splitlines())
+            yield words("plain", f"In dagitty's syntax: {lines.replace('{;', '{')}")
+
+    def methods(self, context: Context) -> str:
+        models = " ".join(
+            f"{likelihood_sentence(one)} {priors_sentence(one)}" for one in self.fit.equations.values()
+        )
+        return (
+            f"We assumed the causal graph shown in this report. {self.whole.rows} {models} "
+            f"{intervention_sentence(self.whole, self.question)} Each equation's seed was derived from the "
+            f"analysis's, which was {self.whole.seed}."
+        )
+
+
+def diagram(subject: Sketch) -> Diagram:
+    labels, caption, intervened = {}, "How to read this", []
+    if isinstance(subject, WhatIf):
+        labels, intervened = arrow_labels(subject.whole), [subject.question.x, *subject.question.hold]
+        caption = arrows_caption(subject.whole) if labels else caption
+    return Diagram("your DAG", dag_dot(subject.dag, labels=labels, intervened=intervened), caption, LEGEND)

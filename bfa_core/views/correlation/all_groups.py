@@ -1,0 +1,66 @@
+"""Each group's correlation, and the differences between them."""
+
+from itertools import combinations
+
+import pandas as pd
+
+from bfa_core.fits.correlation.groups import GroupedCorrelation
+from bfa_core.fits.interval import Interval
+from bfa_core.plots.posterior import density_figure
+from bfa_core.views.correlation.sentences import rho_estimate
+from bfa_core.views.correlation.subject import Correlated
+from bfa_core.views.numbers import (
+    Estimate,
+    as_table,
+    fixed,
+    probability,
+)
+from bfa_core.views.parts import Columns, Figure, Parts, Table
+from bfa_core.views.view import Context, view
+
+
+@view("All groups", Correlated, place=10, applies=lambda subject, _: len(subject.levels) > 1)
+def all_groups(subject: Correlated, context: Context) -> Parts:
+    groups, level, interval = subject.groups, subject.levels[0], context.interval
+    assert groups
+    yield Table(groups_table(groups, interval), "Each group's correlation.")
+    differences = {f"{level} − {one}": groups.difference(level, one) for one in groups.fits if one != level}
+    figure = Figure("differences between groups", density_figure(differences, interval, "Difference in ρ"))
+    yield Columns(
+        [[figure], [Table(differences_table(groups, interval), "Differences between groups.")]], (2, 3)
+    )
+
+
+def groups_table(groups: GroupedCorrelation, interval: Interval) -> pd.DataFrame:
+    rows = []
+    for level, fit in groups.fits.items():
+        rho = rho_estimate(fit, interval)
+        rows.append(
+            {
+                "Group": level,
+                "n": fit.n,
+                "Model": fit.model,
+                "Median ρ": rho.value,
+                str(interval): rho.span,
+                "P(ρ > 0)": probability(rho.above_zero),
+                "P(ρ < 0)": probability(1 - rho.above_zero),
+                "Pearson's r": fixed(fit.classical().r, 4),
+            }
+        )
+    return as_table(rows)
+
+
+def differences_table(groups: GroupedCorrelation, interval: Interval) -> pd.DataFrame:
+    rows = []
+    for first, second in combinations(groups.fits, 2):
+        difference = Estimate.of(groups.difference(first, second), interval, min_decimals=2)
+        rows.append(
+            {
+                "First": first,
+                "Second": second,
+                "Difference in ρ": difference.value,
+                str(interval): difference.span,
+                "P(first is lower)": probability(1 - difference.above_zero),
+            }
+        )
+    return as_table(rows)

@@ -1,0 +1,155 @@
+"""The rows that move the result, and the choice to exclude them."""
+
+from collections.abc import Hashable
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from bfa_core.arrays import Integers, RowNamer
+from bfa_core.errors import InputError
+from bfa_core.fits.correlation.fit import CorrelationFit
+from bfa_core.fits.correlation.influence import BothModels
+from bfa_core.fits.interval import Interval
+from bfa_core.models.columns import row_name
+from bfa_core.plots.posterior import DENSITY_AXIS, density_traces
+from bfa_core.plots.theme import DATA, HIGHLIGHT, Trace, axis, figure, points, rows_to_draw, thinning_note
+from bfa_core.views.correlation.sentences import numbered, rho_estimate
+from bfa_core.views.correlation.subject import Correlated, exclusions_of
+from bfa_core.views.numbers import as_table, fixed, plain
+from bfa_core.views.parts import Changes, Columns, Figure, Parts, Table, words
+from bfa_core.views.view import Context, view
+from bfa_core.wording import listed
+
+HEIGHT = 350
+LIGHTEST_DRAWN = 100
+LOW_WEIGHT = 0.5
+ROWS_NAMED, ROWS_LISTED = 3, 8
+ALL_ROWS_OFFERED = 2000
+_WEIGHTS = (
+    "The normal model gives every row a weight of 1; the robust model gives less to rows far from the rest."
+)
+_WHEN = "Exclude a row for a reason, such as a mistake in recording it, and say so when you report."
+
+
+@view("Influential rows", Correlated, place=60)
+def influence(subject: Correlated, context: Context) -> Parts:
+    fit, interval, name_rows = subject.fit, context.interval, context.data.name_rows
+    models, setting = subject.both_models(context), exclusions_of(context, fit.x.name, fit.y.name)
+
+    def toggled(row: Hashable) -> Changes:
+        stored = context.settings[setting]
+        return {setting: [one for one in stored if one != row] if row in stored else [*stored, row]}
+
+    sentences = [subject.lead + influence_sentence(models, interval, name_rows)]
+    # With the rows back in, ties may leave nothing to compare with.
+    with suppress(InputError):
+        if len(fit.excluded) and (with_all := subject.with_all_rows(context)):
+            sentences.append(exclusion_effect_sentence(fit, with_all, interval))
+    yield words("answer", *sentences)
+    both = Figure("the robust and the normal posterior", both_models_figure(models, interval))
+    weights = Figure("the weight of each row", weights_figure(models, name_rows), on_click=toggled)
+    yield Columns([[both], [weights]], (2, 3))
+    yield words("note", _WEIGHTS)
+    yield words("hint", "Click a point to exclude it, and its cross to put it back.")
+
+    offered = fit.rows.used if fit.n <= ALL_ROWS_OFFERED else fit.rows.used[drawn_rows(models)]
+    rows = offered.union(pd.Index(subject.request.exclude, dtype=offered.dtype))
+    names = dict(zip(rows.tolist(), name_rows(rows), strict=True))
+    looks = {"placeholder": "None. Type to find a row", "help": _WHEN}
+    yield context.several(
+        setting, list(names), format_func=lambda row: names.get(row, row_name(row)), **looks
+    )
+    if "robust" in models.fits:
+        yield Table(weights_table(models, name_rows), "The rows with the least weight.")
+
+
+def lightest(models: BothModels, count: int) -> Integers:
+    """Positions among the rows used, from the least weight up."""
+    return np.argsort(models.weights.to_numpy(), kind="stable")[:count]
+
+
+def weight_text(weight: float) -> str:
+    return "< 0.01" if weight < 0.01 else fixed(weight, 2)
+
+
+def influence_sentence(models: BothModels, interval: Interval, name_rows: RowNamer = numbered) -> str:
+    if models.other is None:
+        return f"There is only the {models.asked.model} answer. {models.reason}"
+    robust, normal = (rho_estimate(fit, interval).with_interval(interval) for fit in models.fits.values())
+    text = f"The robust model gives {robust} and the normal model {normal}."
+    low = int((models.weights < LOW_WEIGHT).sum())
+    least = models.weights.iloc[lightest(models, min(max(low, 1), ROWS_NAMED))]
+    names = listed(name_rows(least.index))
+    if not low:
+        weight = weight_text(least.iloc[0])
+        return f"{text} Every row gets at least half the usual weight; {names} gets the least, {weight}."
+    if low > ROWS_NAMED:
+        names = f"{low:,} rows, least of all {names}"
+    return f"{text} The robust model gives under half the usual weight to {names}."
+
+
+def weights_table(models: BothModels, name_rows: RowNamer = numbered) -> pd.DataFrame:
+    """The rows that count least. Needs the robust model."""
+    fit, least = models.asked, lightest(models, ROWS_LISTED)
+    return as_table(
+        {
+            "Row": name_rows(fit.rows.used[least]),
+            f"x: {fit.x.name}": [plain(value, 6) for value in fit.x.values[least]],
+            f"y: {fit.y.name}": [plain(value, 6) for value in fit.y.values[least]],
+            "Weight": [weight_text(weight) for weight in models.weights.iloc[least]],
+        }
+    )
+
+
+def exclusion_effect_sentence(fit: CorrelationFit, with_all: CorrelationFit, interval: Interval) -> str:
+    def told(one: CorrelationFit) -> str:
+        model = [] if fit.model == with_all.model else [f"{one.model} model"]
+        return rho_estimate(one, interval).with_interval(interval, f"n = {one.n:,}", *model)
+
+    return (
+        f"With the exclusions the correlation is {told(fit)}. With nothing excluded it is {told(with_all)}."
+    )
+
+
+def both_models_figure(models: BothModels, interval: Interval) -> go.Figure:
+    draws = {f"{name.capitalize()} model": fit.draws["rho"] for name, fit in models.fits.items()}
+    return figure(
+        density_traces(draws, interval), height=HEIGHT, xaxis=axis("Correlation ρ"), yaxis=DENSITY_AXIS
+    )
+
+
+def drawn_rows(models: BothModels) -> Integers:
+    """Positions among the rows used. Thinning never drops those that count least."""
+    shown = rows_to_draw(models.asked.x.values, models.asked.y.values)
+    return np.union1d(shown, lightest(models, LIGHTEST_DRAWN)) if "robust" in models.fits else shown
+
+
+def weights_figure(models: BothModels, name_rows: RowNamer = numbered) -> go.Figure:
+    """Each point's `customdata` is its row's index label. Excluded rows are crosses."""
+    fit, shown = models.asked, drawn_rows(models)
+    x, y, rows = fit.x, fit.y, fit.rows.used[shown]
+    names = name_rows(rows)
+    marker: Trace = {"color": DATA, "size": 6 if len(shown) > 300 else 10}
+    if "robust" in models.fits:
+        weights = models.weights.to_numpy()[shown]
+        names = [f"{name}: weight {weight_text(weight)}" for name, weight in zip(names, weights, strict=True)]
+        ticks = {"tickvals": [0, 0.5, 1], "ticktext": ["0", "0.5", "≥ 1"]}
+        bar = {"title": {"text": "Weight"}, "thickness": 12, "outlinewidth": 0, **ticks}
+        scale = [[0, HIGHLIGHT], [0.3, HIGHLIGHT], [0.9, DATA], [1, DATA]]
+        marker |= {"color": weights, "cmin": 0, "cmax": 1, "colorscale": scale, "colorbar": bar}
+    traces = [points(x.values[shown], y.values[shown], names, marker=marker, customdata=rows.tolist())]
+    if len(excluded := fit.excluded):
+        cross = {"symbol": "x-thin", "size": 10, "line": {"color": HIGHLIGHT, "width": 2}}
+        names = [f"{name}: excluded" for name in name_rows(excluded.index)]
+        xs, ys = excluded.to_numpy().T
+        traces.append(
+            points(xs, ys, names, name="Excluded", marker=cross, customdata=excluded.index.tolist())
+        )
+    note = thinning_note(len(shown), fit.n)
+    # A click on the legend would hide the crosses, which looks as if nothing were excluded.
+    legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False}
+    return figure(
+        traces, height=HEIGHT, xaxis=axis(x.name), yaxis=axis(y.name), annotations=note, legend=legend
+    )

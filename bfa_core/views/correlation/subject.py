@@ -1,0 +1,152 @@
+"""A pair of columns, and their correlation overall or by group."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from bfa_core.fits.correlation.fit import CorrelationFit, correlate
+from bfa_core.fits.correlation.groups import GroupedCorrelation, correlate_groups
+from bfa_core.fits.correlation.influence import BothModels, both_models
+from bfa_core.models.correlation.model import RhoPrior
+from bfa_core.models.distributions import AboveOne
+from bfa_core.views.correlation.figures import rho_figure, scatter_figure
+from bfa_core.views.correlation.sentences import (
+    classical_lines,
+    correlation_sentence,
+    difference_sentence,
+    excluded_sentence,
+    prior_name,
+)
+from bfa_core.views.parts import Columns, Figure, Part, Parts, Slot, words
+from bfa_core.views.tables import ENGINE_NAMES
+from bfa_core.views.view import Analysis, Context
+from bfa_core.work.declared import EXCLUDED
+from bfa_core.work.setting import Setting
+
+_FIGURE_HELP = (
+    "The ellipses show where the model expects 50% and 95% of new observations. In the margins, grey bars "
+    "are your data and blue curves are a few plausible fits."
+)
+
+
+def exclusions_of(context: Context, x: str, y: str) -> Setting:
+    turned = EXCLUDED.of(y, x, context.data.rows_id)
+    return turned if turned in context.settings else EXCLUDED.of(x, y, context.data.rows_id)
+
+
+def excluded_rows(context: Context, x: str, y: str) -> tuple[Hashable, ...]:
+    """The stored rows that this pair would otherwise use."""
+    frame, stored = context.data.frame, context.settings[exclusions_of(context, x, y)]
+    return tuple(frame.loc[frame.index.isin(stored), list({x, y})].dropna().index.tolist()) if stored else ()
+
+
+@dataclass(frozen=True)
+class Request:
+    x: str
+    y: str
+    by: str | None
+    model: str
+    engine: str
+    prior: RhoPrior
+    exclude: tuple[Hashable, ...]
+
+    def run(self, context: Context) -> CorrelationFit | GroupedCorrelation:
+        arguments = {name: value for name, value in vars(self).items() if value is not None}
+        run = correlate if self.by is None else correlate_groups
+        return context.worked_out(
+            "correlation", self, lambda progress: run(context.data.frame, **arguments, progress=progress)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """Whether or not it can be fitted."""
+
+    request: Request
+
+
+@dataclass(frozen=True, eq=False)
+class Correlated(Pair, Analysis):
+    fit: CorrelationFit
+    groups: GroupedCorrelation | None = None
+    levels: Sequence[str] = ()  # the group that `fit` is of, and the one that it is compared with
+
+    @property
+    def lead(self) -> str:
+        return self.lead_for(self.levels[0]) if self.groups else ""
+
+    def lead_for(self, level: str) -> str:
+        return f"{self.request.by} = {level}. "
+
+    @property
+    def title(self) -> str:
+        by = f", by {self.request.by}" if self.groups else ""
+        return f"Correlation of {self.request.x} and {self.request.y}{by}"
+
+    def fits(self, context: Context) -> dict[str, CorrelationFit]:
+        if self.groups and context.for_report:
+            return {self.lead_for(level): fit for level, fit in self.groups.fits.items()}
+        return {self.lead: self.fit}
+
+    def both_models(self, context: Context) -> BothModels:
+        return context.worked_out("both models", self.fit, lambda progress: both_models(self.fit, progress))
+
+    def with_all_rows(self, context: Context) -> CorrelationFit | None:
+        fitted = replace(self.request, exclude=()).run(context)
+        return fitted.fits.get(self.levels[0]) if isinstance(fitted, GroupedCorrelation) else fitted
+
+    def answer(self, context: Context) -> Parts:
+        if not self.groups:
+            yield from self._answer_of(self.fit, "", context)
+            return
+        others = {level: fit for level, fit in self.groups.fits.items() if fit is not self.fit}
+        if others:
+            yield words(
+                "answer", difference_sentence(self.groups, self.levels[0], self.levels[1], context.interval)
+            )
+        about = [self.lead_for(level) + one for level, fit in others.items() for one in fit.notices]
+        yield words("notice", *self.groups.notices, *about[:2])
+
+    def _answer_of(self, fit: CorrelationFit, lead: str, context: Context) -> Parts:
+        sentence = words("answer", lead + correlation_sentence(fit, context.interval))
+        classical = words("heading", "Classical test (Pearson)", *classical_lines(fit, context.interval))
+        yield Columns([[sentence], [classical]], (7, 4), centred=True)
+        yield words("notice", *fit.notices)
+
+    def picture(self, context: Context) -> Parts:
+        interval = context.interval
+        rho = rho_figure(self.groups.fits if self.groups else {"Posterior": self.fit}, interval)
+        caption = f"Prior and posterior of the correlation, with the {interval}."
+        left: list[Part] = [Figure("prior and posterior of the correlation", rho, caption), Slot("prior")]
+        yield Columns([left, self._scatters(context)])
+        if self.groups:
+            for lead, fit in self.fits(context).items():
+                yield from self._answer_of(fit, lead, context)
+
+    def _scatters(self, context: Context) -> Parts:
+        for lead, fit in self.fits(context).items():
+            figure = scatter_figure(fit, context.data.name_rows)
+            yield Figure("the data under the fitted model", figure, lead + _FIGURE_HELP)
+            how = f"{fit.model.capitalize()} model, by {ENGINE_NAMES[fit.engine]}."
+            yield words(
+                "note", f"{lead}{fit.rows} {how}", help=f"{_FIGURE_HELP} Hover over a point to see its row."
+            )
+
+    def methods(self, context: Context) -> str:
+        fits, request = list(self.fits(context).values()), self.request
+        kinds = sorted({"Student t" if fit.robust else "normal" for fit in fits})
+        likelihood = " or, where ties required it, a ".join(f"bivariate {one} distribution" for one in kinds)
+        rows = str(self.fit.rows)
+        if self.groups:
+            total = sum(fit.n for fit in fits)
+            rows = f"Each level of {request.by} was fitted separately, to {total:,} complete rows in all."
+        if request.exclude:
+            excluded = pd.Index(request.exclude)
+            rows += f" {excluded_sentence(excluded, context.data.name_rows, most=len(excluded))}"
+        tails = f", and ν − 1 ~ {AboveOne()} for the degrees of freedom" if "Student t" in kinds else ""
+        return (
+            f"We estimated the correlation ρ of {request.x} and {request.y} by modelling the pairs with a "
+            f"{likelihood}, following Bååth's Bayesian First Aid. {rows} The prior was (ρ + 1) / 2 ~ "
+            f"{prior_name(request.prior)}, with vague priors on the centres and scales{tails}."
+        )

@@ -1,0 +1,1 @@
+"""The views that compare groups, or one sample with a value."""

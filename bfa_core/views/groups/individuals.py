@@ -1,0 +1,46 @@
+"""How far the groups' members overlap, which a sure difference in means does not say."""
+
+import plotly.graph_objects as go
+
+from bfa_core.fits.interval import Interval
+from bfa_core.fits.regression.contrasts import Contrast
+from bfa_core.plots.posterior import density_figure
+from bfa_core.views.groups.subject import Groups
+from bfa_core.views.numbers import Estimate, fixed
+from bfa_core.views.parts import Figure, Parts, words
+from bfa_core.views.regression.contrasts import _side
+from bfa_core.views.view import Context, view
+from bfa_core.work.setting import declare
+
+CONTRAST = declare("categorical.individuals", str, label="For", quiet=True)
+
+
+@view("Individuals", Groups, place=12, applies=lambda subject, _: "individuals" in subject.fit.family.tabs)
+def individuals(subject: Groups, context: Context) -> Parts:
+    if not (by_name := {one.name: one for one in subject.contrasts}):
+        yield words("prompt", "Choose a contrast above.")
+        return
+    chosen = context.one(CONTRAST, list(by_name), width=400)
+    if len(by_name) > 1:
+        yield chosen
+    yield words("answer", individuals_sentence(by_name[chosen.value], context.interval))
+    yield Figure("means against individuals", individuals_figure(by_name[chosen.value], context.interval))
+    yield words("note", "Groups can differ surely on average while their members overlap widely.")
+
+
+def individuals_sentence(contrast: Contrast, interval: Interval) -> str:
+    one, means = (Estimate.of(draws, interval) for draws in (contrast.individuals, contrast.difference))
+    alike = ", alike in the other predictors" if len(contrast.fit.predictors) > 1 else ""
+    seen = "" if alike else f" (in the data, {fixed(contrast.share_of_pairs_higher, 2)} of such pairs)"
+    return (
+        f"Take one individual where {contrast.category} is {_side(contrast.first)} and one where it is "
+        f"{_side(contrast.second)}{alike}. Under the model, the first has the higher "
+        f"{contrast.fit.outcome.name} with probability "
+        f"{fixed(contrast.chance_first_is_higher, 2)}{seen}. Their difference would lie from "
+        f"{one.span} ({interval}), while the difference in means lies from {means.span}."
+    )
+
+
+def individuals_figure(contrast: Contrast, interval: Interval) -> go.Figure:
+    draws = {"Between the means": contrast.difference, "Between two individuals": contrast.individuals}
+    return density_figure(draws, interval, f"Difference in {contrast.fit.outcome.name}: {contrast.name}")

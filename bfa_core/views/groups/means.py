@@ -1,0 +1,71 @@
+"""Each level's mean, and each contrast."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+
+from bfa_core.fits.interval import Interval
+from bfa_core.fits.regression.contrasts import Contrast
+from bfa_core.fits.regression.fit import RegressionFit
+from bfa_core.models.variables import Setting
+from bfa_core.views.groups.subject import Groups
+from bfa_core.views.numbers import Estimate, as_table, plain, probability
+from bfa_core.views.parts import Folded, Parts, Table, words
+from bfa_core.views.regression.contrasts import contrast_sentence
+from bfa_core.views.regression.quantities import capitalised, ratio_text
+from bfa_core.views.view import Context, view
+
+
+@view("Means and contrasts", Groups, place=10)
+def means(subject: Groups, context: Context) -> Parts:
+    contrasts, interval = subject.contrasts, context.interval
+    levels = means_table(subject.fit, subject.name, subject.means, subject.conditions, interval)
+    yield Table(levels, "Each level's mean.")
+    if contrasts:
+        yield Table(contrasts_table(contrasts, interval, subject.margin), "Contrasts.")
+    if len(contrasts) > 1:
+        sentences = words("plain", *(contrast_sentence(one, interval) for one in contrasts))
+        yield Folded("Each contrast in words", [sentences])
+
+
+def means_table(
+    fit: RegressionFit, name: str, means: pd.DataFrame, settings: Mapping[str, Setting], interval: Interval
+) -> pd.DataFrame:
+    rows = []
+    for level, draws in means.items():
+        mean = Estimate.of(draws, interval)
+        row = {"Level": level, "n": fit.category(name).counts[str(level)]}
+        rows.append(row | {fit.family.quantity.capitalize(): mean.value, str(interval): mean.span})
+    if rows and fit.family.spread:
+        spreads = np.median(fit.spread_at({**settings, name: list(means)}), axis=0)
+        for row, spread in zip(rows, cycle(spreads)):
+            row[f"{capitalised(fit.family.spread)} of individuals"] = plain(spread)
+    return as_table(rows)
+
+
+def _size_cell(contrast: Contrast, interval: Interval) -> dict[str, str]:
+    family = contrast.fit.family
+    if family.spread:
+        return {"Standardised": Estimate.of(contrast.standardised, interval, min_decimals=2).value}
+    return {f"{family.link.ratio.capitalize()} ratio": ratio_text(contrast.log_ratio, interval)}
+
+
+def contrasts_table(contrasts: Sequence[Contrast], interval: Interval, margin: float | None) -> pd.DataFrame:
+    rows = []
+    for contrast in contrasts:
+        estimate = Estimate.of(contrast.difference, interval)
+        rows.append(
+            {
+                "Contrast": contrast.name,
+                "Difference": estimate.value,
+                str(interval): estimate.span,
+                "Probability of direction": estimate.direction_with_sign,
+                **_size_cell(contrast, interval),
+                **(
+                    {f"Within ±{plain(margin)}": probability(contrast.share_within(margin))} if margin else {}
+                ),
+            }
+        )
+    return as_table(rows)

@@ -1,0 +1,195 @@
+"""Each predictor alone against all together, and any models that the visitor has pinned."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from bfa_core.fits.interval import Interval
+from bfa_core.fits.regression.comparison import MAX_LEVELS_COMPARED, Comparison, comparable_effects, compare
+from bfa_core.fits.regression.loo import MAX_ROWS
+from bfa_core.inference.posterior import MAX_PARETO_K
+from bfa_core.models.model import Formula
+from bfa_core.plots.intervals import interval_trace, row_layout
+from bfa_core.plots.theme import axis, figure, zero_line
+from bfa_core.views.numbers import Estimate, as_table, fixed
+from bfa_core.views.parts import Button, Figure, Line, Parts, Table, Unused, words
+from bfa_core.views.regression.multiple import MultipleRegression
+from bfa_core.views.view import Context, view
+from bfa_core.wording import listed, quoted
+from bfa_core.work.declared import CODES
+from bfa_core.work.priors import MAX_PINNED, PINNED, Pinned, chosen_priors
+
+MAX_ALONE = 8
+_ELPD = "ELPD scores how well a model predicts each row from all the others (PSIS-LOO). Higher is better."
+
+
+@view("Compare models", MultipleRegression, place=30)
+def comparison(subject: MultipleRegression, context: Context) -> Parts:
+    formula, interval = subject.request.formula, context.interval
+    stored = context.settings[subject.request.equation(context.data).own(PINNED)]
+    pins = {Formula.of(one["predictors"], one["interactions"]): one for one in stored}
+    yield Line(_pin_buttons(subject, context, pins))
+    compared = _compared(subject, context, pins)
+    yield words("answer", *change_sentences(compared, formula, interval))
+    yield Figure("coefficients across models", models_figure(compared, interval))
+    yield Table(effects_table(compared, interval))
+    alone = (
+        f" Only the first {MAX_ALONE} predictors are fitted alone."
+        if len(formula.predictors) > MAX_ALONE
+        else ""
+    )
+    yield words("note", rows_sentence(compared) + alone)
+    yield words("plain", loo_sentence(compared), help=_ELPD)
+    yield Table(loo_table(compared))
+
+
+def _pin_buttons(subject: MultipleRegression, context: Context, pins: dict[Formula, Pinned]) -> Parts:
+    formula, equation = subject.request.formula, subject.request.equation(context.data)
+    setting, priors = equation.own(PINNED), chosen_priors(context.settings, "regression", equation)
+    pairs = [(a, b) for a, b in formula.interactions]
+    more = pins | {formula: Pinned(predictors=list(formula.predictors), interactions=pairs, priors=priors)}
+    looks = {"icon": ":material/push_pin:", "disabled": more == pins or len(more) > MAX_PINNED}
+    looks["help"] = "A pinned model stays in the comparison, with the priors that it has now."
+    yield Button("Pin this model", {setting: list(more.values())}, looks=looks)
+    for pinned, pin in pins.items():
+        unpin = {setting: [one for one in pins.values() if one is not pin]}
+        yield Button(f"Unpin {pinned}", unpin, looks={"type": "tertiary", "icon": ":material/close:"})
+        if not set(pinned.predictors) <= set(context.data.variables):
+            yield Unused(f"the pinned model {quoted(pinned)}", unpin)
+        elif pinned == formula and pin["priors"] != priors:
+            yield Unused(f"the pinned priors of {quoted(pinned)}, while it is the current model", unpin)
+
+
+def _compared(subject: MultipleRegression, context: Context, pins: dict[Formula, Pinned]) -> Comparison:
+    request, data = subject.request, context.data
+    coded = tuple(context.settings.some_of(CODES["regression"], data.coded).value)
+    pinned = {
+        formula: replace(request, formula=formula, categorical=coded).equation(data).priors(pin["priors"])
+        for formula, pin in pins.items()
+        if set(formula.predictors) <= set(data.variables) and formula != request.formula
+    }
+    alone = [Formula((name,)) for name in request.formula.predictors[:MAX_ALONE]]
+    formulas = tuple(dict.fromkeys([*alone, request.formula, *pinned]))
+    return context.worked_out(
+        "comparison",
+        (request, subject.fit.priors, coded, tuple(pinned.items())),
+        lambda progress: compare(
+            data.frame,
+            request.y,
+            formulas if len(formulas) > 1 else (Formula(()), request.formula),
+            priors=subject.fit.priors,
+            standardize=request.options.standardize,
+            # NUTS would compile each model in turn, only to give the same posteriors.
+            engine="quadratic" if request.options.engine == "quadratic" else "auto",
+            categorical=coded,
+            spread=request.options.spread,
+            family=request.outcome,
+            model_priors=pinned,
+            progress=progress,
+        ),
+    )
+
+
+def change_sentences(comparison: Comparison, full: Formula, interval: Interval) -> list[str]:
+    """Each numeric predictor whose story changes once the others are held fixed."""
+    together, sentences = comparison.fits[full], []
+    y, slope = together.outcome.name, "standardised slope" if together.outcome.standardised else "slope"
+    for name in together.numerics:
+        single, others = Formula((name,)), [other for other in full.predictors if other != name]
+        if not others or single not in comparison.fits or not together.knows_slope(name):
+            continue
+        alone, given = (
+            Estimate.of(comparable_effects(fit)[name], interval, 2)
+            for fit in (comparison.fits[single], together)
+        )
+        numbers = f"its {slope} is {alone.with_span} alone and {given.with_span} given {listed(others)}"
+        if alone.excludes_zero and given.excludes_zero and alone.median * given.median < 0:
+            sentences.append(f"The association of {name} with {y} reverses: {numbers}.")
+        elif alone.excludes_zero and not given.excludes_zero and abs(given.median) < abs(alone.median) / 2:
+            # An interval that has merely grown wide is no evidence that the association has gone.
+            if not given.lower < alone.median < given.upper:
+                sentences.append(
+                    f"The association of {name} with {y} looks spurious, or else indirect: {numbers}. "
+                    "It adds little once the rest is known."
+                )
+        elif given.excludes_zero and not alone.excludes_zero and abs(given.median) > 1.5 * abs(alone.median):
+            sentences.append(f"The association of {name} with {y} is masked: {numbers}, which hides it.")
+    return sentences
+
+
+def effects_table(comparison: Comparison, interval: Interval) -> pd.DataFrame:
+    columns = {}
+    for number, fit in enumerate(comparison.fits.values(), 1):
+        estimates = {name: Estimate.of(draws, interval, 2) for name, draws in comparable_effects(fit).items()}
+        columns[f"Model {number}"] = {name: one.with_span for name, one in estimates.items()}
+    return pd.DataFrame(columns, dtype=object).fillna("").reset_index(names="Coefficient")
+
+
+def model_names(comparison: Comparison) -> dict[str, str]:
+    return {str(formula): f"{number}: {formula}" for number, formula in enumerate(comparison.fits, 1)}
+
+
+def rows_sentence(comparison: Comparison) -> str:
+    fits = list(comparison.fits.values())
+    text = f"All models use the same rows. {fits[0].rows}"
+    if any(fit.categories for fit in fits):
+        text += f" A category's first {MAX_LEVELS_COMPARED} levels are shown, each less the average."
+    return text
+
+
+def loo_table(comparison: Comparison) -> pd.DataFrame:
+    names = model_names(comparison)
+    return as_table(
+        [
+            {
+                "Model": names[str(model)],
+                "ELPD ± SE": f"{fixed(row['elpd'], 1)} ± {fixed(row['se'], 1)}",
+                "Against the best ± SE": f"{fixed(row['difference'], 1)} ± {fixed(row['difference_se'], 1)}",
+                "Largest Pareto k": fixed(row["max_pareto_k"], 2),
+                f"Rows with k > {MAX_PARETO_K}": int(row["unreliable_rows"]),
+            }
+            for model, row in comparison.table().iterrows()
+        ]
+    )
+
+
+def loo_sentence(comparison: Comparison) -> str:
+    table, names = comparison.table(), model_names(comparison)
+    text = f"Model {names[table.index[0]]} is expected to predict new rows best"
+    if len(table) > 1:
+        gap = -table["difference"].iloc[1]
+        clear = gap > max(4, 2 * table["difference_se"].iloc[1])
+        text += ", by a clear margin" if clear else ", but the next is too close to call"
+    text += ". Predicting well does not make a model causally right."
+    if table["unreliable_rows"].any():
+        text += (
+            f" Where Pareto k is above {MAX_PARETO_K}, a row is so influential that the model's score "
+            "is unreliable."
+        )
+    if next(iter(comparison.fits.values())).n > MAX_ROWS:
+        text += (
+            f" With this many rows, Pareto k was checked on {MAX_ROWS}: the most unusual and a random sample."
+        )
+    return text
+
+
+def models_figure(comparison: Comparison, interval: Interval) -> go.Figure:
+    """The same coefficients under several models."""
+    titles, fits = model_names(comparison), comparison.fits
+    models = {titles[str(formula)]: comparable_effects(fit) for formula, fit in fits.items()}
+    title = "Standardised coefficient" if next(iter(fits.values())).outcome.standardised else "Coefficient"
+    names = list(dict.fromkeys(name for effects in models.values() for name in effects))
+    holders = {name: [model for model, effects in models.items() if name in effects] for name in names}
+    traces = []
+    for style, (model, effects) in enumerate(models.items()):
+        if effects:
+            shifts = [
+                0.7 * ((holders[name].index(model) + 0.5) / len(holders[name]) - 0.5) for name in effects
+            ]
+            places = np.add([names.index(name) for name in effects], shifts)
+            traces.append(interval_trace(effects, places, interval, model, style))
+    layout = row_layout(names, 16 + 14 * max(map(len, holders.values()), default=1))
+    layout["height"] += 12 * len(models)
+    return figure(traces, xaxis=axis(f"{title}: median and {interval}"), shapes=[zero_line()], **layout)

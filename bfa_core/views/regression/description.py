@@ -1,0 +1,75 @@
+"""A regression's likelihood and priors, as a methods section would state them."""
+
+import pandas as pd
+
+from bfa_core.fits.regression.fit import RegressionFit
+from bfa_core.models.distributions import AboveOne, NearPooled
+from bfa_core.models.parameters import Parameter
+from bfa_core.views.numbers import as_table
+from bfa_core.wording import listed
+
+type Row = tuple[str, str, str]  # a name, with its prior on the fitted scale and in own units
+
+
+def likelihood_sentence(fit: RegressionFit) -> str:
+    family = fit.family
+    if family.link.scale:
+        details = f"a linear model for the {family.link.scale}"
+        if fit.outcome.size and family.link.is_log:
+            details += f", with the log {family.size} as an offset"
+        if "sigma" in fit.parameters:
+            details += "; sigma measures variation between rows beyond chance"
+    else:
+        spread = "residual scale" if family.has_heavy_tails else "residual SD"
+        by = " × ".join(str(one.name) for one in fit.spread_by)
+        details = f"a {spread} for each level of {by}" if fit.spread_by else f"one {spread}"
+    terms = [*fit.predictors, *(f"the interaction of {a} and {b}" for a, b in fit.formula.interactions)]
+    predictors = listed(terms, most=100) or "a constant"
+    text = (
+        f"We modelled {fit.outcome.name} by Bayesian regression on {predictors}, "
+        f"with a {family.likelihood} likelihood and {details}."
+    )
+    if fit.outcome.standardised and not fit.outcome.linked:
+        text += " The outcome and numeric predictors were standardised."
+    elif fit.outcome.standardised and fit.numerics:
+        text += " Numeric predictors were standardised."
+    return f"{text} Categories had one coefficient for each level." if fit.categories else text
+
+
+def _rows(fit: RegressionFit) -> list[Row]:
+    """A term whose priors agree has one row."""
+    rows: list[Row] = []
+    for term in fit.terms:
+        fitted, own = fit.term_priors(term), fit.term_priors(term, in_own_units=True)
+        each = [(name, str(fitted[name]), str(own[name])) for name in fitted]
+        rows += [(term.name, *each[0][1:])] if len(set(fitted.values())) == 1 else each
+    for one in reversed(list(fit.parameters.values())):
+        rows += _parameter_rows(one, fit.outcome.scale if one.in_outcome_units else 1)
+    return rows
+
+
+def _parameter_rows(parameter: Parameter, scale: float) -> list[Row]:
+    name, prior = parameter.name, parameter.prior
+    if isinstance(prior, AboveOne):
+        return [(f"{name} − 1", str(prior), str(prior))]
+    if not isinstance(prior, NearPooled):
+        return [(f"each {name}" if parameter.groups else name, str(prior), str(prior.times(scale)))]
+    rows = []
+    for group, weight, one in zip(parameter.names, prior.weights, prior.scales, strict=True):
+        fitted, own = (f"InverseGamma({weight / 2:g}, {weight * sd**2 / 2:.4g})" for sd in (one, one * scale))
+        rows.append((f"{group}²", fitted, own))
+    return [(f"each {name}²", *rows[0][1:])] if len({row[1] for row in rows}) == 1 else rows
+
+
+def priors_table(fit: RegressionFit) -> pd.DataFrame:
+    table = as_table(_rows(fit), columns=["Parameter", "Standardised", "In own units"])
+    return table if fit.outcome.standardised else table.drop(columns="Standardised")
+
+
+def priors_sentence(fit: RegressionFit) -> str:
+    names: dict[str, list[str]] = {}
+    for name, prior, _ in _rows(fit):
+        names.setdefault(prior, []).append(name)
+    priors = "; ".join(f"{prior} for {listed(some)}" for prior, some in names.items())
+    scale = fit.family.link.scale or ("standardised" if fit.outcome.standardised else "")
+    return f"The priors were, on the {scale} scale, {priors}." if scale else f"The priors were {priors}."

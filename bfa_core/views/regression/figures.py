@@ -1,0 +1,157 @@
+"""What a regression says about one predictor, before and after the data."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from bfa_core.arrays import Floats, RowNamer
+from bfa_core.fits.interval import Interval
+from bfa_core.fits.regression.fit import RegressionFit
+from bfa_core.models.variables import Numeric, Setting
+from bfa_core.plots.intervals import interval_trace, row_layout
+from bfa_core.plots.theme import (
+    DATA,
+    GROUPS,
+    POSTERIOR,
+    PRIOR,
+    Trace,
+    area,
+    axis,
+    figure,
+    label,
+    line,
+    many_lines,
+    points,
+    rows_to_draw,
+    thinning_note,
+    translucent,
+    zero_line,
+)
+from bfa_core.views.numbers import plain
+
+PRIOR_LINES = 40
+MAX_SPLIT_LINES = len(GROUPS)
+BAND_POINTS = 21
+
+
+def band(x: Floats, draws: Floats, interval: Interval, colour: str, opacity: float, name: str = "") -> Trace:
+    lower, upper = interval.of(draws)
+    return area(np.r_[x, x[::-1]], np.r_[lower, upper[::-1]], colour, opacity, name)
+
+
+def curve_traces(x: Floats, means: Floats, individuals: Floats | None, interval: Interval) -> list[Trace]:
+    """A mean curve inside its band, inside the band for individuals."""
+    traces = [
+        band(x, means, interval, POSTERIOR, 0.35, f"Mean, {interval}"),
+        line(x, means.mean(axis=0), POSTERIOR),
+    ]
+    if individuals is None:
+        return traces
+    return [band(x, individuals, interval, POSTERIOR, 0.18, "One new case"), *traces]
+
+
+def prior_figure(fit: RegressionFit, name: str) -> go.Figure:
+    """Lines drawn from the prior alone. Sensible ones mostly stay within the outcome's observed range."""
+    column = fit.predictors[name]
+    if isinstance(column, Numeric):
+        x = values = np.linspace(*column.range, 2 if fit.is_linear_in(name) else BAND_POINTS)
+        x_axis = axis(name)
+    else:
+        values = np.array(column.shown[:12], dtype=object)
+        x = np.arange(float(len(values)))
+        x_axis = axis(name, tickvals=x, ticktext=[label(level) for level in values])
+    lines = fit.prior_mean_at({name: values}, PRIOR_LINES)
+    low, high = fit.outcome.range
+    span = [min(low - (high - low) / 2, np.median(lines)), max(high + (high - low) / 2, np.median(lines))]
+    if fit.family.link.scale:
+        span = [-0.02, 1.02] if fit.family.is_probability else [0, 2 * high or 1]
+        lines = np.minimum(lines, 100 * span[1])
+    traces = [
+        area(x[[0, -1, -1, 0]], np.array([low, low, high, high]), DATA, 0.2, "Data range"),
+        line(*many_lines(x, lines), translucent(PRIOR, 0.7), "Prior", width=1),
+    ]
+    return figure(traces, height=320, xaxis=x_axis, yaxis=axis(fit.outcome.name, range=span))
+
+
+def line_figure(
+    fit: RegressionFit, name: str, by: str | None, interval: Interval, name_rows: RowNamer, zero: bool = False
+) -> go.Figure:
+    """The outcome against one numeric predictor, with the rest held fixed. `by` splits the line."""
+    column = fit.numerics[name]
+    grid = np.linspace(*column.range, BAND_POINTS)
+    shown = rows_to_draw(column.values, fit.outcome.values)
+    free = {one: fit.predictors[one].at_rows(shown) for one in ([name, by] if by else [name])}
+    y = fit.outcome.values[shown]
+    if not fit.family.link.scale:
+        # Each point keeps its residual, and is moved to where the other predictors are held.
+        y = fit.typical_mean_at(free) + (y - fit.fitted[shown])
+    dots = points(column.values[shown], y, name_rows(fit.rows.used[shown]))
+
+    # One trial, or one unit of exposure, would not be comparable with the points.
+    one_case = not (fit.family.is_probability or fit.outcome.size)
+    if by is None:
+        traces = curve_traces(
+            grid,
+            fit.mean_at({name: grid}, 4000),
+            fit.individuals_at({name: grid}, 4000) if one_case else None,
+            interval,
+        )
+    else:
+        traces, splits = [], _splits(fit, by)
+        for colour, (title, value) in zip(GROUPS, splits.items(), strict=False):
+            at = {name: grid, by: value}
+            means = fit.mean_at(at, 4000)
+            if one_case:
+                traces.append(band(grid, fit.individuals_at(at, 4000), interval, colour, 0.07))
+            traces += [
+                band(grid, means, interval, colour, 0.25),
+                line(grid, means.mean(axis=0), colour, title),
+            ]
+        if by in fit.categories:
+            colours = dict(zip(splits.values(), GROUPS, strict=False))
+            dots["marker"]["color"] = [colours.get(level, DATA) for level in free[by]]
+    layout: dict[str, Any] = {"xaxis": axis(name), "yaxis": axis(fit.outcome.name)}
+    layout["shapes"] = [zero_line()] if zero else []
+    return figure([*traces, dots], height=320, annotations=thinning_note(len(shown), fit.n), **layout)
+
+
+def _splits(fit: RegressionFit, by: str) -> Mapping[str, Setting]:
+    column = fit.predictors[by]
+    if not isinstance(column, Numeric):
+        return {level: level for level in column.shown[:MAX_SPLIT_LINES]}
+    values = np.unique(np.quantile(column.values, [0.1, 0.5, 0.9], method="nearest"))
+    return {f"{by} = {plain(value)}": value for value in (values if len(values) > 1 else column.range)}
+
+
+def means_figure(
+    fit: RegressionFit,
+    name: str,
+    means: pd.DataFrame,
+    interval: Interval,
+    name_rows: RowNamer,
+    height: int = 320,
+) -> go.Figure:
+    category, outcome = fit.category(name), fit.outcome
+    # A random sample of large data could miss a small group altogether.
+    rare = np.flatnonzero((np.bincount(category.codes) <= 10)[category.codes])[:500]
+    shown = np.union1d(rows_to_draw(outcome.values), rare)
+    places = {level: place for place, level in enumerate(category.shown)}
+    rows = np.array([places[level] for level in category.levels])[category.codes[shown]]
+    jittered = rows + np.random.default_rng(0).uniform(0.1, 0.4, len(shown))
+    dots = points(outcome.values[shown], jittered, name_rows(fit.rows.used[shown]), name="Data")
+    traces = [dots | {"hovertemplate": "%{text}<br>%{x:.5~g}<extra></extra>"}]
+    if len(means.columns):
+        draws = {str(level): values.to_numpy() for level, values in means.items()}
+        traces.append(
+            interval_trace(
+                draws,
+                [places[level] - 0.08 for level in draws],
+                interval,
+                f"{fit.family.quantity.capitalize()}, {interval}",
+            )
+        )
+    layout = row_layout([f"{level} (n = {category.counts[level]:,})" for level in category.shown], 22, height)
+    return figure(traces, xaxis=axis(outcome.name), annotations=thinning_note(len(shown), fit.n), **layout)

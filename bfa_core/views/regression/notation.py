@@ -1,0 +1,86 @@
+"""A fitted regression in mathematical notation. Symbols are generated, so users' text never enters LaTeX."""
+
+from collections import Counter
+from itertools import batched
+
+from bfa_core.fits.regression.fit import RegressionFit
+from bfa_core.models.distributions import MEAN_NU_MINUS_ONE, AboveOne, NearPooled
+from bfa_core.models.terms.base import Term, subscripted
+from bfa_core.models.variables import Column, Numeric
+from bfa_core.views.numbers import plain
+from bfa_core.views.parts import Notation
+from bfa_core.wording import listed
+
+MAX_PRIORS_LISTED = 8
+
+
+def notation(fit: RegressionFit) -> Notation:
+    symbols = {name: f"x_{{{i}}}" for i, name in enumerate(fit.numerics, 1)}
+    symbols |= {name: f"c_{{{i}}}" for i, name in enumerate(fit.categories, 1)}
+    outcome = fit.outcome
+    legend = {
+        "y": str(outcome.name if outcome.event else outcome.column.name)
+        if outcome.linked
+        else _meaning(outcome)
+    }
+    legend |= {symbol: _meaning(fit.predictors[name]) for name, symbol in symbols.items()}
+    legend |= {"n": str(outcome.size.name)} if outcome.size else {}
+
+    parts, priors = [], []
+    for term in fit.terms:
+        alike = [other for other in fit.terms if other.symbol == term.symbol]
+        number = [str(alike.index(term) + 1)] if len(alike) > 1 else []
+        parts.append(term.latex(number, symbols))
+        priors += _prior_lines(fit, term, number)
+    hyperparameters = [one for term in fit.terms for one in term.hyperparameters]
+    for one in fit.parameters.values():
+        symbol = subscripted(one.name, ["j"] if one.groups else [])
+        if one in hyperparameters:
+            symbol = subscripted("tau", [str(hyperparameters.index(one) + 1)])
+            legend[symbol] = one.name
+        if isinstance(one.prior, NearPooled):
+            priors.append(r"\sigma_j^2 &\sim \text{InverseGamma}(w_j/2,\ w_j s_j^2/2)")
+            legend["w_j"] = (
+                "how many rows this prior is worth: 0.5, or 4 for a group with under 3 rows or no spread"
+            )
+            legend["s_j"] = (
+                f"the pooled residual SD, {plain(one.prior.scales.max())}, but at most 3 times group j's own"
+            )
+        elif isinstance(one.prior, AboveOne):
+            priors.append(rf"{symbol} - 1 &\sim \text{{Exponential}}(1/{MEAN_NU_MINUS_ONE})")
+        else:
+            priors.append(rf"{symbol} &\sim \text{{{one.prior}}}")
+
+    likelihood = fit.family.latex.format(
+        sigma=subscripted("sigma", [f"{symbols[one.name]}[i]" for one in fit.spread_by]),
+        size="n[i]" if outcome.size else "1",
+        times_size=r"n[i]\," if outcome.size else "",
+    )
+    total = r" \\ &\quad + ".join(" + ".join(three) for three in batched(parts, 3))
+    lines = [rf"y[i] &\sim {likelihood}", f"{fit.family.link.latex} &= {total}", *priors]
+    return Notation(r"\begin{aligned}" + r" \\ ".join(lines) + r"\end{aligned}", legend)
+
+
+def _prior_lines(fit: RegressionFit, term: Term, number: list[str]) -> list[str]:
+    by_name = fit.term_priors(term)
+    priors = [str(by_name[name]) for name in term.names(shown=True)]
+    usual = Counter(priors).most_common(1)[0][0]
+    unusual = [(str(j), prior) for j, prior in enumerate(priors, 1) if prior != usual]
+    lines = [
+        rf"{subscripted(term.symbol, [*number, j])} &\sim \text{{{prior}}}"
+        for j, prior in unusual[:MAX_PRIORS_LISTED]
+    ]
+    if len(unusual) > MAX_PRIORS_LISTED:
+        lines.append(rf"&\text{{and {len(unusual) - MAX_PRIORS_LISTED} more, as in the script}}")
+    name = subscripted(term.symbol, number + (["j"] if term.size > 1 else []))
+    return [*lines, rf"{name} &\sim \text{{{usual}}}" + (r"\text{ for other } j" if unusual else "")]
+
+
+def _meaning(column: Column) -> str:
+    if not isinstance(column, Numeric):
+        return (
+            f"the level of {column.name}: {listed([f'{j} = {one}' for j, one in enumerate(column.shown, 1)])}"
+        )
+    if not column.standardised:
+        return f"{column.name}, as it is"
+    return f"{column.name}, standardised (mean {plain(column.mean, 4)}, SD {plain(column.sd, 4)})"

@@ -1,0 +1,67 @@
+"""A prediction for values that the visitor types."""
+
+from collections.abc import Mapping
+
+from bfa_core.fits.interval import Interval
+from bfa_core.fits.regression.fit import RegressionFit
+from bfa_core.models.variables import Numeric, Setting
+from bfa_core.views.numbers import Estimate, plain
+from bfa_core.views.parts import Line, Parts, words
+from bfa_core.views.regression.multiple import MultipleRegression
+from bfa_core.views.regression.quantities import capitalised, quantity
+from bfa_core.views.view import Context, view
+from bfa_core.wording import listed
+from bfa_core.work.setting import Column, Level, Number, declare
+
+AT = declare("regression.at", Number, per=Column, sticky=True)
+LEVEL = declare("regression.level", Level, per=Column, sticky=True)
+
+
+def _was_opened(subject: MultipleRegression, context: Context) -> bool:
+    return bool(context.settings.each(AT) or context.settings.each(LEVEL))
+
+
+@view("Predict", MultipleRegression, place=60, in_report=_was_opened)
+def prediction(subject: MultipleRegression, context: Context) -> Parts:
+    fit, controls = subject.fit, {}
+    for name, column in fit.predictors.items():
+        if isinstance(column, Numeric):
+            usual = column.rounded(column.mean)
+            controls[name] = context.number(AT.of(name), usual, label=name, step=column.round_step, width=200)
+        else:
+            controls[name] = context.one(LEVEL.of(name), column.shown, label=name, width=200)
+    yield Line(controls.values())
+    values = {name: control.value for name, control in controls.items()}
+    if context.for_report:
+        yield words("plain", f"For {listed(f'{name} = {value}' for name, value in values.items())}:")
+    yield words("answer", prediction_sentence(fit, values, context.interval))
+    yield words("warning", extrapolation_warning(fit, values))
+
+
+def prediction_sentence(fit: RegressionFit, settings: Mapping[str, Setting], interval: Interval) -> str:
+    mean = Estimate.of(fit.mean_at(settings)[:, 0], interval)
+    if fit.family.is_probability:
+        return f"{capitalised(quantity(fit))} is {mean.with_interval(interval)}."
+    case = f"case with 1 unit of {fit.outcome.size.name}" if fit.outcome.size else "case"
+    one = Estimate.of(fit.individuals_at(settings)[:, 0], interval)
+    return (
+        f"The expected {fit.outcome.name} is {mean.with_interval(interval)}. A single new {case} would "
+        f"lie from {one.span}, with probability {interval.percent}."
+    )
+
+
+def extrapolation_warning(fit: RegressionFit, settings: Mapping[str, Setting]) -> str | None:
+    outside = [
+        f"{name} ({plain(one.range[0], 4)} to {plain(one.range[1], 4)})"
+        for name, one in fit.numerics.items()
+        if not one.range[0] <= settings[name] <= one.range[1]
+    ]
+    if outside:
+        cause = f"it lies outside the observed range of {listed(outside)}"
+    elif not fit.knows_point(settings):
+        cause = "no row has such a combination of values, so part of it comes from the prior"
+    elif fit.is_further_out_than_any_row(settings):
+        cause = "each value occurs, but their combination is further out than any row's"
+    else:
+        return None
+    return f"This is extrapolation: {cause}. The model may not hold there."

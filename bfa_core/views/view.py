@@ -1,0 +1,143 @@
+"""A view is a label and a function from a subject to parts. The page makes it a tab, the report a section."""
+
+import importlib
+import pkgutil
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from bfa_core.fits.fit import Fit
+from bfa_core.fits.interval import Interval
+from bfa_core.inference.posterior import Progress, no_progress
+from bfa_core.views.parts import Control, Parts
+from bfa_core.work.dataset import Dataset
+from bfa_core.work.declared import INTERVAL_KIND, INTERVAL_MASS
+from bfa_core.work.setting import Choice, Setting, Settings
+
+MAX_REPORTED = 8
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a view may read. It writes nothing: its controls and buttons do."""
+
+    data: Dataset
+    settings: Settings
+    for_report: bool = False
+    long_work: Callable[[], AbstractContextManager[Progress]] = lambda: nullcontext(no_progress)
+
+    @property
+    def interval(self) -> Interval:
+        return Interval(self.settings[INTERVAL_MASS], self.settings[INTERVAL_KIND])
+
+    def worked_out[T](self, kind: str, key: Hashable, compute: Callable[[Progress], T]) -> T:
+        """A recent result, or a new one with its progress shown. `key` names every input but the data."""
+        with self.long_work() as progress:
+            return self.data.remembered(kind, key, lambda: compute(progress))
+
+    def one(self, setting: Setting, options: Sequence[Any], default: Any = None, **looks: Any) -> Control:
+        return Control("one", self.settings.one_of(setting, options, default), looks)
+
+    def several(
+        self, setting: Setting, options: Sequence[Any], default: Sequence[Any] = (), **looks: Any
+    ) -> Control:
+        return Control("several", self.settings.some_of(setting, options, default), looks)
+
+    def switch(self, setting: Setting, **looks: Any) -> Control:
+        return Control("switch", self.settings.one_of(setting, list(setting.captions)), looks)
+
+    def number(self, setting: Setting, default: float | None = None, **looks: Any) -> Control:
+        return Control("number", self.settings.number(setting, default), looks)
+
+    def slider(self, setting: Setting, **looks: Any) -> Control:
+        return Control("slider", Choice(setting, (), self.settings[setting]), looks)
+
+    def each(self, control: Control) -> Sequence[Any]:
+        """The chosen option. A report has no controls, so it takes them all."""
+        return control.choice.options[:MAX_REPORTED] if self.for_report else [control.value]
+
+
+class Analysis(ABC):
+    """A subject that has an answer, and so a report and a script."""
+
+    fit: Any  # a Fit or a DagFit: what the draws and the script are taken from
+
+    @property
+    @abstractmethod
+    def title(self) -> str: ...
+
+    @abstractmethod
+    def answer(self, context: Context) -> Parts:
+        """The result in words."""
+
+    @abstractmethod
+    def picture(self, context: Context) -> Parts:
+        """What stands between the answer and the tabs."""
+
+    @abstractmethod
+    def methods(self, context: Context) -> str:
+        """The data and the model, as a paper would describe them."""
+
+    @property
+    def notices(self) -> Sequence[str]:
+        """For the report. The page has them beside the priors, which they are often about."""
+        return ()
+
+    def fits(self, context: Context) -> Mapping[str, Fit]:
+        """Each with the words that introduce it."""
+        return {"": self.fit}
+
+    def script(self, context: Context, data_file: str) -> str:
+        return self.fit.script(data_file, interval=context.interval)
+
+
+type Test = Callable[[Any, Context], object]
+
+
+@dataclass(frozen=True)
+class View:
+    label: str
+    of: type  # the kind of subject
+    place: int  # in the order of tabs
+    parts: Callable[[Any, Context], Parts]
+    applies: Test
+    in_report: Test
+    alone: bool  # it does not depend on its subject, so the page can redraw it by itself
+
+
+_VIEWS: list[View] = []
+
+
+def always(subject: Any, context: Context) -> bool:
+    return True
+
+
+def never(subject: Any, context: Context) -> bool:
+    return False
+
+
+def view[F: Callable[..., Parts]](
+    label: str, of: type, place: int, *, applies: Test = always, in_report: Test = always, alone: bool = False
+) -> Callable[[F], F]:
+    def register(parts: F) -> F:
+        _VIEWS.append(View(label, of, place, parts, applies=applies, in_report=in_report, alone=alone))
+        return parts
+
+    return register
+
+
+@cache
+def load_views() -> None:
+    """Import every file of this package, which registers its views and declares their settings."""
+    for module in pkgutil.walk_packages([str(Path(__file__).parent)], f"{__package__}."):
+        importlib.import_module(module.name)
+
+
+def views_of(subject: object, context: Context) -> list[View]:
+    load_views()
+    found = [one for one in _VIEWS if isinstance(subject, one.of) and one.applies(subject, context)]
+    return sorted(found, key=lambda one: one.place)
