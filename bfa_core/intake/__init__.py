@@ -5,7 +5,7 @@ totals) -> `columns` (units, numerals, durations, dates, codes, categories, role
 SPSS and Stata files come typed, through `labelled`.
 Every stage tells and asks the user through one `review`.
 
-Preparing: `steps` and `derive`, applied by `preparation`.
+Preparing: `steps`, `derive` and `reshape`, applied by `preparation`.
 """
 
 from bfa_core.intake.dates import date_numbers
@@ -18,6 +18,7 @@ from bfa_core.intake.preparation import Prepared, prepare
 from bfa_core.intake.previews import Preview, preview
 from bfa_core.intake.profiles import profile
 from bfa_core.intake.reader import read_table
+from bfa_core.intake.reshape import Reshape, ToLong, ToWide
 from bfa_core.intake.scales import scale_codes
 from bfa_core.intake.separators import SEPARATORS
 from bfa_core.intake.steps import (
@@ -61,9 +62,12 @@ __all__ = [
     "Question",
     "RenameColumn",
     "RenameLevels",
+    "Reshape",
     "SetAside",
     "Step",
     "Table",
+    "ToLong",
+    "ToWide",
     "date_numbers",
     "derived_name",
     "prepare",

@@ -17,6 +17,7 @@ from bfa_core.intake import (
     NumberLevels,
     Prepared,
     RenameColumn,
+    Reshape,
     Step,
     Table,
     prepare,
@@ -69,13 +70,17 @@ class Dataset:
     @cached_property
     def size(self) -> int:
         """Roughly the bytes that it holds: the file, and the table before and after preparation."""
-        return len(self.content) + 2 * int(self.table.frame.memory_usage().sum())
+        return len(self.content) + sum(
+            int(frame.memory_usage().sum()) for frame in (self.table.frame, self.frame)
+        )
 
     @cached_property
     def rows_id(self) -> str:
         """Stays the same for as long as a row's number means the same row of the file."""
         used, aside = self.table.format, [one.line for one in self.table.set_aside]
-        return f"{zlib.crc32(repr((used.sheet, used.header, len(self.table.frame), aside)).encode()):x}"
+        shapes = [step.numbering for step in self.steps if isinstance(step, Reshape)]
+        facts = (used.sheet, used.header, len(self.table.frame), aside, *shapes)
+        return f"{zlib.crc32(repr(facts).encode()):x}"
 
     def forget_results(self) -> None:
         self._memo.clear()
@@ -88,21 +93,25 @@ class Dataset:
     def usable(self) -> list[str]:
         """The columns with no open question."""
         blocked = set(self.table.blocked)
-        for step in self.steps:
+        for step, made in zip(self.steps, self.prepared.made, strict=True):
             if isinstance(step, RenameColumn) and step.column in blocked:
                 blocked.add(step.name)
+            elif isinstance(step, Reshape) and blocked & {step.unit, *step.factors, *step.measured}:
+                blocked.update(made)
         return [name for name in self.frame.columns if name not in blocked]
 
     @cached_property
     def roles(self) -> dict[str, str]:
         """Ids and dates, unless the visitor has said what kind of column they are."""
         roles: dict[str, str] = dict(self.table.roles)
-        for step in self.steps:
+        for step, made in zip(self.steps, self.prepared.made, strict=True):
             if isinstance(step, AsNumber | AsCategory | NumberLevels):
                 roles.pop(step.column, None)
             elif isinstance(step, RenameColumn) and step.column in roles:
                 roles[step.name] = roles.pop(step.column)
-        return roles
+            elif isinstance(step, Reshape):
+                roles = _reshaped_roles(roles, step, made)
+        return {name: role for name, role in roles.items() if name in self.frame.columns}
 
     @cached_property
     def numbers(self) -> list[str]:
@@ -148,6 +157,13 @@ class Dataset:
             row_name(row) if gap else f"{level_name(label)} ({row_name(row)})"
             for row, label, gap in zip(rows, labels, labels.isna(), strict=True)
         ]
+
+
+def _reshaped_roles(roles: dict[str, str], step: Reshape, made: tuple[str, ...]) -> dict[str, str]:
+    kept = {name: role for name, role in roles.items() if name not in (*step.measured, *made)}
+    if all(roles.get(name) == "date" for name in step.measured):
+        kept |= {name: "date" for name in made if name not in step.factors}
+    return kept | {step.unit: roles.get(step.unit, "id")}
 
 
 def _looks_coded(values: pd.Series) -> bool:

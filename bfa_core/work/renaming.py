@@ -47,7 +47,7 @@ class Swap:
         changed: dict[str, Any] = {}
         for field in fields(step):
             value = getattr(step, field.name)
-            if field.name in ("column", "columns", "name"):
+            if field.name in ("column", "columns", "name", "unit", "factors", "value"):
                 changed[field.name] = value if self.within else self._deep(value)
             elif isinstance(value, tuple) and self.within == getattr(step, "column", ""):
                 changed[field.name] = self._deep(value)

@@ -30,6 +30,8 @@ STEPS = (
     intake.KeepRange("a", None, 2.5),
     intake.KeepLevels("g", ("y", "z")),
     intake.KeepComplete(("b",)),
+    intake.ToLong("ID", ("t",), "y", ("a", "b"), (("1",), ("2",)), makes_unit=True),
+    intake.ToWide("ID", ("t",), "y"),
 )
 DOCUMENT = saved.document(Workspace("mine", Dataset.read("mine", CONTENT, header=1)), "data")
 FILE = saved.save(DOCUMENT | {"steps": saved.steps_to_json(STEPS), "settings": {"correlation.a": 3}}, CONTENT)
