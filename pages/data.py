@@ -67,7 +67,7 @@ def columns(data: Dataset) -> None:
         height="content" if len(shown) <= 15 else 520,
         placeholder="",
     )
-    st.caption("Ids and dates are not offered for analysis. To use one, change its kind under Prepare.")
+    st.caption("Ids are not offered for analysis, and dates count in days. Change a kind under Prepare.")
 
 
 def prepare(data: Dataset) -> None:

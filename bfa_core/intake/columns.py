@@ -23,6 +23,7 @@ from bfa_core.intake.numerals import (
 )
 from bfa_core.intake.review import Review
 from bfa_core.intake.roles import DATE, role_of
+from bfa_core.intake.scales import written_code
 from bfa_core.intake.table import Column, Role
 from bfa_core.intake.units import ask_about_unit, shared_unit, with_plain_digits, without_unit
 from bfa_core.wording import quoted, quoted_list
@@ -162,6 +163,11 @@ class ColumnReader:
         ]
         if "labels" in answers:
             return self._read_labels(name)
+        if "codes" in answers:
+            stray = np.isnan(values) & ~numerals.blank()
+            values[stray] = [
+                float(str(written_code(one))) for one in numerals.cells.text.filter(stray).to_pylist()
+            ]
         if numerals.among(SPREADSHEET_ERRORS).any():
             self._review.tell("spreadsheet errors such as #N/A were read as missing.", name)
         if numerals.shaped_like(_BRACKETED).any():
@@ -208,6 +214,9 @@ class ColumnReader:
         if not stray.any():
             return "missing"
         found = sorted(pc.unique(numerals.cells.text.filter(stray)).to_pylist())
+        # As at the ends of a scale: "1 - Not at all".
+        coded = among == "numbers" and all(map(written_code, found))
+        codes = {"codes": "Use the numbers written in them"} if coded else {}
         return self._review.ask(
             "text:" + "|".join(word[:40] for word in found[:20]),
             f"there is text among the {among}: {quoted_list(found)}. How should it be read?"
@@ -216,7 +225,7 @@ class ColumnReader:
                 if re.search("[<>≤≥]", "".join(found))
                 else ""
             ),
-            {"missing": "Treat these cells as missing", **_AS_LABELS},
+            {**codes, "missing": "Treat these cells as missing", **_AS_LABELS},
             name,
         )
 

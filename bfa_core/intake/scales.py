@@ -66,10 +66,13 @@ def scale_codes(labels: Sequence[str], other_items: Iterable[Sequence[str]] = ()
     return best if len(best) >= max(2, len(labels) / 2) else {}
 
 
+def written_code(label: str) -> str | None:
+    found = _OWN_CODE.fullmatch(label)
+    return found and next(filter(None, found.groups()))
+
+
 def _own_codes(labels: Sequence[str]) -> dict[str, float]:
-    written = [
-        next(filter(None, one.groups())) if (one := _OWN_CODE.fullmatch(label)) else label for label in labels
-    ]
+    written = [written_code(label) or label for label in labels]
     try:
         values = level_values(pd.Index(written))
     except InputError:

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from bfa_core.errors import InputError
 from bfa_core.intake.categories import natural_order
+from bfa_core.intake.dates import date_numbers
 from bfa_core.intake.grid import Cells
 from bfa_core.intake.numerals import Numerals
 from bfa_core.intake.wording import number_text
@@ -96,11 +97,16 @@ class AsNumber(Step):
 
     column: str
     by_order: bool = False
+    since: str | None = None  # the date from which a column of dates is counted, in days
 
     def describe(self) -> str:
+        if self.since:
+            return f"Count {quoted(self.column)} in days since {self.since}"
         return f"Treat {quoted(self.column)} as a number" + (", 1, 2, 3… by level" if self.by_order else "")
 
     def apply(self, frame: pd.DataFrame, tell: Tell) -> pd.DataFrame:
+        if self.since:
+            return with_column(frame, self.column, _days_since(column_of(frame, self.column), self.since))
         if pd.api.types.is_numeric_dtype(column_of(frame, self.column)) and not self.by_order:
             return frame
         column = levels_of(frame, self.column)
@@ -112,6 +118,13 @@ class AsNumber(Step):
         else:
             values = level_values(levels)
         return with_column(frame, self.column, _numbered(column, values, tell))
+
+
+def _days_since(dates: pd.Series, since: str) -> np.ndarray:
+    start = pd.to_datetime(since, format="%Y-%m-%d", errors="coerce")
+    if not pd.api.types.is_datetime64_any_dtype(dates) or pd.isna(start):
+        raise InputError("it needs a column of dates, and a date such as 2024-01-31 to count from")
+    return date_numbers(dates, start)[0]
 
 
 @dataclass(frozen=True)

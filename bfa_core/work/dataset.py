@@ -3,7 +3,7 @@
 import secrets
 import threading
 import zlib
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -24,6 +24,7 @@ from bfa_core.intake import (
     read_table,
 )
 from bfa_core.models.columns import holds_numbers, level_name, row_name
+from bfa_core.wording import listed
 from bfa_core.work.memo import Memo
 
 LARGE_FILE = 5 * 2**20
@@ -114,8 +115,17 @@ class Dataset:
         return {name: role for name, role in roles.items() if name in self.frame.columns}
 
     @cached_property
-    def numbers(self) -> list[str]:
+    def measures(self) -> list[str]:
         return [name for name in self.usable if name not in self.roles and holds_numbers(self.frame[name])]
+
+    @cached_property
+    def dates(self) -> list[str]:
+        return [name for name in self.usable if pd.api.types.is_datetime64_any_dtype(self.frame[name])]
+
+    @property
+    def numbers(self) -> list[str]:
+        """Dates count too, in days. They come last, so that no page starts on one."""
+        return self.measures + self.dates
 
     @cached_property
     def categories(self) -> list[str]:
@@ -125,17 +135,17 @@ class Dataset:
     @cached_property
     def coded(self) -> list[str]:
         """Number columns that may be codes for categories."""
-        return [name for name in self.numbers if _looks_coded(self.frame[name])]
+        return [name for name in self.measures if _looks_coded(self.frame[name])]
 
     @property
     def variables(self) -> list[str]:
-        return self.numbers + self.categories
+        return self.measures + self.categories + self.dates
 
     @property
     def likely_outcome(self) -> str:
         """The first measurement. Failing that, the last column, where tables usually put their outcome."""
-        measured = [name for name in self.numbers if name not in self.coded]
-        return (measured or self.numbers[::-1] or self.categories[::-1])[0]
+        measured = [name for name in self.measures if name not in self.coded]
+        return (measured or self.measures[::-1] or self.categories[::-1] or self.dates)[0]
 
     @property
     def groupings(self) -> list[str]:
@@ -147,6 +157,18 @@ class Dataset:
         ids = [name for name, role in self.roles.items() if role == "id"]
         in_words = [name for name in ids if not holds_numbers(self.frame[name])]
         return next(iter(in_words + ids), None)
+
+    def units_sentence(self, names: Iterable[str]) -> str:
+        """What the numbers of these columns count, where the file says so but their names do not."""
+        units = dict(self.table.units)
+        for step in self.steps:
+            if isinstance(step, RenameColumn) and step.column in units:
+                units[step.name] = units.pop(step.column)
+            elif isinstance(step, AsNumber) and step.since:
+                units[step.column] = f"days since {step.since}"
+        units |= dict.fromkeys(self.dates, "days since 1970-01-01")
+        said = [f"{name} is in {units[name]}" for name in names if name in units and name in self.numbers]
+        return f"{listed(said)}." if said else ""
 
     def name_rows(self, rows: pd.Index, by: str | None = None) -> list[str]:
         by = by or self.label_column

@@ -28,7 +28,7 @@ def scale_of(family: str) -> str:
 
 def outcome_choices(data: Dataset, settings: Settings, y: str) -> tuple[OutcomeChoice, list[Choice]]:
     """The outcome, and the choices behind it: the family first. One with no options does not apply."""
-    pair, others = two_values(data, y), [None, *(name for name in data.numbers if name != y)]
+    pair, others = two_values(data, y), [None, *(name for name in data.measures if name != y)]
     family = settings.one_of(FAMILY.of(y), list(FAMILIES), FOR_TWO_VALUES if pair else USUAL)
     has_events, size = FAMILIES[family.value].takes_event, FAMILIES[family.value].size
     may_count_events = size == "trials" and y in data.numbers and set(pair) != {"0", "1"}

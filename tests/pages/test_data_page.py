@@ -146,3 +146,25 @@ def test_an_unknown_scale_is_not_numbered_until_its_order_is_given():
         app.pick(level, float(number))
     app.click("Apply")
     assert "How is it? and stress is −0.8" in app.open("correlation").text
+
+
+@pytest.mark.parametrize("page", ["correlation", "regression", "counterfactuals", "categorical"])
+def test_a_date_is_a_predictor_in_days_on_every_tab(page):
+    rng = np.random.default_rng(0)
+    days = rng.integers(0, 30, 120) * 10
+    when = (pd.Timestamp("2024-01-13") + pd.to_timedelta(days, unit="D")).strftime("%d/%m/%Y")
+    app = App(page).upload(
+        pd.DataFrame({"when": when, "g": ["a", "b"] * 60, "y": rng.normal(days / 100, 0.1)})
+    )
+    chosen = {
+        "regression.predictors": ["when"],
+        "categorical.covariates": ["when"],
+        "counterfactuals.dag": "when -> y",
+    }
+    before = app.set(chosen).headline
+    assert page == "correlation" or "when is in days since 1970-01-01" in app.text
+    for tab in [one.label for one in app.at.tabs]:
+        assert not app.set({f"{page}.tab": tab}).errors
+    app.step("Treat a column as a number or a category", Column="when").open(page)
+    assert page == "counterfactuals" or app.headline == before
+    assert page == "correlation" or "when is in days since 2024-01-13" in app.text

@@ -208,6 +208,7 @@ def test_a_scale_has_its_own_codes_and_they_can_be_edited():
     assert numbers_of(app, "after").items() < AGREEMENT.items()
     assert numbers_of(app, "enjoy") == AGREEMENT | {"Neutral": 0}
     ends = numbers_of(opened("ends.txt", "data").click("as labels").step(KIND, Column="q"), "q")
+    assert "n = 40" in opened("ends.txt", "correlation").click("numbers written in them").headline
     assert ends == {"1 - Not at all": 1, "2": 2, "3": 3, "4": 4, "5 - Very much": 5}
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import pandas as pd
 import streamlit as st
 
 from bfa_core import intake
@@ -67,7 +68,7 @@ def _pick(label: str, columns: list[str], key: str) -> str | None:
 
 
 def _number_columns(data: Dataset) -> list[str]:
-    return data.numbers + [
+    return data.measures + [
         name for name in data.usable if name in data.roles and holds_numbers(data.frame[name])
     ]
 
@@ -130,11 +131,14 @@ def _change_kind(data: Dataset, key: str) -> Step | None:
         return None
     count = data.remembered("distinct", column, data.frame[column].nunique)
     kinds = KINDS if count <= MAX_LEVELS_NUMBERED else KINDS[:2]
-    usual = CATEGORY if column in data.numbers else NUMBER if column in data.roles else kinds[-1]
+    usual = CATEGORY if column in data.measures else NUMBER if column in data.roles else kinds[-1]
     kind = st.radio("Treat it as", kinds, index=kinds.index(usual), key=key + column)
     if kind == SCALE:
         return _number_levels(data, column, key + column)
-    return intake.AsCategory(column) if kind == CATEGORY else intake.AsNumber(column)
+    if kind == CATEGORY:
+        return intake.AsCategory(column)
+    first = data.frame[column].min() if column in data.dates else None
+    return intake.AsNumber(column, since=None if pd.isna(first) else f"{first:%Y-%m-%d}")
 
 
 def _number_levels(data: Dataset, column: str, key: str) -> Step | None:

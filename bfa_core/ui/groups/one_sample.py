@@ -22,7 +22,7 @@ from bfa_core.work.setting import LARGEST
 def show_one_sample(request: Request) -> None:
     y, family = request.y, FAMILIES[request.outcome.family]
     with st.container(horizontal=True):
-        others = [None, *(name for name in current_data().numbers if name != y)]
+        others = [None, *(name for name in current_data().measures if name != y)]
         if paired := choose(PAIRED, others if "paired" in family.tabs else [], width=260):
             request = request.of_difference(Derive(f"{y} minus {paired}", "difference", (y, paired)))
         usual, low, high, step = family.compared_value

@@ -130,6 +130,7 @@ class WhatIf(Graph, Analysis):
 
     def answer(self, context: Context) -> Parts:
         yield words("answer", effect_sentence(self.whole, self.question, context.interval))
+        yield words("note", context.data.units_sentence([self.question.x, self.question.y]))
         yield words("notice", *cautions(self.whole, self.question))
         if suggestion := next(
             filter(None, map(family_suggestion, list(self.fit.equations.values())[::-1])), None

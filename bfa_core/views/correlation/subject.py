@@ -128,9 +128,12 @@ class Correlated(Pair, Analysis):
         for lead, fit in self.fits(context).items():
             figure = scatter_figure(fit, context.data.name_rows)
             yield Figure("the data under the fitted model", figure, lead + _FIGURE_HELP)
+            units = context.data.units_sentence([fit.x.name, fit.y.name])
             how = f"{fit.model.capitalize()} model, by {ENGINE_NAMES[fit.engine]}."
             yield words(
-                "note", f"{lead}{fit.rows} {how}", help=f"{_FIGURE_HELP} Hover over a point to see its row."
+                "note",
+                f"{lead}{fit.rows} {how} {units}",
+                help=f"{_FIGURE_HELP} Hover over a point to see its row.",
             )
 
     def methods(self, context: Context) -> str:

@@ -79,6 +79,7 @@ class Groups(Regressed):
             yield words("note", f"{side_notes(contrasts, context.interval)} {suggestion}".strip())
         else:
             yield words("problem", self._attempts[0])
+        yield words("note", context.data.units_sentence([self.request.y, *self.fit.numerics]))
         yield words("notice", *level_notices(self.fit, self.name, list(self.means.columns)))
 
     def picture(self, context: Context) -> Parts:

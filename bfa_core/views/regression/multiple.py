@@ -45,6 +45,7 @@ class MultipleRegression(Regressed):
         ]:
             advice = "If such numbers are codes for groups, say so under Options."
             yield words("hint", f"Taken as amounts: {listed(coded)}. {advice}")
+        yield words("note", context.data.units_sentence([self.request.y, *fit.numerics]))
         yield words("hint", family_suggestion(fit))
 
     def picture(self, context: Context) -> Parts:
