@@ -161,7 +161,7 @@ def edit_as_text(setting: Setting) -> None:
 
     shown = here.settings[draft if draft in here.settings else setting]
     state = tied(setting.name, shown, apply, here.token)
-    st.text_area(setting.label, shown, height=220, width=460, help=_TEXT_HELP, **state)
+    st.text_area(setting.label, shown, height=140, width=460, help=_TEXT_HELP, **state)
     st.button("Apply", key=f"apply:{setting.key}", on_click=lambda: apply(here.settings[draft]))
     with st.container(width=460):
         if problem := _draft_problem(here, setting):

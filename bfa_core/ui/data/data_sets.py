@@ -121,7 +121,7 @@ def save_buttons() -> None:
     if own and here.example:
         save_button(own, "Save analysis", "main", kind="primary", wide=True)
         text.caption(f"That saves {quoted(own.title)}.")
-        save_button(here, "Save this example", "example", kind="tertiary", wide=True)
+        save_button(here, "Save this example", "example", kind="tertiary")
     else:
         save_button(here, "Save analysis", "main", kind="secondary" if here.example else "primary", wide=True)
 
