@@ -6,6 +6,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
+from bfa_core.intake import Reshape
 from bfa_core.ui import unused, visit
 from bfa_core.ui.components.mounting import mount
 from bfa_core.ui.data import data_sets
@@ -79,5 +80,6 @@ def _draw_header(title: str) -> None:
 
 def _about(workspace: Workspace) -> str:
     kept, read = len(workspace.data.frame), len(workspace.data.table.frame)
-    rows = f"{kept:,} rows" if kept == read else f"{kept:,} of {read:,} rows"
+    reshaped = any(isinstance(step, Reshape) for step in workspace.data.steps)
+    rows = f"{kept:,} rows" if kept == read or reshaped else f"{kept:,} of {read:,} rows"
     return f"{'Example' if workspace.example else 'Your data'}: {workspace.title} · {rows}"

@@ -38,7 +38,7 @@ def begin(page: str) -> bool:
         if "browser's copy" in state and not state.get("restored"):
             with st.spinner("Bringing back your work…"):
                 _restore(state["browser's copy"], page)
-        waiting = st.context.cookies.get(_COOKIE) == "1" and not state.get("restored")
+        waiting = "desk" not in state and st.context.cookies.get(_COOKIE) == "1"
         if waiting:
             st.caption("Bringing back your work…")
         elif "desk" not in state:

@@ -64,6 +64,12 @@ class Dataset:
     def with_steps(self, steps: tuple[Step, ...]) -> Self:
         return replace(self, steps=steps, prepared=prepare(self.table.frame, steps))
 
+    def extended(self, steps: tuple[Step, ...]) -> Self:
+        """With steps that one analysis takes for itself."""
+        return (
+            self.remembered("extended", steps, lambda: self.with_steps(self.steps + steps)) if steps else self
+        )
+
     @property
     def frame(self) -> pd.DataFrame:
         return self.prepared.frame

@@ -168,3 +168,15 @@ def test_a_date_is_a_predictor_in_days_on_every_tab(page):
     app.step("Treat a column as a number or a category", Column="when").open(page)
     assert page == "counterfactuals" or app.headline == before
     assert page == "correlation" or "when is in days since 2024-01-13" in app.text
+
+
+def test_columns_are_stacked_and_spread_again():
+    wide = pd.DataFrame({"id": [7, 8, 9], "rt_pre": [1.5, 2, 3], "rt_post": [4, 5.5, 6]})
+    app = (
+        App()
+        .upload(wide)
+        .step("Stack columns (wide to long)", **{"Columns to stack, in their order": ["rt_pre", "rt_post"]})
+    )
+    assert app.table("rt")[["Time", "rt"]].to_numpy()[:2].tolist() == [["pre", 1.5], ["post", 4]]
+    app.step("Spread a column (long to wide)", One_column_for_each_level_of=["Time"])
+    assert app.table("rt_pre").to_numpy().tolist() == wide.to_numpy().tolist()

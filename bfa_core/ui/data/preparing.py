@@ -1,6 +1,7 @@
 """The forms that add a preparation step, and the list of steps."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import pandas as pd
 import streamlit as st
@@ -8,12 +9,14 @@ import streamlit as st
 from bfa_core import intake
 from bfa_core.intake import Step
 from bfa_core.models.columns import categories, holds_numbers
+from bfa_core.models.units import plain_units
 from bfa_core.ui import text
 from bfa_core.ui.session import current, refusal_kept
 from bfa_core.ui.widgets import choose
-from bfa_core.wording import quoted_list
+from bfa_core.wording import listed, quoted_list
 from bfa_core.work.dataset import Dataset
 from bfa_core.work.declared import STEP_FORM
+from bfa_core.work.reshaping import long_step_for
 from bfa_core.work.scales import suggested_numbers
 
 MAX_LEVELS_LISTED, MAX_LEVELS_NUMBERED = 500, 30
@@ -207,6 +210,31 @@ def _rename_levels(data: Dataset, key: str) -> Step | None:
     return intake.RenameLevels(column, names) if column and levels and name else None
 
 
+def _to_long(data: Dataset, key: str) -> Step | None:
+    hint = "Columns that hold the same measurement, such as before and after. They become one column."
+    columns = st.multiselect("Columns to stack, in their order", data.usable, key=key, help=hint, wrap=True)
+    if len(columns) < 2:
+        return None
+    step, key = long_step_for(data.frame, columns), f"{key}{columns}"
+    value = st.text_input("Name of the stacked column", step.value, key=f"{key}value").strip()
+    factors = [
+        st.text_input(
+            text.literal(f"Name for {listed(dict.fromkeys(levels))}"), name, key=f"{key}{name}"
+        ).strip()
+        for name, levels in zip(step.factors, zip(*step.levels, strict=True), strict=True)
+    ]
+    return replace(step, value=value, factors=tuple(factors))
+
+
+def _to_wide(data: Dataset, key: str) -> Step | None:
+    unit = _pick("One row for each", list(dict.fromkeys([*plain_units(data.frame), *data.usable])), key)
+    others = [name for name in data.usable if name != unit]
+    factors = st.multiselect("One column for each level of", others, key=f"{key}{unit}")
+    values = [name for name in data.variables if name in others and name not in factors]
+    value = _pick("Holding the values of", values, key)
+    return intake.ToWide(unit, tuple(factors), value) if unit and factors and value else None
+
+
 _FORMS: dict[str, Callable[[Dataset, str], Step | None]] = {
     "Keep rows within a range": _keep_range,
     "Keep rows with certain levels": _keep_levels,
@@ -217,4 +245,6 @@ _FORMS: dict[str, Callable[[Dataset, str], Step | None]] = {
     "Rename a column": _rename_column,
     "Reorder levels": _order_levels,
     "Rename or merge levels": _rename_levels,
+    "Stack columns (wide to long)": _to_long,
+    "Spread a column (long to wide)": _to_wide,
 }
