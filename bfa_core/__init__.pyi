@@ -19,4 +19,5 @@ from .models.distributions import Uniform as Uniform
 from .models.families import OutcomeChoice as OutcomeChoice
 from .models.model import Formula as Formula
 from .models.priors import Priors as Priors
+from .models.units import Clusters as Clusters
 from .work.reshaping import long_step_for as long_step_for

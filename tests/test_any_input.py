@@ -374,6 +374,23 @@ def test_a_table_that_pandas_wrote(rng):
     return read
 
 
+@examples(60, answered=0.3)
+def test_grouped_regression(rng):
+    frame, (y, *predictors) = table(rng, 2, 1)
+    family, rows = family_for(rng, frame.iloc[:, 0]), np.arange(len(frame))
+    frame["subject"] = pick(rng, [rows // 2, rows // 5, rows % 3, rng.integers(8, size=len(rows))])
+    clusters = bfa.Clusters(pick(rng, ["auto", ["subject"]]), between=pick(rng, ["auto", predictors]))
+    options = {"clusters": clusters, **regression_options(rng, predictors)}
+    if fit := attempt(bfa.regress, frame, y, predictors, family, **options):
+        check_fit(rng, fit)
+        finite(fit.r_squared)
+        finite(fit.mean_at, {})
+        if units := attempt(fit.units, "subject"):
+            finite(units.means)
+            finite(lambda: units.share)
+    return fit
+
+
 def test_every_public_name_is_tried():
     source = ast.parse(Path(__file__).read_text(encoding="utf-8"))
     used = [node for node in ast.walk(source) if isinstance(node, ast.Attribute)]

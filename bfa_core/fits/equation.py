@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from bfa_core.arrays import Floats, Integers
+from bfa_core.fits.over_units import mean_over_units
 from bfa_core.inference.posterior import Sample
 from bfa_core.models.families.base import Prediction
 from bfa_core.models.model import RegressionModel
@@ -21,29 +22,54 @@ class Equation:
     def predict(
         self, values: Values, sample: Sample | None = None, rows: Integers | None = None
     ) -> Prediction:
-        """On the fitted scale, from all draws or from `sample`. `rows` lend their trials or exposure."""
-        model, draws = self.spec, sample or self.sample
-        eta = model.design.times(draws.coefficients, values)
+        """On the fitted scale, from all draws or from `sample`. `rows` lend their trials or exposure.
+
+        A grouping that `values` does not name stands for new units.
+        """
+        model, draws = self.spec, sample or self.sample_for(values)
+        eta, new = model.design.times(draws.coefficients, values), []
+        for term in model.varying:
+            if term.name in values:
+                eta = eta + term.in_units(draws.parameters, values)
+            else:
+                new.append(term)
+
+        def of_new_units() -> Floats:
+            return np.asarray(sum(term.variance(draws.parameters, values) for term in new))
 
         def parameter(name: str) -> Floats:
             return model.parameters[name].at(draws.parameters[name], values)
 
+        variance = of_new_units if new else None
         if rows is None:
-            return Prediction(eta, parameter)
-        return Prediction(np.broadcast_arrays(eta, rows)[0], parameter, model.sizes(rows))
+            return Prediction(eta, parameter, unit_variance=variance)
+        return Prediction(np.broadcast_arrays(eta, rows)[0], parameter, model.sizes(rows), variance)
+
+    @property
+    def row_sample(self) -> Sample:
+        """The draws that know each row's own units."""
+        return self.sample.with_units or self.sample
+
+    def sample_for(self, values: Values) -> Sample:
+        return self.row_sample if any(term.name in values for term in self.spec.varying) else self.sample
 
     def predict_rows(self, sample: Sample, rows: Integers | None = None) -> Prediction:
-        """For some of the fitted rows, or for all."""
-        if rows is None:
-            return self.predict(self.spec.design.observed(), sample, np.arange(self.spec.design.n))
-        return self.predict(self.spec.design.observed(rows), sample, rows)
+        """For some of the fitted rows, or for all: in their own units, if the sample has those."""
+        some, design = slice(None) if rows is None else rows, self.spec.design
+        units = [term.unit for term in self.spec.varying if term.effects_key in sample.parameters]
+        values = design.observed(some) | {one.name: one.observed(some) for one in units}
+        return self.predict(values, sample, np.arange(design.n) if rows is None else rows)
+
+    def mean(self, at: Prediction) -> Floats:
+        """On the fitted scale."""
+        return mean_over_units(self.spec.family, at)
 
     def own_mean(self, at: Prediction) -> Floats:
-        return self.spec.outcome.to_own(self.spec.family.mean(at))
+        return self.spec.outcome.to_own(self.mean(at))
 
     @cached_property
     def _typical(self) -> Prediction:
-        return self.predict_rows(self.sample.centre(np.median))
+        return self.predict_rows(self.row_sample.centre(np.median))
 
     @cached_property
     def fitted(self) -> Floats:

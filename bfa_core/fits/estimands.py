@@ -12,6 +12,7 @@ import numpy as np
 
 from bfa_core.arrays import Floats, Integers
 from bfa_core.fits.equation import Equations
+from bfa_core.fits.over_units import in_new_units
 from bfa_core.models.design import BLOCK_ROWS
 from bfa_core.models.outcome import Outcome
 from bfa_core.models.variables import Category, Column, Values, at_points, width_of
@@ -62,7 +63,11 @@ def is_straight(equations: Equations) -> bool:
 
 def other_causes(equations: Equations, settings: Values) -> dict[str, Column]:
     """The causes that are neither set nor produced by these equations."""
-    causes = {name: one for fit in equations.values() for name, one in fit.spec.predictors.items()}
+    causes = {
+        one.name: one
+        for fit in equations.values()
+        for one in (*fit.spec.predictors.values(), *fit.spec.unit_means)
+    }
     return {name: one for name, one in causes.items() if name not in equations and name not in settings}
 
 
@@ -135,20 +140,20 @@ def _expected(
         rows = np.tile(people.rows, copies) if people else None
         at = equation.predict(values, equation.sample.spaced(draws), rows)
         if not people or name not in noisy:
-            result: np.ndarray = family.mean(at)
+            result: np.ndarray = equation.mean(at)
         elif equation.spec.outcome.event is not None and copies < 2**MAX_SUMMED:
             # Each person goes on twice, with the event and without.
-            chance = family.mean(at)
+            chance = equation.mean(at)
             chances, copies = np.hstack([chances * chance, chances * (1 - chance)]), 2 * copies
             values = {key: one if one.shape[-1] == 1 else np.tile(one, 2) for key, one in values.items()}
             result = np.repeat([[True, False]], chance.shape[1], axis=1)
         else:
-            result = family.simulate_mediator(
-                at, people.rng, (people.lucks, at.eta.shape[1]), equation.residuals
-            )
+            luck = people.lucks, at.eta.shape[1]
+            at = in_new_units(at, people.rng, luck)
+            result = family.simulate_mediator(at, people.rng, luck, equation.residuals)
         values[name] = equation.spec.outcome.as_column(result, at.size)
     at = equations[last].predict(values | estimand.last_step, equations[last].sample.spaced(draws))
-    result = at.eta if estimand.on_link_scale else equations[last].spec.family.mean(at)
+    result = at.eta if estimand.on_link_scale else equations[last].mean(at)
     return result if copies == 1 else (chances * result).reshape(draws, copies, -1).sum(axis=1)
 
 

@@ -32,7 +32,7 @@ class Fit(ABC):
 
     @property
     def engine(self) -> str:
-        """The engine that ran: "exact", "gibbs", "importance", "nuts" or "quadratic"."""
+        """The engine that ran: "chains", "exact", "gibbs", "importance", "nuts" or "quadratic"."""
         return self.diagnostics.engine
 
     def summary(self, prob: float = 0.95, kind: str = "hdi") -> pd.DataFrame:
@@ -48,7 +48,7 @@ class Fit(ABC):
         }
 
     def convergence(self) -> pd.DataFrame:
-        """R-hat and effective sizes for each parameter. Only NUTS and Gibbs have chains."""
+        """R-hat and effective sizes for each parameter. Only some engines have chains."""
         chains = self.chains()
         stacked = np.array(list(chains.values()))
         checks = {

@@ -1,5 +1,6 @@
 """From a request and a table to an explicit model, with a reason for each choice made on the way."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ from scipy.special import chdtrc
 
 from bfa_core.arrays import Floats
 from bfa_core.errors import InputError, require_one_of
+from bfa_core.models import pooling
 from bfa_core.models import spread as spreads
 from bfa_core.models.families import FAMILIES, FOR_TWO_VALUES, OutcomeChoice
 from bfa_core.models.model import Choice, Formula, RegressionModel, design_for
@@ -20,7 +22,9 @@ from bfa_core.models.priors import (
     shared_sigma_prior,
     stated_priors,
 )
+from bfa_core.models.terms.varying import UnitMean
 from bfa_core.models.ties import Ties
+from bfa_core.models.units import ClusterChoice, Clusters
 from bfa_core.models.variables import Category, Column, Numeric, Variables, cell_codes
 from bfa_core.wording import listed
 
@@ -45,6 +49,13 @@ def correlation_is_robust(asked: str, ties: Ties | None) -> tuple[bool, tuple[st
     return True, (f"Ties can distort the robust model, and {ties.cause}. Compare the normal model.",)
 
 
+def clusters_for(asked: ClusterChoice, priors: Priors, engine: str) -> Clusters:
+    """The textbook's priors and engine mean its model, so units that nobody named are only pointed out."""
+    clusters = Clusters.of(asked)
+    is_textbook = priors.preset == "textbook" or engine == "quadratic"
+    return replace(clusters, only_suggests=True) if is_textbook else clusters
+
+
 def regression_model(
     variables: Variables,
     y: str,
@@ -57,11 +68,53 @@ def regression_model(
 ) -> RegressionModel:
     """Priors for parameters that this model lacks are passed over."""
     require_one_of("spread", spread, ("auto", "shared", "groups"))
+    model = _plain_model(variables, y, formula, choice, priors)
+    units = pooling.usable_units(variables, list(model.predictors.values()))
+    if unit := pooling.unit_of_outcome(model, units):
+        fewer = pooling.one_row_each(variables, unit)
+        inner = regression_model(
+            fewer, y, formula, choice=choice, priors=priors, spread="shared", engine=engine
+        )
+        return _counted_once(model, unit, units, inner)
+    if means := pooling.unit_means(model, units, variables.clusters):
+        model = _plain_model(variables, y, formula, choice, priors, means)
+    model = pooling.with_varying_terms(model, units, variables.clusters)
+    return _with_spreads(_with_final_priors(model), spread, engine)
+
+
+def _counted_once(
+    model: RegressionModel, unit: Category, units: Sequence[Category], inner: RegressionModel
+) -> RegressionModel:
+    """It keeps all the rows, so that they still line up with those of a DAG's other equations."""
+    by_name = {one.name: one for one in units}
+    reason = f"{model.outcome.column.name} has one value for each {unit.name}, so each was counted once."
+    return replace(
+        model,
+        family=inner.family,
+        family_parameters=inner.family_parameters,
+        prior_means=inner.prior_means,
+        prior_sds=inner.prior_sds,
+        choices=(Choice("clusters", reason), *inner.choices),
+        varying=tuple(replace(one, unit=by_name[one.name]) for one in inner.varying),
+        possible_units={},
+        measured_once_in=unit,
+        one_row_each=inner,
+    )
+
+
+def _plain_model(
+    variables: Variables,
+    y: str,
+    formula: Formula,
+    choice: OutcomeChoice,
+    priors: Priors,
+    unit_means: Sequence[UnitMean] = (),
+) -> RegressionModel:
     family, size = FAMILIES[choice.family], None if choice.size is None else variables.columns[choice.size]
     assert not isinstance(size, Category)
     standardised = all(one.standardised for one in variables.columns.values() if isinstance(one, Numeric))
     outcome = family.outcome(variables.columns[y], size, choice.event, standardised)
-    design = design_for(variables, formula)
+    design = design_for(variables, formula, unit_means)
     for term in design.terms:
         # Summaries square the draws in own units.
         if not 1e-120 < own_units(design, term, outcome)[1] < 1e120:
@@ -72,7 +125,7 @@ def regression_model(
         family = simpler
         choices.append(Choice("likelihood", family.reason, is_notice=True))
     means, sds = preset_priors(priors, design, outcome, family)
-    plain = RegressionModel(
+    return RegressionModel(
         outcome=outcome,
         family=family,
         predictors={name: variables.columns[name] for name in formula.predictors},
@@ -85,8 +138,8 @@ def regression_model(
         prior_sds=sds,
         family_parameters=family.parameters(shared_sigma_prior(priors, outcome), None),
         choices=tuple(choices),
+        possible_units=variables.possible_units,
     )
-    return _with_spreads(_with_final_priors(plain), spread, engine)
 
 
 def widened(model: RegressionModel, errors: Floats) -> RegressionModel | None:
@@ -169,6 +222,8 @@ def _default_groups(model: RegressionModel, engine: str) -> tuple[Groups | None,
         why = "the quadratic approximation needs that"
     elif model.priors.preset == "textbook" or "sigma" in dict(model.priors.changed):
         why = "the priors describe a single sigma"
+    elif model.varying:
+        why = "the rows are grouped, and their units already differ"
     elif model.outcome.two_valued:
         why = "with two values, a group's spread says nothing that its mean does not"
     elif not (groups := _finest_groups(model)):

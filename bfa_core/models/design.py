@@ -101,6 +101,14 @@ class Design:
         matrix[:, block.columns] = block.dense.T
         return matrix
 
+    def sparse_matrix(self) -> sparse.csr_array:
+        """The same for all the observed rows."""
+        block = Block(self._bases(self.observed()), self.n, self.size)
+        starts = len(block.columns) * np.arange(self.n + 1)
+        entries = block.dense.T.ravel(), np.tile(block.columns, self.n), starts
+        matrix = sparse.csr_array(entries, shape=(self.n, self.size))
+        return matrix if block.sparse is None else matrix + block.sparse
+
     def gram(
         self, target: Floats, rows: Integers | None = None, weights: Floats | None = None
     ) -> tuple[Floats, Floats, Floats]:

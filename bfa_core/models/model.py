@@ -1,7 +1,7 @@
 """The regression model that the Regression, Categorical and Counterfactuals pages share."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -18,7 +18,9 @@ from bfa_core.models.outcome import Outcome
 from bfa_core.models.parameters import Groups, Parameter
 from bfa_core.models.priors import Priors
 from bfa_core.models.terms import TERMS
-from bfa_core.models.variables import Category, Column, Numeric, Setting, Variables
+from bfa_core.models.terms.fixed import Fixed
+from bfa_core.models.terms.varying import UnitMean, Varying
+from bfa_core.models.variables import Category, Column, Numeric, Setting, Values, Variables
 
 MAX_COEFFICIENTS = 1000
 
@@ -26,7 +28,7 @@ MAX_COEFFICIENTS = 1000
 class Choice(NamedTuple):
     """Something that was decided for the user."""
 
-    subject: str  # "family", "likelihood", "spread" or "priors"
+    subject: str  # "family", "likelihood", "spread", "priors", "clusters", "slopes" or "between"
     reason: str  # a sentence that says what was chosen, and why
     is_notice: bool = False  # whether to tell it beside the answer
 
@@ -69,10 +71,40 @@ class RegressionModel:
     prior_sds: Floats
     family_parameters: Sequence[Parameter]
     choices: tuple[Choice, ...]
+    varying: tuple[Varying, ...] = ()
+    possible_units: Mapping[str, Integers] = field(default_factory=dict)
+    # Where a unit's rows only repeat one value of the outcome: that unit, and the model of one row each.
+    measured_once_in: Category | None = None
+    one_row_each: "RegressionModel | None" = None
+
+    @property
+    def as_fitted(self) -> "RegressionModel":
+        """On the rows that the likelihood counts."""
+        return self.one_row_each or self
+
+    @property
+    def units(self) -> list[Category]:
+        once = [self.measured_once_in] if self.measured_once_in else []
+        return [*once, *(one.unit for one in self.varying)]
+
+    @property
+    def unit_means(self) -> list[UnitMean]:
+        return [one for one in self.design.predictors.values() if isinstance(one, UnitMean)]
+
+    def at(self, settings: Mapping[str, Setting]) -> Values:
+        """New points, as the design has them. They may also name known units."""
+        units = {one.name: one.unit for one in self.varying if one.name in settings}
+        values = self.design.at({name: one for name, one in settings.items() if name not in units})
+        for name, unit in units.items():
+            values[name] = codes = unit.set_to(settings[name])
+            if codes.ndim == 3 or len({one.shape[-1] for one in values.values()} - {1}) > 1:
+                raise InputError(f"Name one “{name}”, or one for each point. Leave it out for a new one.")
+            values |= {one.name: one.by_unit[codes] for one in self.unit_means if one.unit is unit}
+        return values
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
-        """All but the coefficients."""
+        """All but the coefficients and those of the varying terms."""
         hyperparameters = [one for term in self.design.terms for one in term.hyperparameters]
         return {one.name: one for one in (*self.family_parameters, *hyperparameters)}
 
@@ -83,7 +115,7 @@ class RegressionModel:
     @property
     def is_conjugate(self) -> bool:
         """Whether the coefficients' posterior is normal once the sigmas are known."""
-        return self.family.is_gaussian and len(self.parameters) == 1
+        return self.family.is_gaussian and len(self.parameters) == 1 and not self.varying
 
     @property
     def is_straight(self) -> bool:
@@ -96,8 +128,9 @@ class RegressionModel:
 
     @property
     def columns(self) -> list[Column]:
-        """The data's own columns, the outcome's first."""
-        return [one for one in (self.outcome.column, self.outcome.size, *self.predictors.values()) if one]
+        """All that the model reads, the outcome's first."""
+        own = [one for one in (self.outcome.column, self.outcome.size, *self.predictors.values()) if one]
+        return [*own, *self.unit_means, *self.units]
 
     @property
     def numerics(self) -> dict[str, Numeric]:
@@ -143,7 +176,7 @@ def data_of(columns: Iterable[Column], rows: Rows) -> pd.DataFrame:
     return pd.DataFrame(values, index=rows.used)
 
 
-def design_for(variables: Variables, formula: Formula) -> Design:
+def design_for(variables: Variables, formula: Formula, unit_means: Sequence[UnitMean] = ()) -> Design:
     for pair in formula.interactions:
         if len(pair) != 2 or pair[0] == pair[1] or not set(pair) <= set(formula.predictors):
             raise InputError(f"An interaction joins two different predictors of the model, unlike {pair!r}.")
@@ -154,6 +187,7 @@ def design_for(variables: Variables, formula: Formula) -> Design:
         require_one_of("A kind of term", kind := dict(formula.kinds).get(name, "fixed"), tuple(TERMS))
         of_kind[kind].append(variables.columns[name])
     terms = [term for kind, columns in of_kind.items() for term in TERMS[kind].build(columns, interactions)]
+    terms += [Fixed.of([one]) for one in unit_means]
     if (size := sum(term.size for term in terms)) > MAX_COEFFICIENTS:
         raise InputError(
             f"This model has {size:,} coefficients, and the limit is {MAX_COEFFICIENTS:,}. Use fewer "

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from bfa_core.models.model import RegressionModel
 from bfa_core.models.source import Source
+from bfa_core.models.terms.varying import Varying
 from bfa_core.models.variables import Column, Ids, Numeric
 
 
@@ -20,13 +21,19 @@ def parameter_ids(model: RegressionModel) -> dict[str, str]:
     return {name: name if name in own else f"hyper{i}" for i, name in enumerate(model.parameters)}
 
 
+def varying_ids(model: RegressionModel) -> dict[Varying, str]:
+    return {term: f"units{i}" for i, term in enumerate(model.varying)}
+
+
 def regression_source(model: RegressionModel, ids: Ids | None = None) -> Source:
     """Defines `coefficients` and each parameter, on the fitted scale, and the function `terms_for_<y>`."""
     ids = ids or column_ids(model.columns)
     design, outcome, y = model.design, model.outcome, ids[model.outcome.column.name]
     source = Source({ids[one.name]: one.observed(slice(None))[0] for one in model.columns})
 
-    inputs = [ids[name] for name in model.predictors]
+    if unit := model.measured_once_in:
+        source.rows = f"np.unique({ids[unit.name]}, return_index=True)[1]"
+    inputs = [ids[one.name] for one in (*model.predictors.values(), *model.unit_means)]
     source.prepare(f"def terms_for_{y}({', '.join([*inputs, '**others'])}):")
     source.prepare("    return [", "each term adds coefficients[position] * weight to a row's eta")
     for term, span in design.spans.items():
@@ -58,6 +65,8 @@ def regression_source(model: RegressionModel, ids: Ids | None = None) -> Source:
         source.add(f"standard = pm.math.concatenate([{', '.join(parts)}])")
     source.add('coefficients = pm.Deterministic("coefficients", prior_means + prior_sds * standard)')
     source.add("eta = (coefficients[positions] * weights).sum(axis=1)")
+    for varying, name in varying_ids(model).items():
+        varying.pymc(source, ids, name)
 
     if model.family.size:
         source.data("size", ids[outcome.size.name] if outcome.size else f"np.ones(len({y}))", per_row=True)

@@ -17,6 +17,7 @@ class Source:
     lines: list[tuple[str, str]] = field(default_factory=list)  # code, and a remark on it
     structure: list[str] = field(default_factory=list)  # models that agree in this share a compilation
     per_row: list[str] = field(default_factory=list)
+    rows: str = ""  # code for the rows that count, if not all do
 
     def prepare(self, code: str, remark: str = "") -> None:
         """Add a line that only works out data."""
@@ -27,6 +28,7 @@ class Source:
         self.structure.append(code)
 
     def data(self, name: str, code: str, per_row: bool = False) -> str:
+        code = f"({code})[{self.rows}]" if per_row and self.rows else code
         self.prepare(f'{name} = pm.Data("{name}", {code})')
         if per_row:
             self.per_row.append(name)

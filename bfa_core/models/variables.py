@@ -1,7 +1,7 @@
 """The columns that a regression uses, and the values that they can be set to."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from math import floor, log10, sqrt
 from typing import Any
@@ -14,6 +14,7 @@ from bfa_core.arrays import Floats, Integers, Mask
 from bfa_core.errors import InputError
 from bfa_core.models import columns
 from bfa_core.models.columns import Rows, level_name
+from bfa_core.models.units import INDEPENDENT_ROWS, Clusters
 
 MIN_ROWS = 3
 FURTHEST = 1e30  # how many SDs from its mean a column can be set before products overflow
@@ -156,6 +157,9 @@ class Variables:
 
     columns: Mapping[str, Column]
     rows: Rows
+    units: tuple[Category, ...] = ()  # what the rows are grouped by
+    clusters: Clusters = INDEPENDENT_ROWS
+    possible_units: Mapping[str, Integers] = field(default_factory=dict)  # each row's code, or -1
 
 
 def is_category(values: pd.Series) -> bool:
@@ -169,21 +173,30 @@ def take_variables(
     categorical: Sequence[str],
     standardize: bool,
     counted: Sequence[str] = (),
+    clusters: Clusters = INDEPENDENT_ROWS,
 ) -> Variables:
     """`counted` names binary or count outcomes, with their trials or exposures. These need not vary."""
     # With trials or an exposure, one row can stand for a whole group.
     summed = len(counted) > 1
     numbers = {name: columns.numbers(frame, name) for name in numeric}
     labels = {name: columns.categories(frame, name) for name in categorical}
+    grouped_by, possible = clusters.columns(frame, [*numeric, *categorical])
+    units = {name: columns.categories(frame, name) for name in grouped_by}
     gaps = {name: np.isnan(values) for name, values in numbers.items()}
-    gaps |= {name: codes < 0 for name, (codes, _) in labels.items()}
+    gaps |= {name: codes < 0 for name, (codes, _) in (labels | units).items()}
     complete, rows = columns.complete_rows(frame, gaps, 1 if summed else MIN_ROWS)
     keep: Mask | slice = complete if rows.missing else slice(None)
     taken: dict[str, Column] = {
         name: numeric_column(name, v[keep], standardize, name in counted) for name, v in numbers.items()
     }
     taken |= {name: _category(name, codes[keep], levels, summed) for name, (codes, levels) in labels.items()}
-    return Variables(taken, rows)
+    return Variables(
+        taken,
+        rows,
+        units=tuple(_present(name, codes[keep], levels) for name, (codes, levels) in units.items()),
+        clusters=clusters,
+        possible_units={name: codes[keep] for name, codes in possible.items()},
+    )
 
 
 def numeric_column(name: str, values: Floats, standardize: bool, may_be_constant: bool = False) -> Numeric:
@@ -203,10 +216,10 @@ def numeric_column(name: str, values: Floats, standardize: bool, may_be_constant
 
 
 def _category(name: str, codes: Integers, levels: tuple[str, ...], summed: bool) -> Category:
-    codes, present = pd.factorize(codes)
-    if len(present) == 1:
+    category = _present(name, codes, levels)
+    if len(present := category.levels) == 1:
         raise InputError(
-            f"“{name}” has only one level, “{levels[present[0]]}”, in the {len(codes):,} usable rows, so "
+            f"“{name}” has only one level, “{present[0]}”, in the {len(codes):,} usable rows, so "
             "there is nothing to compare. Choose another column, or undo a filter."
         )
     if len(present) > 0.9 * len(codes) and not summed:
@@ -214,6 +227,12 @@ def _category(name: str, codes: Integers, levels: tuple[str, ...], summed: bool)
             f"“{name}” has {len(present):,} different values in {len(codes):,} rows, so it looks like an id, "
             "not a category. Leave it out, or treat it as a number if it is one."
         )
+    return category
+
+
+def _present(name: str, codes: Integers, levels: tuple[str, ...]) -> Category:
+    """With only the levels that occur."""
+    codes, present = pd.factorize(codes)
     return Category(
         name, codes, tuple(levels[i] for i in present), tuple(levels[i] for i in np.sort(present))
     )

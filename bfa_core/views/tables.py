@@ -10,6 +10,7 @@ from bfa_core.inference.posterior import MAX_PARETO_K, MAX_R_HAT, MIN_EFFECTIVE_
 from bfa_core.views.numbers import as_table, decimals_for, fixed
 
 ENGINE_NAMES = {
+    "chains": "Markov chains",
     "exact": "exact posterior",
     "gibbs": "Gibbs sampling",
     "importance": "importance sampling",
@@ -54,6 +55,12 @@ def engine_sentence(diagnostics: Diagnostics, draws: int) -> str:
             return (
                 f"The {draws:,} draws come from a normal curve fitted at the posterior's peak, as in the "
                 "textbook. This is an approximation: with few rows it understates the uncertainty."
+            )
+        case "chains":
+            return (
+                f"Markov chain sampling passed its checks with {diagnostics.chains} short chains. The "
+                f"largest R-hat is {diagnostics.r_hat:.3f} (up to {MAX_R_HAT} is good), and the {draws:,} "
+                f"draws {worth}."
             )
         case "gibbs":
             return (

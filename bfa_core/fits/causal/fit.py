@@ -14,13 +14,15 @@ from bfa_core.errors import InputError, is_number
 from bfa_core.fits.estimands import Answer, Estimand, average, is_straight, other_causes
 from bfa_core.fits.fit import as_data_tree, summarise
 from bfa_core.fits.interval import DEFAULT_INTERVAL, Interval
+from bfa_core.fits.over_units import in_new_units
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.regress import with_prior_width
 from bfa_core.fits.script.writer import regression_script
 from bfa_core.inference.posterior import DRAWS
 from bfa_core.models.columns import Rows, places_of
 from bfa_core.models.model import data_of
-from bfa_core.models.variables import Column, Numeric, Setting, Values, Variables
+from bfa_core.models.pooling import usable_units
+from bfa_core.models.variables import Category, Column, Numeric, Setting, Values, Variables
 
 # Curved equations are averaged over people for each draw, so they use this many draws and people.
 FOR_AN_EFFECT, FOR_A_CURVE = (1000, 600), (400, 200)
@@ -84,6 +86,19 @@ class DagFit:
     def n(self) -> int:
         return len(self.rows.used)
 
+    @cached_property
+    def units(self) -> list[Category]:
+        return usable_units(self.variables, [])
+
+    @property
+    def clusters(self) -> tuple[str, ...]:
+        """The columns that the rows are grouped by. Each equation has its own `cluster_sd`."""
+        return tuple(one.name for one in self.units)
+
+    @property
+    def possible_clusters(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for fit in self.equations.values() for name in fit.possible_clusters))
+
     @property
     def notices(self) -> tuple[str, ...]:
         return tuple(f"For {name}: {one}" for name, fit in self.equations.items() for one in fit.notices)
@@ -108,7 +123,9 @@ class DagFit:
     @property
     def _columns(self) -> list[Column]:
         used = [one for fit in self.equations.values() for one in fit.spec.columns]
-        return list(dict.fromkeys([*used, *self.variables.columns.values()]))
+        return list(
+            {one.name: one for one in (*used, *self.variables.columns.values(), *self.units)}.values()
+        )
 
     def _require_equations(self) -> None:
         if not self.equations:
@@ -275,7 +292,7 @@ class DagFit:
             name: one.observed(rows).T for name, one in other_causes(equations, settings).items()
         } | settings
         for name, fit in equations.items():
-            at = fit.predict(values, fit.sample.spaced(DRAWS), rows[:, None])
+            at = in_new_units(fit.predict(values, fit.sample.spaced(DRAWS), rows[:, None]), rng, luck)
             if fit.family.is_discrete:
                 result = fit.family.simulate_mediator(at, rng, luck, fit.residuals)
             elif self.dag.latent or self.dag.confounded:
@@ -288,7 +305,8 @@ class DagFit:
 
     def counterfactual(self, row: object, x: str, value: Setting, on: str, hold: Held = None) -> Floats:
         """Draws of what `on` would have been for the row with this index label, keeping its residuals."""
-        equations, place = self.route(x, on, hold).equations, places_of(self.rows.used, row)
+        route, place = self.route(x, on, hold), places_of(self.rows.used, row)
+        equations = route.equations
         if len(place) != 1:
             raise InputError(f"No single row among the {self.n:,} that were used has the label {row!r}.")
         if any(fit.family.link.scale for fit in equations.values()):
@@ -297,13 +315,16 @@ class DagFit:
                 "reveal how close the row came to another one. The average effect still holds."
             )
         # Two points: the row as it was, and as it would have been. A residual that is kept cancels.
-        values: Values = {name: one.observed(place) for name, one in self.variables.columns.items()}
+        values: Values = {one.name: one.observed(place) for one in self.variables.columns.values()}
+        for fit in equations.values():
+            values |= {one.name: one.observed(place) for one in fit.spec.columns}
         wanted = {x: value, **(hold or {})}
         values |= self._set(
             {name: [self.column(name).at_rows(place)[0], new] for name, new in wanted.items()}
         )
+        draws = min(len(fit.row_sample) for fit in equations.values())
         for name, fit in equations.items():
-            eta = fit.predict(values, fit.sample.spaced(_fewest_draws(equations))).eta
+            eta = fit.predict(values, fit.row_sample.spaced(draws)).eta
             values[name] = values[name] + fit.outcome.scale * (eta - eta[:, :1])
         return values[on][:, -1]
 

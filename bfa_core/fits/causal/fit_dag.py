@@ -15,11 +15,13 @@ from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.regress import fit_formula
 from bfa_core.inference.posterior import Progress, no_progress, part_of
 from bfa_core.models.columns import column, require_variation
-from bfa_core.models.defaults import default_outcome
+from bfa_core.models.defaults import clusters_for, default_outcome
 from bfa_core.models.families import FAMILIES, OutcomeChoice
 from bfa_core.models.model import Formula
 from bfa_core.models.outcome import two_values
+from bfa_core.models.pooling import usable_units
 from bfa_core.models.priors import PriorChoice, Priors
+from bfa_core.models.units import INDEPENDENT_ROWS, ClusterChoice, Clusters
 from bfa_core.models.variables import Numeric, Variables, is_category, take_variables
 
 
@@ -29,6 +31,7 @@ def dag_variables(
     categorical: Iterable[str],
     standardize: bool,
     sizes: Mapping[str, str],
+    clusters: Clusters = INDEPENDENT_ROWS,
 ) -> Variables:
     """`sizes` names the column of trials or exposure of each node that has one."""
     coded, nodes = [categorical] if isinstance(categorical, str) else list(map(str, categorical)), list(names)
@@ -45,7 +48,9 @@ def dag_variables(
                 f"“{size}” cannot be the trials or exposure, and also the outcome or a category."
             )
     numeric = [name for name in dict.fromkeys([*nodes, *sizes.values()]) if name not in labels]
-    variables = take_variables(frame, numeric, labels, standardize, [*sizes, *sizes.values()])
+    variables = take_variables(
+        frame, numeric, labels, standardize, counted=[*sizes, *sizes.values()], clusters=clusters
+    )
     for name in nodes:
         if isinstance(node_column := variables.columns[name], Numeric):
             require_variation(name, node_column.values)
@@ -65,6 +70,7 @@ def fit_dag(
     interactions: Mapping[str, Iterable[tuple[str, str]]] | None = None,
     categorical: Iterable[str] = (),
     spread: str = "auto",
+    clusters: ClusterChoice = "auto",
     progress: Progress = no_progress,
 ) -> DagFit:
     """Regress each node on its parents, all on the rows that have every observed node.
@@ -89,7 +95,9 @@ def fit_dag(
         for name, one in (families or {}).items()
     }
     sizes = {name: str(one.size) for name, one in choices.items() if one.size is not None}
-    variables = dag_variables(frame, graph.observed, categorical, standardize, sizes)
+    grouping = clusters_for(clusters, common, engine)
+    variables = dag_variables(frame, graph.observed, categorical, standardize, sizes, clusters=grouping)
+    usable_units(variables, [])  # a grouping that suits no equation is refused at once
     choices |= {name: replace(choices[name], size=size) for name, size in sizes.items()}
     for name, choice in choices.items():
         if (

@@ -1,7 +1,7 @@
 """Hold a DAG's implied independencies against the data."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -15,7 +15,9 @@ from bfa_core.fits.causal.fit_dag import dag_variables
 from bfa_core.fits.regression.regress import fit_formula
 from bfa_core.inference.posterior import Progress, no_progress, part_of
 from bfa_core.models.model import Formula
+from bfa_core.models.pooling import varies_within
 from bfa_core.models.priors import Priors
+from bfa_core.models.units import ClusterChoice, Clusters
 from bfa_core.models.variables import Category, Numeric, Variables, numeric_column
 
 MAX_TESTS = 150
@@ -49,6 +51,7 @@ def check_implications(
     *,
     categorical: Iterable[str] = (),
     also_complete: Iterable[str] = (),
+    clusters: ClusterChoice = "auto",
     progress: Progress = no_progress,
 ) -> Implications:
     """Look for the linear dependence that each implied independency rules out.
@@ -57,7 +60,8 @@ def check_implications(
     "negligible" needs positive evidence that any dependence is small; a lack of evidence is "undecided".
     """
     dag = dag if isinstance(dag, Dag) else Dag.parse(dag)
-    variables = dag_variables(frame, dict.fromkeys([*dag.observed, *also_complete]), categorical, True, {})
+    names = dict.fromkeys([*dag.observed, *also_complete])
+    variables = dag_variables(frame, names, categorical, True, {}, clusters=Clusters.of(clusters))
     claims, tests = dag.independencies(MAX_TESTS), []
     for done, claim in enumerate(claims):
         progress(done / len(claims), "Testing the DAG")
@@ -82,7 +86,11 @@ def _finding(tail: float, strength: Floats, tests: int) -> Finding:
 def _dependences(
     variables: Variables, claim: Independency, progress: Progress
 ) -> Iterator[tuple[float, Floats]]:
-    y, x = sorted(claim[:2], key=lambda name: isinstance(variables.columns[name], Category))
+    def unsuited_as_outcome(name: str) -> tuple[int, bool]:
+        column = variables.columns[name]
+        return sum(not varies_within(column, unit) for unit in variables.units), isinstance(column, Category)
+
+    y, x = sorted(claim[:2], key=unsuited_as_outcome)
     outcome = variables.columns[y]
     if isinstance(outcome, Numeric):
         yield _dependence(variables, y, x, claim.given, progress)
@@ -91,9 +99,8 @@ def _dependences(
     common = sorted(outcome.levels, key=outcome.counts.__getitem__, reverse=True)
     for level in common[: 1 if len(common) == 2 else MAX_LEVELS_TESTED]:
         indicator = numeric_column(y, (outcome.codes == outcome.position(level)) * 1.0, True)
-        yield _dependence(
-            Variables({**variables.columns, y: indicator}, variables.rows), y, x, claim.given, progress
-        )
+        with_indicator = replace(variables, columns={**variables.columns, y: indicator})
+        yield _dependence(with_indicator, y, x, claim.given, progress)
 
 
 def _dependence(
@@ -102,6 +109,8 @@ def _dependence(
     """The posterior probability beyond the contour that passes through "no dependence", and its strength."""
     fit = fit_formula(variables, y, Formula((x, *given)), Priors(), progress=progress)
     freedom, numeric = fit.spec.least_squares.degrees_of_freedom, x in fit.spec.numerics
+    # Only the units are sure to be independent.
+    freedom = min([freedom, *(max(len(unit.levels) - 1, 3) for unit in fit.spec.units)])
     if numeric:
         effects = fit.slope(x)[:, None]
     else:

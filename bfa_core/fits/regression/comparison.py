@@ -13,9 +13,11 @@ from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.loo import Loo, loo, standard_error
 from bfa_core.fits.regression.regress import fit_formula, regression_variables
 from bfa_core.inference.posterior import Progress, no_progress, part_of
+from bfa_core.models.defaults import clusters_for
 from bfa_core.models.families import OutcomeChoice
 from bfa_core.models.model import Formula
 from bfa_core.models.priors import PriorChoice, Priors
+from bfa_core.models.units import ClusterChoice
 
 MAX_LEVELS_COMPARED = 12
 
@@ -28,12 +30,14 @@ class Comparison:
     def table(self) -> pd.DataFrame:
         """Best first. `difference` is the elpd less the best model's, and `se` a standard error."""
         best = max(self.loos.values(), key=lambda one: one.elpd)
+        groupings = [term.unit for fit in self.fits.values() for term in fit.spec.as_fitted.varying]
+        units = max(groupings, key=lambda one: len(one.levels)).codes if groupings else None
         rows = {
             str(formula): {
                 "elpd": one.elpd,
-                "se": standard_error(one.pointwise),
+                "se": standard_error(one.pointwise, units),
                 "difference": one.elpd - best.elpd,
-                "difference_se": standard_error(one.pointwise - best.pointwise),
+                "difference_se": standard_error(one.pointwise - best.pointwise, units),
                 "max_pareto_k": one.pareto_k.max(),
                 "unreliable_rows": one.unreliable_rows,
             }
@@ -55,12 +59,14 @@ def compare(
     spread: str = "auto",
     family: str | OutcomeChoice = "normal",
     model_priors: Mapping[Formula, PriorChoice] | None = None,
+    clusters: ClusterChoice = "auto",
     progress: Progress = no_progress,
 ) -> Comparison:
     """Fit each model, given as its predictors or a Formula, to the rows that all of them can use.
 
     All share one family, since a density and a probability cannot be compared. `model_priors` replaces
-    `priors` for single models, and may name parameters that no model has.
+    `priors` for single models, and may name parameters that no model has. With `clusters`, the score is for
+    a new row of a known unit.
     """
     choice = family if isinstance(family, OutcomeChoice) else OutcomeChoice(family)
     formulas = list(dict.fromkeys(one if isinstance(one, Formula) else Formula.of(one) for one in models))
@@ -69,8 +75,11 @@ def compare(
     if len(set(map(str, formulas))) < len(formulas):
         raise InputError("Two models would have the same name. Rename one of the columns.")
     predictors = list(dict.fromkeys(name for formula in formulas for name in formula.predictors))
-    variables = regression_variables(frame, y, predictors, categorical, standardize, choice)
     chosen, fits, loos = Priors.of(priors), {}, {}
+    grouping = clusters_for(clusters, chosen, engine)
+    variables = regression_variables(
+        frame, y, predictors, categorical, standardize, choice, clusters=grouping
+    )
     for done, formula in enumerate(formulas):
         report = part_of(progress, done, len(formulas))
         report(0, "Comparing models")

@@ -14,9 +14,11 @@ from bfa_core.fits.equation import Equation
 from bfa_core.fits.estimands import Answer, Estimand, average
 from bfa_core.fits.fit import Fit, summarise
 from bfa_core.fits.interval import DEFAULT_INTERVAL, Interval
+from bfa_core.fits.over_units import in_new_units
 from bfa_core.fits.regression import questions
 from bfa_core.fits.regression.questions import Settings
 from bfa_core.fits.regression.r_squared import r_squared_draws
+from bfa_core.fits.regression.units import Units, between_slope, units_of
 from bfa_core.fits.script.writer import regression_script
 from bfa_core.models.distributions import Normal
 from bfa_core.models.families.base import ClassicalTest, Family
@@ -39,10 +41,12 @@ class RegressionFit(Fit, Equation):
     """`draws` are on the fitted scale. Methods answer in own units, with one row per draw.
 
     Where a method takes `settings`, unset numbers stay at their mean and unset categories are averaged
-    with equal weight on each level, before the link if there is one.
+    with equal weight on each level, before the link if there is one. Where rows are grouped, a mean
+    is over new units, unless the settings of a prediction name a known one.
     """
 
     prior_driven: tuple[str, ...]
+    possible_clusters: tuple[str, ...]  # columns that might be units, and by which the residuals cluster
     _level_means: dict[str, dict[str, Floats]] = field(default_factory=dict, init=False)
 
     # What was fitted
@@ -88,6 +92,18 @@ class RegressionFit(Fit, Equation):
         return self.spec.spread_groups.categories if self.spec.spread_groups else ()
 
     @property
+    def clusters(self) -> tuple[str, ...]:
+        """The columns that the rows are grouped by."""
+        return tuple(one.name for one in self.spec.units)
+
+    def units(self, name: str) -> Units:
+        return units_of(self, name)
+
+    def cluster_sd(self, name: str) -> Floats:
+        """Draws of the SD of the units' intercepts, in own units or on the link's scale."""
+        return self.units(name).sds().iloc[:, 0].to_numpy()
+
+    @property
     def choices(self) -> tuple[Choice, ...]:
         return self.spec.choices
 
@@ -130,6 +146,10 @@ class RegressionFit(Fit, Equation):
         units = {name: own_units(design, term, outcome) for term in self.terms for name in term.names()}
         for one in self.parameters.values():
             units |= dict.fromkeys([one.name, *one.names], (0, outcome.scale if one.in_outcome_units else 1))
+        for term in self.spec.varying:
+            factors = outcome.scale * term.scales(in_own_units=False) / term.scales(in_own_units=True)
+            units |= {name: (0, factor) for name, factor in zip(term.sd_names, factors, strict=True)}
+            units |= dict.fromkeys(term.cor_names, (0, 1))
         shift, factor = np.array([units[name] for name in self.draws.columns]).T
         return self.draws * factor + shift
 
@@ -153,11 +173,13 @@ class RegressionFit(Fit, Equation):
 
     def mean_at(self, settings: Settings, draws: int | None = None) -> Floats:
         """The expected outcome, which is a mean, a probability or a rate."""
-        return self.own_mean(self.predict(self.spec.design.at(settings), self.sample[:draws]))
+        values = self.spec.at(settings)
+        return self.own_mean(self.predict(values, self.sample_for(values)[:draws]))
 
     def typical_mean_at(self, settings: Settings) -> Floats:
         """The same at the centre of the posterior."""
-        return self.own_mean(self.predict(self.spec.design.at(settings), self.sample.centre()))[0]
+        values = self.spec.at(settings)
+        return self.own_mean(self.predict(values, self.sample_for(values).centre()))[0]
 
     def prior_mean_at(self, settings: Settings, draws: int) -> Floats:
         """The same with coefficients drawn from their priors."""
@@ -167,22 +189,26 @@ class RegressionFit(Fit, Equation):
 
     def spread_at(self, settings: Settings) -> Floats:
         """The SD of individuals around the mean. One column serves for points that share it."""
-        return self.family.sd(self.predict(self.spec.design.at(settings))) * self.outcome.scale
+        at = self.predict(self.spec.at(settings))
+        if at.unit_variance and self.family.spread:
+            return np.sqrt(self.family.sd(at) ** 2 + at.unit_variance()) * self.outcome.scale
+        return self.family.sd(at) * self.outcome.scale
 
     def individuals_at(self, settings: Settings, draws: int | None = None, seed: int = 1) -> Floats:
         """New observations, each of one trial or one unit of exposure."""
-        at = self.predict(self.spec.design.at(settings), self.sample[:draws])
+        values, rng = self.spec.at(settings), np.random.default_rng([self.seed, seed])
+        at = self.predict(values, self.sample_for(values)[:draws])
         # Points share their luck, so that a band over them comes out smooth.
-        new = self.family.simulate(at, np.random.default_rng([self.seed, seed]), (len(at.eta), 1))
-        return self.outcome.to_own(new)
+        luck = len(at.eta), 1
+        return self.outcome.to_own(self.family.simulate(in_new_units(at, rng, luck), rng, luck))
 
     def row_means(self, rows: Integers, draws: int) -> Floats:
         """These rows' expected outcomes, from about `draws` draws."""
-        return self.own_mean(self.predict_rows(self.sample.about(draws), rows))
+        return self.own_mean(self.predict_rows(self.row_sample.about(draws), rows))
 
     def replicates(self, rows: Integers, draws: int) -> Floats:
         """These rows' outcomes, simulated again."""
-        at = self.predict_rows(self.sample.about(draws), rows)
+        at = self.predict_rows(self.row_sample.about(draws), rows)
         return self.outcome.to_own(self.family.simulate(at, np.random.default_rng(0)))
 
     def worst_rows(self, count: int = 5) -> Integers:
@@ -193,11 +219,13 @@ class RegressionFit(Fit, Equation):
 
     def least_squares_errors(self) -> Floats:
         """Like `errors`, but free of any pull from the priors."""
+        if self.spec.varying:
+            return self.errors()
         return self.spec.least_squares.residuals * self.outcome.scale / self.row_sigmas()
 
     def knows_point(self, settings: Settings) -> bool:
         """False where part of a prediction comes from the prior alone."""
-        return questions.is_known(self.spec, Estimand(self.spec.design.at(settings)))
+        return questions.is_known(self.spec, Estimand(self.spec.at(settings)))
 
     def is_further_out_than_any_row(self, settings: Settings) -> bool:
         return bool(self.spec.distance(settings) > self.spec.distance(None).max() * (1 + 1e-9))
@@ -213,6 +241,10 @@ class RegressionFit(Fit, Equation):
     def slope(self, name: str, settings: Settings | None = None) -> Floats:
         """The change in the mean, log odds or log rate for one more unit of a numeric predictor."""
         return self.estimate(questions.slope(self.spec, name, settings))
+
+    def between_slope(self, name: str, cluster: str | None = None) -> Floats:
+        """The same for one more in a unit's mean of the predictor, where that differs from `slope`."""
+        return between_slope(self, name, cluster)
 
     def knows_slope(self, name: str, settings: Settings | None = None) -> bool:
         """False where the data cannot separate this predictor from the others."""
@@ -244,13 +276,13 @@ class RegressionFit(Fit, Equation):
             )
         return etas.combined(self._marginal(name, levels, settings), self.outcome)
 
-    def classical(self, value: float) -> ClassicalTest:
-        """Of one sample against a value."""
-        return self.family.one_sample_test(self.outcome, value)
+    def classical(self, value: float) -> ClassicalTest | None:
+        """Of one sample against a value. None where rows are grouped, since it takes them as independent."""
+        return None if self.clusters else self.family.one_sample_test(self.outcome, value)
 
     def _marginal(self, name: str, levels: list[str], settings: Settings | None) -> Floats:
         estimand = questions.level_means(self.spec, name, levels, settings)
-        if len(estimand.settings) == len(self.predictors):
+        if len(estimand.settings) == len(self.spec.design.predictors):
             return average({self.outcome.column.name: self}, estimand, len(self.sample))
         known = self._level_means.setdefault(repr((name, settings or {})), {})
         missing = [level for level in dict.fromkeys(levels) if level not in known]

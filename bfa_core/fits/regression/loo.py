@@ -8,7 +8,7 @@ from scipy.special import logsumexp
 
 from bfa_core.arrays import Floats, Integers
 from bfa_core.errors import InputError
-from bfa_core.fits.regression.fit import RegressionFit
+from bfa_core.fits.equation import Equation
 from bfa_core.inference.importance import EVEN_WEIGHTS
 from bfa_core.inference.posterior import MAX_PARETO_K, Sample
 
@@ -31,26 +31,31 @@ class Loo:
         return int((self.pareto_k > MAX_PARETO_K).sum())
 
 
-def standard_error(pointwise: Floats) -> float:
+def standard_error(pointwise: Floats, units: Integers | None = None) -> float:
+    """Of the sum. Given each row's unit, it takes the units as independent, and not the rows."""
+    if units is not None:
+        return float(np.sqrt((np.bincount(units, pointwise - pointwise.mean()) ** 2).sum()))
     return float(np.sqrt(len(pointwise) * pointwise.var()))
 
 
-def loo(fit: RegressionFit) -> Loo:
+def loo(fit: Equation) -> Loo:
     """In large data, PSIS runs on the most unusual rows and on a random sample.
 
     The other rows get their density at the posterior mean plus the sample's average correction, which
-    is the difference estimator of Magnusson et al. (2020).
+    is the difference estimator of Magnusson et al. (2020). A row that is left out keeps its units.
     """
-    if fit.n <= MAX_ROWS:
-        return Loo(*_psis(fit, np.arange(fit.n)))
+    fit = Equation(fit.spec.one_row_each, fit.sample) if fit.spec.one_row_each else fit
+    n = fit.spec.design.n
+    if n <= MAX_ROWS:
+        return Loo(*_psis(fit, np.arange(n)))
     # At any other point, the gap to these very draws' mean would swamp the corrections.
-    pointwise = _log_likelihood(fit, fit.sample.about(DRAWS).centre(), np.arange(fit.n))[0]
+    pointwise = _log_likelihood(fit, fit.row_sample.about(DRAWS).centre(), np.arange(n))[0]
     # A row's correction grows with its error and with its leverage.
     weight = (1 + fit.errors() ** 2) * fit.spec.unusualness()
     unusual = np.argpartition(-weight, MAX_ROWS // 3)[: MAX_ROWS // 3]
-    others = np.delete(np.arange(fit.n), unusual)
+    others = np.delete(np.arange(n), unusual)
     # Nearly the same rows for every model, so that the sample's error drops out of their differences.
-    shuffled = np.random.default_rng(0).choice(fit.n, MAX_ROWS, replace=False)
+    shuffled = np.random.default_rng(0).choice(n, MAX_ROWS, replace=False)
     sample = shuffled[~np.isin(shuffled, unusual)][: MAX_ROWS - len(unusual)]
     checked = np.concatenate([unusual, sample])
     exact, pareto_k = _psis(fit, checked)
@@ -59,8 +64,8 @@ def loo(fit: RegressionFit) -> Loo:
     return Loo(pointwise, pareto_k)
 
 
-def _psis(fit: RegressionFit, rows: Integers) -> tuple[Floats, Floats]:
-    log_likelihood = np.ascontiguousarray(_log_likelihood(fit, fit.sample.about(DRAWS), rows).T)
+def _psis(fit: Equation, rows: Integers) -> tuple[Floats, Floats]:
+    log_likelihood = np.ascontiguousarray(_log_likelihood(fit, fit.row_sample.about(DRAWS), rows).T)
     lowest = log_likelihood.min(axis=1)
     mean_weight = np.exp(lowest[:, None] - log_likelihood).mean(axis=1)  # as a share of the largest
     pointwise = lowest - np.log(mean_weight)
@@ -79,6 +84,8 @@ def _psis(fit: RegressionFit, rows: Integers) -> tuple[Floats, Floats]:
     return pointwise, np.where(np.isnan(pareto_k), np.inf, pareto_k)
 
 
-def _log_likelihood(fit: RegressionFit, sample: Sample, rows: Integers) -> Floats:
-    y, at = fit.outcome.to_fitted(fit.outcome.values[rows]), fit.predict_rows(sample, rows)
-    return fit.family.kernel(y, at) + (fit.family.constant(y, at.size) - np.log(fit.outcome.scale))
+def _log_likelihood(fit: Equation, sample: Sample, rows: Integers) -> Floats:
+    y, at = fit.spec.outcome.to_fitted(fit.spec.outcome.values[rows]), fit.predict_rows(sample, rows)
+    return fit.spec.family.kernel(y, at) + (
+        fit.spec.family.constant(y, at.size) - np.log(fit.spec.outcome.scale)
+    )

@@ -7,11 +7,19 @@ from bfa_core.fits.equation import Equation
 
 # Beyond the most unusual rows, a draw moves the fitted values so little that they follow it linearly.
 EXACT_ROWS, DRAWS = 600, 500
+ROWS_OVER_UNITS = 4000
 WILD = 5  # robust SDs. One wild row, which the fit ignores, would otherwise be all that is measured.
 
 
 def r_squared_draws(fit: Equation) -> Floats:
-    explained, unexplained = _by_sigma(fit) if fit.spec.family.is_gaussian else _by_residuals(fit)
+    """Where rows are grouped, what differs between units counts as unexplained."""
+    if fit.spec.family.is_gaussian:
+        explained, unexplained = _by_sigma(fit)
+        unexplained = unexplained + sum(
+            term.mean_variance(fit.sample.parameters) for term in fit.spec.varying
+        )
+    else:
+        explained, unexplained = _over_units(fit) if fit.spec.varying else _by_residuals(fit)
     return explained / (explained + unexplained + 1e-300)
 
 
@@ -20,6 +28,19 @@ def _by_sigma(fit: Equation) -> tuple[Floats, Floats]:
     squares = ((fit.sample.coefficients @ data.root.T) ** 2).sum(axis=1)
     explained = np.maximum(squares - (fit.sample.coefficients @ data.column_sums) ** 2 / data.n, 0)
     return explained / (data.n - 1), (groups.pooled(sigmas) if groups else sigmas[:, 0]) ** 2
+
+
+def _over_units(fit: Equation) -> tuple[Floats, Floats]:
+    """A mean over units is costly, so a sample of rows stands in for very many."""
+    n, outcome = fit.spec.design.n, fit.spec.outcome
+    rows = (
+        np.arange(n) if n <= ROWS_OVER_UNITS else np.random.default_rng(0).choice(n, ROWS_OVER_UNITS, False)
+    )
+    at = fit.predict_rows(fit.sample.about(DRAWS), rows)
+    expected, cap = fit.own_mean(at), np.array(np.inf)
+    if fit.spec.family.has_heavy_tails and at.unit_variance:
+        cap = WILD * outcome.scale * np.sqrt(fit.spec.family.sd(at) ** 2 + at.unit_variance())
+    return expected.var(axis=1), np.clip(outcome.values[rows] - expected, -cap, cap).var(axis=1)
 
 
 def _by_residuals(fit: Equation) -> tuple[Floats, Floats]:

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from bfa_core.errors import InputError
+from bfa_core.fits.equation import Equation
 from bfa_core.fits.fit import check_run_options
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.notices import extreme_outcome_notices, identification_notices, prior_driven
+from bfa_core.fits.regression.units import clustering_columns, clustering_notice
 from bfa_core.inference.choose import sample_regression
 from bfa_core.inference.posterior import Progress, Sample, no_progress
 from bfa_core.models import defaults
@@ -18,6 +20,7 @@ from bfa_core.models.families import FAMILIES, OutcomeChoice
 from bfa_core.models.model import Formula, RegressionModel
 from bfa_core.models.outcome import no_family_fits
 from bfa_core.models.priors import PriorChoice, Priors
+from bfa_core.models.units import INDEPENDENT_ROWS, ClusterChoice, Clusters
 from bfa_core.models.variables import Variables, is_category, take_variables
 
 NORMAL = OutcomeChoice()
@@ -39,6 +42,7 @@ def regress(
     trials: str | None = None,
     exposure: str | None = None,
     event: str | None = None,
+    clusters: ClusterChoice = "auto",
     progress: Progress = no_progress,
 ) -> RegressionFit:
     """Regress y on numbers and categories, using the rows that have all of them.
@@ -52,16 +56,22 @@ def regress(
     categorical: number columns to treat as categories. Text, bool and categorical columns always are.
     spread: "shared" for one sigma, "groups" for one in each group, or "auto": each group's own, unless the
         groups are tiny, the engine is quadratic, or the priors are the textbook's or state a sigma.
+    clusters: the columns that name the units that rows are grouped by, [] for independent rows, "auto" for
+        those that are plainly units, or a `Clusters`, which can also choose the slopes.
     engine: "auto", "nuts" or "quadratic".
     """
     choice = OutcomeChoice.of(family, trials, exposure, event)
     formula = Formula.of(predictors, interactions)
-    variables = regression_variables(frame, y, formula.predictors, categorical, standardize, choice)
+    chosen = Priors.of(priors)
+    grouping = defaults.clusters_for(clusters, chosen, engine)
+    variables = regression_variables(
+        frame, y, formula.predictors, categorical, standardize, choice, clusters=grouping
+    )
     return fit_formula(
         variables,
         y,
         formula,
-        Priors.of(priors),
+        chosen,
         spread=spread,
         engine=engine,
         seed=seed,
@@ -77,6 +87,7 @@ def regression_variables(
     categorical: Iterable[str],
     standardize: bool,
     choice: OutcomeChoice = NORMAL,
+    clusters: Clusters = INDEPENDENT_ROWS,
 ) -> Variables:
     if y in predictors:
         raise InputError(f"“{y}” is the outcome, so it cannot also be a predictor.")
@@ -96,9 +107,8 @@ def regression_variables(
     own = [y] if choice.size is None else [y, choice.size]
     numeric = [name for name in dict.fromkeys([*own, *predictors]) if name not in labels]
     try:
-        return take_variables(
-            frame, numeric, labels, standardize, own if FAMILIES[choice.family].is_discrete else ()
-        )
+        counted = own if FAMILIES[choice.family].is_discrete else ()
+        return take_variables(frame, numeric, labels, standardize, counted=counted, clusters=clusters)
     except InputError as error:
         if choice.size is None and len(frame) <= 50 and any(frame[name].is_unique for name in labels):
             hint = (
@@ -139,18 +149,22 @@ def with_prior_width(fit: RegressionFit, factor: float) -> RegressionFit:
     if factor == 1:
         return fit
     engine = "quadratic" if fit.engine == "quadratic" else "auto"
-    return _fit_model(replace(fit.spec, prior_sds=factor * fit.spec.prior_sds), engine, fit.seed, no_progress)
+    sds, inner = factor * fit.spec.prior_sds, fit.spec.one_row_each
+    model = replace(fit.spec, prior_sds=sds, one_row_each=inner and replace(inner, prior_sds=sds))
+    return _fit_model(model, engine, fit.seed, no_progress)
 
 
 def _fit_model(model: RegressionModel, engine: str, seed: int, progress: Progress) -> RegressionFit:
     sample, diagnostics = sample_regression(model, engine, seed, progress)
-    notices, identified = identification_notices(model)
+    notices, identified = identification_notices(model.as_fitted)
     notices += [one.reason for one in model.choices if one.is_notice]
     notices += extreme_outcome_notices(model, sample.coefficients.mean(axis=0))
-    if driven := prior_driven(model, identified, sample):
+    if driven := prior_driven(model.as_fitted, identified, sample):
         notices.append(
             f"The prior is driving the result for {', '.join(driven[:8])}: a wider one would change it."
         )
+    if possible := clustering_columns(Equation(model, sample)):
+        notices.append(clustering_notice(possible))
     return RegressionFit(
         spec=model,
         sample=sample,
@@ -160,6 +174,7 @@ def _fit_model(model: RegressionModel, engine: str, seed: int, progress: Progres
         notices=tuple(notices),
         seed=int(seed),
         prior_driven=tuple(driven),
+        possible_clusters=possible,
     )
 
 
@@ -168,4 +183,6 @@ def _named(model: RegressionModel, sample: Sample) -> pd.DataFrame:
     columns = {name: by_name[name] for term in model.design.terms for name in term.names(shown=True)}
     for name, parameter in model.parameters.items():
         columns |= parameter.named(sample.parameters[name])
+    for varying in model.varying:
+        columns |= varying.named(sample.parameters)
     return pd.DataFrame(np.array(list(columns.values())).T, columns=list(columns), copy=False)

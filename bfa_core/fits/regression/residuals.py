@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.regress import fit_formula
 from bfa_core.models.model import Formula
+from bfa_core.models.units import Clusters
 from bfa_core.models.variables import Variables, numeric_column
 
 
@@ -29,5 +30,6 @@ def predictor_residuals(fit: RegressionFit, name: str) -> PredictorResiduals:
     label = f"{name} residual"
     left_over = first.outcome.values - first.fitted
     columns = {"y": model.outcome.column, label: numeric_column(label, left_over, model.outcome.standardised)}
-    second = fit_formula(Variables(columns, model.rows), "y", Formula((label,)), priors, seed=fit.seed)
+    grouped = Variables(columns, model.rows, units=tuple(model.units), clusters=Clusters(between=()))
+    second = fit_formula(grouped, "y", Formula((label,)), priors, seed=fit.seed)
     return PredictorResiduals(first, second)

@@ -1,6 +1,6 @@
 """Estimands as NumPy code. It takes none of the shortcuts of `estimands.py`, so it also checks them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from textwrap import indent
 
 import numpy as np
@@ -9,6 +9,8 @@ from bfa_core.errors import InputError
 from bfa_core.fits.equation import Equations
 from bfa_core.fits.estimands import Answer, Estimand, is_straight, other_causes
 from bfa_core.models.model import RegressionModel
+from bfa_core.models.pymc_source import varying_ids
+from bfa_core.models.terms.varying import Varying
 from bfa_core.models.variables import Ids, Values, cell_code_source
 
 TAB = "    "
@@ -87,6 +89,15 @@ def _averaging(route: Equations, ids: Ids, scopes: Ids) -> str:
         lines += ["", f"# {model.outcome.name!r}", f'b, size = draw["{scopes[name]}coefficients"], {size}']
         eta = f"sum(b[position] * weight for position, weight in terms_for_{ids[name]}(**{{}}))"
         lines.append(f"eta = zeros + {eta.format('people' if name in mediators else 'people | last_step')}")
+        terms = {term: scopes[name] + one for term, one in varying_ids(model).items()}
+        if terms and (simulates if name in mediators else model.family.link.scale):
+            cases = "people" if name in mediators else "(people | last_step)"
+            lines += _new_units(
+                terms, {key: f'{cases}["{one}"]' for key, one in ids.items()}, name in mediators
+            )
+        if name not in mediators and terms and model.family.link.scale:
+            lines.append(f"return np.average(chances @ ({model.family.link.code}), weights=size)")
+            continue
         if name not in mediators:
             lines.append(f"return np.average({model.family.link.code}, weights=size)")
             continue
@@ -94,6 +105,7 @@ def _averaging(route: Equations, ids: Ids, scopes: Ids) -> str:
             lines += _parameters(model, ids, scopes[name])
         if simulates and "residuals" in model.family.simulation_code:
             lines.append(f"residuals = {model.outcome.to_fitted_code(ids[name])} - {eta.format('columns')}")
+            lines += [f"residuals -= {term.in_units_source(ids, one)}" for term, one in terms.items()]
         result = model.family.simulation_code if simulates else "eta"
         if stored := model.outcome.stored_as:
             result = f"np.where({result}, {stored[1]!r}, {stored[0]!r})"
@@ -101,6 +113,20 @@ def _averaging(route: Equations, ids: Ids, scopes: Ids) -> str:
             result = f"{model.outcome.centre!r} + {model.outcome.scale!r} * ({result})"
         lines.append(f'people["{ids[name]}"] = {result}')
     return "def average(draw, settings, last_step, rows):\n" + indent("\n".join(lines), TAB)
+
+
+def _new_units(terms: Mapping[Varying, str], people: Ids, is_mediator: bool) -> list[str]:
+    """A mediator's units are simulated. The outcome's are averaged over, on a fine grid."""
+    variance = " + ".join(term.variance_source(people, name) for term, name in terms.items())
+    lines = [f"between_units = np.sqrt(zeros + {variance})"]
+    if is_mediator:
+        return [*lines, "eta = eta + between_units * rng.standard_normal(len(eta))"]
+    return [
+        *lines,
+        "grid = np.linspace(-10, 10, 81)",
+        "chances = np.exp(-(grid**2) / 2) / np.exp(-(grid**2) / 2).sum()",
+        "eta = eta + grid[:, None] * between_units",
+    ]
 
 
 def _parameters(model: RegressionModel, ids: Ids, scope: str) -> list[str]:

@@ -14,7 +14,7 @@ from bfa_core.fits.interval import Interval
 from bfa_core.fits.script.answers import TAB, answers_code, is_simulated
 from bfa_core.models.correlation.model import CorrelationModel
 from bfa_core.models.correlation.pymc_source import correlation_source
-from bfa_core.models.pymc_source import column_ids, parameter_ids, regression_source
+from bfa_core.models.pymc_source import column_ids, parameter_ids, regression_source, varying_ids
 from bfa_core.models.variables import Category, Column
 
 
@@ -115,6 +115,13 @@ def regression_script(
         text = "".join(f"# {one}\n" for one in remarks) + str(regression_source(model, ids))
         models.append(f'with pm.Model("{ids[name]}"):\n{indent(text, TAB)}' if scopes[name] else text)
         blocks = {one: model.parameters[key].names for key, one in parameter_ids(model).items()}
+        for term, block in varying_ids(model).items():
+            is_per_sd = term.scales(in_own_units=False) != 1
+            sds = [
+                f"{one}, per SD" if per_sd else one
+                for one, per_sd in zip(term.sd_names, is_per_sd, strict=True)
+            ]
+            blocks |= {f"{block}_sd": sds, f"{block}_cor": term.cor_names}
         for block, names in {"coefficients": model.design.names, **blocks}.items():
             labels |= {f"{scopes[name]}{block}[{i}]": lead + one for i, one in enumerate(names)}
     return f"""{_opening("Bayesian regression", next(iter(equations.values())).spec.design.n, data_file)}

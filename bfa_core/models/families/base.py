@@ -41,6 +41,8 @@ class Prediction:
     eta: Floats
     parameter: Callable[[str], Floats]  # worked out only when asked for
     size: Floats | float = 1.0
+    # Of what any units that were not named add to eta. The families leave it to `fits/over_units.py`.
+    unit_variance: Callable[[], Floats] | None = None
 
 
 @dataclass(frozen=True)

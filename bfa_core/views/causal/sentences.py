@@ -8,6 +8,7 @@ from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.variables import Numeric, Setting
 from bfa_core.views.numbers import Estimate, fixed, plain, probability
 from bfa_core.views.regression.quantities import quantity
+from bfa_core.views.regression.units import size_clause
 from bfa_core.wording import listed
 
 CAVEAT = "These answers are only as good as the DAG, and assume that each equation has the right form."
@@ -45,16 +46,19 @@ def effect_sentence(fit: DagFit, q: Question, interval: Interval) -> str:
     return (
         f"Setting {q.x} to {shown(q.b)} instead of {shown(q.a)}{_holding(q.hold)} changes "
         f"{quantity(equation)} by {own.with_interval(interval)}{standard}. The probability that the "
-        f"change is {own.sign} is {probability(own.direction)}; n = {fit.n:,}."
+        f"change is {own.sign} is {probability(own.direction)}; {size_clause(fit.n, fit.units)}."
     )
 
 
 def intervention_sentence(fit: DagFit, q: Question) -> str:
     """How the effect was obtained from the equations, for a methods section."""
+    units = ""
+    if fit.clusters:
+        units = f" and over new units of {listed(fit.clusters)}, with independent effects in each equation"
     return (
         f"To set {q.x}{_holding(q.hold) or ','} we removed the arrows into {'them' if q.hold else 'it'} and "
         "carried each posterior draw through these equations in causal order, averaging over the observed "
-        f"rows for all other variables. {route_sentence(fit, q)}"
+        f"rows for all other variables{units}. {route_sentence(fit, q)}"
     )
 
 

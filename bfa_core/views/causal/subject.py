@@ -52,7 +52,7 @@ class Graph(Sketch):
             "implications",
             (dag.with_roles(None, None), tuple(coded), tuple(also)),
             lambda progress: check_implications(
-                frame, dag, categorical=coded, also_complete=also, progress=progress
+                frame, dag, categorical=coded, also_complete=also, clusters=(), progress=progress
             ),
         )
 
@@ -78,6 +78,7 @@ def fitted(graph: Graph, options: Options, equations: Mapping[str, Equation], co
             node_priors=own,
             families=families,
             categorical=graph.coded,
+            clusters=(),
             progress=progress,
         ),
     )

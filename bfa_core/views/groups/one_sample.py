@@ -20,6 +20,7 @@ from bfa_core.views.regression.checks import replicates_figure
 from bfa_core.views.regression.quantities import capitalised, classical_sentence, family_suggestion, quantity
 from bfa_core.views.regression.sentences import method_sentence
 from bfa_core.views.regression.subject import Regressed
+from bfa_core.views.regression.units import no_classical_test, size_of
 from bfa_core.views.view import Context
 
 
@@ -36,7 +37,8 @@ class OneSample(Regressed):
 
     def answer(self, context: Context) -> Parts:
         yield words("answer", one_sample_sentence(self.fit, self.value, context.interval))
-        yield words("note", classical_sentence(self.fit.classical(self.value)))
+        test = self.fit.classical(self.value)
+        yield words("note", classical_sentence(test) if test else no_classical_test(self.fit))
         yield words("hint", family_suggestion(self.fit))
 
     def picture(self, context: Context) -> Parts:
@@ -53,7 +55,7 @@ def one_sample_sentence(fit: RegressionFit, value: float, interval: Interval) ->
     text = (
         f"{capitalised(quantity(fit))} is {Estimate.of(draws, interval).with_interval(interval)}. The "
         "probability that it is above "
-        f"{plain(value, 6)} is {probability((draws > value).mean())}; n = {fit.n:,}."
+        f"{plain(value, 6)} is {probability((draws > value).mean())}; {size_of(fit)}."
     )
     if not fit.family.spread:
         return text

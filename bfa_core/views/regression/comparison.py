@@ -87,6 +87,7 @@ def _compared(subject: MultipleRegression, context: Context, pins: dict[Formula,
             spread=request.options.spread,
             family=request.outcome,
             model_priors=pinned,
+            clusters=(),
             progress=progress,
         ),
     )
@@ -157,12 +158,19 @@ def loo_table(comparison: Comparison) -> pd.DataFrame:
 
 def loo_sentence(comparison: Comparison) -> str:
     table, names = comparison.table(), model_names(comparison)
-    text = f"Model {names[table.index[0]]} is expected to predict new rows best"
+    units = list(dict.fromkeys(one.name for fit in comparison.fits.values() for one in fit.spec.varying))
+    rows = f"new rows of a known {listed(units)}" if units else "new rows"
+    text = f"Model {names[table.index[0]]} is expected to predict {rows} best"
     if len(table) > 1:
         gap = -table["difference"].iloc[1]
         clear = gap > max(4, 2 * table["difference_se"].iloc[1])
         text += ", by a clear margin" if clear else ", but the next is too close to call"
     text += ". Predicting well does not make a model causally right."
+    if units:
+        text += (
+            " A known unit's own rows already show its level, so this score says little about a predictor "
+            "that differs only between units: read its interval instead."
+        )
     if table["unreliable_rows"].any():
         text += (
             f" Where Pareto k is above {MAX_PARETO_K}, a row is so influential that the model's score "

@@ -8,6 +8,7 @@ from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.variables import Setting
 from bfa_core.views.numbers import Estimate, plain, probability
 from bfa_core.views.regression.quantities import capitalised, classical_sentence, quantity, ratio_text
+from bfa_core.views.regression.units import no_classical_test, size_of
 from bfa_core.wording import listed
 
 
@@ -42,14 +43,19 @@ def side_notes(contrasts: Sequence[Contrast], interval: Interval) -> str:
     """For a single contrast: the difference in spread, and the classical test."""
     if len(contrasts) != 1:
         return ""
-    test = classical_sentence(contrasts[0].classical(), len(contrasts[0].fit.predictors) > 1)
+    fit = contrasts[0].fit
+    test = (
+        no_classical_test(fit)
+        if fit.clusters
+        else classical_sentence(contrasts[0].classical(), len(fit.predictors) > 1)
+    )
     return f"{spread_sentence(contrasts[0], interval)} {test}".strip()
 
 
 def _size_sentence(contrast: Contrast, interval: Interval, margin: float | None) -> str:
     counts = contrast.fit.category(contrast.category).counts
     first, second = (sum(counts[level] for level in side) for side in (contrast.first, contrast.second))
-    rows = f"n = {contrast.fit.n:,}" + (" rows" if contrast.fit.family.size else "")
+    rows = size_of(contrast.fit) + (" rows" if contrast.fit.family.size and not contrast.fit.clusters else "")
     if first + second < contrast.fit.n:
         rows += f", with {first:,} and {second:,} on the two sides"
     if contrast.fit.family.spread:

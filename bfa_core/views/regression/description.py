@@ -6,6 +6,7 @@ from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.distributions import AboveOne, NearPooled
 from bfa_core.models.parameters import Parameter
 from bfa_core.views.numbers import as_table
+from bfa_core.views.regression.units import prior_rows, varying_sentences
 from bfa_core.wording import listed
 
 type Row = tuple[str, str, str]  # a name, with its prior on the fitted scale and in own units
@@ -33,7 +34,9 @@ def likelihood_sentence(fit: RegressionFit) -> str:
         text += " The outcome and numeric predictors were standardised."
     elif fit.outcome.standardised and fit.numerics:
         text += " Numeric predictors were standardised."
-    return f"{text} Categories had one coefficient for each level." if fit.categories else text
+    if fit.categories:
+        text += " Categories had one coefficient for each level."
+    return " ".join([text, *varying_sentences(fit)])
 
 
 def _rows(fit: RegressionFit) -> list[Row]:
@@ -45,7 +48,7 @@ def _rows(fit: RegressionFit) -> list[Row]:
         rows += [(term.name, *each[0][1:])] if len(set(fitted.values())) == 1 else each
     for one in reversed(list(fit.parameters.values())):
         rows += _parameter_rows(one, fit.outcome.scale if one.in_outcome_units else 1)
-    return rows
+    return rows + prior_rows(fit)
 
 
 def _parameter_rows(parameter: Parameter, scale: float) -> list[Row]:

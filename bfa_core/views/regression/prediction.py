@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression.fit import RegressionFit
+from bfa_core.models.columns import level_name
 from bfa_core.models.variables import Numeric, Setting
 from bfa_core.views.numbers import Estimate, plain
 from bfa_core.views.parts import Line, Parts, words
@@ -40,13 +41,20 @@ def prediction(subject: MultipleRegression, context: Context) -> Parts:
 
 def prediction_sentence(fit: RegressionFit, settings: Mapping[str, Setting], interval: Interval) -> str:
     mean = Estimate.of(fit.mean_at(settings)[:, 0], interval)
+    known = [
+        f"{one.name} {level_name(settings[one.name])}" for one in fit.spec.varying if one.name in settings
+    ]
+    new = [one.name for one in fit.spec.varying if one.name not in settings]
+    where = f" for {listed(known)}" if known else ""
+    where += f", averaged over units of {listed(new)}," if new else ""
     if fit.family.is_probability:
-        return f"{capitalised(quantity(fit))} is {mean.with_interval(interval)}."
+        return f"{capitalised(quantity(fit))}{where} is {mean.with_interval(interval)}."
     case = f"case with 1 unit of {fit.outcome.size.name}" if fit.outcome.size else "case"
+    case += f" from a new {listed(new)}" if new else ""
     one = Estimate.of(fit.individuals_at(settings)[:, 0], interval)
     return (
-        f"The expected {fit.outcome.name} is {mean.with_interval(interval)}. A single new {case} would "
-        f"lie from {one.span}, with probability {interval.percent}."
+        f"The expected {fit.outcome.name}{where} is {mean.with_interval(interval)}. A single new {case} "
+        f"would lie from {one.span}, with probability {interval.percent}."
     )
 
 

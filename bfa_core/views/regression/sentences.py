@@ -11,6 +11,7 @@ from bfa_core.models.variables import Setting
 from bfa_core.views.numbers import Estimate, decimals_for, fixed, plain
 from bfa_core.views.regression.contrasts import contrast_sentence, ratio_clause
 from bfa_core.views.regression.quantities import quantity, ratio_text
+from bfa_core.views.regression.units import between_sentences, independence_sentence, size_of
 from bfa_core.views.tables import ENGINE_NAMES
 from bfa_core.wording import listed
 
@@ -21,6 +22,10 @@ def answer_sentences(fit: RegressionFit, interval: Interval) -> list[str]:
 
 
 def predictor_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:
+    return " ".join([_own_sentence(fit, name, interval), *between_sentences(fit, name, interval)])
+
+
+def _own_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:
     if name in fit.numerics:
         return _slope_sentence(fit, name, interval)
     means = fit.level_means(name).median()
@@ -91,7 +96,8 @@ def _interaction_sentences(fit: RegressionFit, interval: Interval) -> list[str]:
 def fit_sentence(fit: RegressionFit, interval: Interval) -> str:
     r_squared = Estimate.of(fit.r_squared(), interval, min_decimals=2)
     held = "Each holds the other predictors fixed. " if len(fit.predictors) > 1 else ""
-    text = f"{held}Bayesian R² is {r_squared.with_interval(interval)}; n = {fit.n:,}."
+    alone = ", for the predictors alone," if fit.spec.varying else ""
+    text = f"{held}Bayesian R²{alone} is {r_squared.with_interval(interval)}; {size_of(fit)}."
     if fit.r_squared_by_chance > max(0.05, r_squared.lower / 3):
         text += f" With this many coefficients, pure noise would give about {fit.r_squared_by_chance:.2f}."
     return text
@@ -113,4 +119,4 @@ def method_sentence(fit: RegressionFit) -> str:
         )
     elif fit.categories and fit.family.spread:
         sentences.append("All groups share one spread.")
-    return " ".join([*sentences, f"Engine: {ENGINE_NAMES[fit.engine]}."])
+    return " ".join([*sentences, independence_sentence(fit), f"Engine: {ENGINE_NAMES[fit.engine]}."])

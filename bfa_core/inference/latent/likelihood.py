@@ -1,0 +1,89 @@
+"""A family's log density and score over (rows, chains), and the coordinates of its own parameters."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from bfa_core.arrays import Floats
+from bfa_core.inference.latent.problem import Problem, spans_of
+from bfa_core.models.distributions import NearPooled, Uniform
+from bfa_core.models.families.base import Prediction
+from bfa_core.models.parameters import Parameter
+
+BLOCK_CELLS = 65_536  # stays in the processor's cache
+
+
+class Likelihood:
+    """Its points hold the coordinates of the family's parameters."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, sizes = problem, [one.size for one in problem.parameters]
+        self.spans = dict(zip(problem.parameters, spans_of(sizes), strict=True))
+
+    def start(self) -> Floats:
+        parts = [np.empty(0)]
+        for one in self.spans:
+            prior, values = one.prior, np.full(one.size, one.start or self.problem.start_sd)
+            if isinstance(prior, NearPooled):
+                values = prior.scales
+            elif isinstance(prior, Uniform) and not prior.low < values[0] < prior.high:
+                values[:] = (prior.low + prior.high) / 2
+            parts.append(one.coordinate.point(values))
+        return np.concatenate(parts)
+
+    def values(self, points: Floats) -> dict[str, Floats]:
+        """Each over (points, size)."""
+        return {one.name: one.coordinate.value(points[span]).T for one, span in self.spans.items()}
+
+    def log_priors(self, points: Floats) -> Floats:
+        """Of each coordinate."""
+        values, density = self.values(points), np.empty(points.shape)
+        for one, span in self.spans.items():
+            density[span] = one.prior.log_density(values[one.name]).T + one.coordinate.log_jacobian(
+                points[span]
+            )
+        return density
+
+    def total(self, eta: Floats, points: Floats) -> Floats:
+        kernel = self.problem.family.kernel
+        return sum((one.sum(axis=1) for _, one in self._blocks(kernel, eta, points)), np.zeros(eta.shape[1]))
+
+    def totals(self, eta: Floats, points: Floats, by: Parameter) -> Floats:
+        """Over the rows that share each of this parameter's values."""
+        if not by.groups:
+            return self.total(eta, points)[None]
+        rows = self._by_row(self.problem.family.kernel, eta, points)
+        return np.array([np.bincount(by.groups.codes, chain) for chain in rows.T]).T
+
+    def scores(self, eta: Floats, points: Floats) -> Floats:
+        return self._by_row(self.problem.family.score, eta, points)
+
+    def curvatures(self, eta: Floats, points: Floats, scores: Floats) -> Floats:
+        """Minus the second derivative by eta."""
+        step = 1e-6 * self.problem.start_sd
+        return (scores - self.scores(eta + step, points)) / step
+
+    def _by_row(
+        self, function: Callable[[Floats, Prediction], Floats], eta: Floats, points: Floats
+    ) -> Floats:
+        if eta.size <= BLOCK_CELLS:
+            return next(self._blocks(function, eta, points))[1].T
+        result = np.empty(eta.shape)
+        for rows, block in self._blocks(function, eta, points):
+            result[rows] = block.T
+        return result
+
+    def _blocks(
+        self, function: Callable[[Floats, Prediction], Floats], eta: Floats, points: Floats
+    ) -> Iterator[tuple[slice, Floats]]:
+        """Over (chains, rows), as the families have it."""
+        problem, values, width = self.problem, self.values(points), BLOCK_CELLS // eta.shape[1]
+        for first in range(0, len(eta), width):
+            rows = slice(first, first + width)
+            own = values | {
+                one.name: values[one.name].T[one.groups.codes[rows]].T for one in self.spans if one.groups
+            }
+            at = Prediction(
+                eta[rows].T, own.__getitem__, 1.0 if problem.sizes is None else problem.sizes[rows]
+            )
+            yield rows, function(problem.y[rows], at)

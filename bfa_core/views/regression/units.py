@@ -1,0 +1,139 @@
+"""Grouped rows in words: how many units, what was taken as independent, and how much the units vary."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from bfa_core.fits.interval import Interval
+from bfa_core.fits.regression.fit import RegressionFit
+from bfa_core.models.covariance import LKJ_SHAPE
+from bfa_core.models.distributions import Exponential
+from bfa_core.models.variables import Category, Numeric
+from bfa_core.views.numbers import Estimate, as_table, plain
+from bfa_core.wording import listed
+
+
+def size_clause(rows: int, units: Iterable[Category]) -> str:
+    """Such as "n = 180 rows from 18 units (Subject)"."""
+    counts = [f"{len(one.levels):,} units ({one.name})" for one in units]
+    return f"n = {rows:,} rows from {listed(counts)}" if counts else f"n = {rows:,}"
+
+
+def size_of(fit: RegressionFit) -> str:
+    return size_clause(fit.n, fit.spec.units)
+
+
+def allowances(fit: RegressionFit) -> list[str]:
+    """What the model allows for, in a few words each."""
+    parts = [f"repeated rows per {name}" for name in fit.clusters]
+    parts += [
+        f"an effect of {listed(one.slopes)} that differs by {one.name}"
+        for one in fit.spec.varying
+        if one.slopes
+    ]
+    return parts + [f"another slope of {one.of.column.name} between units" for one in fit.spec.unit_means]
+
+
+def independence_sentence(fit: RegressionFit) -> str:
+    if unit := fit.spec.measured_once_in:
+        return f"Each {unit.name} was counted once, and these were taken as independent."
+    if not fit.clusters:
+        return "Rows were taken as independent."
+    return f"The units of {listed(fit.clusters)} were taken as independent, and rows only given their units."
+
+
+def varying_sentences(fit: RegressionFit) -> list[str]:
+    """For a methods section."""
+    sentences = []
+    for term in fit.spec.varying:
+        slopes = f" and varying slopes for {listed(term.slopes, most=20)}" if term.slopes else ""
+        tied = ", which could be correlated" if term.covariance.pairs else ""
+        sentences.append(
+            f"The {len(term.unit.levels):,} units of {term.name} had varying intercepts{slopes}{tied}."
+        )
+    if means := [one.name for one in fit.spec.unit_means]:
+        sentences.append(
+            f"To separate effects within and between units, the model included the {listed(means)}."
+        )
+    if fit.spec.varying and fit.family.link.scale:
+        sentences.append(
+            f"Each {fit.family.quantity} is an average over units, and each {fit.family.link.ratio} ratio "
+            "holds within a unit."
+        )
+    return [*sentences, independence_sentence(fit)]
+
+
+def prior_rows(fit: RegressionFit) -> list[tuple[str, str, str]]:
+    """A name, with its prior on the fitted scale and in own units."""
+    rows = []
+    for term in fit.spec.varying:
+        prior = Exponential(1 / term.covariance.mean_sd)
+        fitted, own = 1 / term.scales(in_own_units=False), fit.outcome.scale / term.scales(in_own_units=True)
+        rows += [
+            (name, str(prior.times(a)), str(prior.times(b)))
+            for name, a, b in zip(term.sd_names, fitted, own, strict=True)
+        ]
+        rows += [(term.cor_key, f"LKJ({LKJ_SHAPE})", f"LKJ({LKJ_SHAPE})")] if term.covariance.pairs else []
+    return rows
+
+
+def _on_link(fit: RegressionFit) -> str:
+    scale = fit.family.link.scale
+    return f"the {scale} of {fit.outcome.name}" if scale else str(fit.outcome.name)
+
+
+def variation_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:
+    units = fit.units(name)
+    sds = {label: Estimate.of(draws, interval) for label, draws in units.sds().items()}
+    (_, level), *slopes = sds.items()
+    share = Estimate.of(100 * units.share, interval)
+    left = "that the predictors leave" if fit.predictors else f"in {fit.outcome.name}"
+    text = (
+        f"From one {name} to another, {_on_link(fit)} differs with an SD of {level.with_interval(interval)}"
+    )
+    if slopes:
+        text += ", and " + listed(
+            [f"the effect of {label} with an SD of {one.with_span}" for label, one in slopes]
+        )
+    return f"{text}. That is {share.value}% ({share.span}) of the variation {left}."
+
+
+def variation_table(fit: RegressionFit, interval: Interval) -> pd.DataFrame:
+    rows = []
+    for units in (fit.units(term.name) for term in fit.spec.varying):
+        share = Estimate.of(100 * units.share, interval).with_span
+        for place, (label, draws) in enumerate(units.sds().items()):
+            varies = f"Effect of {label}" if place else "Level"
+            rows.append(
+                [
+                    units.name,
+                    units.count,
+                    varies,
+                    Estimate.of(draws, interval).with_span,
+                    "" if place else share,
+                ]
+            )
+    return as_table(rows, ["Grouping", "Units", "What varies", f"SD ({interval})", "Share of variation, %"])
+
+
+def between_sentences(fit: RegressionFit, name: str, interval: Interval) -> list[str]:
+    """Where a predictor's own sentence holds only within units."""
+    sentences = []
+    for mean in (one for one in fit.spec.unit_means if one.of.column.name == name):
+        column = mean.of.column
+        step = column.step if isinstance(column, Numeric) else 1
+        if isinstance(column, Numeric):
+            gap = f"a mean {name} that is higher by {plain(step)}"
+        else:
+            gap = f"having {name} = {column.shown[1]} in every row instead of none"
+        between = Estimate.of(step * fit.between_slope(name, mean.unit.name), interval)
+        sentences.append(
+            f"That is within one {mean.unit.name}. Between them, {gap} goes with a change in "
+            f"{_on_link(fit)} of {between.with_interval(interval)}."
+        )
+    return sentences
+
+
+def no_classical_test(fit: RegressionFit) -> str:
+    units = listed(fit.clusters, "or")
+    return f"No classical test is shown: it would take rows of the same {units} as independent."
