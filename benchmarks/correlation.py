@@ -51,10 +51,10 @@ def main():
     frame = simulated(100)
     rate, fit = ours(frame)
     x, y = fit.spec.x.standardised, fit.spec.y.standardised
-    for name, peer, target in [("JAGS", jags, "500, aim 1000"), ("nutpie", precompiled_nutpie, "5, aim 10")]:
+    for name, peer in [("JAGS", jags), ("nutpie", precompiled_nutpie)]:
         peer_rate, rho = peer(x, y)
         measure = f"n = 100 against {name} (median rho {fit.draws['rho'].median():.3f} and {rho:.3f})"
-        report(measure, f"{rate:,.0f} /s", f"{peer_rate:,.0f} /s", rate / peer_rate, f"at least {target}")
+        report(measure, f"{rate:,.0f} /s", f"{peer_rate:,.0f} /s", rate / peer_rate)
     for rows in (100, 5000, 100_000, 1_000_000):
         frame = simulated(rows, seed=1)
         seconds, _ = timed(lambda frame=frame: bfa.correlate(frame, "x", "y"))

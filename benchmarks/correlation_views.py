@@ -40,7 +40,7 @@ def matrix():
     measure = (
         f"{summary['median'].count()} pairs against one in JAGS (rho {summary['median'][0]:.3f}, {rho:.3f})"
     )
-    report(measure, f"{ours:.2f} s", f"{peer:.1f} s", ours / peer, "at most 0.05")
+    report(measure, f"{ours:.2f} s", f"{peer:.1f} s", ours / peer)
 
 
 def view_ms(page, name):
@@ -64,7 +64,7 @@ def views():
             bare = time_bare()
             for name in VIEWS:
                 ours = view_ms(page, name)
-                report(f"Open {name}, {data}", f"{ours:.0f} ms", f"{bare:.0f} ms", ours / bare, "at most 8")
+                report(f"Open {name}, {data}", f"{ours:.0f} ms", f"{bare:.0f} ms", ours / bare)
 
 
 if __name__ == "__main__":

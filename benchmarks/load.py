@@ -52,7 +52,7 @@ def lecture(seconds):
             times = np.concatenate([job.result() for job in jobs][with_nuts:])
             slow = np.quantile(times, 0.95)
             measure = f"95th percentile of {len(times):,} responses{', one visitor on NUTS' * with_nuts}"
-            report(measure, f"{slow * 1e3:.0f} ms", f"{lone * 1e3:.0f} ms", slow / lone, "at most 8")
+            report(measure, f"{slow * 1e3:.0f} ms", f"{lone * 1e3:.0f} ms", slow / lone)
 
 
 def memory():

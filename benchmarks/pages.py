@@ -118,7 +118,7 @@ def main():
     with launched() as browser:
         launches = [(launch_seconds(browser, BFA, 2), launch_seconds(browser, BARE, 1)) for _ in range(5)]
         ours, bare = np.median(launches, axis=0)
-        report("Launch to first result", f"{ours:.2f} s", f"{bare:.2f} s", ours / bare, "at most 2, aim 1.3")
+        report("Launch to first result", f"{ours:.2f} s", f"{bare:.2f} s", ours / bare)
 
         with beside_a_bare_page(browser) as (page, time_bare):
             for data in each_data_set(page):
@@ -126,7 +126,7 @@ def main():
                     bare = time_bare()  # again and again, since a machine's speed drifts
                     for model in each_model(page, title, "rows" in data):
                         ours, measure = repaint_ms(page), f"Slider to repaint: {model}, {data}"
-                        report(measure, f"{ours:.0f} ms", f"{bare:.0f} ms", ours / bare, "at most 2, aim 1.3")
+                        report(measure, f"{ours:.0f} ms", f"{bare:.0f} ms", ours / bare)
 
 
 if __name__ == "__main__":

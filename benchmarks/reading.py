@@ -17,7 +17,6 @@ import pandas as pd
 from bfa_core.intake import read_table
 
 ROWS, COLUMNS, REPEATS = 1_000_000, 8, 7  # Fresh memory makes single runs vary by half.
-TARGETS = {"seconds": 5, "peak MB": 3}
 READERS = {
     "pandas.read_csv": lambda path: pd.read_csv(path, sep=";", decimal=","),
     "read_table": lambda path: read_table(path).frame,
@@ -60,7 +59,6 @@ def main() -> None:
     theirs, ours = best.pop("sum")
     np.testing.assert_allclose(ours, theirs, rtol=1e-12, err_msg="The readers disagree")
     best.loc["ratio"] = best.loc["read_table"] / best.loc["pandas.read_csv"]
-    best.loc["target ratio"] = pd.Series(TARGETS)
     print(best.round(2).to_string(na_rep="", index_names=False))
 
 

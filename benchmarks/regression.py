@@ -54,7 +54,7 @@ def compare_family(family, bambi_family):
     peer = array_stats.ess(slopes) / median(timed(run)[0] for _ in range(3))
     gap = abs(fit.slope("a").mean() - slopes.mean()) / slopes.std()
     measure = f"{family}, 500 x 5, against Bambi (means {gap:.2f} SD apart)"
-    report(measure, f"{ours:,.0f} /s", f"{peer:,.0f} /s", ours / peer, "at least 30, aim 100")
+    report(measure, f"{ours:,.0f} /s", f"{peer:,.0f} /s", ours / peer)
 
 
 def main():
@@ -62,13 +62,7 @@ def main():
     divorce = pd.read_csv(SITE / "data" / "WaffleDivorce.csv")[[A, M, D]]
     one = typical_seconds(lambda: bfa.regress(divorce, D, [M, A], priors="textbook"), 200)
     peer = typical_seconds(lambda: in_bambi(divorce), 3)
-    report(
-        "m5.3, times as fast as Bambi",
-        f"{one * 1e3:.2f} ms",
-        f"{peer:.2f} s",
-        peer / one,
-        "at least 300, aim 1000",
-    )
+    report("m5.3, times as fast as Bambi", f"{one * 1e3:.2f} ms", f"{peer:.2f} s", peer / one)
 
     dag, ages = bfa.Dag.parse(f"{A} -> {M} -> {D}; {A} -> {D}"), np.linspace(23, 30, 30)
     ours = typical_seconds(lambda: bfa.fit_dag(divorce, dag, "textbook").curve(A, ages, on=D), 100)
@@ -77,7 +71,6 @@ def main():
         f"{ours * 1e3:.2f} ms",
         f"{one * 1e3:.2f} ms",
         ours / one,
-        "at most 10",
     )
 
     for family, in_bambi_terms in {"robust": "t", "binary": "bernoulli", "count": "negativebinomial"}.items():
@@ -89,9 +82,7 @@ def main():
     frame = pd.DataFrame(x).add_prefix("x").assign(y=y)
     ours = typical_seconds(lambda: bfa.regress(frame, "y", list(frame)[:-1]), 5)
     peer = typical_seconds(lambda: np.linalg.lstsq(x, y), 5)
-    report(
-        "1M rows x 20, against numpy.linalg.lstsq", f"{ours:.2f} s", f"{peer:.2f} s", ours / peer, "at most 3"
-    )
+    report("1M rows x 20, against numpy.linalg.lstsq", f"{ours:.2f} s", f"{peer:.2f} s", ours / peer)
 
     levels = pd.DataFrame({"y": y, "g": rng.integers(200, size=len(y)).astype(str)})
     seconds = typical_seconds(lambda: bfa.regress(levels, "y", ["g"]), 3)
@@ -99,7 +90,7 @@ def main():
     bfa.regress(levels, "y", ["g"])
     peak, dense = tracemalloc.get_traced_memory()[1] / 1e6, len(y) * 200 * 8 / 1e6
     measure = f"1M rows, 200 levels ({seconds:.2f} s), against a dense design"
-    report(measure, f"{peak:.0f} MB", f"{dense:.0f} MB", peak / dense, "under 1,000 MB")
+    report(measure, f"{peak:.0f} MB", f"{dense:.0f} MB", peak / dense)
 
 
 if __name__ == "__main__":

@@ -17,5 +17,5 @@ def typical_seconds(work, repeats):
     return median(timed(work)[0] for _ in range(repeats))
 
 
-def report(measure, ours, peer, ratio, target=""):
-    print(f"{measure:<58} ours {ours:>12}   peer {peer:>12}   {ratio:>9,.2f} x   {target}", flush=True)
+def report(measure, ours, peer, ratio):
+    print(f"{measure:<58} ours {ours:>12}   peer {peer:>12}   {ratio:>9,.2f} x", flush=True)
