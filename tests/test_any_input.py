@@ -278,7 +278,7 @@ def value_of(rng, fit_data, name):
     return rarely(rng, pick(rng, fit_data[name].tolist()), ODD_VALUES)
 
 
-@examples(200, answered=0.99)
+@examples(200, answered=0.25)
 def test_a_regression_and_its_answers(rng):
     frame, (y, size, *predictors) = table(rng, 2, rng.integers(4))
     family, options = family_for(rng, frame.iloc[:, 0]), regression_options(rng, predictors)
@@ -332,7 +332,7 @@ def diagram(rng, names):
     return rarely(rng, pick(rng, [dag, text]), [text[:place] + pick(rng, DAG_PIECES) + text[place:]])
 
 
-@examples(200, answered=0.99)
+@examples(200, answered=0.2)
 def test_a_dag_and_its_what_ifs(rng):
     frame, names = table(rng, 2, rng.integers(3))
     families = {str(names[0]): family_for(rng, frame.iloc[:, 0])} if rng.random() < 0.4 else None

@@ -134,24 +134,24 @@ def _expected(
     """Carry the draws through each equation in turn."""
     *mediators, last = equations
     values, noisy = observed | estimand.settings, _noisy_mediators(equations)
-    chances, copies = np.ones((1, 1)), 1
+    rows = people.rows if people else np.arange(1)
+    chances, copies = np.ones((1, len(rows))), 1
     for name in mediators:
-        equation, family = equations[name], equations[name].spec.family
-        rows = np.tile(people.rows, copies) if people else None
-        at = equation.predict(values, equation.sample.spaced(draws), rows)
+        equation, model = equations[name], equations[name].spec
+        sample = equation.sample.spaced(draws)
         if not people or name not in noisy:
-            result: np.ndarray = equation.mean(at)
-        elif equation.spec.outcome.event is not None and copies < 2**MAX_SUMMED:
+            result: np.ndarray = equation.mean(equation.predict(values, sample))
+        elif model.outcome.event is not None and copies < 2**MAX_SUMMED:
             # Each person goes on twice, with the event and without.
-            chance = equation.mean(at)
+            chance = equation.mean(equation.predict(values, sample))
             chances, copies = np.hstack([chances * chance, chances * (1 - chance)]), 2 * copies
             values = {key: one if one.shape[-1] == 1 else np.tile(one, 2) for key, one in values.items()}
-            result = np.repeat([[True, False]], chance.shape[1], axis=1)
+            result, rows = np.repeat([[True, False]], len(rows), axis=1), np.tile(rows, 2)
         else:
-            luck = people.lucks, at.eta.shape[1]
-            at = in_new_units(at, people.rng, luck)
-            result = family.simulate_mediator(at, people.rng, luck, equation.residuals)
-        values[name] = equation.spec.outcome.as_column(result, at.size)
+            luck = people.lucks, len(rows)
+            at = in_new_units(equation.predict(values, sample, rows), people.rng, luck)
+            result = model.family.simulate_mediator(at, people.rng, luck, equation.residuals)
+        values[name] = model.outcome.as_column(result, model.sizes(rows))
     at = equations[last].predict(values | estimand.last_step, equations[last].sample.spaced(draws))
     result = at.eta if estimand.on_link_scale else equations[last].mean(at)
     return result if copies == 1 else (chances * result).reshape(draws, copies, -1).sum(axis=1)

@@ -69,8 +69,10 @@ def exact_draws(model: RegressionModel, count: int, rng: np.random.Generator) ->
     sigma = rng.permutation(np.exp(np.interp(shares * cumulative[-1], cumulative, grid)))
     width = np.sqrt(sigma**2 + axes.strengths**2)
     # Noise drawn along the coefficients, not the axes, moves smoothly as a prior slider turns the axes.
-    noise = axes.rotation @ rng.standard_normal(width.shape)
-    z = (axes.strengths * axes.seen / width + sigma * noise) / width
+    z = axes.rotation @ rng.standard_normal(width.shape)
+    z *= sigma
+    z += axes.strengths * axes.seen / width
+    z /= width
     return axes.sample(z, sigma)
 
 

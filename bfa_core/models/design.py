@@ -80,9 +80,11 @@ class Design:
             varies = any(one is not None and one.shape[1] > 1 for one in basis)
             (by_draw if varies else shared).append((span, basis))
         block = Block(shared, width, self.size)
-        total = coefficients[:, block.columns] @ block.dense
+        total = block.dense.T @ coefficients.T[block.columns]
         if block.sparse is not None:
-            total += (block.sparse @ coefficients.T).T
+            total += block.sparse @ coefficients.T
+        # Each point's draws lie together, which suits sorting them, unless arrays by draw are to be added.
+        total = np.ascontiguousarray(total.T) if by_draw else total.T
         for span, (weights, positions) in by_draw:
             own = coefficients.T[span, :, None]
             for part in weights * (own if positions is None else np.take_along_axis(own, positions, axis=0)):
@@ -95,10 +97,12 @@ class Design:
 
     def matrix(self, values: Values) -> Floats:
         """What each coefficient is multiplied by: one row for each point."""
-        width = width_of(values)
-        block = Block(self._bases(values), width, self.size)
-        matrix = np.zeros((width, self.size)) if block.sparse is None else block.sparse.toarray()
-        matrix[:, block.columns] = block.dense.T
+        matrix = np.zeros((width_of(values), self.size))
+        for span, (weights, positions) in self._bases(values):
+            if positions is None:
+                matrix[:, span] = weights[:, 0].T
+            else:
+                matrix[np.arange(len(matrix)), span.start + positions[:, 0]] = weights[:, 0]
         return matrix
 
     def sparse_matrix(self) -> sparse.csr_array:

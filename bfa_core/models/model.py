@@ -132,11 +132,11 @@ class RegressionModel:
         own = [one for one in (self.outcome.column, self.outcome.size, *self.predictors.values()) if one]
         return [*own, *self.unit_means, *self.units]
 
-    @property
+    @cached_property
     def numerics(self) -> dict[str, Numeric]:
         return {name: one for name, one in self.predictors.items() if isinstance(one, Numeric)}
 
-    @property
+    @cached_property
     def categories(self) -> dict[str, Category]:
         return {name: one for name, one in self.predictors.items() if isinstance(one, Category)}
 

@@ -42,7 +42,7 @@ class Outcome(Numeric):
     def as_column(self, result: np.ndarray, size: Floats | float) -> np.ndarray:
         """A result on the fitted scale, as the value that later equations read. Events are Boolean."""
         if not self.stored_as:
-            return self.to_own(result) * size
+            return result * size if self.size else self.to_own(result)
         other, event = self.stored_as
         if result.dtype == bool:
             return np.where(result, event, other)

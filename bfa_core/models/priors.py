@@ -74,7 +74,7 @@ class Priors:
             )
 
     def only_for(self, design: Design) -> Self:
-        known = prior_names(design)
+        known = prior_names(design) if self.changed else ()
         return replace(self, changed=tuple(pair for pair in self.changed if pair[0] in known))
 
 

@@ -14,7 +14,7 @@ class Basis(NamedTuple):
     """A term's value is the sum of weight × coefficient along the first axis of (entries, draws, points)."""
 
     weights: Floats
-    positions: Integers | None = None  # of each entry's coefficient. None for all of them in turn
+    positions: Integers | None = None  # each entry's own coefficient. None for all of them in turn
 
 
 @dataclass(frozen=True, eq=False)

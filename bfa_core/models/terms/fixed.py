@@ -5,6 +5,7 @@ combination of levels, and a row uses exactly one of them.
 """
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import product
 from math import prod, sqrt
 from typing import Self
@@ -34,9 +35,8 @@ class Fixed(Term):
         return prod(len(category.levels) for category in self.categories)
 
     def basis(self, values: Values) -> Basis:
-        weights = np.ones((1, 1, 1))
-        for column in self.numerics:
-            weights = weights * column.to_fitted(values[column.name])
+        factors = [column.to_fitted(values[column.name])[None] for column in self.numerics]
+        weights = reduce(np.multiply, factors or [np.ones((1, 1, 1))])
         positions, is_indexed = np.zeros((1, 1, 1), dtype=np.intp), False
         for category in self.categories:
             value, count = values[category.name], len(category.levels)
