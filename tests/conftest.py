@@ -3,5 +3,5 @@ import pytest
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.path.parent.name == "browser":
+        if item.path.parent.name in ("browser", "pages"):
             item.add_marker(pytest.mark.slow)

@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from bfa_core.arrays import Floats, Integers
+from bfa_core.errors import InputError
 from bfa_core.fits.equation import Equations
 from bfa_core.fits.over_units import in_new_units
 from bfa_core.models.design import BLOCK_ROWS
@@ -90,6 +91,8 @@ def average(equations: Equations, estimand: Estimand, draws: int, people: int = 
     rows = np.arange(last.design.n if rows_differ else 1)
     for category, codes in estimand.among.items():
         rows = rows[np.isin(category.codes[rows], codes)]
+    if not len(rows):
+        raise InputError("No row has that combination of levels, so there is nothing to average. Allow more.")
     every, few = (
         np.tile(rows, -(-least // len(rows))) if is_simulated else rows for least in (MIN_SIMULATED, people)
     )

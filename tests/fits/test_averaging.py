@@ -121,3 +121,11 @@ def test_loo_on_many_rows_gives_the_exact_gain_from_a_useless_predictor(seed):
 
     small, large = bfa.compare(frame, "y", [["x"], ["x", "useless"]], seed=seed).loos.values()
     assert large.elpd - small.elpd == pytest.approx(left_out(["x", "useless"]) - left_out(["x"]), abs=0.35)
+
+
+def test_an_average_over_no_rows_is_refused():
+    frame = simulated("count")[:300].assign(h=lambda f: f["g"] == "a", k=["u", "v"] * 150)
+    frame.loc[frame["g"] == "b", "h"] = frame["x"] > 1
+    fit = bfa.regress(frame, "y", ["x", "g", "h", "k"], "count")
+    with pytest.raises(bfa.InputError, match="No row has that combination"):
+        fit.level_means("k", {"g": {"c": 1}, "h": {True: 1}})

@@ -26,6 +26,7 @@ def test_female_minus_male_height_as_in_the_chapter():
 @pytest.mark.parametrize(
     "design", [(3, 57, 1, 4), (6, 120, 5, 0), (5, 200, 10, 10)], ids=["rare and distant", "variable", "both"]
 )
+@pytest.mark.slow
 def test_the_default_contrast_covers_the_truth(design):
     draws = (
         bfa.regress(two_groups(seed, *design), "y", ["g"]).contrast("g", "small", "large")
@@ -122,6 +123,7 @@ def test_a_quiet_group_does_not_speak_for_all_when_slopes_differ(quiet):
     assert "An interaction would show" in fit.notices[0]
 
 
+@pytest.mark.slow
 def test_a_variable_group_is_still_covered_beside_a_covariate():
     covered = []
     for seed in range(200):

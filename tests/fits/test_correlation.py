@@ -77,6 +77,7 @@ def test_normal_model_matches_the_closed_form(n, prior):
     assert draws.quantile([0.25, 0.5, 0.75]).to_numpy() == pytest.approx(exact, abs=0.06 * draws.std())
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth():
     covered = []
     for seed in range(200):

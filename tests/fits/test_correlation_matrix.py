@@ -60,6 +60,7 @@ def test_the_normal_partial_is_the_correlation_of_independent_residuals():
 
 
 @pytest.mark.parametrize("nu", [3, np.inf])
+@pytest.mark.slow
 def test_robust_partial_intervals_cover_the_truth(nu):
     truths = np.random.default_rng(0).uniform(-1, 1, 150)
     cells = [partial(confounded(25, seed, rho, given=4, nu=nu)) for seed, rho in enumerate(truths)]

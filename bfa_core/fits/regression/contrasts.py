@@ -1,7 +1,7 @@
 """Differences between the levels of a category: in their means, and between individuals."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -49,9 +49,8 @@ class Contrast:
     @property
     def log_ratio(self) -> Floats:
         """The log odds ratio or log rate ratio, for cases alike in the other predictors."""
-        levels, weights = questions.sides(self.first, self.second)
-        etas = questions.level_etas(self.fit.spec, self.category, levels, self.settings)
-        return self.fit.estimate(replace(etas, weights=weights))
+        _, etas = questions.contrast(self.fit.spec, self.category, self.first, self.second, self.settings)
+        return self.fit.estimate(etas)
 
     def answers(self) -> list[Answer]:
         return questions.contrast_answers(

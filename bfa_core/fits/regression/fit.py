@@ -267,8 +267,7 @@ class RegressionFit(Fit, Equation):
 
     def contrast(self, name: str, first: object, second: object, settings: Settings | None = None) -> Floats:
         """The first level's mean minus the second's. A list of levels stands for their average."""
-        levels, weights = questions.sides(first, second)
-        etas = replace(questions.level_etas(self.spec, name, levels, settings), weights=weights)
+        levels, etas = questions.contrast(self.spec, name, first, second, settings)
         if not questions.is_known(self.spec, etas):
             raise InputError(
                 f"The data cannot separate these levels of “{name}” from the other predictors, because some "

@@ -77,8 +77,10 @@ def level_means(
     return Estimand(fixed, among={one: [*map(one.position, shares)] for one, shares in mixed.items()})
 
 
-def sides(first: object, second: object) -> tuple[list[str], list[float]]:
-    """The levels of a contrast, with their weights. Each side is a level or a list of them."""
+def contrast(
+    model: RegressionModel, name: str, first: object, second: object, settings: Settings | None
+) -> tuple[list[str], Estimand]:
+    """Its levels, and its difference in the linear predictor. Each side is a level or a list of them."""
     levels: list[str] = []
     weights: list[float] = []
     for side, sign in ((first, 1), (second, -1)):
@@ -89,7 +91,7 @@ def sides(first: object, second: object) -> tuple[list[str], list[float]]:
             raise InputError("Each side of a contrast needs at least one level.")
         levels += own
         weights += [sign / len(own)] * len(own)
-    return levels, weights
+    return levels, replace(level_etas(model, name, levels, settings), weights=weights)
 
 
 def known_levels(model: RegressionModel, name: str, settings: Settings | None) -> list[str]:
@@ -118,11 +120,9 @@ def slope_split(model: RegressionModel, name: str) -> Category | None:
 def contrast_answers(
     model: RegressionModel, name: str, first: Sequence[str], second: Sequence[str], settings: Settings
 ) -> list[Answer]:
-    (levels, weights), ratio = sides(first, second), model.family.link.ratio
+    (levels, etas), ratio = contrast(model, name, first, second, settings), model.family.link.ratio
     where = f"{model.outcome.name} where {name} is {' or '.join(first)}"
-    means, etas = (
-        replace(at(model, name, levels, settings), weights=weights) for at in (level_means, level_etas)
-    )
+    means = replace(level_means(model, name, levels, settings), weights=etas.weights)
     answers = [
         Answer(f"The {model.family.quantity} of {where}, minus where it is {' or '.join(second)}", means)
     ]
