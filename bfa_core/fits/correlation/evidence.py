@@ -73,6 +73,7 @@ class Evidence:
 
     def bayes_factor(self, alternative: str, progress: Progress = no_progress) -> BayesFactor:
         require_one_of("alternative", alternative, tuple(SIGNS))
+        self.spec.require_independent_pairs("The Bayes factor")
         try:
             signs = (0, *self._weighty(SIGNS[alternative], progress))
             parts = [self._integral(sign, part_of(progress, i, len(signs))) for i, sign in enumerate(signs)]

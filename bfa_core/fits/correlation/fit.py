@@ -19,9 +19,11 @@ from bfa_core.inference.mode import find_modes
 from bfa_core.inference.nuts.client import NutsJob, nuts_sample
 from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, Progress, no_progress
 from bfa_core.models.correlation.density import CorrelationDensity
-from bfa_core.models.correlation.exclusion import Labels, RowsAfterExclusion
+from bfa_core.models.correlation.dependence import ClusterNames, Layout, allowing_for
+from bfa_core.models.correlation.exclusion import Labels
 from bfa_core.models.correlation.model import CorrelationModel, RhoPrior, Variable, correlation_model
-from bfa_core.models.correlation.pymc_source import correlation_source
+from bfa_core.models.correlation.pymc_source import correlation_source, sampled_names
+from bfa_core.models.correlation.units_density import UnitsDensity
 
 PARAMETERS = ["rho", "mu_x", "mu_y", "sigma_x", "sigma_y", "nu"]
 
@@ -54,7 +56,23 @@ class CorrelationFit(Fit):
     @property
     def excluded(self) -> pd.DataFrame:
         """The x and y of the rows that were left out by choice."""
-        return self.rows.excluded if isinstance(self.rows, RowsAfterExclusion) else self.spec.pairs[:0]
+        return self.spec.excluded
+
+    @property
+    def clusters(self) -> tuple[str, ...]:
+        return self.spec.basis.clusters
+
+    @property
+    def time(self) -> str | None:
+        return self.spec.basis.time
+
+    @property
+    def of_changes(self) -> bool:
+        """Whether x, y and rho are of the changes from one time to the next."""
+        return self.spec.basis.of_changes
+
+    def with_prior(self, prior: tuple[float, float]) -> "CorrelationFit":
+        return fit_model(replace(self.spec, prior=RhoPrior.checked(prior)), "auto", self.seed, no_progress)
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -78,21 +96,25 @@ class CorrelationFit(Fit):
         return float(self.draws["rho"].between(low, high).mean())
 
     def classical(self, prob: float = 0.95) -> PearsonTest:
+        self.spec.require_independent_pairs("Pearson's test")
         return pearson_test(self.spec.x.standardised, self.spec.y.standardised, Interval(prob).prob)
 
     @property
     def data(self) -> pd.DataFrame:
-        return self.spec.pairs
+        pairs = self.spec.pairs
+        if units := self.spec.units:
+            pairs[units.name] = units.labels
+        return pairs
 
     def script(self, data_file: str | None = None, *, interval: Interval = DEFAULT_INTERVAL) -> str:
         return correlation_script(self.spec, self.seed, data_file, interval)
 
     def predictive_draws(self, repeats: int = 1, seed: int = 0) -> Floats:
         """New (x, y) pairs as two rows, `repeats` for each posterior draw."""
-        rho, mu_x, mu_y, sigma_x, sigma_y, nu = self.draws.to_numpy().T
+        rho, mu_x, mu_y, sigma_x, sigma_y, nu = self.draws[PARAMETERS].to_numpy().T
         rng = np.random.default_rng([self.seed, seed])
         u, v = rng.standard_normal((2, repeats, len(rho)))
-        stretch = np.sqrt(nu / rng.chisquare(nu, u.shape)) if self.spec.robust else 1
+        stretch = np.sqrt(nu / rng.chisquare(nu, u.shape)) if self.spec.has_tails else 1
         x = mu_x + sigma_x * stretch * u
         y = mu_y + sigma_y * stretch * (rho * u + np.sqrt(1 - rho**2) * v)
         return np.array([x.ravel(), y.ravel()])
@@ -122,6 +144,9 @@ def correlate(
     seed: int = 0,
     progress: Progress = no_progress,
     exclude: Labels = (),
+    *,
+    clusters: ClusterNames = "auto",
+    time: str | None = "auto",
 ) -> CorrelationFit:
     """Estimate the correlation rho of two columns, from the rows that have both.
 
@@ -129,9 +154,14 @@ def correlate(
     model: "robust" (bivariate Student t), "normal", or "auto", which is robust unless ties would break it.
     engine: "auto" (importance sampling, then NUTS if its check fails), "nuts" or "quadratic".
     exclude: index labels of rows to leave out.
+    clusters: a list of the one column that names the units within which rows repeat, or [] for none.
+    time: the column that gives each row its own time, or None. Series whose levels would mislead are
+        correlated by their changes. For both, "auto" uses a column that is plainly one.
     """
     check_run_options(engine, seed)
-    return fit_model(correlation_model(frame, x, y, prior, model, exclude), engine, seed, progress)
+    spec = correlation_model(frame, x, y, prior, model, exclude)
+    layout = Layout.of_units(frame, clusters, time, exclude=(x, y)).with_time(frame, time)
+    return fit_model(allowing_for(spec, layout.among(spec.kept), model), engine, seed, progress)
 
 
 def fit_model(spec: CorrelationModel, engine: str, seed: int, progress: Progress) -> CorrelationFit:
@@ -153,12 +183,16 @@ def fit_model(spec: CorrelationModel, engine: str, seed: int, progress: Progress
     return CorrelationFit(_in_own_units(named, spec), diagnostics, spec.rows, notices, int(seed), spec)
 
 
+def _density(spec: CorrelationModel) -> CorrelationDensity | UnitsDensity:
+    return UnitsDensity(spec.units, spec.prior) if spec.units else CorrelationDensity(spec)
+
+
 def _sample_by_importance(
     spec: CorrelationModel, seed: int, progress: Progress
 ) -> tuple[dict[str, Floats], Diagnostics]:
-    density = CorrelationDensity(spec)
+    density = _density(spec)
     # Under the robust model each draw costs a pass over the rows, so large data get no spare draws.
-    rows_per_draw = density.n if spec.robust else 1
+    rows_per_draw = len(spec.x.values) if spec.has_tails else 1
     points, diagnostics = importance_sample(
         density,
         find_modes(density, density.starts()),
@@ -172,7 +206,7 @@ def _sample_by_importance(
 
 
 def _approximate(spec: CorrelationModel, seed: int) -> tuple[dict[str, Floats], Diagnostics]:
-    density = CorrelationDensity(spec)
+    density = _density(spec)
     try:
         mode = max(find_modes(density, density.starts()), key=lambda mode: mode.log_mass)
     except CheckFailed as failure:
@@ -184,8 +218,7 @@ def _approximate(spec: CorrelationModel, seed: int) -> tuple[dict[str, Floats], 
 def _sample_in_pymc(
     spec: CorrelationModel, seed: int, progress: Progress
 ) -> tuple[dict[str, Floats], Diagnostics]:
-    names = PARAMETERS if spec.robust else PARAMETERS[:-1]
-    return nuts_sample(NutsJob(correlation_source(spec), names, seed), progress)
+    return nuts_sample(NutsJob(correlation_source(spec), sampled_names(spec), seed), progress)
 
 
 def _in_own_units(named: dict[str, Floats], spec: CorrelationModel) -> pd.DataFrame:
@@ -196,6 +229,12 @@ def _in_own_units(named: dict[str, Floats], spec: CorrelationModel) -> pd.DataFr
         y.centre + y.scale * named["mu_y"],
         x.scale * named["sigma_x"],
         y.scale * named["sigma_y"],
-        named["nu"] if spec.robust else np.full(len(named["rho"]), np.inf),
+        named["nu"] if spec.has_tails else np.full(len(named["rho"]), np.inf),
     ]
-    return pd.DataFrame(np.array(columns).T, columns=PARAMETERS, copy=False)
+    draws = pd.DataFrame(np.array(columns).T, columns=PARAMETERS, copy=False)
+    if spec.units:
+        for name in ("rho_within", "rho_between"):
+            draws[name] = named[name] if name in sampled_names(spec) else np.nan
+    elif spec.basis.clusters:  # each unit is one pair
+        draws["rho_within"], draws["rho_between"] = np.nan, named["rho"]
+    return draws

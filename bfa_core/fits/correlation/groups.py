@@ -1,20 +1,23 @@
 """The same correlation in each group, and the differences between groups."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
-from bfa_core.arrays import Floats
+from bfa_core.arrays import Floats, Integers
 from bfa_core.errors import InputError, require_one_of
-from bfa_core.fits.correlation.fit import CorrelationFit, correlate
+from bfa_core.fits.correlation.fit import CorrelationFit, fit_model
 from bfa_core.fits.fit import check_run_options
 from bfa_core.inference.posterior import Progress, no_progress, part_of
 from bfa_core.models.columns import categories, level_name, numbers
+from bfa_core.models.correlation.dependence import ClusterNames, Layout, allowing_for
 from bfa_core.models.correlation.exclusion import Labels, rows_labelled
-from bfa_core.models.correlation.model import RhoPrior
+from bfa_core.models.correlation.model import CorrelationModel, RhoPrior, correlation_model
 
 MAX_GROUPS = 20
 
@@ -24,6 +27,18 @@ class GroupedCorrelation:
     by: str
     fits: Mapping[str, CorrelationFit]
     notices: tuple[str, ...]  # the groups and rows that were left out, and why
+    shared_units: Mapping[frozenset[str], str]  # for two groups that have units in common, their column
+
+    def why_not_compared(self, first: str, second: str) -> str:
+        """The reason that two groups' difference is not given, or "" if it is."""
+        if (name := self.shared_units.get(frozenset((first, second)))) is not None:
+            return (
+                f"The difference is not given, because both groups have rows of the same “{name}”, so their "
+                "correlations are not independent. A regression with an interaction can compare them."
+            )
+        if self.fits[first].of_changes != self.fits[second].of_changes:
+            return "The difference is not given, because only one group has the times to work out changes."
+        return ""
 
     def difference(self, first: object, second: object) -> Floats:
         """Draws of the first group's rho minus the second's."""
@@ -31,6 +46,8 @@ class GroupedCorrelation:
         for level in map(level_name, (first, second)):
             require_one_of("The group", level, tuple(self.fits))
             draws.append(self.fits[level].draws["rho"].to_numpy())
+        if reason := self.why_not_compared(level_name(first), level_name(second)):
+            raise InputError(reason)
         # One group may have needed NUTS, which gives more draws.
         count = max(map(len, draws))
         return np.resize(draws[0], count) - np.resize(draws[1], count)
@@ -47,8 +64,14 @@ def correlate_groups(
     seed: int = 0,
     progress: Progress = no_progress,
     exclude: Labels = (),
+    *,
+    clusters: ClusterNames = "auto",
+    time: str | None = "auto",
 ) -> GroupedCorrelation:
-    """`correlate` within each level of `by`. A group that cannot be fitted stops no other."""
+    """`correlate` within each level of `by`. A group that cannot be fitted stops no other.
+
+    If one group's levels would mislead, every group's changes are correlated.
+    """
     check_run_options(engine, seed)
     require_one_of("model", model, ("auto", "robust", "normal"))
     RhoPrior.checked(prior)
@@ -60,19 +83,49 @@ def correlate_groups(
             "compared. Choose another column, or merge levels on the Data page."
         )
     excluded = rows_labelled(frame, exclude)
-    fits, notices = {}, []
+    notices = []
     if unlabelled := int((codes < 0).sum()):
         notices.append(f"Rows with no value of “{by}” were left out: {unlabelled:,}.")
-    for code, level in enumerate(levels):
-        report = part_of(progress, code, len(levels))
+    # Units are recognised in the whole table, but a time need only be a row's own within its group.
+    units = Layout.of_units(frame, clusters, time, exclude=(x, y, by))
+
+    def model_of(level: str, of_changes: bool = False) -> CorrelationModel:
+        inside = codes == levels.index(level)
+        spec = correlation_model(pair[inside], x, y, prior, model, frame.index[inside & excluded])
+        layout = units.among(inside).with_time(frame[inside], time)
+        return allowing_for(spec, layout.among(spec.kept), model, of_changes)
+
+    def fit_of(level: str) -> CorrelationFit:
         # A shared seed would correlate the groups' draws and make their difference look too certain.
         own_seed = zlib.crc32(f"{seed} {level}".encode())
-        inside = codes == code
-        left_out = frame.index[inside & excluded]
+        return fit_model(specs[level], engine, own_seed, part_of(progress, levels.index(level), len(levels)))
+
+    specs = _for_each(levels, model_of, notices)
+    if any(spec.basis.of_changes for spec in specs.values()):
+        specs = _for_each(specs, partial(model_of, of_changes=True), notices)
+    if not (fits := _for_each(specs, fit_of, notices)):
+        raise InputError(f"No group of “{by}” can be fitted. " + " ".join(notices[-1:]))
+    used = np.where(excluded | pair.isna().any(axis=1).to_numpy(), -1, codes)
+    return GroupedCorrelation(by, fits, tuple(notices), _shared_units(units, used, levels))
+
+
+def _for_each[T](levels: Iterable[str], work: Callable[[str], T], notices: list[str]) -> dict[str, T]:
+    results = {}
+    for level in levels:
         try:
-            fits[level] = correlate(pair[inside], x, y, prior, model, engine, own_seed, report, left_out)
+            results[level] = work(level)
         except InputError as error:
             notices.append(f"The group “{level}” was left out. {error}")
-    if not fits:
-        raise InputError(f"No group of “{by}” can be fitted. " + " ".join(notices[-1:]))
-    return GroupedCorrelation(by, fits, tuple(notices))
+    return results
+
+
+def _shared_units(layout: Layout, groups: Integers, levels: Sequence[str]) -> dict[frozenset[str], str]:
+    shared = {}
+    for name in layout.units:
+        units, labels = layout.groupings[name]
+        present = np.zeros((len(levels) + 1, len(labels)), dtype=bool)  # the last is for unused rows
+        present[groups, units] = True
+        for first, second in combinations(range(len(levels)), 2):
+            if (present[first] & present[second]).any():
+                shared[frozenset((levels[first], levels[second]))] = name
+    return shared

@@ -1,15 +1,14 @@
 """The robust and the normal fit of the same rows, and the weights that set them apart."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from bfa_core.errors import InputError
-from bfa_core.fits.correlation.fit import CorrelationFit, fit_model
+from bfa_core.fits.correlation.fit import PARAMETERS, CorrelationFit, fit_model
 from bfa_core.inference.posterior import Progress, no_progress
-from bfa_core.models.correlation.model import correlation_model
 from bfa_core.models.correlation.ridge import Lines
 
 # Each draw costs a pass over the rows. Large data need few, as their draws barely differ.
@@ -34,13 +33,15 @@ class BothModels:
         """How much each row counts in the robust fit, where the normal model counts every row as 1.
 
         A Student t is a normal whose precision varies by row. This is the posterior mean of that factor,
-        (nu + 2) / (nu + squared distance).
+        (nu + 2) / (nu + squared distance). With units, a row is either counted in full or set aside.
         """
         if "robust" not in self.fits:
             raise InputError(self.reason)
         fit = self.fits["robust"]
+        if units := fit.spec.units:
+            return pd.Series(1.0 - units.wild, index=fit.rows.used, name="weight")
         count = int(np.clip(WEIGHT_CELLS // fit.n, FEWEST_DRAWS, MOST_DRAWS))
-        draws = fit.draws.to_numpy()[np.linspace(0, len(fit.draws) - 1, count).astype(int)]
+        draws = fit.draws[PARAMETERS].to_numpy()[np.linspace(0, len(fit.draws) - 1, count).astype(int)]
         total = np.zeros(fit.n)
         for block in np.array_split(draws, min(count, 1 + count * fit.n // BLOCK_CELLS)):
             rho, mu_x, mu_y, sigma_x, sigma_y, nu = block.T
@@ -54,11 +55,9 @@ def both_models(fit: CorrelationFit, progress: Progress = no_progress) -> BothMo
     """Fit the same rows and prior with the other model too, unless ties would distort the robust one."""
     spec = fit.spec
     try:
-        other = correlation_model(
-            spec.pairs, spec.x.name, spec.y.name, spec.prior, "normal" if spec.robust else "auto"
-        )
+        other = spec.with_likelihood("normal" if spec.robust else "auto")
         if other.robust == spec.robust:
             return BothModels(fit, None, " ".join(other.notices))
-        return BothModels(fit, fit_model(replace(other, rows=spec.rows), "auto", fit.seed, progress), "")
+        return BothModels(fit, fit_model(other, "auto", fit.seed, progress), "")
     except InputError as error:
         return BothModels(fit, None, f"The other model cannot be fitted. {error}")

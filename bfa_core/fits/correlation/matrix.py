@@ -14,6 +14,8 @@ from bfa_core.fits.fit import check_run_options
 from bfa_core.fits.interval import Interval
 from bfa_core.inference.posterior import COMPILING, Progress, no_progress
 from bfa_core.models.columns import column, numbers
+from bfa_core.models.correlation.basis import Basis
+from bfa_core.models.correlation.dependence import ClusterNames, Layout, allowing_for
 from bfa_core.models.correlation.model import RhoPrior, correlation_model
 from bfa_core.models.correlation.partial import given_columns, partial_model
 
@@ -24,10 +26,12 @@ MAX_COLUMNS = 30
 class Cell:
     """One pair. Only rho is kept, as hundreds of whole fits would fill the memory."""
 
-    n: int
+    rows: int  # that have both columns
+    n: int  # the pairs that were fitted, which are fewer for changes
     rho: Floats | None  # draws, or None if the pair cannot be fitted
     model: str
     note: str  # why it cannot, or the fit's notices
+    basis: Basis = field(default_factory=Basis)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +68,9 @@ def correlate_matrix(
     model: str = "auto",
     seed: int = 0,
     progress: Progress = no_progress,
+    *,
+    clusters: ClusterNames = "auto",
+    time: str | None = "auto",
 ) -> CorrelationMatrix:
     """`correlate` for every pair of `columns`. A pair that cannot be fitted stops no other.
 
@@ -80,6 +87,7 @@ def correlate_matrix(
     if both := [name for name in held if name in names]:
         raise InputError(f"“{both[0]}” cannot be both in the matrix and adjusted for. Take it out of one.")
 
+    layout = Layout.of_units(frame, clusters, time, exclude=held).with_time(frame, time)
     adjusters = given_columns(frame, held)
     usable = ~np.isnan(adjusters).any(axis=1)
     present = {name: column(frame, name).notna().to_numpy() for name in names}
@@ -93,17 +101,20 @@ def correlate_matrix(
             progress((done + share) / len(pairs), doing if doing == COMPILING else place)
 
         rows = usable & present[x] & present[y]
+        count = int(rows.sum())
         report(0, "")
         try:
             pair = pd.DataFrame({name: numbers(frame, name)[rows] for name in (x, y)})
             spec = correlation_model(pair, x, y, prior, model)
             if held:
                 spec = partial_model(spec, adjusters[rows], model)
+            spec = allowing_for(spec, layout.among(rows), model)
             # The PyMC model knows nothing of an adjustment, so it cannot stand in for a partial fit.
             fit = fit_model(spec, "importance" if held else "auto", seed, report)
         except InputError as error:
-            return Cell(int(rows.sum()), None, "", str(error))
-        return Cell(fit.n, fit.draws["rho"].to_numpy(copy=True), fit.model, " ".join(fit.notices))
+            return Cell(count, count, None, "", str(error))
+        rho = fit.draws["rho"].to_numpy(copy=True)
+        return Cell(count, fit.n, rho, fit.model, " ".join(fit.notices), spec.basis)
 
     cells = {pair: cell(done, *pair) for done, pair in enumerate(pairs)}
     return CorrelationMatrix(names, held, deletion, len(frame), cells)

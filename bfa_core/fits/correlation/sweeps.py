@@ -74,6 +74,7 @@ def sequential(
     progress: Progress = no_progress,
 ) -> Sweep:
     """The estimate and Bayes factor from the first rows only, in the data's order, and then from all."""
+    fit.spec.require_independent_pairs("The result as rows accumulate")
     if sizes is None:
         sizes = np.geomspace(min(FIRST_SIZE, fit.n - 1), fit.n, STEPS).round().astype(int).tolist()
         sizes = [size for size in sizes if size >= MIN_ROWS]

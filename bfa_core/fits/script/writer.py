@@ -13,7 +13,7 @@ from bfa_core.fits.estimands import Answer
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.script.answers import TAB, answers_code, is_simulated
 from bfa_core.models.correlation.model import CorrelationModel
-from bfa_core.models.correlation.pymc_source import correlation_source
+from bfa_core.models.correlation.pymc_source import correlation_source, sampled_names
 from bfa_core.models.pymc_source import column_ids, parameter_ids, regression_source, varying_ids
 from bfa_core.models.variables import Category, Column
 
@@ -63,11 +63,13 @@ def _summary_options(interval: Interval) -> str:
 
 def correlation_script(model: CorrelationModel, seed: int, data_file: str | None, interval: Interval) -> str:
     x, y = model.x, model.y
-    names = ["rho", "mu_x", "mu_y", "sigma_x", "sigma_y", *(["nu"] if model.robust else [])]
+    names, units = sampled_names(model), model.units
+    unit = f"unit = {_array(units.codes, 2, data_file)}  # {units.name!r}\n" if units else ""
     return f"""{_opening("Bayesian correlation", len(x.values), data_file)}
 x = {_array(x.values, 0, data_file)}  # {x.name!r}
 y = {_array(y.values, 1, data_file)}  # {y.name!r}
-
+{unit}
+# {model.basis.sentence!r}
 with pm.Model() as model:
 {indent(str(correlation_source(model)), TAB)}
 

@@ -57,7 +57,7 @@ class Shape(NamedTuple):
 
 class CorrelationDensity:
     def __init__(self, model: CorrelationModel) -> None:
-        self.prior, self.robust = model.prior, model.robust
+        self.prior, self.robust, self.weight = model.prior, model.robust, model.basis.weight
         x, y = model.x.standardised, model.y.standardised
         self.n = len(x)
         # Integrating out a slope for each column multiplies the likelihood by the area once.
@@ -85,7 +85,7 @@ class CorrelationDensity:
 
     def starts(self) -> list[tuple[Floats, Floats]]:
         """A point near each mode, with a guess at the posterior SDs there."""
-        rough_sd = np.full(5, self.n**-0.5)
+        rough_sd = np.full(5, (self.weight * self.n) ** -0.5)
         if not self.robust:
             return [(np.zeros(5), rough_sd)]
         points = np.vstack([np.zeros_like(self.ridge), LOG_NU_MINUS_ONE])
@@ -95,12 +95,12 @@ class CorrelationDensity:
     def __call__(self, points: Floats) -> Floats:
         with np.errstate(all="ignore"):
             shape = self._shape(points)
-            density = self._log_prior(shape) - self.free_rows * shape.log_area
+            density = self._log_prior(shape) - self.weight * self.free_rows * shape.log_area
             if self.robust:
                 nu = 1 + np.exp(points[5])
-                density += points[5] - nu / MEAN_NU_MINUS_ONE - self._misfit(shape, nu)
+                density += points[5] - nu / MEAN_NU_MINUS_ONE - self.weight * self._misfit(shape, nu)
             else:
-                density -= self.feature_sums @ shape.distance_weights() / 2
+                density -= self.weight * self.feature_sums @ shape.distance_weights() / 2
         density[np.isnan(density)] = -np.inf
         return density
 

@@ -1,17 +1,20 @@
 """The correlation model: which rows, which likelihood and which priors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from bfa_core.arrays import Floats
+from bfa_core.arrays import Floats, Mask
 from bfa_core.errors import InputError, is_number, require_one_of
 from bfa_core.models.columns import Rows, complete_rows, numbers, require_variation
+from bfa_core.models.correlation.basis import Basis
 from bfa_core.models.correlation.exclusion import Labels, RowsAfterExclusion, rows_labelled
+from bfa_core.models.correlation.units import Units
 from bfa_core.models.defaults import correlation_is_robust
 from bfa_core.models.ties import find_ties, most_on_one_line
+from bfa_core.wording import quoted
 
 MIN_ROWS = 3
 PRIOR_RANGE = (0.1, 10_000)
@@ -66,8 +69,43 @@ class CorrelationModel:
     robust: bool
     rows: Rows
     notices: tuple[str, ...]
+    kept: Mask  # which rows of the table it was made from
     # For a partial correlation: how many slopes were fitted to each column to leave these residuals.
     slopes_removed: int = 0
+    basis: Basis = field(default_factory=Basis)
+    units: Units | None = None  # if rows vary within units
+
+    @property
+    def has_tails(self) -> bool:
+        """With units, the robust model is a normal one that sets wild rows aside."""
+        return self.robust and not self.units
+
+    @property
+    def pairs_are_independent(self) -> bool:
+        return not self.units and self.basis.weight == 1
+
+    @property
+    def standardised(self) -> Floats:
+        return np.array([self.x.standardised, self.y.standardised])
+
+    @property
+    def excluded(self) -> pd.DataFrame:
+        return self.rows.excluded if isinstance(self.rows, RowsAfterExclusion) else self.pairs[:0]
+
+    def require_independent_pairs(self, what: str) -> None:
+        if not self.pairs_are_independent:
+            tie = f"repeat within {quoted(self.units.name)}" if self.units else "resemble their neighbours"
+            raise InputError(
+                f"{what} is not given, because it takes rows as independent, and these {tie}. The estimate "
+                "and its interval allow for that."
+            )
+
+    def with_likelihood(self, model: str) -> "CorrelationModel":
+        """The same pairs and dependence, under "auto", "robust" or "normal"."""
+        other = correlation_model(self.pairs, self.x.name, self.y.name, self.prior, model)
+        if units := self.units:
+            units = Units.of(units.name, units.labels, units.codes, other.standardised, robust=other.robust)
+        return replace(self, x=other.x, y=other.y, robust=other.robust, notices=other.notices, units=units)
 
     @property
     def pairs(self) -> pd.DataFrame:
@@ -107,7 +145,7 @@ def correlation_model(
         first, second = Variable.classical(x, xs), Variable.classical(y, ys)
         if 1 - abs(first.standardised @ second.standardised / (len(xs) - 1)) < 1e-15:
             raise _perfect_correlation(x, y)
-    return CorrelationModel(first, second, rho_prior, robust, rows, notices)
+    return CorrelationModel(first, second, rho_prior, robust, rows, notices, keep)
 
 
 def _perfect_correlation(x: str, y: str) -> InputError:

@@ -15,7 +15,7 @@ from bfa_core.views.numbers import (
     fixed,
     probability,
 )
-from bfa_core.views.parts import Columns, Figure, Parts, Table
+from bfa_core.views.parts import Columns, Figure, Parts, Table, words
 from bfa_core.views.view import Context, view
 
 
@@ -24,7 +24,12 @@ def all_groups(subject: Correlated, context: Context) -> Parts:
     groups, level, interval = subject.groups, subject.levels[0], context.interval
     assert groups
     yield Table(groups_table(groups, interval), "Each group's correlation.")
-    differences = {f"{level} − {one}": groups.difference(level, one) for one in groups.fits if one != level}
+    reasons = {one: groups.why_not_compared(level, one) for one in groups.fits if one != level}
+    differences = {f"{level} − {one}": groups.difference(level, one) for one in reasons if not reasons[one]}
+    if any(reasons.values()):
+        yield words("note", *dict.fromkeys(reasons.values()))
+    if not differences:
+        return
     figure = Figure("differences between groups", density_figure(differences, interval, "Difference in ρ"))
     yield Columns(
         [[figure], [Table(differences_table(groups, interval), "Differences between groups.")]], (2, 3)
@@ -44,7 +49,7 @@ def groups_table(groups: GroupedCorrelation, interval: Interval) -> pd.DataFrame
                 str(interval): rho.span,
                 "P(ρ > 0)": probability(rho.above_zero),
                 "P(ρ < 0)": probability(1 - rho.above_zero),
-                "Pearson's r": fixed(fit.classical().r, 4),
+                "Pearson's r": fixed(fit.classical().r, 4) if fit.spec.pairs_are_independent else "",
             }
         )
     return as_table(rows)
@@ -53,6 +58,8 @@ def groups_table(groups: GroupedCorrelation, interval: Interval) -> pd.DataFrame
 def differences_table(groups: GroupedCorrelation, interval: Interval) -> pd.DataFrame:
     rows = []
     for first, second in combinations(groups.fits, 2):
+        if groups.why_not_compared(first, second):
+            continue
         difference = Estimate.of(groups.difference(first, second), interval, min_decimals=2)
         rows.append(
             {

@@ -15,7 +15,7 @@ from bfa_core.fits.interval import Interval
 from bfa_core.models.columns import row_name
 from bfa_core.plots.posterior import DENSITY_AXIS, density_traces
 from bfa_core.plots.theme import DATA, HIGHLIGHT, Trace, axis, figure, points, rows_to_draw, thinning_note
-from bfa_core.views.correlation.sentences import numbered, rho_estimate
+from bfa_core.views.correlation.sentences import numbered, rho_estimate, size_text
 from bfa_core.views.correlation.subject import Correlated, exclusions_of
 from bfa_core.views.numbers import as_table, fixed, plain
 from bfa_core.views.parts import Changes, Columns, Figure, Parts, Table, words
@@ -36,7 +36,8 @@ _WHEN = "Exclude a row for a reason, such as a mistake in recording it, and say 
 @view("Influential rows", Correlated, place=60)
 def influence(subject: Correlated, context: Context) -> Parts:
     fit, interval, name_rows = subject.fit, context.interval, context.data.name_rows
-    models, setting = subject.both_models(context), exclusions_of(context, fit.x.name, fit.y.name)
+    models = subject.both_models(context)
+    setting = exclusions_of(context, subject.request.x, subject.request.y)
 
     def toggled(row: Hashable) -> Changes:
         stored = context.settings[setting]
@@ -82,6 +83,9 @@ def influence_sentence(models: BothModels, interval: Interval, name_rows: RowNam
     low = int((models.weights < LOW_WEIGHT).sum())
     least = models.weights.iloc[lightest(models, min(max(low, 1), ROWS_NAMED))]
     names = listed(name_rows(least.index))
+    if models.asked.spec.units:
+        more = f" and {low - ROWS_NAMED:,} more" if low > ROWS_NAMED else ""
+        return f"{text} The robust model sets aside {names + more if low else 'no row'}."
     if not low:
         weight = weight_text(least.iloc[0])
         return f"{text} Every row gets at least half the usual weight; {names} gets the least, {weight}."
@@ -106,7 +110,7 @@ def weights_table(models: BothModels, name_rows: RowNamer = numbered) -> pd.Data
 def exclusion_effect_sentence(fit: CorrelationFit, with_all: CorrelationFit, interval: Interval) -> str:
     def told(one: CorrelationFit) -> str:
         model = [] if fit.model == with_all.model else [f"{one.model} model"]
-        return rho_estimate(one, interval).with_interval(interval, f"n = {one.n:,}", *model)
+        return rho_estimate(one, interval).with_interval(interval, size_text(one.n, one.spec.basis), *model)
 
     return (
         f"With the exclusions the correlation is {told(fit)}. With nothing excluded it is {told(with_all)}."

@@ -9,11 +9,12 @@ import plotly.graph_objects as go
 from bfa_core.fits.correlation.matrix import MAX_COLUMNS, CorrelationMatrix, correlate_matrix
 from bfa_core.fits.interval import Interval
 from bfa_core.plots.theme import DATA, HIGHLIGHT, POSTERIOR, axis, figure, label, translucent
+from bfa_core.views.correlation.sentences import size_text
 from bfa_core.views.correlation.subject import Pair
 from bfa_core.views.numbers import Estimate, as_table, fixed, probability
 from bfa_core.views.parts import Changes, Columns, Figure, Parts, Table, words
 from bfa_core.views.view import Context, view
-from bfa_core.wording import listed
+from bfa_core.wording import counted, listed
 from bfa_core.work.declared import TAB, X, Y
 from bfa_core.work.setting import Column, declare, declare_choice
 
@@ -64,6 +65,8 @@ def matrix(subject: Pair, context: Context) -> Parts:
         "deletion": deletion.value,
         "prior": request.prior,
         "model": request.model,
+        "clusters": request.clusters,
+        "time": request.time,
     }
     found = context.worked_out(
         "matrix",
@@ -110,14 +113,14 @@ def matrix_sentence(matrix: CorrelationMatrix, interval: Interval) -> str:
         what = f"strongest of {len(estimates):,} {what}s, that"
     return (
         f"{lead} {what} between {pair[0]} and {pair[1]}{',' if len(estimates) > 1 else ''} is "
-        f"{rho.with_interval(interval, f'n = {matrix.cells[pair].n:,}')}."
+        f"{rho.with_interval(interval, size_text(matrix.cells[pair].n, matrix.cells[pair].basis))}."
     )
 
 
 def matrix_rows_sentence(matrix: CorrelationMatrix) -> str:
     """Which rows and models were used, and how many pairs have no result."""
     cells, total = matrix.cells.values(), matrix.total_rows
-    fewest, most = min(cell.n for cell in cells), max(cell.n for cell in cells)
+    fewest, most = min(cell.rows for cell in cells), max(cell.rows for cell in cells)
     if fewest == total:
         text = f"Every pair has all {total:,} rows."
     elif matrix.deletion == "listwise":
@@ -128,7 +131,13 @@ def matrix_rows_sentence(matrix: CorrelationMatrix) -> str:
     models = [cell.model for cell in cells]
     kinds = {"robust": "robust", "normal": "normal", "": "not fitted"}
     counts = [f"{models.count(model):,} {name}" for model, name in kinds.items() if model in models]
-    return f"{text} Pairs: {', '.join(counts)}."
+    text += f" Pairs: {', '.join(counts)}."
+    if units := list(dict.fromkeys(name for cell in cells for name in cell.basis.clusters)):
+        text += f" Each allows for repeated rows per {listed(units, 'or')}."
+    if changed := [cell.basis.time for cell in cells if cell.basis.of_changes]:
+        pairs = counted(len(changed), "pair")
+        text += f" Levels would mislead for {pairs}, so there the changes over {changed[0]} are correlated."
+    return text
 
 
 def matrix_table(matrix: CorrelationMatrix, interval: Interval) -> pd.DataFrame:
@@ -163,7 +172,7 @@ def matrix_figure(matrix: CorrelationMatrix, interval: Interval, marked: tuple[s
     for position, ((x, y), cell) in enumerate(matrix.cells.items()):
         across, down, rho = names.index(x), names.index(y) - 1, estimates.get((x, y))
         if rho:
-            hover = [rho.with_interval(interval), f"n = {cell.n:,}, {cell.model} model"]
+            hover = [rho.with_interval(interval), f"{size_text(cell.n, cell.basis)}, {cell.model} model"]
             short = rho.value if len(names) <= ROOM_FOR_ALL else _short(rho.median, len(names))
             short += "*" if mixed and cell.model == "normal" else ""
             text = f"<b>{short}</b><br>{rho.span}<br>n = {cell.n:,}" if len(names) <= ROOM_FOR_ALL else short

@@ -8,7 +8,9 @@ from bfa_core.fits.correlation.fit import CorrelationFit
 from bfa_core.fits.correlation.groups import GroupedCorrelation
 from bfa_core.fits.interval import Interval
 from bfa_core.models.columns import row_name
+from bfa_core.models.correlation.basis import Basis
 from bfa_core.models.correlation.model import RhoPrior
+from bfa_core.models.correlation.units import WILD_DISTANCE
 from bfa_core.views.numbers import Estimate, decimals_for, equals_probability, fixed, p_value, probability
 from bfa_core.wording import listed
 
@@ -28,12 +30,44 @@ def correlation_sentence(fit: CorrelationFit, interval: Interval) -> str:
     rho = rho_estimate(fit, interval)
     return (
         f"The correlation between {fit.x.name} and {fit.y.name} is "
-        f"{rho.with_interval(interval, f'n = {fit.n:,}')}. The probability that it is positive is "
-        f"{probability(rho.above_zero)}, and that it is negative {probability(1 - rho.above_zero)}."
+        f"{rho.with_interval(interval, size_text(fit.n, fit.spec.basis))}. The probability that it is "
+        f"positive is {probability(rho.above_zero)}, and that it is negative "
+        f"{probability(1 - rho.above_zero)}.{_within_and_between(fit, interval)}"
     )
 
 
+def size_text(n: int, basis: Basis) -> str:
+    return f"n = {n:,} {basis.counted}".strip()
+
+
+def _within_and_between(fit: CorrelationFit, interval: Interval) -> str:
+    places = {"rho_within": "within units", "rho_between": "between units"} if fit.spec.units else {}
+    parts = [
+        f"{Estimate.of(fit.draws[name], interval, min_decimals=2).with_span} {place}"
+        for name, place in places.items()
+        if fit.draws[name].notna().all()
+    ]
+    return f" It is {listed(parts)}." if parts else ""
+
+
+def units_sentence(fit: CorrelationFit) -> str:
+    """The model for units, as a methods section would state it."""
+    if not (units := fit.spec.units):
+        return ""
+    text = (
+        "Each row was its unit's level plus its own deviation, and ρ is the correlation of their sum. The "
+        "deviations' covariance had Jeffreys' prior."
+    )
+    if fit.robust:
+        text += f" Rows over {WILD_DISTANCE} robust SDs from the rest were set aside: {units.wild.sum():,}."
+    if (weight := units.sums.within_weight) < 0.995:
+        text += f" As the units' own correlations differ, each deviation had a weight of {fixed(weight, 2)}."
+    return text
+
+
 def classical_lines(fit: CorrelationFit, interval: Interval) -> tuple[str, str]:
+    if not fit.spec.pairs_are_independent:
+        return "Not given", "It takes rows as independent, and these are not"
     test = fit.classical(interval.prob)
     decimals = min(max(4, decimals_for(1 - abs(test.r))), 7)
     text = f"r = {fixed(test.r, decimals)}, t = {fixed(test.t, 3)}, df = {test.df:,}, {p_value(test.p)}"
@@ -61,13 +95,19 @@ def prior_sentence(prior: RhoPrior, interval: Interval) -> str:
 
 
 def difference_sentence(groups: GroupedCorrelation, first: str, second: str, interval: Interval) -> str:
+    fits = groups.fits[first], groups.fits[second]
+    one, other = (rho_estimate(fit, interval).value for fit in fits)
+    sizes = [size_text(fit.n, fit.spec.basis) for fit in fits]
+    text = (
+        f"The correlation{' of the changes' if all(fit.of_changes for fit in fits) else ''} is {one} where "
+        f"{groups.by} is {first} ({sizes[0]}) and {other} where it is {second} ({sizes[1]})."
+    )
+    if reason := groups.why_not_compared(first, second):
+        return f"{text} {reason}"
     difference = Estimate.of(groups.difference(first, second), interval, min_decimals=2)
-    one, other = (rho_estimate(groups.fits[level], interval) for level in (first, second))
     return (
-        f"The correlation is {one.value} where {groups.by} is {first} (n = {groups.fits[first].n:,}) and "
-        f"{other.value} where it is {second} (n = {groups.fits[second].n:,}). The difference is "
-        f"{difference.with_interval(interval)}, and the probability that the first is lower "
-        f"is {probability(1 - difference.above_zero)}."
+        f"{text} The difference is {difference.with_interval(interval)}, and the probability that the first "
+        f"is lower is {probability(1 - difference.above_zero)}."
     )
 
 

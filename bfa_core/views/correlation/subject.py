@@ -17,6 +17,7 @@ from bfa_core.views.correlation.sentences import (
     difference_sentence,
     excluded_sentence,
     prior_name,
+    units_sentence,
 )
 from bfa_core.views.parts import Columns, Figure, Part, Parts, Slot, words
 from bfa_core.views.tables import ENGINE_NAMES
@@ -50,9 +51,11 @@ class Request:
     engine: str
     prior: RhoPrior
     exclude: tuple[Hashable, ...]
+    clusters: str | tuple[str, ...] = ()
+    time: str | None = None
 
     def run(self, context: Context) -> CorrelationFit | GroupedCorrelation:
-        arguments = {name: value for name, value in vars(self).items() if value is not None}
+        arguments = {name: value for name, value in vars(self).items() if name != "by" or value is not None}
         run = correlate if self.by is None else correlate_groups
         return context.worked_out(
             "correlation", self, lambda progress: run(context.data.frame, **arguments, progress=progress)
@@ -138,7 +141,7 @@ class Correlated(Pair, Analysis):
 
     def methods(self, context: Context) -> str:
         fits, request = list(self.fits(context).values()), self.request
-        kinds = sorted({"Student t" if fit.robust else "normal" for fit in fits})
+        kinds = sorted({"Student t" if fit.spec.has_tails else "normal" for fit in fits})
         likelihood = " or, where ties required it, a ".join(f"bivariate {one} distribution" for one in kinds)
         rows = str(self.fit.rows)
         if self.groups:
@@ -147,9 +150,11 @@ class Correlated(Pair, Analysis):
         if request.exclude:
             excluded = pd.Index(request.exclude)
             rows += f" {excluded_sentence(excluded, context.data.name_rows, most=len(excluded))}"
+        told = (one for fit in fits for one in (units_sentence(fit), fit.spec.basis.sentence) if one)
+        rows = " ".join([rows, *dict.fromkeys(told)])
         tails = f", and ν − 1 ~ {AboveOne()} for the degrees of freedom" if "Student t" in kinds else ""
         return (
-            f"We estimated the correlation ρ of {request.x} and {request.y} by modelling the pairs with a "
-            f"{likelihood}, following Bååth's Bayesian First Aid. {rows} The prior was (ρ + 1) / 2 ~ "
-            f"{prior_name(request.prior)}, with vague priors on the centres and scales{tails}."
+            f"We estimated the correlation ρ of {self.fit.x.name} and {self.fit.y.name} by modelling the "
+            f"pairs with a {likelihood}, following Bååth's Bayesian First Aid. {rows} The prior was "
+            f"(ρ + 1) / 2 ~ {prior_name(request.prior)}, with vague priors on the centres and scales{tails}."
         )

@@ -29,16 +29,20 @@ def _priors(fit: CorrelationFit) -> pd.DataFrame:
         least, most = plain(one.scale / PRIOR_WIDTH, 4), plain(one.scale * PRIOR_WIDTH, 4)
         priors[f"mu_{which}"] = f"Normal({plain(one.centre, 5)}; SD {most})"
         priors[f"sigma_{which}"] = f"Uniform({least} to {most})"
-    if fit.robust:
+    if fit.spec.units:
+        priors["covariance within units"] = "Jeffreys'"
+    if fit.spec.has_tails:
         priors["nu − 1"] = str(AboveOne())
     return as_table(priors.items(), columns=["Parameter", "Prior"])
 
 
 def parameter_meanings(fit: CorrelationFit) -> dict[str, str]:
     x, y = fit.x.name, fit.y.name
-    spread = "Scale" if fit.robust else "SD"
+    spread = "Scale" if fit.spec.has_tails else "SD"
     return {
         "rho": "Correlation",
+        "rho_within": "Correlation of the rows of one unit",
+        "rho_between": "Correlation of the units' own levels",
         "mu_x": f"Centre of {x}",
         "mu_y": f"Centre of {y}",
         "sigma_x": f"{spread} of {x}",

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 
 from bfa_core.arrays import Floats
 from bfa_core.errors import InputError
-from bfa_core.fits.correlation.fit import CorrelationFit, correlate
+from bfa_core.fits.correlation.fit import CorrelationFit
 from bfa_core.fits.correlation.sweeps import Step, Sweep, prior_sensitivity, sequential
 from bfa_core.fits.interval import Interval
 from bfa_core.models.correlation.model import PRIOR_RANGE, RhoPrior
@@ -68,14 +68,12 @@ def _swept(subject: Correlated, context: Context, run: Callable[..., Sweep], nam
 
 
 def _wider_and_narrower(fit: CorrelationFit, interval: Interval) -> pd.DataFrame:
-    rows, x, y = [], fit.x.name, fit.y.name
+    rows = []
     for name, width in PRIOR_WIDTHS.items():
         # A Beta's a + b is the number of observations that it is worth.
         prior = RhoPrior(*np.clip(np.divide(fit.prior, width), *PRIOR_RANGE))
         try:
-            refit = (
-                fit if width == 1 else correlate(fit.data, x, y, prior=prior, model=fit.model, seed=fit.seed)
-            )
+            refit = fit if width == 1 else fit.with_prior(prior)
         except InputError:
             rows.append([name, prior_name(prior), "Could not be fitted", "", ""])
             continue

@@ -1,0 +1,33 @@
+"""What a correlation takes as independent."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import pandas as pd
+
+from bfa_core.models.columns import Rows
+from bfa_core.models.correlation.exclusion import RowsAfterExclusion
+
+
+@dataclass(frozen=True)
+class Basis:
+    sentence: str = "Rows were taken as independent."  # for a methods section
+    counted: str = ""  # what n is a count of, unless it is plain rows
+    clusters: tuple[str, ...] = ()
+    time: str | None = None
+    of_changes: bool = False  # the pairs are changes from one time to the next
+    weight: float = 1.0  # how much of an independent row each one is worth
+
+
+@dataclass(frozen=True)
+class DerivedRows(RowsAfterExclusion):
+    """Pairs that stand for the table's rows. Each has the label of one of them."""
+
+    told: str
+
+    @classmethod
+    def of(cls, source: Rows, used: pd.Index, excluded: pd.DataFrame, how: str) -> Self:
+        return cls(used, source.total, source.missing, excluded, f"{source} {how}")
+
+    def __str__(self) -> str:
+        return self.told
