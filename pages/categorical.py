@@ -1,11 +1,14 @@
 """How do groups differ?"""
 
+from dataclasses import replace
+from itertools import combinations
+
 import streamlit as st
 
 from bfa_core.models.model import Formula
 from bfa_core.ui import results, text, unused
 from bfa_core.ui.groups.contrasts import choose_conditions, choose_sides
-from bfa_core.ui.groups.one_sample import show_one_sample
+from bfa_core.ui.groups.one_sample import choose_paired, of_difference, show_one_sample
 from bfa_core.ui.regression.outcome import choose_outcome
 from bfa_core.ui.regression.priors import fit_or_refuse, prior_slots
 from bfa_core.ui.regression.request import choose_interactions, choose_options, options_button
@@ -15,6 +18,7 @@ from bfa_core.ui.widgets import choose, choose_several, show_number
 from bfa_core.views.groups.subject import Groups
 from bfa_core.views.regression.subject import Request
 from bfa_core.work import declared
+from bfa_core.work.reshaping import long_step_for
 
 PAGE = "categorical"
 
@@ -24,18 +28,29 @@ def page() -> None:
     if not data.variables:
         text.needs_columns(bool(data.table.questions), "Comparing groups needs an outcome.")
         return
-    first, kind, second, third, fourth, fifth = results.control_row([4, 2.9, 4.4, 3.6, 3.6, 3])
+    first, again, kind, second, third, fourth, fifth = results.control_row([3.6, 4.2, 2.9, 4, 3.6, 3.6, 3])
     with first:
         y = choose(declared.OUTCOME[PAGE], data.variables, data.likely_outcome)
-    outcome = choose_outcome(y, kind, st.container(horizontal=True))
+    details = st.container(horizontal=True)
+    outcome = choose_outcome(y, kind, details)
+    with again:
+        alike = data.measures if y in data.measures else data.categories
+        repeated = choose_several(
+            declared.REPEATED, [name for name in alike if name != y], placeholder="None"
+        )
     with second:
-        offered = [name for name in data.groupings if name not in (y, outcome.size)]
+        offered = data.but_units(
+            [name for name in data.groupings if name not in (y, outcome.size, *repeated)]
+        )
         if outcome.size:
             # In a table of totals, each group has a row of its own and so looks like an id.
             offered += [name for name, role in data.roles.items() if role == "id" and name in data.usable]
-        categories = choose_several(declared.CATEGORIES, offered, offered[:1], placeholder="None")
+        usual = [name for name in offered[:1] if name not in data.units]
+        categories = choose_several(declared.CATEGORIES, offered, usual, placeholder="None")
     with third:
-        numbers = [name for name in data.numbers if name not in (y, *categories) and categories]
+        numbers = [
+            name for name in data.numbers if name not in (y, *repeated, *categories) and categories + repeated
+        ]
         covariates = choose_several(declared.COVARIATES, numbers, placeholder="None")
     with fourth:
         interactions = choose_interactions(PAGE, categories + covariates)
@@ -43,11 +58,26 @@ def page() -> None:
         options = choose_options(PAGE)
     formula = Formula.of(categories + covariates, interactions)
     request = Request(PAGE, y, formula, categorical=tuple(categories), options=options, outcome=outcome)
-    if categories:
-        unused.note_choice(settings().one_of(declared.PAIRED, []))
-        result(request)
-    else:
+    if repeated:
+        request = stacked(request, [name for name in data.usable if name in (y, *repeated)])
+    if not request.categorical:
         show_one_sample(request)
+        return
+    # A pairing that was chosen for one sample still holds when a group is added.
+    if settings()[declared.PAIRED]:
+        with details:
+            request = of_difference(request, choose_paired(request))
+    result(request)
+
+
+def stacked(request: Request, columns: list[str]) -> Request:
+    """The columns' names give categories within individuals, whose effects may differ by the others."""
+    data = current_data()
+    step = data.remembered("stacking", tuple(columns), lambda: long_step_for(data.frame, columns))
+    categories, formula = (*step.factors, *request.categorical), request.formula
+    crossed = [pair for pair in combinations(categories, 2) if pair[0] in step.factors]
+    formula = Formula.of([*step.factors, *formula.predictors], [*crossed, *formula.interactions])
+    return replace(request, y=step.value, formula=formula, categorical=categories, steps=(step,))
 
 
 @live

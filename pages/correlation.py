@@ -27,9 +27,9 @@ def page() -> None:
         return
     first, second, third, fourth, fifth = results.control_row([4, 4, 3, 3, 3])
     with first:
-        x = choose(declared.X, data.numbers)
+        x = choose(declared.X, numbers := data.but_units(data.numbers))
     with second:
-        y = choose(declared.Y, data.numbers, data.numbers[1])
+        y = choose(declared.Y, numbers, numbers[1])
     with third:
         by = choose_optional(declared.GROUP, [name for name in data.groupings if name not in (x, y)])
     with fourth:
@@ -58,8 +58,8 @@ def result(x: str, y: str, by: str | None, model: str, engine: str) -> None:
         return
     if isinstance(fitted, GroupedCorrelation):
         show_groups(request, fitted)
-    else:
-        results.show_analysis(PAGE, Correlated(request, fitted), SLOTS)
+    elif results.show_answer(subject := Correlated(request, fitted), (x, y), most_units=1):
+        results.show_rest(PAGE, subject, SLOTS)
 
 
 def show_groups(request: Request, groups: GroupedCorrelation) -> None:
@@ -68,10 +68,10 @@ def show_groups(request: Request, groups: GroupedCorrelation) -> None:
     levels = choose_two(shown, against, list(groups.fits), places)
     subject = Correlated(request, groups.fits[levels[0]], groups, levels)
     with answer:
-        results.show_answer(subject)
+        answered = results.show_answer(subject, (request.x, request.y, groups.by), most_units=1)
     unused.say_unused()
-    show(subject.picture(results.context()), "picture", SLOTS)
-    results.show_views(PAGE, subject, SLOTS)
+    if answered:
+        results.show_rest(PAGE, subject, SLOTS)
 
 
 page()

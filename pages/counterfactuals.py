@@ -16,11 +16,12 @@ from bfa_core.ui.parts import show, show_control
 from bfa_core.ui.regression import priors
 from bfa_core.ui.regression.outcome import choose_outcome
 from bfa_core.ui.regression.request import choose_codes, choose_options, options_button
+from bfa_core.ui.rows import show_allowed
 from bfa_core.ui.session import current_data, settings
 from bfa_core.ui.visit import live
 from bfa_core.ui.widgets import choose_several
 from bfa_core.views.causal.subject import Graph, Sketch, WhatIf, diagram, fitted, value_control
-from bfa_core.views.regression.subject import Options
+from bfa_core.views.regression.subject import Options, page_notices
 from bfa_core.work import declared
 from bfa_core.work.dags import can_watch, has_question, stored_dag
 from bfa_core.work.priors import Equation
@@ -46,12 +47,16 @@ def page() -> None:
             unused.say_unused()
     else:
         headline.info(START)
-    if isinstance(subject, WhatIf):
-        with headline, text.problems_shown():
-            show(subject.answer(results.context()), "answer")
+    with headline, text.problems_shown():
+        if not isinstance(subject, WhatIf):
+            if isinstance(subject, Graph):
+                show_allowed(current_data(), dag.observed, None)
+        elif results.show_answer(subject, dag.observed):
+            slots = {"prior": partial(prior_controls, subject), "notices": partial(show_notices, subject)}
             with right:
-                slots = {"prior": partial(prior_controls, subject), "notices": partial(show_notices, subject)}
                 show(subject.picture(results.context()), "picture", slots)
+        else:
+            subject = Sketch(dag)
     if dag.nodes:
         with left:
             show([diagram(subject)], "diagram")
@@ -113,8 +118,10 @@ def show_notices(subject: WhatIf) -> None:
     for name, equation in subject.own.items():
         priors.note_priors_set_by_hand(PAGE, equation, equations[name])
     unused.say_unused()
+    hidden = {one for fit in equations.values() for one in set(fit.notices) - set(page_notices(fit))}
+    notices = [one for one in subject.fit.notices if not one.endswith(tuple(hidden))]
     driven = any(one.prior_driven and one.priors != Priors() for one in equations.values())
-    priors.show_notices(PAGE, list(subject.own.values()), subject.fit.notices[:3], offer_weak=driven)
+    priors.show_notices(PAGE, list(subject.own.values()), notices[:3], offer_weak=driven)
 
 
 page()

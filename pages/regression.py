@@ -24,11 +24,12 @@ def page() -> None:
         return
     first, kind, second, third, fourth = results.control_row([4, 2.8, 7, 3.6, 2.8])
     with first:
-        y = choose(declared.OUTCOME[PAGE], data.variables)
+        y = choose(declared.OUTCOME[PAGE], data.but_units(data.variables))
     outcome = choose_outcome(y, kind, st.container(horizontal=True))
-    offered = [name for name in data.variables if name != y]
+    offered = data.but_units([name for name in data.variables if name != y])
+    usual = [name for name in offered[:2] if name not in data.units]
     with second:
-        predictors = choose_several(declared.PREDICTORS, offered, offered[:2])
+        predictors = choose_several(declared.PREDICTORS, offered, usual)
     with third:
         interactions = choose_interactions(PAGE, predictors)
     with fourth, options_button():

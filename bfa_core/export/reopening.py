@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from bfa_core.errors import InputError
 from bfa_core.export import saved
 from bfa_core.export.earlier_reading import options_as_saved
-from bfa_core.export.upgrade import upgraded_settings, upgraded_steps
+from bfa_core.export.upgrade import upgraded_settings, upgraded_steps, with_independent_rows
 from bfa_core.intake import prepare
 from bfa_core.site_files import SITE
 from bfa_core.views.view import load_views
@@ -43,7 +43,7 @@ def from_document(document: saved.Document, content: bytes) -> Reopened:
     notes: list[str] = []
     if document.version == 1:
         data = data.with_steps(upgraded_steps(data))
-        settings, notes = upgraded_settings(settings, data, document.page)
+        settings, notes = upgraded_settings(with_independent_rows(settings, data), data, document.page)
     if not unchanged:
         notes.append(
             "This version reads the file differently from the one that saved it. Check the Data page."

@@ -7,12 +7,14 @@ from typing import Any
 from bfa_core.errors import InputError
 from bfa_core.intake import AsNumber, NumberLevels, Step, prepare
 from bfa_core.intake.steps import levels_of
+from bfa_core.models.units import possible_units
 from bfa_core.wording import quoted
 from bfa_core.work import declared
 from bfa_core.work.dataset import Dataset
 from bfa_core.work.declared import MODEL_PAGES
 from bfa_core.work.outcome import outcome_choices, scale_of
 from bfa_core.work.priors import EDITED, PINNED
+from bfa_core.work.rows import NOT_UNITS, TIME, UNITS
 from bfa_core.work.setting import Settings
 
 _OF_A_COLUMN = ("family", "trials", "exposure", "event")
@@ -50,6 +52,23 @@ def upgraded_settings(
     if "counterfactuals.row" in settings:
         settings["counterfactuals.case"] = settings.pop("counterfactuals.row")
     return settings, notes
+
+
+def with_independent_rows(settings: dict[str, Any], data: Dataset) -> dict[str, Any]:
+    """A saved analysis keeps the model that it had, and the columns that its pages started on."""
+    had: dict[str, Any] = {TIME.name: None, NOT_UNITS.name: possible_units(data.frame)}
+    if data.units and len(data.variables) > 1:
+        y = settings.get("regression.y", data.variables[0])
+        measured = [name for name in data.measures if name not in data.coded]
+        compared = settings.get("categorical.y", (measured or data.measures[::-1] or data.variables[::-1])[0])
+        had |= {UNITS.name: [], "regression.y": y, "categorical.y": compared}
+        had |= dict(zip(("correlation.x", "correlation.y"), data.numbers, strict=False))
+        had["regression.predictors"] = [name for name in data.variables if name != y][:2]
+        had["categorical.categories"] = [name for name in data.groupings if name != compared][:1]
+    # With a category, the pairing was not used.
+    if settings.get("categorical.categories", data.groupings[:1]):
+        settings = {key: value for key, value in settings.items() if key != declared.PAIRED.name}
+    return had | settings
 
 
 def _popped(settings: dict[str, Any], prefix: str) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """What every analysis page shows in the same way: the answer, the picture, the tabs and the downloads."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from copy import deepcopy
 from functools import partial
 
@@ -11,12 +11,15 @@ from bfa_core.export import files
 from bfa_core.export.document import report_html
 from bfa_core.export.reopening import to_link
 from bfa_core.intake import to_csv
+from bfa_core.models.units import MAX_GROUPINGS
 from bfa_core.ui.components.download import download
 from bfa_core.ui.long_work import progress_bar
 from bfa_core.ui.parts import Slots, show
+from bfa_core.ui.rows import asks_about_units, show_allowed
 from bfa_core.ui.session import current
 from bfa_core.ui.visit import live
 from bfa_core.ui.widgets import show_tabs
+from bfa_core.views.regression.subject import Regressed
 from bfa_core.views.view import Analysis, Context, View, views_of
 from bfa_core.work.declared import TAB
 from bfa_core.work.examples import EXAMPLES
@@ -24,8 +27,9 @@ from bfa_core.work.examples import EXAMPLES
 type Place = DeltaGenerator
 
 
-def context() -> Context:
-    return Context(current().data, current().settings, long_work=progress_bar)
+def context(subject: object = None) -> Context:
+    steps = subject.steps if isinstance(subject, Analysis) else ()
+    return Context(current().data, current().settings, long_work=progress_bar).after(steps)
 
 
 def control_row(widths: Sequence[float]) -> Sequence[Place]:
@@ -33,23 +37,34 @@ def control_row(widths: Sequence[float]) -> Sequence[Place]:
     return st.container(key="controls").columns(widths)
 
 
-def show_answer(subject: Analysis) -> None:
+def show_answer(subject: Analysis, modelled: Collection[str], most_units: int = MAX_GROUPINGS) -> bool:
+    """False while a question has to be answered first."""
     with st.container(gap="xsmall"):
-        show(subject.answer(context()), "answer")
+        if asks_about_units(subject.allowed):
+            return False
+        with st.container(gap="xsmall"):
+            show(subject.answer(context(subject)), "answer")
+        show_allowed(context(subject).data, modelled, subject.allowed, most_units)
+    return True
 
 
-def show_analysis(page: str, subject: Analysis, slots: Slots) -> None:
-    show_answer(subject)
-    show(subject.picture(context()), "picture", slots)
+def show_analysis(page: str, subject: Regressed, slots: Slots) -> None:
+    if show_answer(subject, subject.request.modelled):
+        show_rest(page, subject, slots)
+
+
+def show_rest(page: str, subject: Analysis, slots: Slots) -> None:
+    show(subject.picture(context(subject)), "picture", slots)
     show_views(page, subject, slots)
 
 
 def show_views(page: str, subject: object, slots: Slots) -> None:
     def draw(view: View) -> None:
-        show(view.parts(subject, context()), "view", slots)
+        show(view.parts(subject, context(subject)), "view", slots)
 
     tabs: dict[str, Callable[[], None]] = {
-        view.label: partial(live(draw) if view.alone else draw, view) for view in views_of(subject, context())
+        view.label: partial(live(draw) if view.alone else draw, view)
+        for view in views_of(subject, context(subject))
     }
     if isinstance(subject, Analysis):
         tabs["Report and code"] = partial(_show_exports, page, subject)
@@ -59,7 +74,7 @@ def show_views(page: str, subject: object, slots: Slots) -> None:
 def _show_exports(name: str, subject: Analysis) -> None:
     here, fit = current(), subject.fit
     # The files are built on the click, from the settings that are on the screen now.
-    now, example = Context(here.data, deepcopy(here.settings)), EXAMPLES.get(here.example or "")
+    now, example = Context(context(subject).data, deepcopy(here.settings)), EXAMPLES.get(here.example or "")
     script = subject.script(now, files.MODEL_DATA)
     with st.container(horizontal=True):
         report = partial(report_html, subject, now, credit=example.source if example else "")

@@ -5,14 +5,15 @@ import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from bfa_core.fits.fit import Fit
 from bfa_core.fits.interval import Interval
 from bfa_core.inference.posterior import Progress, no_progress
+from bfa_core.intake import Step
 from bfa_core.views.parts import Control, Parts
 from bfa_core.work.dataset import Dataset
 from bfa_core.work.declared import INTERVAL_KIND, INTERVAL_MASS
@@ -33,6 +34,9 @@ class Context:
     @property
     def interval(self) -> Interval:
         return Interval(self.settings[INTERVAL_MASS], self.settings[INTERVAL_KIND])
+
+    def after(self, steps: tuple[Step, ...]) -> Self:
+        return replace(self, data=self.data.extended(steps))
 
     def worked_out[T](self, kind: str, key: Hashable, compute: Callable[[Progress], T]) -> T:
         """A recent result, or a new one with its progress shown. `key` names every input but the data."""
@@ -61,6 +65,16 @@ class Context:
         return control.choice.options[:MAX_REPORTED] if self.for_report else [control.value]
 
 
+@dataclass(frozen=True)
+class Allowed:
+    """What a model allows for in its rows."""
+
+    words: Sequence[str] = ()
+    units: Sequence[str] = ()
+    time: str | None = None
+    possible_units: Sequence[str] = ()  # they were not used, but their rows are alike
+
+
 class Analysis(ABC):
     """A subject that has an answer, and so a report and a script."""
 
@@ -81,6 +95,15 @@ class Analysis(ABC):
     @abstractmethod
     def methods(self, context: Context) -> str:
         """The data and the model, as a paper would describe them."""
+
+    @property
+    @abstractmethod
+    def allowed(self) -> Allowed: ...
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        """Those that it took for itself, after the visitor's own."""
+        return ()
 
     @property
     def notices(self) -> Sequence[str]:

@@ -20,10 +20,12 @@ from bfa_core.intake import (
     Reshape,
     Step,
     Table,
+    ToLong,
     prepare,
     read_table,
 )
 from bfa_core.models.columns import holds_numbers, level_name, row_name
+from bfa_core.models.units import plain_units
 from bfa_core.wording import listed
 from bfa_core.work.memo import Memo
 
@@ -47,6 +49,7 @@ class Dataset:
     table: Table
     steps: tuple[Step, ...]
     prepared: Prepared
+    stacked_by: tuple[str, ...] = ()  # units that one analysis made, and so must allow for
     _memo: Memo = field(default_factory=Memo, init=False)
     token: str = field(
         default_factory=lambda: secrets.token_hex(4), init=False
@@ -66,8 +69,12 @@ class Dataset:
 
     def extended(self, steps: tuple[Step, ...]) -> Self:
         """With steps that one analysis takes for itself."""
-        return (
-            self.remembered("extended", steps, lambda: self.with_steps(self.steps + steps)) if steps else self
+        units = tuple(step.unit for step in steps if isinstance(step, ToLong))
+
+        if not steps:
+            return self
+        return self.remembered(
+            "extended", steps, lambda: replace(self.with_steps(self.steps + steps), stacked_by=units)
         )
 
     @property
@@ -147,10 +154,19 @@ class Dataset:
     def variables(self) -> list[str]:
         return self.measures + self.categories + self.dates
 
+    @cached_property
+    def units(self) -> list[str]:
+        """The columns that plainly name repeated units."""
+        return plain_units(self.frame[self.usable])
+
+    def but_units(self, names: list[str]) -> list[str]:
+        """With the units last, so that no page starts by analysing one."""
+        return sorted(names, key=self.units.__contains__)
+
     @property
     def likely_outcome(self) -> str:
         """The first measurement. Failing that, the last column, where tables usually put their outcome."""
-        measured = [name for name in self.measures if name not in self.coded]
+        measured = [name for name in self.measures if name not in self.coded and name not in self.units]
         return (measured or self.measures[::-1] or self.categories[::-1] or self.dates)[0]
 
     @property

@@ -187,6 +187,13 @@ MARGIN = declare(
     help="A region of practical equivalence: differences this small, in the outcome's units, do not matter "
     "to you.",
 )
+REPEATED = declare(
+    "categorical.repeated",
+    list[Column],
+    label="Also measured as",
+    help="Other columns with the same measurement of the same individuals, such as before and after. They "
+    "are compared within each individual.",
+)
 PAIRED = declare(
     "categorical.paired",
     Column | None,

@@ -177,6 +177,7 @@ EXAMPLES = {
         "Berkeley admitted a smaller share of women than of men in 1973. Is that so within departments too?",
         RETHINKING,
         {
+            "data.not_units": ["dept"],
             "column.family.admit": "binary",
             "column.trials.admit": "applications",
             "regression.y": "admit",
@@ -207,6 +208,22 @@ EXAMPLES = {
                 {"regression.predictors": ["log(population)", "contact"]},
                 (Derive("log(population)", "log", ("population",)),),
             ),
+        ),
+    ),
+    "sleepstudy.csv": Example(
+        "Sleep (sleepstudy)",
+        "Eighteen people were tested on ten days of too little sleep. How fast do reactions slow, and does "
+        "that differ from person to person?",
+        "From a study by Belenky and others (2003), by way of the R package lme4 (GPL 2 or later).",
+        {
+            "correlation.x": "Days",
+            "correlation.y": "Reaction",
+            "regression.predictors": ["Days"],
+            "counterfactuals.dag": "dag { Days -> Reaction }",
+        },
+        (
+            Analysis("A slope for each person", "regression", {"regression.tab": "Units"}),
+            Analysis("Within and between people", "correlation"),
         ),
     ),
     "digit_ratio_simulated.csv": Example(

@@ -1,4 +1,4 @@
-"""Five guided walks. Each stop opens a real page, already set up."""
+"""Guided walks. Each stop opens a real page, already set up."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -24,7 +24,14 @@ class Lesson:
 
 def _stop(example: str, page: str, steps: tuple[Step, ...], settings: dict[str, Any], *words: str) -> Stop:
     return Stop(
-        example, Analysis("", page, {f"{page}.{key}": one for key, one in settings.items()}, steps), *words
+        example,
+        Analysis(
+            "",
+            page,
+            {key if key.startswith("data.") else f"{page}.{key}": one for key, one in settings.items()},
+            steps,
+        ),
+        *words,
     )
 
 
@@ -158,6 +165,36 @@ LESSONS = {
                 "Both are now in the model. Scroll down to compare the three models, then try weak priors.",
                 "Together, both slopes move away from zero in opposite directions, and further with "
                 "weak priors.",
+            ),
+        ),
+    ),
+    "pooling": Lesson(
+        "Repeated rows and pooling",
+        "What changes when each person gives several rows?",
+        (
+            _stop(
+                "sleepstudy.csv",
+                "regression",
+                (),
+                {"data.units": []},
+                "Read the slope's interval. Then, under Rows are grouped by, choose Subject.",
+                "The slope stays and its interval widens: these are 18 people, not 180.",
+            ),
+            _stop(
+                "sleepstudy.csv",
+                "regression",
+                (),
+                {"tab": "Units"},
+                "Scroll down to each person's line, raw and pooled.",
+                "People differ in level and in slope. Pooling draws the most extreme lines towards the rest.",
+            ),
+            _stop(
+                "sleepstudy.csv",
+                "regression",
+                (KeepRange("Days", None, 2),),
+                {"tab": "Units"},
+                "Now each person has only three days. Look at the lines again.",
+                "With less to go on, the raw slopes scatter widely and the pooled ones borrow far more.",
             ),
         ),
     ),

@@ -20,6 +20,7 @@ TABS = {
     "Compare models": ({"coefficients across models"}, {2}),
     "Predictor residuals": ({"predictor residuals, step 1", "These plots need"}, {0}),
     "Model checks": ({"predicted against observed", "predictive density check"}, {1}),
+    "Units": ({"each unit's mean, raw and pooled"}, {2}),
     "Predict": ({"% "}, {0}),
     "Model and priors": ({"$y"}, {0}),
     "Means and contrasts": ({None}, {2}),

@@ -96,6 +96,11 @@ class RegressionFit(Fit, Equation):
         """The columns that the rows are grouped by."""
         return tuple(one.name for one in self.spec.units)
 
+    @property
+    def varies_by(self) -> list[str]:
+        """Those of them whose units have their own levels, which one that is only counted once has not."""
+        return [term.name for term in self.spec.varying]
+
     def units(self, name: str) -> Units:
         return units_of(self, name)
 

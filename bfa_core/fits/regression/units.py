@@ -13,6 +13,7 @@ from bfa_core.fits.equation import Equation
 from bfa_core.fits.interval import DEFAULT_INTERVAL, Interval
 from bfa_core.fits.over_units import mean_over_units, normal_average
 from bfa_core.models.design import BLOCK_ROWS
+from bfa_core.models.pooling import varies_within
 from bfa_core.models.terms.varying import Varying
 from bfa_core.models.units import parents_of
 from bfa_core.models.variables import Numeric
@@ -51,6 +52,11 @@ class Units:
     @property
     def slopes(self) -> list[str]:
         return self.term.slopes
+
+    @property
+    def changing_numerics(self) -> list[str]:
+        """The numeric predictors along which a unit has a line."""
+        return [name for name, one in self.fit.spec.numerics.items() if varies_within(one, self.term.unit)]
 
     def sds(self) -> pd.DataFrame:
         """Draws of the SD of the intercepts and of each slope, on the link's scale if there is one."""

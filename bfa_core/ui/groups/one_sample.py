@@ -18,13 +18,25 @@ from bfa_core.work.outcome import scale_of
 from bfa_core.work.setting import LARGEST
 
 
+def choose_paired(request: Request) -> str | None:
+    others = [None, *(name for name in current_data().measures if name not in request.modelled)]
+    applies = "paired" in FAMILIES[request.outcome.family].tabs and not request.steps
+    return choose(PAIRED, others if applies else [], width=260)
+
+
+def of_difference(request: Request, paired: str | None) -> Request:
+    if paired is None:
+        return request
+    step = Derive(f"{request.y} minus {paired}", "difference", (request.y, paired))
+    return replace(request, y=step.name, steps=(step,))
+
+
 @live
 def show_one_sample(request: Request) -> None:
     y, family = request.y, FAMILIES[request.outcome.family]
     with st.container(horizontal=True):
-        others = [None, *(name for name in current_data().measures if name != y)]
-        if paired := choose(PAIRED, others if "paired" in family.tabs else [], width=260):
-            request = request.of_difference(Derive(f"{y} minus {paired}", "difference", (y, paired)))
+        paired = choose_paired(request)
+        request = of_difference(request, paired)
         usual, low, high, step = family.compared_value
         limits = -LARGEST if low is None else low, LARGEST if high is None else high
         setting = replace(

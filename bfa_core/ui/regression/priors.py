@@ -16,9 +16,10 @@ from bfa_core.ui.components.live_slider import live_slider, presets
 from bfa_core.ui.long_work import Stopped
 from bfa_core.ui.parts import Slots
 from bfa_core.ui.results import context
+from bfa_core.ui.rows import show_allowed
 from bfa_core.ui.session import current, current_data, settings, store
 from bfa_core.ui.widgets import choose, show_switch, toggle
-from bfa_core.views.regression.subject import Request
+from bfa_core.views.regression.subject import Request, page_notices
 from bfa_core.wording import quoted
 from bfa_core.work import declared
 from bfa_core.work.priors import (
@@ -89,7 +90,7 @@ def _show_fit_notices(page: str, equation: Equation, fit: RegressionFit) -> None
         note_priors_set_by_hand(page, equation, fit)
         unused.say_unused()
         show_notices(
-            page, [equation], fit.notices, offer_weak=bool(fit.prior_driven) and fit.priors != Priors()
+            page, [equation], page_notices(fit), offer_weak=bool(fit.prior_driven) and fit.priors != Priors()
         )
 
 
@@ -109,6 +110,7 @@ def fit_or_refuse(request: Request) -> RegressionFit | None:
         return request.run(context())
     except InputError as error:
         text.problem(error)
+        show_allowed(current_data().extended(request.steps), request.modelled, None)
         # The priors' controls go with the result, so leave a way back in case they were the cause.
         equation = request.equation(current_data())
         changed = priors_of(request.page, equation) != Priors()

@@ -11,6 +11,7 @@ from bfa_core.fits.causal.fit import DagFit, Question
 from bfa_core.fits.causal.fit_dag import fit_dag
 from bfa_core.fits.causal.implications import Implications, check_implications
 from bfa_core.fits.fit import Fit
+from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.priors import Priors
 from bfa_core.models.variables import Column, Numeric
 from bfa_core.plots.dag import LEGEND, dag_dot
@@ -26,10 +27,11 @@ from bfa_core.views.causal.sentences import (
 from bfa_core.views.parts import Control, Diagram, Figure, Parts, Slot, words
 from bfa_core.views.regression.description import likelihood_sentence, priors_sentence
 from bfa_core.views.regression.quantities import family_suggestion
-from bfa_core.views.regression.subject import Options
-from bfa_core.views.view import Analysis, Context
+from bfa_core.views.regression.subject import Options, allowed_by
+from bfa_core.views.view import Allowed, Analysis, Context
 from bfa_core.work.declared import AMOUNT, LEVEL
 from bfa_core.work.priors import Equation, chosen_priors
+from bfa_core.work.rows import chosen_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,11 +50,12 @@ class Graph(Sketch):
     def tested(self, context: Context, dag: Dag, also: Sequence[str] = ()) -> Implications:
         """On the rows that have the `also` columns too."""
         frame, coded = context.data.frame, self.coded
+        rows = chosen_rows(context.data, context.settings, [*dag.observed, *also])
         return context.worked_out(
             "implications",
-            (dag.with_roles(None, None), tuple(coded), tuple(also)),
+            (dag.with_roles(None, None), tuple(coded), tuple(also), rows),
             lambda progress: check_implications(
-                frame, dag, categorical=coded, also_complete=also, clusters=(), progress=progress
+                frame, dag, categorical=coded, also_complete=also, clusters=rows.clusters, progress=progress
             ),
         )
 
@@ -67,9 +70,10 @@ def fitted(graph: Graph, options: Options, equations: Mapping[str, Equation], co
     own = {name: one.priors(chosen(one)) for name, one in equations.items()}
     common = Priors(chosen()["preset"], alpha_sd=chosen()["alpha_sd"], beta_sd=chosen()["beta_sd"])
     families = {name: one.outcome for name, one in equations.items()}
+    rows = chosen_rows(data, context.settings, dag.observed)
     return context.worked_out(
         "dag",
-        (dag, common, tuple(own.items()), tuple(graph.coded), options, tuple(families.items())),
+        (dag, common, tuple(own.items()), tuple(graph.coded), options, tuple(families.items()), rows),
         lambda progress: fit_dag(
             data.frame,
             dag,
@@ -78,7 +82,7 @@ def fitted(graph: Graph, options: Options, equations: Mapping[str, Equation], co
             node_priors=own,
             families=families,
             categorical=graph.coded,
-            clusters=(),
+            clusters=rows.clusters,
             progress=progress,
         ),
     )
@@ -113,6 +117,14 @@ class WhatIf(Graph, Analysis):
         """The DAG's own equations among those. Any other stands in for one that cannot be used."""
         used = self.fit.equations.items()
         return {name: self.requested[name] for name, one in used if one is self.whole.equations.get(name)}
+
+    @property
+    def watched(self) -> RegressionFit:
+        return self.fit.equations[self.question.y]
+
+    @property
+    def allowed(self) -> Allowed:
+        return allowed_by(list(self.fit.equations.values()))
 
     @property
     def title(self) -> str:

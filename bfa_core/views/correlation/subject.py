@@ -21,7 +21,7 @@ from bfa_core.views.correlation.sentences import (
 )
 from bfa_core.views.parts import Columns, Figure, Part, Parts, Slot, words
 from bfa_core.views.tables import ENGINE_NAMES
-from bfa_core.views.view import Analysis, Context
+from bfa_core.views.view import Allowed, Analysis, Context
 from bfa_core.work.declared import EXCLUDED
 from bfa_core.work.setting import Setting
 
@@ -86,6 +86,10 @@ class Correlated(Pair, Analysis):
     def title(self) -> str:
         by = f", by {self.request.by}" if self.groups else ""
         return f"Correlation of {self.request.x} and {self.request.y}{by}"
+
+    @property
+    def allowed(self) -> Allowed:
+        return Allowed()
 
     def fits(self, context: Context) -> dict[str, CorrelationFit]:
         if self.groups and context.for_report:

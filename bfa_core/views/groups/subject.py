@@ -1,9 +1,11 @@
 """The answer of the Categorical page: levels of one category, compared."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -18,6 +20,7 @@ from bfa_core.plots.posterior import density_figure
 from bfa_core.plots.theme import (
     shaded,
 )
+from bfa_core.views.numbers import Estimate
 from bfa_core.views.parts import Columns, Figure, Part, Parts, Slot, words
 from bfa_core.views.regression.contrasts import averaging_sentence, headline, level_notices, side_notes
 from bfa_core.views.regression.figures import means_figure
@@ -25,6 +28,9 @@ from bfa_core.views.regression.quantities import family_suggestion, quantity
 from bfa_core.views.regression.sentences import method_sentence
 from bfa_core.views.regression.subject import Regressed
 from bfa_core.views.view import Context
+from bfa_core.wording import listed
+
+MAX_LEVELS_TOLD = 6
 
 type Sides = tuple[Sequence[str], Sequence[str]]
 
@@ -75,12 +81,35 @@ class Groups(Regressed):
     def answer(self, context: Context) -> Parts:
         if contrasts := self.contrasts:
             yield words("answer", headline(contrasts, len(self.sides), context.interval, self.margin))
+            yield words("plain", *self._by_partner(contrasts, context.interval))
             suggestion = "" if context.for_report else family_suggestion(self.fit) or ""
             yield words("note", f"{side_notes(contrasts, context.interval)} {suggestion}".strip())
         else:
             yield words("problem", self._attempts[0])
         yield words("note", context.data.units_sentence([self.request.y, *self.fit.numerics]))
         yield words("notice", *level_notices(self.fit, self.name, list(self.means.columns)))
+
+    def _by_partner(self, contrasts: Sequence[Contrast], interval: Interval) -> Iterator[str]:
+        """A single contrast at each level of a category that it interacts with and is averaged over."""
+        one, partners = contrasts[0], self.fit.formula.partners(self.name) if len(self.sides) == 1 else []
+        for other in partners:
+            if other not in self.fit.categories or isinstance(self.conditions.get(other), str):
+                continue
+            within = {}
+            for level in self.fit.category(other).shown[:MAX_LEVELS_TOLD]:
+                with suppress(InputError):
+                    within[level] = self.fit.contrast(
+                        self.name, one.first, one.second, {**self.conditions, other: level}
+                    )
+            told = [
+                f"{Estimate.of(draws, interval).with_span} for {level}" for level, draws in within.items()
+            ]
+            sentence = f"That is an average over {other}. The difference is {listed(told)}."
+            if len(within) == 2:
+                gap = Estimate.of(np.subtract(*within.values()), interval).with_interval(interval)
+                sentence += f" The first of these minus the second is {gap}."
+            if told:
+                yield sentence
 
     def picture(self, context: Context) -> Parts:
         fit, interval = self.fit, context.interval

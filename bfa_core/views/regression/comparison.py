@@ -56,7 +56,7 @@ def _pin_buttons(subject: MultipleRegression, context: Context, pins: dict[Formu
     for pinned, pin in pins.items():
         unpin = {setting: [one for one in pins.values() if one is not pin]}
         yield Button(f"Unpin {pinned}", unpin, looks={"type": "tertiary", "icon": ":material/close:"})
-        if not set(pinned.predictors) <= set(context.data.variables):
+        if not set(pinned.predictors) <= set(context.data.variables) - set(subject.fit.clusters):
             yield Unused(f"the pinned model {quoted(pinned)}", unpin)
         elif pinned == formula and pin["priors"] != priors:
             yield Unused(f"the pinned priors of {quoted(pinned)}, while it is the current model", unpin)
@@ -70,11 +70,15 @@ def _compared(subject: MultipleRegression, context: Context, pins: dict[Formula,
         for formula, pin in pins.items()
         if set(formula.predictors) <= set(data.variables) and formula != request.formula
     }
+    # Every model has the groupings of the one on the screen, so that their scores can be compared.
+    rows = request.rows(context)
+    clusters = replace(rows.clusters, names=subject.fit.clusters)
+    pinned = {one: priors for one, priors in pinned.items() if not set(one.predictors) & set(clusters.names)}
     alone = [Formula((name,)) for name in request.formula.predictors[:MAX_ALONE]]
     formulas = tuple(dict.fromkeys([*alone, request.formula, *pinned]))
     return context.worked_out(
         "comparison",
-        (request, subject.fit.priors, coded, tuple(pinned.items())),
+        (request, subject.fit.priors, clusters, rows, coded, tuple(pinned.items())),
         lambda progress: compare(
             data.frame,
             request.y,
@@ -87,7 +91,7 @@ def _compared(subject: MultipleRegression, context: Context, pins: dict[Formula,
             spread=request.options.spread,
             family=request.outcome,
             model_priors=pinned,
-            clusters=(),
+            clusters=clusters,
             progress=progress,
         ),
     )

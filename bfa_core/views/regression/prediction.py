@@ -16,6 +16,8 @@ from bfa_core.work.setting import Column, Level, Number, declare
 
 AT = declare("regression.at", Number, per=Column, sticky=True)
 LEVEL = declare("regression.level", Level, per=Column, sticky=True)
+UNIT = declare("regression.unit", Level | None, per=Column)
+MAX_UNITS_LISTED = 5000
 
 
 def _was_opened(subject: MultipleRegression, context: Context) -> bool:
@@ -31,8 +33,11 @@ def prediction(subject: MultipleRegression, context: Context) -> Parts:
             controls[name] = context.number(AT.of(name), usual, label=name, step=column.round_step, width=200)
         else:
             controls[name] = context.one(LEVEL.of(name), column.shown, label=name, width=200)
+    for name in fit.varies_by:
+        known = [None, *fit.units(name).labels[:MAX_UNITS_LISTED]]
+        controls[name] = context.one(UNIT.of(name), known, label=name, nothing="a new one", width=200)
     yield Line(controls.values())
-    values = {name: control.value for name, control in controls.items()}
+    values = {name: control.value for name, control in controls.items() if control.value is not None}
     if context.for_report:
         yield words("plain", f"For {listed(f'{name} = {value}' for name, value in values.items())}:")
     yield words("answer", prediction_sentence(fit, values, context.interval))

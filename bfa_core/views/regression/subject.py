@@ -1,20 +1,24 @@
 """What a page asks of the shared regression model, and the fit that answers it."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from bfa_core.arrays import Floats
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.regress import fit_formula, regression_variables
-from bfa_core.intake import Derive, prepare
+from bfa_core.fits.regression.units import clustering_notice
+from bfa_core.intake import Step
+from bfa_core.models.defaults import clusters_for
 from bfa_core.models.families import OutcomeChoice
 from bfa_core.models.model import Formula
 from bfa_core.views.regression.description import likelihood_sentence, priors_sentence
-from bfa_core.views.view import Analysis, Context
+from bfa_core.views.regression.units import allowances
+from bfa_core.views.view import Allowed, Analysis, Context
 from bfa_core.work.dataset import Dataset
 from bfa_core.work.priors import Equation, chosen_priors
+from bfa_core.work.rows import Rows, chosen_rows
 
 
 @dataclass(frozen=True)
@@ -32,33 +36,45 @@ class Request:
     categorical: tuple[str, ...]
     options: Options
     outcome: OutcomeChoice
-    difference: Derive | None = None  # how to make y, for paired columns
+    steps: tuple[Step, ...] = ()  # how to make y from several columns
 
-    def of_difference(self, step: Derive) -> Self:
-        return replace(self, y=step.name, difference=step)
+    @property
+    def modelled(self) -> list[str]:
+        return [self.y, *self.formula.predictors, *filter(None, [self.outcome.size])]
+
+    def rows(self, context: Context) -> Rows:
+        return chosen_rows(context.data.extended(self.steps), context.settings, self.modelled)
 
     def equation(self, data: Dataset) -> Equation:
         amounts = set(data.numbers) - set(self.categorical)
         return Equation(self.y, self.outcome, self.formula, amounts, self.options.standardize)
 
     def run(self, context: Context) -> RegressionFit:
-        data, equation = context.data, self.equation(context.data)
-        priors = equation.priors(chosen_priors(context.settings, self.page, equation))
-        steps = [self.difference] if self.difference else []
-        columns = (self.y, self.formula.predictors, self.categorical, self.options.standardize, self.outcome)
+        data, equation, options = context.data.extended(self.steps), self.equation(context.data), self.options
+        priors, rows = (
+            equation.priors(chosen_priors(context.settings, self.page, equation)),
+            self.rows(context),
+        )
+        taken: dict[str, Any] = {
+            "predictors": self.formula.predictors,
+            "categorical": self.categorical,
+            "standardize": options.standardize,
+            "choice": self.outcome,
+            "clusters": clusters_for(rows.clusters, priors, options.engine),
+        }
         variables = data.remembered(
-            "variables", columns, lambda: regression_variables(prepare(data.frame, steps).frame, *columns)
+            "variables", (self.y, *taken.values()), lambda: regression_variables(data.frame, self.y, **taken)
         )
         return context.worked_out(
             "regression",
-            (self, priors),
+            (self, priors, rows),
             lambda progress: fit_formula(
                 variables,
                 self.y,
                 self.formula,
                 priors,
-                spread=self.options.spread,
-                engine=self.options.engine,
+                spread=options.spread,
+                engine=options.engine,
                 progress=progress,
                 strict=False,
                 choice=self.outcome,
@@ -66,10 +82,34 @@ class Request:
         )
 
 
+def allowed_by(fits: Sequence[RegressionFit]) -> Allowed:
+    def of_all(each: Callable[[RegressionFit], Iterable[str]]) -> list[str]:
+        return list(dict.fromkeys(one for fit in fits for one in each(fit)))
+
+    return Allowed(
+        words=of_all(allowances),
+        units=of_all(lambda fit: fit.clusters),
+        possible_units=of_all(lambda fit: fit.possible_clusters),
+    )
+
+
+def page_notices(fit: RegressionFit) -> list[str]:
+    """The page has a question and a line of its own about columns that may be units."""
+    return [one for one in fit.notices if one != clustering_notice(fit.possible_clusters)]
+
+
 @dataclass(frozen=True, eq=False)
 class Regressed(Analysis):
     request: Request
     fit: RegressionFit
+
+    @property
+    def allowed(self) -> Allowed:
+        return allowed_by([self.fit])
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return self.request.steps
 
     @property
     def notices(self) -> Sequence[str]:
