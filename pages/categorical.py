@@ -28,7 +28,7 @@ def page() -> None:
     if not data.variables:
         text.needs_columns(bool(data.table.questions), "Comparing groups needs an outcome.")
         return
-    first, again, kind, second, third, fourth, fifth = results.control_row([3.6, 4.2, 2.9, 4, 3.6, 3.6, 3])
+    first, again, kind, second, third, fourth, fifth = results.control_row([3.5, 4.1, 3.1, 4, 3.4, 3.4, 3.1])
     with first:
         y = choose(declared.OUTCOME[PAGE], data.variables, data.likely_outcome)
     details = st.container(horizontal=True)

@@ -82,7 +82,7 @@ def _lines(fit: RegressionFit, units: Units, x: str) -> Parts:
 
 def _means_table(name: str, means: pd.DataFrame, interval: Interval) -> pd.DataFrame:
     rows = [
-        [unit, int(count), plain(raw, 4), plain(pooled, 4), f"{plain(low, 4)} to {plain(high, 4)}"]
+        [unit, f"{count:,}", plain(raw, 4), plain(pooled, 4), f"{plain(low, 4)} to {plain(high, 4)}"]
         for unit, count, raw, pooled, low, high in means[
             ["rows", "raw", "pooled", "lower", "upper"]
         ].itertuples()
