@@ -85,13 +85,14 @@ def prepare(data: Dataset) -> None:
 
 
 def paste(_: Dataset) -> None:
-    with st.form("paste", border=False, clear_on_submit=True):
-        cells = st.text_area(
-            "Copy cells from a spreadsheet, with their column names, and paste them here", height=260
-        )
-        if st.form_submit_button("Use these cells", type="primary"):
-            data_sets.arrive("pasted cells", cells.encode())
-            st.rerun()
+    label = "Copy cells from a spreadsheet, with their column names, and paste them here"
+    st.text_area(label, height=260, key="pasted", persist_state="session")
+
+    def use() -> None:
+        data_sets.arrive("pasted cells", st.session_state["pasted"].encode())
+        st.session_state["pasted"] = ""
+
+    st.button("Use these cells", type="primary", on_click=use)
 
 
 def examples(_: Dataset) -> None:

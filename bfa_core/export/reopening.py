@@ -15,6 +15,7 @@ from bfa_core.site_files import SITE
 from bfa_core.views.view import load_views
 from bfa_core.wording import listed
 from bfa_core.work.dataset import Dataset, turn_to_read
+from bfa_core.work.declared import LESSON
 from bfa_core.work.desk import example_workspace
 from bfa_core.work.examples import EXAMPLES
 from bfa_core.work.workspace import Undone, Workspace
@@ -50,6 +51,15 @@ def from_document(document: saved.Document, content: bytes) -> Reopened:
         )
     workspace = Workspace(document.name, data)
     return Reopened(workspace, notes + _not_restored(workspace.settings.restore(settings)))
+
+
+def from_file(file: bytes) -> tuple[Reopened, str]:
+    """With the page to open."""
+    document, content = saved.load(file)
+    reopened = from_document(document, content)
+    # A lesson discards its data set as it moves on, and this one is now the visitor's own.
+    reopened.workspace.settings.reset(LESSON)
+    return reopened, document.page
 
 
 def to_file(workspace: Workspace, page: str) -> bytes:

@@ -19,7 +19,7 @@ MAX_EFFECTS, MAX_CORRELATED = 10, 4
 # A single yes or no says so little that a unit needs this many rows for each effect of its own.
 YES_NO_ROWS_PER_EFFECT = 4
 MIN_SHARE_WITH_SLOPE = 1 / 3  # of the units
-MIN_UNITS_BETWEEN = 5
+MIN_UNITS_BETWEEN, MIN_CARRYING = 5, 2.5
 BY_CHANCE = 0.02
 
 
@@ -204,6 +204,9 @@ def _chance_of_gap(model: RegressionModel, mean: UnitMean) -> float | None:
     own = standard - model.design.fitted(data.inverse_root @ (products @ data.inverse_root))
     squares = np.bincount(codes, own**2)
     if units < MIN_UNITS_BETWEEN or squares.sum() < 1e-8 * len(own):
+        return None
+    # Where a few units hold nearly all of it, as when two have a row missing, the jackknife means nothing.
+    if squares.sum() ** 2 < MIN_CARRYING * (squares**2).sum():
         return None
     totals = np.bincount(codes, own * data.residuals)
     without_each = (totals.sum() - totals) / np.maximum(squares.sum() - squares, 1e-12 * squares.sum())

@@ -34,7 +34,7 @@ _UNITS = _words("""
     subj subject teacher team therapist twin user village volunteer ward worker centre center
 """)
 _PERHAPS_UNITS = _words("""
-    area block child city class cohort company country county department district family group lab location
+    block child city class cohort company country county department district family group lab location
     machine mother operator pair plant region sample state store study tank town tree unit
 """)
 _MEASURED = _words("""

@@ -19,6 +19,10 @@ from bfa_core.work.desk import Desk
 from bfa_core.work.setting import Settings
 
 _COOKIE = "bfa_work"
+_EXPIRED = (
+    "This tab was left or closed over ten minutes ago, so its work was removed, in case the computer is "
+    "shared. To keep work for longer, use Save analysis or tick “Keep on this computer”."
+)
 _KEEPER = "vault.js", "keeper.js"
 _SWITCH = (
     '<div class="keeping"><label title="Off, your work survives a reload but goes with this tab. On, it is '
@@ -57,7 +61,7 @@ def _follow_link(into: Desk, page: str) -> None:
 
 def _restore(sent: Mapping[str, Any], page: str) -> None:
     restored, was = Desk(), sent.get("desk") or {}
-    notes().clear()
+    notes()[:] = [_EXPIRED] if sent.get("expired") else []
     for key, copy in sent.get("copies", {}).items():
         try:
             opened = reopening.from_copy(copy, handover().received or {})
@@ -66,7 +70,7 @@ def _restore(sent: Mapping[str, Any], page: str) -> None:
             if copy["document"]["digest"] in sent["missing"]:
                 restored.removed.append(key)
         else:
-            restored.workspaces[key] = opened.workspace
+            restored.put(key, opened.workspace)
             notes().extend(opened.notes)
     usual = Settings()
     usual.restore(was.get("usual", {}))
@@ -100,14 +104,19 @@ def keep_copy(key: str, waiting: bool = False, to_top: bool = False) -> None:
         if not state.get("restored"):
             state["browser's copy"] = state[sender]["copy"]
 
-    sender = mount("keeper", key, scripts=_KEEPER, data=data, on_copy_change=received)
+    def forked() -> None:
+        desk().fork(state[sender]["fork"])
+
+    sender = mount("keeper", key, scripts=_KEEPER, data=data, on_copy_change=received, on_fork_change=forked)
 
 
 def _copy_of(desk: Desk) -> dict[str, Any]:
+    # For someone who has only looked at examples, the address is enough.
+    workspaces = desk.workspaces if desk.kept else {}
     usual = {setting.name: value for setting, value in desk.usual.items()}
     return {
         "query": reopening.to_link(desk.current),
-        "copies": {key: reopening.to_copy(workspace) for key, workspace in desk.kept.items()},
+        "copies": {key: reopening.to_copy(workspace) for key, workspace in workspaces.items()},
         "removed": desk.removed,
         "desk": {
             "in use": desk.in_use,

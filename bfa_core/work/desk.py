@@ -101,11 +101,24 @@ class Desk:
             if key and one.example == key and not one.touched:
                 self.remove(other)
         if key is None or key in self.workspaces:
-            key, taken = secrets.token_hex(8), set(self.titles.values())
-            titles = (workspace.title if n == 1 else f"{workspace.title} ({n})" for n in count(1))
-            workspace.title = next(title for title in titles if title not in taken)
-        self.workspaces[key] = workspace
+            key = secrets.token_hex(8)
+        self.put(key, workspace)
         self.switch_to(key)
+
+    def put(self, key: str, workspace: Workspace) -> None:
+        """Under a title that no other has."""
+        taken = {title for other, title in self.titles.items() if other != key}
+        titles = (workspace.title if n == 1 else f"{workspace.title} ({n})" for n in count(1))
+        workspace.title = next(title for title in titles if title not in taken)
+        self.workspaces[key] = workspace
+
+    def fork(self, key: str) -> None:
+        """Another tab has its own version under this id, so this one takes a new id."""
+        if workspace := self.workspaces.pop(key, None):
+            self.put(new := secrets.token_hex(8), workspace)
+            self.removed.append(key)
+            self.in_use = new if self.in_use == key else self.in_use
+            self.last_own = new if self.last_own == key else self.last_own
 
     def remove(self, key: str) -> None:
         if self.workspaces.pop(key, None):

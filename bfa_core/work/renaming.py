@@ -53,6 +53,10 @@ class Swap:
                 changed[field.name] = self._deep(value)
         return replace(step, **changed)
 
+    def is_used_by(self, step: Step) -> bool:
+        """Whether the step mentions the old name. Trading it with one that nothing can have shows that."""
+        return replace(self, new="").step(step) != step
+
     def _deep(self, value: Any) -> Any:
         return tuple(map(self._deep, value)) if isinstance(value, tuple) else self._traded(value)
 
@@ -78,8 +82,7 @@ def without_rename(swap: Swap, later: Sequence[Step]) -> tuple[tuple[Step, ...],
     """The later steps once a rename is undone, and the swap that the settings still need."""
     rewritten: list[Step] = []
     for position, step in enumerate(later):
-        # Trading with a name that nothing can have shows whether the step mentions the old one.
-        if replace(swap, new="").step(step) != step:
+        if swap.is_used_by(step):
             raise InputError(f"A later step ({step.describe()}) uses the old name. Undo that one first.")
         rewritten.append(swap.step(step))
         if _ends_name(step, swap):
@@ -87,6 +90,16 @@ def without_rename(swap: Swap, later: Sequence[Step]) -> tuple[tuple[Step, ...],
         if isinstance(step, RenameColumn) and step.column == swap.within:
             swap = replace(swap, within=step.name)
     return tuple(rewritten), swap
+
+
+def require_merge_unused(merge: RenameLevels, later: Sequence[Step]) -> None:
+    """Without the merge, a step that names the merged level would mean other rows by it."""
+    column = merge.column
+    for step in later:
+        if any(Swap(new.strip(), "", column).is_used_by(step) for _, new in merge.names):
+            raise InputError(f"A later step ({step.describe()}) uses the merged level. Undo that one first.")
+        if isinstance(step, RenameColumn) and step.column == column:
+            column = step.name
 
 
 def _ends_name(step: Step, swap: Swap) -> bool:

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bfa_core.errors import InputError
-from bfa_core.intake import Step, prepare
+from bfa_core.intake import RenameColumn, RenameLevels, Step, prepare
 from bfa_core.intake.steps import Unmatched
+from bfa_core.work.dags import stored_dag
 from bfa_core.work.dataset import Dataset
-from bfa_core.work.renaming import Swap, swap_of, without_rename
+from bfa_core.work.declared import DAG, RIVAL
+from bfa_core.work.renaming import Swap, require_merge_unused, swap_of, without_rename
 from bfa_core.work.setting import Settings
 
 
@@ -44,6 +46,11 @@ class Workspace:
 
     def add_step(self, step: Step) -> None:
         data = self.data.with_steps((*self.data.steps, step))
+        unobserved = {name for one in (DAG, RIVAL) for name in stored_dag(data, self.settings[one]).latent}
+        if isinstance(step, RenameColumn) and step.name in unobserved:
+            raise InputError(
+                f"Your DAG has an unobserved variable called “{step.name}”. Choose another name."
+            )
         self._become(data, swap_of(step, self.data.frame))
         self.undone.clear()
 
@@ -66,6 +73,8 @@ class Workspace:
         swap = swap_of(undone.step, prepare(self.data.table.frame, earlier).frame)
         if swap:
             later, swap = without_rename(swap, later)
+        elif isinstance(undone.step, RenameLevels):
+            require_merge_unused(undone.step, later)
         return (*earlier, *later), swap
 
     def _become(self, data: Dataset, swap: Swap | None = None) -> None:

@@ -82,6 +82,26 @@ def test_a_tab_that_is_reopened_long_after_it_was_left_is_empty(visit, address):
         page.go_back()
         expect(headline(arrive(page))).to_contain_text(expected)
     assert "private" not in page.content()
+    expect(page.get_by_text("its work was removed")).to_be_visible()
+
+
+def test_two_tabs_keep_each_others_work_and_forget_together(visit):
+    first, second = (page := visit()), visit(beside=page.context)
+    upload(first, "private.csv", TRIAL)
+    second.get_by_label("Keep on this computer").check()
+    second.reload()
+    pick(arrive(second), "Data in use", "private.csv")
+    pick(first, "First column (x)", "days")
+    pick(second, "First column (x)", "falls")
+    first.close()
+    later = visit(beside=second.context)
+    for title, column in (("private.csv (2)", "falls"), ("private.csv", "days")):
+        pick(later, "Data in use", title)
+        expect(headline(later)).to_contain_text(f"between {column}")
+    later.get_by_role("button", name="Forget my data").click()
+    later.get_by_role("button", name="Forget everything").click()
+    expect(headline(second)).to_contain_text("Divorce")
+    assert "private" not in str(second.evaluate(STORED))
 
 
 def test_a_link_opens_beside_the_work_in_its_tab(visit, address):
@@ -112,6 +132,7 @@ def test_a_page_says_when_the_network_is_gone(visit):
     page = visit()
     page.context.set_offline(True)
     expect(lost := page.get_by_text("The connection is lost")).to_be_visible()
+    expect(page.locator("#offline").get_by_role("button", name="Forget my data")).to_be_visible()
     page.context.set_offline(False)
     expect(lost).to_be_hidden()
     page.get_by_role("button", name="Sceptical").click()

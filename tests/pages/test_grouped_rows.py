@@ -67,7 +67,7 @@ def test_before_and_after_by_group_is_compared_within_each_patient():
     frame = pd.read_csv(FILES / "bp.csv").dropna()
     app = opened("bp.csv", "categorical").pick("Outcome", "after").pick("Categories", ["sex"])
     app.pick("Also measured as", ["before"])
-    assert "units (patient)" in app.headline
+    assert "units (patient)" in app.headline and "between units" not in app.text
     changes = [(part["before"] - part["after"]).to_numpy() for _, part in frame.groupby("sex")]
     expected = stats.ttest_ind(*changes).confidence_interval()
     told = app.text.split("The first of these minus the second is ")[1].split("HDI: ")[1].split(")")[0]

@@ -136,7 +136,7 @@ def test_marginal_means_say_what_was_averaged_over():
 def test_200_levels_stay_readable():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"y": rng.normal(size=2001), "g": [f"g{i % 200}" for i in range(2000)] + ["alone"]})
-    app = App("categorical").upload(frame).pick("Contrast", "reference")
+    app = App("categorical").upload(frame).pick("Categories", ["g"]).pick("Contrast", "reference")
     assert "Only one row has g = alone" in app.text
     assert len(app.table("Contrast")) == 200
     assert app.figures()["group means over the data"]["layout"]["height"] > 201 * 18

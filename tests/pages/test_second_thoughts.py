@@ -265,3 +265,16 @@ def test_an_old_link_whose_pages_disagree_gives_all_one_exposure():
     assert (
         "total_tools per population" in App(query={"example": "Kline.csv"} | old).open("categorical").headline
     )
+
+
+def test_a_saved_lesson_becomes_own_data_that_no_lesson_discards():
+    app = App("lessons").click("Start").open("correlation")
+    app.upload(app.download("Save analysis"), "mine.bfa")
+    assert "Notice:" not in app.text
+    app.open("lessons").click("Start", 1).open("correlation").click("Leave")
+    assert "Your data: Howell1.csv" in app.text
+
+
+def test_a_column_cannot_take_the_name_of_an_unobserved_variable():
+    app = opened("bp.csv", "counterfactuals").pick(TEXT, "U [latent]; U -> before -> after")
+    assert "unobserved variable called “U”" in renamed(app, "sex", "U").errors

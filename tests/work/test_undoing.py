@@ -79,10 +79,18 @@ def test_later_steps_follow_a_rename_that_is_undone():
     "steps",
     [
         [intake.RenameLevels("g", (("x", "xy"), ("y", "xy"))), intake.KeepLevels("g", ("xy", "z"))],
+        [intake.RenameLevels("g", (("x", "y"),)), intake.KeepLevels("g", ("y",))],
+        [intake.RenameLevels("g", (("x", "y"),)), intake.NumberLevels("g", (("y", 0), ("z", 1)))],
         [intake.NumberLevels("g", (("x", 1), ("y", 2), ("z", 9))), intake.DeclareMissing("g", (9,))],
         [intake.RenameColumn("a", "old"), intake.Derive("a", "square", ("b",))],
     ],
-    ids=["merged levels", "numbers", "a name used again"],
+    ids=[
+        "merged levels",
+        "merged into a kept level",
+        "merged into a numbered level",
+        "numbers",
+        "a name used again",
+    ],
 )
 def test_a_step_that_a_later_one_needs_stays(steps):
     here = workspace(*steps)

@@ -5,6 +5,8 @@ const WORDS = "The connection is lost, so what you see is not live. It comes bac
 
 const app = document.querySelector("[data-test-connection-state]");
 const banner = Object.assign(document.createElement("div"), { id: "offline", role: "alert", textContent: WORDS });
+const forget = banner.appendChild(Object.assign(document.createElement("button"), { textContent: "Forget my data" }));
+forget.onclick = () => confirm("Remove all your data sets and settings from this browser?") && dispatchEvent(new Event("bfa.forget"));
 const connected = () => app.dataset.testConnectionState === "CONNECTED";
 let lastRun, askAgain;
 

@@ -4,7 +4,10 @@ const [WORK, FILE, DESK, KEEP, ADDRESS, LEFT] = ["work.", "file.", "desk", "keep
 const REOPEN_WITHIN_MS = 10 * 60 * 1000;
 const CANNOT_KEEP = "This browser cannot keep your work, so use Save analysis before you leave.";
 
-let newest, report, visit, offered, addressTimer;
+const UNSEEN = "Data sets that were added or changed in other tabs are kept here too. Stop keeping those as well?";
+const otherTabs = new BroadcastChannel("bfa.forget");
+
+let newest, report, visit, offered, expired, addressTimer;
 let queue = Promise.resolve();
 let state = "kept"; // or "keeping", or "failed"
 const tooLarge = new Set();
@@ -21,12 +24,25 @@ const clear = (storage) => Object.keys(storage).forEach((key) => key.startsWith(
 const digestsIn = (copies) => new Set(Object.values(copies).flatMap((copy) => (copy.example ? [] : copy.document.digest)));
 const handover = (digest, options) => fetch(`handover/${digest}`, { headers: { "X-Visit": newest.visit }, ...options });
 
-// Only what this tab has changed is written, so that it never overwrites newer work from another.
+const copyKeys = (storage) => Object.keys(storage).filter((key) => [WORK, FILE, DESK].some((kind) => key.startsWith(kind)));
+const changedElsewhere = (key) => ![null, sessionStorage.getItem(key)].includes(localStorage.getItem(key));
+
+function addMissing(from, to) {
+  for (const key of copyKeys(from)) if (to.getItem(key) === null) to.setItem(key, from.getItem(key));
+}
+
 function write(key, value) {
   const text = JSON.stringify(value);
   if (sessionStorage.getItem(key) === text) return false;
   for (const storage of places()) storage.setItem(key, text);
   return true;
+}
+
+// If two tabs have changed one data set, both versions are kept: the server gives this one a new id.
+function writeCopy(id, copy) {
+  const [key, text] = [WORK + id, JSON.stringify(copy)];
+  if (!changedElsewhere(key) || [localStorage, sessionStorage].some((storage) => storage.getItem(key) === text)) return write(key, copy);
+  report("fork", id);
 }
 
 // It holds no data. It tells the server to wait for the copy, and not to draw an example first.
@@ -37,18 +53,19 @@ function setCookie() {
 // A browser can reopen a closed tab with its storage, perhaps for the next person at this computer.
 function dropIfLongClosed() {
   const reloaded = performance.getEntriesByType("navigation")[0]?.type === "reload" || document.wasDiscarded;
-  if (!reloaded && Date.now() - (sessionStorage.getItem(LEFT) ?? Infinity) > REOPEN_WITHIN_MS) clear(sessionStorage);
+  if (!reloaded && Date.now() - (sessionStorage.getItem(LEFT) ?? Infinity) > REOPEN_WITHIN_MS) {
+    expired = !keeping();
+    clear(sessionStorage);
+  }
   sessionStorage.removeItem(LEFT);
 }
 
 async function offerCopy() {
   dropIfLongClosed();
   const newTab = sessionStorage.getItem(DESK) === null;
-  for (const key of Object.keys(localStorage).filter((key) => [WORK, FILE, DESK].some((kind) => key.startsWith(kind)))) {
-    if (sessionStorage.getItem(key) === null) sessionStorage.setItem(key, localStorage.getItem(key));
-  }
+  addMissing(localStorage, sessionStorage);
   const [copies, receipts, missing] = [read(sessionStorage, WORK), read(sessionStorage, FILE), []];
-  if (!Object.keys(copies).length) return null;
+  if (!Object.keys(copies).length) return expired ? { expired } : null;
   for (const digest of digestsIn(copies)) {
     if (!(await holds(receipts[digest]))) missing.push(digest);
     else await handover(digest, { method: "PUT", body: new Blob([await withdraw(receipts[digest])]) }).catch(() => {});
@@ -80,8 +97,11 @@ async function dropUnusedFiles() {
 
 async function keepCopy({ copies, removed, desk }) {
   const gone = removed.filter((id) => !(id in copies) && sessionStorage.getItem(WORK + id) !== null);
-  for (const id of gone) places().forEach((storage) => storage.removeItem(WORK + id));
-  const changed = Object.entries(copies).filter(([id, copy]) => write(WORK + id, copy));
+  for (const key of gone.map((id) => WORK + id)) {
+    if (!changedElsewhere(key)) localStorage.removeItem(key);
+    sessionStorage.removeItem(key);
+  }
+  const changed = Object.entries(copies).filter(([id, copy]) => writeCopy(id, copy));
   if (gone.length) await dropUnusedFiles();
   if (Object.keys(copies).length && write(DESK, desk)) setCookie();
   if (changed.length || state !== "kept") await keepFiles(copies);
@@ -93,6 +113,13 @@ async function forget() {
   [localStorage, sessionStorage].forEach(clear);
   document.cookie = "bfa_work=; path=/; max-age=0";
   await Promise.all(receipts.map(destroy));
+}
+
+// For another tab's Forget, or when the server cannot be asked. The reload ends this tab's session there.
+async function forgetAndLeave() {
+  newest = { visit, waiting: true };
+  await forget();
+  location.replace(location.pathname);
 }
 
 // Streamlit's own query parameters would add an entry to the browser's history for every step of a slider.
@@ -107,7 +134,7 @@ function keepAddress({ query }) {
 async function meet(data) {
   visit = data.visit;
   offered = null;
-  if (data.forgotten) return forget();
+  if (data.forgotten) return forget().then(() => otherTabs.postMessage(null));
   if (data.restored) return;
   const copy = await offerCopy().catch(() => show("failed"));
   if (copy || data.waiting) report("copy", (offered = copy ?? {}));
@@ -125,12 +152,11 @@ async function follow() {
 }
 
 function setKeeping(on) {
-  clear(localStorage);
   if (on) {
     localStorage.setItem(KEEP, "1");
-    for (const key of Object.keys(sessionStorage).filter((key) => [WORK, FILE, DESK].some((kind) => key.startsWith(kind)))) {
-      localStorage.setItem(key, sessionStorage.getItem(key));
-    }
+    addMissing(sessionStorage, localStorage);
+  } else if (!copyKeys(localStorage).some((key) => key.startsWith(WORK) && changedElsewhere(key)) || confirm(UNSEEN)) {
+    clear(localStorage);
   }
   setCookie();
 }
@@ -150,7 +176,9 @@ function show(now = state) {
 
 const inTurn = (job) => (queue = queue.then(job).then(() => show(), () => show("failed")));
 
-addEventListener("storage", () => show());
+otherTabs.onmessage = () => inTurn(forgetAndLeave);
+addEventListener("bfa.forget", () => inTurn(() => (otherTabs.postMessage(null), forgetAndLeave())));
+addEventListener("storage", ({ key }) => key === KEEP && inTurn(() => keeping() && setKeeping(true)));
 addEventListener("pagehide", () => sessionStorage.getItem(DESK) && sessionStorage.setItem(LEFT, Date.now()));
 addEventListener("pageshow", ({ persisted }) => persisted && dropIfLongClosed());
 addEventListener("beforeunload", (event) => state !== "kept" && digestsIn(newest.copies ?? {}).size && event.preventDefault());

@@ -66,8 +66,7 @@ def admit_arrival() -> None:
 
 def _read(arrival: Arrival) -> tuple[reopening.Reopened, str | None]:
     if saved.is_saved(arrival.name, arrival.content):
-        document, content = saved.load(arrival.content)
-        return reopening.from_document(document, content), document.page
+        return reopening.from_file(arrival.content)
     data = Dataset.read(arrival.name, arrival.content, **arrival.options)
     return reopening.Reopened(desk().with_usual(Workspace(arrival.name, data)), []), None
 
@@ -131,7 +130,9 @@ def keeping() -> None:
     # The key changes once everything is forgotten, which closes the popover.
     key = f"forget:{st.session_state.get('forgotten')}:{bool(desk().kept)}"
     with st.popover("Forget my data", icon=":material/delete:", type="tertiary", key=key):
-        st.markdown("This removes all your data sets and settings from the server and from this browser.")
+        st.markdown(
+            "This removes all your data sets and settings from the server and this browser, in all its tabs."
+        )
         st.caption("Files that you have saved are not affected.")
         st.button("Forget everything", on_click=visit.forget, type="primary")
 
