@@ -9,12 +9,14 @@ from bfa_core.ui.correlation.exclusions import show_excluded
 from bfa_core.ui.correlation.prior import chosen_prior, prior_controls
 from bfa_core.ui.long_work import Stopped
 from bfa_core.ui.parts import show
+from bfa_core.ui.rows import show_allowed
 from bfa_core.ui.session import current_data
 from bfa_core.ui.visit import live
 from bfa_core.ui.widgets import choose, choose_optional, choose_two
 from bfa_core.views.correlation.matrix import matrix
 from bfa_core.views.correlation.subject import Correlated, Pair, Request, excluded_rows
 from bfa_core.work import declared
+from bfa_core.work.rows import chosen_rows
 
 PAGE = "correlation"
 SLOTS = {"prior": prior_controls}
@@ -43,12 +45,27 @@ def page() -> None:
 def result(x: str, y: str, by: str | None, model: str, engine: str) -> None:
     context = results.context()
     exclude = excluded_rows(context, x, y)
-    request = Request(x, y, by=by, model=model, engine=engine, prior=chosen_prior(), exclude=exclude)
+    modelled = [x, y, *filter(None, [by])]
+    rows = chosen_rows(context.data, context.settings, modelled)
+    units = "auto" if rows.clusters.is_found else tuple(rows.clusters.names[:1])
+    request = Request(
+        x,
+        y,
+        by=by,
+        model=model,
+        engine=engine,
+        prior=chosen_prior(),
+        exclude=exclude,
+        clusters=units,
+        # A correlation allows for one or the other.
+        time=None if units and units != "auto" else rows.time,
+    )
     show_excluded(x, y)
     try:
         fitted = request.run(context)
     except InputError as error:
         text.problem(error)
+        show_allowed(context.data, modelled, None, most=1)
         if request.prior != (1, 1):
             prior_controls()
         if len(context.data.numbers) > 2 and not isinstance(error, Stopped):

@@ -73,7 +73,9 @@ def _controls(data: Dataset, modelled: Collection[str], allowed: Allowed, most: 
     if allowed.units and most > 1:
         toggle(rows.SLOPES)
         toggle(rows.BETWEEN)
-    show_choice(rows.time_choice(data, here.settings, allowed.time))
+    time = show_choice(rows.time_choice(data, here.settings, allowed.time))
+    if time and allowed.words and not allowed.time:
+        unused.note(f"the order of {quoted(time)}", lambda: here.settings.reset(rows.TIME))
     if rows.UNITS in here.settings or rows.TIME in here.settings:
         st.button(
             "Find these automatically", on_click=_reset, args=([rows.UNITS, rows.TIME, rows.NOT_UNITS],)

@@ -51,6 +51,26 @@ def test_a_possible_unit_is_asked_about_once_before_the_answer(reply, size):
     assert size in app.open("regression").pick("Predictors", ["arm"]).headline
 
 
+def test_a_correlation_allows_for_units_or_asks_about_them():
+    def frame(unit):
+        return trial(unit).assign(
+            x=lambda rows: rows["y"].sample(frac=1, random_state=0).to_numpy() + rows.index // 10
+        )
+
+    app = App().upload(frame("subject"))
+    assert "200 rows from 20 units (subject)" in app.headline and "within units" in app.text
+    for tab in [one.label for one in app.at.tabs]:
+        assert "Something went wrong" not in app.set({"correlation.tab": tab}).errors
+    assert "20 units (origin)" in App().upload(frame("origin")).click("Yes, rows").headline
+
+
+def test_two_series_are_correlated_by_their_changes_until_the_visitor_says_otherwise():
+    walks = np.random.default_rng(0).normal(size=(80, 2)).cumsum(axis=0).round(2)
+    app = App().upload(pd.DataFrame(walks, columns=["a", "b"]).assign(year=range(1940, 2020)))
+    assert "change in a and change in b" in app.headline and "Allows for: the order of year" in app.text
+    assert "between a and b" in app.pick("Rows follow one another in", "(none)").headline
+
+
 def test_a_grouping_that_cannot_be_fitted_can_be_taken_back():
     app = App("regression").pick(GROUPED, ["Location"])
     assert "has only one row" in app.errors

@@ -18,11 +18,13 @@ from bfa_core.inference.importance import importance_sample
 from bfa_core.inference.mode import find_modes
 from bfa_core.inference.nuts.client import NutsJob, nuts_sample
 from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, Progress, no_progress
+from bfa_core.models.correlation.basis import Basis
 from bfa_core.models.correlation.density import CorrelationDensity
 from bfa_core.models.correlation.dependence import ClusterNames, Layout, allowing_for
 from bfa_core.models.correlation.exclusion import Labels
 from bfa_core.models.correlation.model import CorrelationModel, RhoPrior, Variable, correlation_model
 from bfa_core.models.correlation.pymc_source import correlation_source, sampled_names
+from bfa_core.models.correlation.units import Units
 from bfa_core.models.correlation.units_density import UnitsDensity
 
 PARAMETERS = ["rho", "mu_x", "mu_y", "sigma_x", "sigma_y", "nu"]
@@ -57,6 +59,26 @@ class CorrelationFit(Fit):
     def excluded(self) -> pd.DataFrame:
         """The x and y of the rows that were left out by choice."""
         return self.spec.excluded
+
+    @property
+    def basis(self) -> Basis:
+        return self.spec.basis
+
+    @property
+    def units(self) -> Units | None:
+        """None unless rows differ within them."""
+        return self.spec.units
+
+    @property
+    def has_tails(self) -> bool:
+        return self.spec.has_tails
+
+    @property
+    def pairs_are_independent(self) -> bool:
+        return self.spec.pairs_are_independent
+
+    def require_independent_pairs(self, what: str) -> None:
+        self.spec.require_independent_pairs(what)
 
     @property
     def clusters(self) -> tuple[str, ...]:

@@ -27,6 +27,7 @@ from bfa_core.models.outcome import Outcome
 from bfa_core.models.parameters import Parameter
 from bfa_core.models.priors import Priors, own_units
 from bfa_core.models.terms.base import Term
+from bfa_core.models.terms.varying import UnitMean, Varying
 from bfa_core.models.variables import Category, Column, Numeric
 
 STANDARD_ROWS = 500
@@ -97,8 +98,24 @@ class RegressionFit(Fit, Equation):
         return tuple(one.name for one in self.spec.units)
 
     @property
+    def groupings(self) -> Sequence[Category]:
+        return self.spec.units
+
+    @property
+    def varying(self) -> Sequence[Varying]:
+        return self.spec.varying
+
+    @property
+    def unit_means(self) -> Sequence[UnitMean]:
+        return self.spec.unit_means
+
+    @property
+    def measured_once_in(self) -> Category | None:
+        return self.spec.measured_once_in
+
+    @property
     def varies_by(self) -> list[str]:
-        """Those of them whose units have their own levels, which one that is only counted once has not."""
+        """The groupings whose units have levels of their own. One that is only counted once has none."""
         return [term.name for term in self.spec.varying]
 
     def units(self, name: str) -> Units:

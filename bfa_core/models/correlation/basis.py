@@ -1,5 +1,6 @@
 """What a correlation takes as independent."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -7,6 +8,7 @@ import pandas as pd
 
 from bfa_core.models.columns import Rows
 from bfa_core.models.correlation.exclusion import RowsAfterExclusion
+from bfa_core.wording import quoted_list
 
 
 @dataclass(frozen=True)
@@ -16,7 +18,15 @@ class Basis:
     clusters: tuple[str, ...] = ()
     time: str | None = None
     of_changes: bool = False  # the pairs are changes from one time to the next
+    possible_units: tuple[str, ...] = ()  # columns that were not used, though their rows are alike
     weight: float = 1.0  # how much of an independent row each one is worth
+
+
+def possible_units_notice(names: Sequence[str]) -> str:
+    return (
+        f"Rows with the same {quoted_list(names, 'or', most=3)} are alike. If that column names units, such "
+        "as people or sites, group the rows by it, or the interval is too narrow."
+    )
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from bfa_core.arrays import Floats, Integers, Mask
 from bfa_core.errors import InputError
 from bfa_core.models.columns import categories, column
 from bfa_core.models.correlation import series
-from bfa_core.models.correlation.basis import Basis, DerivedRows
+from bfa_core.models.correlation.basis import Basis, DerivedRows, possible_units_notice
 from bfa_core.models.correlation.model import CorrelationModel, correlation_model
 from bfa_core.models.correlation.units import MIN_REPEATS, WILD_DISTANCE, Units, UnitSums
 from bfa_core.models.times import MIN_TIMES, find_time, time_values
@@ -102,13 +102,15 @@ def allowing_for(
         spec = _in_time(spec, layout, model, of_changes)
     if not ignored:
         return spec
-    notice = f"Rows with the same {quoted_list(ignored, 'or', most=3)} are alike. " + (
-        "If that column names units, such as people or sites, group the rows by it, or the interval is too "
-        "narrow."
-        if unit is None
-        else f"A correlation allows only for {quoted(unit)}, so the interval may be too narrow. A regression "
-        "can allow for several groupings."
-    )
+    if unit is None:
+        spec = replace(spec, basis=replace(spec.basis, possible_units=tuple(ignored)))
+        notice = possible_units_notice(ignored)
+    else:
+        notice = (
+            f"Rows with the same {quoted_list(ignored, 'or', most=3)} are alike. A correlation allows only "
+            f"for {quoted(unit)}, so the interval may be too narrow. A regression can allow for several "
+            "groupings."
+        )
     return replace(spec, notices=(*spec.notices, notice))
 
 

@@ -49,7 +49,7 @@ def groups_table(groups: GroupedCorrelation, interval: Interval) -> pd.DataFrame
                 str(interval): rho.span,
                 "P(ρ > 0)": probability(rho.above_zero),
                 "P(ρ < 0)": probability(1 - rho.above_zero),
-                "Pearson's r": fixed(fit.classical().r, 4) if fit.spec.pairs_are_independent else "",
+                "Pearson's r": fixed(fit.classical().r, 4) if fit.pairs_are_independent else "",
             }
         )
     return as_table(rows)

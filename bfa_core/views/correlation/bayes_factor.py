@@ -43,7 +43,7 @@ _MEANING = (
 
 @view("Bayes factor", Correlated, place=30)
 def bayes_factor(subject: Correlated, context: Context) -> Parts:
-    subject.fit.spec.require_independent_pairs("The Bayes factor")
+    subject.fit.require_independent_pairs("The Bayes factor")
     yield (alternative := context.switch(ALTERNATIVE))
     models = subject.both_models(context)
     factors = context.worked_out(

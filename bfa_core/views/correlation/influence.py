@@ -83,7 +83,7 @@ def influence_sentence(models: BothModels, interval: Interval, name_rows: RowNam
     low = int((models.weights < LOW_WEIGHT).sum())
     least = models.weights.iloc[lightest(models, min(max(low, 1), ROWS_NAMED))]
     names = listed(name_rows(least.index))
-    if models.asked.spec.units:
+    if models.asked.units:
         more = f" and {low - ROWS_NAMED:,} more" if low > ROWS_NAMED else ""
         return f"{text} The robust model sets aside {names + more if low else 'no row'}."
     if not low:
@@ -110,7 +110,7 @@ def weights_table(models: BothModels, name_rows: RowNamer = numbered) -> pd.Data
 def exclusion_effect_sentence(fit: CorrelationFit, with_all: CorrelationFit, interval: Interval) -> str:
     def told(one: CorrelationFit) -> str:
         model = [] if fit.model == with_all.model else [f"{one.model} model"]
-        return rho_estimate(one, interval).with_interval(interval, size_text(one.n, one.spec.basis), *model)
+        return rho_estimate(one, interval).with_interval(interval, size_text(one.n, one.basis), *model)
 
     return (
         f"With the exclusions the correlation is {told(fit)}. With nothing excluded it is {told(with_all)}."

@@ -30,7 +30,7 @@ def correlation_sentence(fit: CorrelationFit, interval: Interval) -> str:
     rho = rho_estimate(fit, interval)
     return (
         f"The correlation between {fit.x.name} and {fit.y.name} is "
-        f"{rho.with_interval(interval, size_text(fit.n, fit.spec.basis))}. The probability that it is "
+        f"{rho.with_interval(interval, size_text(fit.n, fit.basis))}. The probability that it is "
         f"positive is {probability(rho.above_zero)}, and that it is negative "
         f"{probability(1 - rho.above_zero)}.{_within_and_between(fit, interval)}"
     )
@@ -41,7 +41,7 @@ def size_text(n: int, basis: Basis) -> str:
 
 
 def _within_and_between(fit: CorrelationFit, interval: Interval) -> str:
-    places = {"rho_within": "within units", "rho_between": "between units"} if fit.spec.units else {}
+    places = {"rho_within": "within units", "rho_between": "between units"} if fit.units else {}
     parts = [
         f"{Estimate.of(fit.draws[name], interval, min_decimals=2).with_span} {place}"
         for name, place in places.items()
@@ -52,7 +52,7 @@ def _within_and_between(fit: CorrelationFit, interval: Interval) -> str:
 
 def units_sentence(fit: CorrelationFit) -> str:
     """The model for units, as a methods section would state it."""
-    if not (units := fit.spec.units):
+    if not (units := fit.units):
         return ""
     text = (
         "Each row was its unit's level plus its own deviation, and ρ is the correlation of their sum. The "
@@ -66,7 +66,7 @@ def units_sentence(fit: CorrelationFit) -> str:
 
 
 def classical_lines(fit: CorrelationFit, interval: Interval) -> tuple[str, str]:
-    if not fit.spec.pairs_are_independent:
+    if not fit.pairs_are_independent:
         return "Not given", "It takes rows as independent, and these are not"
     test = fit.classical(interval.prob)
     decimals = min(max(4, decimals_for(1 - abs(test.r))), 7)
@@ -97,7 +97,7 @@ def prior_sentence(prior: RhoPrior, interval: Interval) -> str:
 def difference_sentence(groups: GroupedCorrelation, first: str, second: str, interval: Interval) -> str:
     fits = groups.fits[first], groups.fits[second]
     one, other = (rho_estimate(fit, interval).value for fit in fits)
-    sizes = [size_text(fit.n, fit.spec.basis) for fit in fits]
+    sizes = [size_text(fit.n, fit.basis) for fit in fits]
     text = (
         f"The correlation{' of the changes' if all(fit.of_changes for fit in fits) else ''} is {one} where "
         f"{groups.by} is {first} ({sizes[0]}) and {other} where it is {second} ({sizes[1]})."

@@ -8,6 +8,7 @@ import pandas as pd
 from bfa_core.fits.correlation.fit import CorrelationFit, correlate
 from bfa_core.fits.correlation.groups import GroupedCorrelation, correlate_groups
 from bfa_core.fits.correlation.influence import BothModels, both_models
+from bfa_core.models.correlation.basis import possible_units_notice
 from bfa_core.models.correlation.model import RhoPrior
 from bfa_core.models.distributions import AboveOne
 from bfa_core.views.correlation.figures import rho_figure, scatter_figure
@@ -62,6 +63,12 @@ class Request:
         )
 
 
+def _notices(fit: CorrelationFit, context: Context) -> list[str]:
+    """The page has a question and a line of its own about columns that may be units."""
+    asked = None if context.for_report else possible_units_notice(fit.basis.possible_units)
+    return [one for one in fit.notices if one != asked]
+
+
 @dataclass(frozen=True, eq=False)
 class Pair:
     """Whether or not it can be fitted."""
@@ -89,7 +96,13 @@ class Correlated(Pair, Analysis):
 
     @property
     def allowed(self) -> Allowed:
-        return Allowed()
+        bases = [fit.basis for fit in (self.groups.fits.values() if self.groups else [self.fit])]
+        units = list(dict.fromkeys(name for basis in bases for name in basis.clusters))
+        possible = list(dict.fromkeys(name for basis in bases for name in basis.possible_units))
+        allowed = [f"repeated rows per {name}" for name in units]
+        if self.fit.time:
+            allowed.append(f"the order of {self.fit.time}")
+        return Allowed(allowed, units, self.fit.time, possible)
 
     def fits(self, context: Context) -> dict[str, CorrelationFit]:
         if self.groups and context.for_report:
@@ -112,14 +125,16 @@ class Correlated(Pair, Analysis):
             yield words(
                 "answer", difference_sentence(self.groups, self.levels[0], self.levels[1], context.interval)
             )
-        about = [self.lead_for(level) + one for level, fit in others.items() for one in fit.notices]
+        about = [
+            self.lead_for(level) + one for level, fit in others.items() for one in _notices(fit, context)
+        ]
         yield words("notice", *self.groups.notices, *about[:2])
 
     def _answer_of(self, fit: CorrelationFit, lead: str, context: Context) -> Parts:
         sentence = words("answer", lead + correlation_sentence(fit, context.interval))
         classical = words("heading", "Classical test (Pearson)", *classical_lines(fit, context.interval))
         yield Columns([[sentence], [classical]], (7, 4), centred=True)
-        yield words("notice", *fit.notices)
+        yield words("notice", *_notices(fit, context))
 
     def picture(self, context: Context) -> Parts:
         interval = context.interval
@@ -145,7 +160,7 @@ class Correlated(Pair, Analysis):
 
     def methods(self, context: Context) -> str:
         fits, request = list(self.fits(context).values()), self.request
-        kinds = sorted({"Student t" if fit.spec.has_tails else "normal" for fit in fits})
+        kinds = sorted({"Student t" if fit.has_tails else "normal" for fit in fits})
         likelihood = " or, where ties required it, a ".join(f"bivariate {one} distribution" for one in kinds)
         rows = str(self.fit.rows)
         if self.groups:
@@ -154,7 +169,7 @@ class Correlated(Pair, Analysis):
         if request.exclude:
             excluded = pd.Index(request.exclude)
             rows += f" {excluded_sentence(excluded, context.data.name_rows, most=len(excluded))}"
-        told = (one for fit in fits for one in (units_sentence(fit), fit.spec.basis.sentence) if one)
+        told = (one for fit in fits for one in (units_sentence(fit), fit.basis.sentence) if one)
         rows = " ".join([rows, *dict.fromkeys(told)])
         tails = f", and ν − 1 ~ {AboveOne()} for the degrees of freedom" if "Student t" in kinds else ""
         return (

@@ -29,16 +29,16 @@ def _priors(fit: CorrelationFit) -> pd.DataFrame:
         least, most = plain(one.scale / PRIOR_WIDTH, 4), plain(one.scale * PRIOR_WIDTH, 4)
         priors[f"mu_{which}"] = f"Normal({plain(one.centre, 5)}; SD {most})"
         priors[f"sigma_{which}"] = f"Uniform({least} to {most})"
-    if fit.spec.units:
+    if fit.units:
         priors["covariance within units"] = "Jeffreys'"
-    if fit.spec.has_tails:
+    if fit.has_tails:
         priors["nu − 1"] = str(AboveOne())
     return as_table(priors.items(), columns=["Parameter", "Prior"])
 
 
 def parameter_meanings(fit: CorrelationFit) -> dict[str, str]:
     x, y = fit.x.name, fit.y.name
-    spread = "Scale" if fit.spec.has_tails else "SD"
+    spread = "Scale" if fit.has_tails else "SD"
     return {
         "rho": "Correlation",
         "rho_within": "Correlation of the rows of one unit",

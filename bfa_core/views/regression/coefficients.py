@@ -60,7 +60,7 @@ def scale_sentence(fit: RegressionFit, own_units: bool) -> str:
         sentences.append(f"All values are in SDs of {y}.")
     if sum(term.holds_levels for term in fit.terms) > 1 and not scale:
         sentences.append("A row adds one alpha per category, so single alphas mean little: read differences.")
-    if fit.spec.varying:
+    if fit.varying:
         sentences.append(
             "An sd is how much the units differ, and a cor how two of their effects go together."
         )

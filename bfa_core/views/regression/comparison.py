@@ -162,7 +162,7 @@ def loo_table(comparison: Comparison) -> pd.DataFrame:
 
 def loo_sentence(comparison: Comparison) -> str:
     table, names = comparison.table(), model_names(comparison)
-    units = list(dict.fromkeys(one.name for fit in comparison.fits.values() for one in fit.spec.varying))
+    units = list(dict.fromkeys(one.name for fit in comparison.fits.values() for one in fit.varying))
     rows = f"new rows of a known {listed(units)}" if units else "new rows"
     text = f"Model {names[table.index[0]]} is expected to predict {rows} best"
     if len(table) > 1:

@@ -17,8 +17,8 @@ MAX_PRIORS_LISTED = 8
 def notation(fit: RegressionFit) -> Notation:
     symbols = {name: f"x_{{{i}}}" for i, name in enumerate(fit.numerics, 1)}
     symbols |= {name: f"c_{{{i}}}" for i, name in enumerate(fit.categories, 1)}
-    of_units = {one.name: f"g_{{{i}}}" for i, one in enumerate(fit.spec.varying, 1)}
-    of_means = {one.name: f"m_{{{i}}}" for i, one in enumerate(fit.spec.unit_means, 1)}
+    of_units = {one.name: f"g_{{{i}}}" for i, one in enumerate(fit.varying, 1)}
+    of_means = {one.name: f"m_{{{i}}}" for i, one in enumerate(fit.unit_means, 1)}
     outcome = fit.outcome
     legend = {
         "y": str(outcome.name if outcome.event else outcome.column.name)
@@ -26,7 +26,7 @@ def notation(fit: RegressionFit) -> Notation:
         else _meaning(outcome)
     }
     legend |= {symbol: _meaning(fit.predictors[name]) for name, symbol in symbols.items()}
-    legend |= {of_means[one.name]: _meaning(one) for one in fit.spec.unit_means}
+    legend |= {of_means[one.name]: _meaning(one) for one in fit.unit_means}
     legend |= {symbol: f"the row's {name}" for name, symbol in of_units.items()}
     symbols |= of_units | of_means
     legend |= {"n": str(outcome.size.name)} if outcome.size else {}
@@ -37,7 +37,7 @@ def notation(fit: RegressionFit) -> Notation:
         number = [str(alike.index(term) + 1)] if len(alike) > 1 else []
         parts.append(term.latex(number, symbols))
         priors += _prior_lines(fit, term, number)
-    for letter, varying in zip("uvw", fit.spec.varying, strict=False):
+    for letter, varying in zip("uvw", fit.varying, strict=False):
         parts += varying.latex(letter, symbols)
         priors += varying.prior_latex(letter)
     hyperparameters = [one for term in fit.terms for one in term.hyperparameters]

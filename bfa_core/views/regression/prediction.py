@@ -46,10 +46,8 @@ def prediction(subject: MultipleRegression, context: Context) -> Parts:
 
 def prediction_sentence(fit: RegressionFit, settings: Mapping[str, Setting], interval: Interval) -> str:
     mean = Estimate.of(fit.mean_at(settings)[:, 0], interval)
-    known = [
-        f"{one.name} {level_name(settings[one.name])}" for one in fit.spec.varying if one.name in settings
-    ]
-    new = [one.name for one in fit.spec.varying if one.name not in settings]
+    known = [f"{one.name} {level_name(settings[one.name])}" for one in fit.varying if one.name in settings]
+    new = [one.name for one in fit.varying if one.name not in settings]
     where = f" for {listed(known)}" if known else ""
     where += f", averaged over units of {listed(new)}," if new else ""
     if fit.family.is_probability:

@@ -96,7 +96,7 @@ def _interaction_sentences(fit: RegressionFit, interval: Interval) -> list[str]:
 def fit_sentence(fit: RegressionFit, interval: Interval) -> str:
     r_squared = Estimate.of(fit.r_squared(), interval, min_decimals=2)
     held = "Each holds the other predictors fixed. " if len(fit.predictors) > 1 else ""
-    alone = ", for the predictors alone," if fit.spec.varying else ""
+    alone = ", for the predictors alone," if fit.varying else ""
     text = f"{held}Bayesian R²{alone} is {r_squared.with_interval(interval)}; {size_of(fit)}."
     if fit.r_squared_by_chance > max(0.05, r_squared.lower / 3):
         text += f" With this many coefficients, pure noise would give about {fit.r_squared_by_chance:.2f}."

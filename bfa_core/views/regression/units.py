@@ -20,22 +20,20 @@ def size_clause(rows: int, units: Iterable[Category]) -> str:
 
 
 def size_of(fit: RegressionFit) -> str:
-    return size_clause(fit.n, fit.spec.units)
+    return size_clause(fit.n, fit.groupings)
 
 
 def allowances(fit: RegressionFit) -> list[str]:
     """What the model allows for, in a few words each."""
     parts = [f"repeated rows per {name}" for name in fit.clusters]
     parts += [
-        f"an effect of {listed(one.slopes)} that differs by {one.name}"
-        for one in fit.spec.varying
-        if one.slopes
+        f"an effect of {listed(one.slopes)} that differs by {one.name}" for one in fit.varying if one.slopes
     ]
-    return parts + [f"another slope of {one.of.column.name} between units" for one in fit.spec.unit_means]
+    return parts + [f"another slope of {one.of.column.name} between units" for one in fit.unit_means]
 
 
 def independence_sentence(fit: RegressionFit) -> str:
-    if unit := fit.spec.measured_once_in:
+    if unit := fit.measured_once_in:
         return f"Each {unit.name} was counted once, and these were taken as independent."
     if not fit.clusters:
         return "Rows were taken as independent."
@@ -45,17 +43,17 @@ def independence_sentence(fit: RegressionFit) -> str:
 def varying_sentences(fit: RegressionFit) -> list[str]:
     """For a methods section."""
     sentences = []
-    for term in fit.spec.varying:
+    for term in fit.varying:
         slopes = f" and varying slopes for {listed(term.slopes, most=20)}" if term.slopes else ""
         tied = ", which could be correlated" if term.covariance.pairs else ""
         sentences.append(
             f"The {len(term.unit.levels):,} units of {term.name} had varying intercepts{slopes}{tied}."
         )
-    if means := [one.name for one in fit.spec.unit_means]:
+    if means := [one.name for one in fit.unit_means]:
         sentences.append(
             f"To separate effects within and between units, the model included the {listed(means)}."
         )
-    if fit.spec.varying and fit.family.link.scale:
+    if fit.varying and fit.family.link.scale:
         sentences.append(
             f"Each {fit.family.quantity} is an average over units, and each {fit.family.link.ratio} ratio "
             "holds within a unit."
@@ -66,7 +64,7 @@ def varying_sentences(fit: RegressionFit) -> list[str]:
 def prior_rows(fit: RegressionFit) -> list[tuple[str, str, str]]:
     """A name, with its prior on the fitted scale and in own units."""
     rows = []
-    for term in fit.spec.varying:
+    for term in fit.varying:
         prior = Exponential(1 / term.covariance.mean_sd)
         fitted, own = 1 / term.scales(in_own_units=False), fit.outcome.scale / term.scales(in_own_units=True)
         rows += [
@@ -100,7 +98,7 @@ def variation_sentence(fit: RegressionFit, name: str, interval: Interval) -> str
 
 def variation_table(fit: RegressionFit, interval: Interval) -> pd.DataFrame:
     rows = []
-    for units in (fit.units(term.name) for term in fit.spec.varying):
+    for units in (fit.units(term.name) for term in fit.varying):
         share = Estimate.of(100 * units.share, interval).with_span
         for place, (label, draws) in enumerate(units.sds().items()):
             varies = f"Effect of {label}" if place else "Level"
@@ -119,7 +117,7 @@ def variation_table(fit: RegressionFit, interval: Interval) -> pd.DataFrame:
 def between_sentences(fit: RegressionFit, name: str, interval: Interval) -> list[str]:
     """Where a predictor's own sentence holds only within units."""
     sentences = []
-    for mean in (one for one in fit.spec.unit_means if one.of.column.name == name):
+    for mean in (one for one in fit.unit_means if one.of.column.name == name):
         column = mean.of.column
         step = column.step if isinstance(column, Numeric) else 1
         if isinstance(column, Numeric):
