@@ -96,6 +96,8 @@ def beside_a_bare_page(browser):
 
 def each_data_set(page):
     yield "first example"
+    pick(page, "Data in use", "Sleep")
+    yield "sleepstudy"
     for rows in (500, 5000):
         upload(page, f"simulated_{rows}.csv", simulated_file(rows))
         yield f"{rows:,} rows"
