@@ -14,7 +14,9 @@ from bfa_core.work.workspace import Workspace
 
 
 def desk() -> Desk:
-    return st.session_state.setdefault("desk", Desk())
+    if "desk" not in st.session_state:
+        st.session_state["desk"] = Desk()
+    return st.session_state["desk"]
 
 
 def current() -> Workspace:

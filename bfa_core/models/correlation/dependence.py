@@ -53,7 +53,7 @@ class Layout:
         """Units come before a time that is only found, and a stated time before units that are."""
         if isinstance(clusters, str) and clusters == "auto":
             possible = possible_units(frame, exclude) if time in ("auto", None) else []
-            units = plain_units(frame[possible])
+            units = plain_units(frame[possible]) if possible else []
         else:
             units = possible = _stated(frame, clusters, exclude)
             if units and time not in ("auto", None):
