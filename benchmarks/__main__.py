@@ -13,6 +13,7 @@ for name in (
     "views",
     "load",
     "calibration",
+    "dependent_rows",
 ):
     print(f"\n{name}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

@@ -11,7 +11,7 @@ from scipy.signal import lfilter
 import bfa_core as bfa
 from bfa_core.fits.interval import Interval
 
-REPEATS = 300
+REPEATS = 200
 
 
 def correlated(rng, count, rho):
@@ -58,6 +58,10 @@ def smooth(rng):
     return frame.assign(x=frame["x"].cumsum(), y=frame["y"].cumsum())
 
 
+def steady_errors(rng, n=100):
+    return unrelated(rng, n, 1).assign(y=rng.normal(size=n))
+
+
 # Each with the truth of every correlation that it has.
 NONE = {"rho": 0, "rho_within": 0, "rho_between": 0}
 UNITS = {
@@ -87,6 +91,7 @@ SERIES = {
     "Straight trends with noise": partial(unrelated, n=100, phi=0, drift=0.03),
     "Smooth walks, whose steps are AR(0.7)": smooth,
     "Independent years": partial(unrelated, n=100, phi=0),
+    "Independent errors, x a random walk": steady_errors,
 }
 
 
@@ -102,13 +107,29 @@ def rho_coverage(simulate, truths, repeats=REPEATS):
     ).mean()
 
 
+def slopes(simulate, repeats=REPEATS):
+    """How often the interval holds 0, with and without allowing for time, and the mean ratio of widths."""
+    rows = []
+    for seed in range(repeats):
+        frame = simulate(np.random.default_rng(seed))
+        own, plain = (bfa.regress(frame, "y", ["x"], time=time).slope("x") for time in ("auto", None))
+        widening = np.ptp(Interval().of(own)) / np.ptp(Interval().of(plain))
+        rows.append({"covered": holds(own, 0), "plain": holds(plain, 0), "widening": widening})
+    return pd.DataFrame(rows).mean()
+
+
 def main(repeats):
     for title, (simulate, truths) in UNITS.items():
         start, shares = perf_counter(), rho_coverage(simulate, truths, repeats)
         found = ", ".join(f"{name} {share:.0%}" for name, share in shares.items())
         print(f"{title}: {found}; {(perf_counter() - start) / repeats * 1000:.0f} ms", flush=True)
     for title, simulate in SERIES.items():
-        print(f"{title}: rho {rho_coverage(simulate, {'rho': 0}, repeats)['rho']:.0%}", flush=True)
+        rho, slope = rho_coverage(simulate, {"rho": 0}, repeats)["rho"], slopes(simulate, repeats)
+        print(
+            f"{title}: rho {rho:.0%}, slope {slope['covered']:.0%}, plain {slope['plain']:.0%}, "
+            f"{slope['widening']:.2f} times as wide",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

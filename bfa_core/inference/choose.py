@@ -11,6 +11,7 @@ from bfa_core.inference.latent.engine import latent_draws
 from bfa_core.inference.latent.problem import MAX_UNIT_DRAWS
 from bfa_core.inference.nuts.client import NutsJob, nuts_sample
 from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, Progress, Sample
+from bfa_core.inference.serial import serial_draws
 from bfa_core.inference.weighted import MAX_PARAMETERS, weighted_draws
 from bfa_core.models.model import RegressionModel
 from bfa_core.models.pymc_source import parameter_ids, regression_source, varying_ids
@@ -27,6 +28,8 @@ def sample_regression(
         return _in_pymc(model, seed, progress)
     if model.is_conjugate and not model.spread_groups:
         count = 10_000 if model.design.size <= 50 else DRAWS
+        if model.serial:
+            return serial_draws(model, model.serial, count, rng), Diagnostics("exact", count)
         if engine == "quadratic":
             return quadratic_draws(model, count, rng), Diagnostics("quadratic", count)
         return exact_draws(model, count, rng), Diagnostics("exact", count)

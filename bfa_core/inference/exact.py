@@ -5,6 +5,7 @@ own posterior is a sum that a one-dimensional grid integrates.
 """
 
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from bfa_core.arrays import Floats
 from bfa_core.errors import InputError
 from bfa_core.inference.posterior import Sample
 from bfa_core.models.distributions import Exponential, Uniform
+from bfa_core.models.least_squares import LeastSquares
 from bfa_core.models.model import RegressionModel
 
 GRID_POINTS = 300
@@ -20,10 +22,10 @@ GRID_POINTS = 300
 class Axes:
     """Coefficients are means + to_coefficients @ z with z ~ Normal(0, 1); the data see strengths * z."""
 
-    def __init__(self, model: RegressionModel) -> None:
+    def __init__(self, model: RegressionModel, data: LeastSquares | None = None) -> None:
         prior = model.parameters["sigma"].prior
         assert isinstance(prior, Exponential | Uniform)
-        self.prior, self.data, self.means = prior, model.least_squares, model.prior_means
+        self.prior, self.data, self.means = prior, data or model.least_squares, model.prior_means
         left, strengths, right = np.linalg.svd(self.data.root * model.prior_sds)
         unseen = np.zeros(len(self.means) - len(strengths))
         self.strengths = np.concatenate([strengths, unseen])[:, None]
@@ -58,22 +60,34 @@ class Axes:
             ends = grid[[max(first - 1, 0), min(last + 1, GRID_POINTS - 1)]]
         return grid, heights
 
+    @cached_property
+    def _marginal(self) -> tuple[Floats, Floats]:
+        return self.grid(self.log_marginal, depth=16)
+
+    @property
+    def log_mass(self) -> float:
+        """The marginal likelihood, up to a constant that depends on the rows and priors alone."""
+        grid, heights = self._marginal
+        return float(heights.max() + np.log(np.trapezoid(np.exp(heights - heights.max()), grid)))
+
+    def draw(self, count: int, rng: np.random.Generator) -> Sample:
+        """Independent draws."""
+        grid, heights = self._marginal
+        density = np.exp(heights - heights.max())
+        cumulative = np.concatenate([[0], np.cumsum(density[1:] + density[:-1])])
+        shares = (np.arange(count) + rng.random()) / count
+        sigma = rng.permutation(np.exp(np.interp(shares * cumulative[-1], cumulative, grid)))
+        width = np.sqrt(sigma**2 + self.strengths**2)
+        # Noise drawn along the coefficients, not the axes, moves smoothly as a prior slider turns the axes.
+        z = self.rotation @ rng.standard_normal(width.shape)
+        z *= sigma
+        z += self.strengths * self.seen / width
+        z /= width
+        return self.sample(z, sigma)
+
 
 def exact_draws(model: RegressionModel, count: int, rng: np.random.Generator) -> Sample:
-    """Independent draws."""
-    axes = Axes(model)
-    grid, heights = axes.grid(axes.log_marginal, depth=16)
-    density = np.exp(heights - heights.max())
-    cumulative = np.concatenate([[0], np.cumsum(density[1:] + density[:-1])])
-    shares = (np.arange(count) + rng.random()) / count
-    sigma = rng.permutation(np.exp(np.interp(shares * cumulative[-1], cumulative, grid)))
-    width = np.sqrt(sigma**2 + axes.strengths**2)
-    # Noise drawn along the coefficients, not the axes, moves smoothly as a prior slider turns the axes.
-    z = axes.rotation @ rng.standard_normal(width.shape)
-    z *= sigma
-    z += axes.strengths * axes.seen / width
-    z /= width
-    return axes.sample(z, sigma)
+    return Axes(model).draw(count, rng)
 
 
 def quadratic_draws(model: RegressionModel, count: int, rng: np.random.Generator) -> Sample:

@@ -22,6 +22,7 @@ from bfa_core.models.priors import (
     shared_sigma_prior,
     stated_priors,
 )
+from bfa_core.models.serial_choice import with_serial_errors
 from bfa_core.models.terms.varying import UnitMean
 from bfa_core.models.ties import Ties
 from bfa_core.models.units import ClusterChoice, Clusters
@@ -79,7 +80,10 @@ def regression_model(
     if means := pooling.unit_means(model, units, variables.clusters):
         model = _plain_model(variables, y, formula, choice, priors, means)
     model = pooling.with_varying_terms(model, units, variables.clusters)
-    return _with_spreads(_with_final_priors(model), spread, engine)
+    model = _with_spreads(_with_final_priors(model), spread, engine)
+    if variables.time and variables.time.name != y:
+        return with_serial_errors(model, variables.time, spread, engine)
+    return model
 
 
 def _counted_once(

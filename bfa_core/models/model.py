@@ -17,6 +17,7 @@ from bfa_core.models.least_squares import LeastSquares
 from bfa_core.models.outcome import Outcome
 from bfa_core.models.parameters import Groups, Parameter
 from bfa_core.models.priors import Priors
+from bfa_core.models.serial import SerialErrors
 from bfa_core.models.terms import TERMS
 from bfa_core.models.terms.fixed import Fixed
 from bfa_core.models.terms.varying import UnitMean, Varying
@@ -76,6 +77,7 @@ class RegressionModel:
     # Where a unit's rows only repeat one value of the outcome: that unit, and the model of one row each.
     measured_once_in: Category | None = None
     one_row_each: "RegressionModel | None" = None
+    serial: SerialErrors | None = None  # if the errors may depend on each other through time
 
     @property
     def as_fitted(self) -> "RegressionModel":

@@ -6,6 +6,7 @@ Its graph does not grow with the number of terms, so it compiles as quickly for 
 from collections.abc import Iterable
 
 from bfa_core.models.model import RegressionModel
+from bfa_core.models.serial_source import add_serial_likelihood
 from bfa_core.models.source import Source
 from bfa_core.models.terms.varying import Varying
 from bfa_core.models.variables import Column, Ids, Numeric
@@ -42,8 +43,9 @@ def regression_source(model: RegressionModel, ids: Ids | None = None) -> Source:
             source.prepare(f"        ({place}, {weight}),", repr(term.name))
     source.prepare("    ]")
     source.prepare(f"positions, weights = zip(*terms_for_{y}({', '.join(inputs)}))")
-    for name in ("positions", "weights"):
-        source.data(name, f"np.array(np.broadcast_arrays({y}, *{name})[1:]).T", per_row=True)
+    entries = {
+        name: f"np.array(np.broadcast_arrays({y}, *{name})[1:]).T" for name in ("positions", "weights")
+    }
 
     source.numbers("prior_means", model.prior_means)
     source.numbers("prior_sds", model.prior_sds)
@@ -64,6 +66,11 @@ def regression_source(model: RegressionModel, ids: Ids | None = None) -> Source:
         )
         source.add(f"standard = pm.math.concatenate([{', '.join(parts)}])")
     source.add('coefficients = pm.Deterministic("coefficients", prior_means + prior_sds * standard)')
+    if model.serial:
+        add_serial_likelihood(source, model.serial, entries | {"observed": outcome.to_fitted_code(y)})
+        return source
+    for name, code in entries.items():
+        source.data(name, code, per_row=True)
     source.add("eta = (coefficients[positions] * weights).sum(axis=1)")
     for varying, name in varying_ids(model).items():
         varying.pymc(source, ids, name)

@@ -1,8 +1,7 @@
 """Which column, if any, puts the rows in the order of time."""
 
 import re
-from collections.abc import Collection
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,7 +26,13 @@ _COUNTER = re.compile(
 _PERSONAL = re.compile(r"birth|born|\bdob\b|geburt|naissance|nacimiento|death|died|\bdod\b|\bhire")
 
 
-def find_time(frame: pd.DataFrame, asked: str | None, exclude: Collection[object] = ()) -> str | None:
+class Timeline(NamedTuple):
+    name: str
+    values: Floats  # NaN where unknown
+    is_stated: bool  # rather than found
+
+
+def find_time(frame: pd.DataFrame, asked: str | None) -> str | None:
     """`asked` is a column, None, or "auto" for the first that plainly gives each row its own date."""
     if asked is None:
         return None
@@ -36,7 +41,7 @@ def find_time(frame: pd.DataFrame, asked: str | None, exclude: Collection[object
             raise InputError(f"{quoted(asked)} cannot put the rows in the order of time, because {problem}.")
         return asked
     kinds: dict[Any, Any] = frame.dtypes.to_dict()
-    names = (name for name in frame.columns.drop_duplicates(keep=False) if name not in exclude)
+    names = frame.columns.drop_duplicates(keep=False)
     return next((name for name in names if _is_plainly_time(frame, name, kinds[name])), None)
 
 

@@ -14,6 +14,7 @@ from bfa_core.arrays import Floats, Integers, Mask
 from bfa_core.errors import InputError
 from bfa_core.models import columns
 from bfa_core.models.columns import Rows, level_name
+from bfa_core.models.times import Timeline, find_time, time_values
 from bfa_core.models.units import INDEPENDENT_ROWS, Clusters
 
 MIN_ROWS = 3
@@ -160,6 +161,7 @@ class Variables:
     units: tuple[Category, ...] = ()  # what the rows are grouped by
     clusters: Clusters = INDEPENDENT_ROWS
     possible_units: Mapping[str, Integers] = field(default_factory=dict)  # each row's code, or -1
+    time: Timeline | None = None
 
 
 def is_category(values: pd.Series) -> bool:
@@ -174,6 +176,7 @@ def take_variables(
     standardize: bool,
     counted: Sequence[str] = (),
     clusters: Clusters = INDEPENDENT_ROWS,
+    time: str | None = None,
 ) -> Variables:
     """`counted` names binary or count outcomes, with their trials or exposures. These need not vary."""
     # With trials or an exposure, one row can stand for a whole group.
@@ -184,6 +187,10 @@ def take_variables(
     units = {name: columns.categories(frame, name) for name in grouped_by}
     gaps = {name: np.isnan(values) for name, values in numbers.items()}
     gaps |= {name: codes < 0 for name, (codes, _) in (labels | units).items()}
+    found = find_time(frame, time)
+    line = None if found is None else Timeline(found, time_values(frame, found), time != "auto")
+    # A column that nobody chose must not cost any rows.
+    gaps |= {line.name: np.isnan(line.values)} if line and line.is_stated else {}
     complete, rows = columns.complete_rows(frame, gaps, 1 if summed else MIN_ROWS)
     keep: Mask | slice = complete if rows.missing else slice(None)
     taken: dict[str, Column] = {
@@ -196,6 +203,7 @@ def take_variables(
         units=tuple(_present(name, codes[keep], levels) for name, (codes, levels) in units.items()),
         clusters=clusters,
         possible_units={name: codes[keep] for name, codes in possible.items()},
+        time=line and line._replace(values=line.values[keep]),
     )
 
 

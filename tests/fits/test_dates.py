@@ -21,7 +21,8 @@ FORMS = {
 
 @pytest.mark.parametrize("form", FORMS)
 def test_the_slope_of_a_date_is_per_day(form):
-    dated, counted = (bfa.regress(frame, "y", ["when"]) for frame in (FRAME.assign(when=FORMS[form]), FRAME))
+    frames = FRAME.assign(when=FORMS[form]), FRAME
+    dated, counted = (bfa.regress(frame, "y", ["when"], time="when") for frame in frames)
     np.testing.assert_allclose(dated.slope("when"), counted.slope("when"), rtol=1e-6)
 
 

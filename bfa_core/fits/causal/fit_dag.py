@@ -32,6 +32,7 @@ def dag_variables(
     standardize: bool,
     sizes: Mapping[str, str],
     clusters: Clusters = INDEPENDENT_ROWS,
+    time: str | None = None,
 ) -> Variables:
     """`sizes` names the column of trials or exposure of each node that has one."""
     coded, nodes = [categorical] if isinstance(categorical, str) else list(map(str, categorical)), list(names)
@@ -49,7 +50,7 @@ def dag_variables(
             )
     numeric = [name for name in dict.fromkeys([*nodes, *sizes.values()]) if name not in labels]
     variables = take_variables(
-        frame, numeric, labels, standardize, counted=[*sizes, *sizes.values()], clusters=clusters
+        frame, numeric, labels, standardize, counted=[*sizes, *sizes.values()], clusters=clusters, time=time
     )
     for name in nodes:
         if isinstance(node_column := variables.columns[name], Numeric):
@@ -71,6 +72,7 @@ def fit_dag(
     categorical: Iterable[str] = (),
     spread: str = "auto",
     clusters: ClusterChoice = "auto",
+    time: str | None = "auto",
     progress: Progress = no_progress,
 ) -> DagFit:
     """Regress each node on its parents, all on the rows that have every observed node.
@@ -96,7 +98,9 @@ def fit_dag(
     }
     sizes = {name: str(one.size) for name, one in choices.items() if one.size is not None}
     grouping = clusters_for(clusters, common, engine)
-    variables = dag_variables(frame, graph.observed, categorical, standardize, sizes, clusters=grouping)
+    variables = dag_variables(
+        frame, graph.observed, categorical, standardize, sizes, clusters=grouping, time=time
+    )
     usable_units(variables, [])  # a grouping that suits no equation is refused at once
     choices |= {name: replace(choices[name], size=size) for name, size in sizes.items()}
     for name, choice in choices.items():

@@ -52,6 +52,7 @@ def check_implications(
     categorical: Iterable[str] = (),
     also_complete: Iterable[str] = (),
     clusters: ClusterChoice = "auto",
+    time: str | None = "auto",
     progress: Progress = no_progress,
 ) -> Implications:
     """Look for the linear dependence that each implied independency rules out.
@@ -61,7 +62,7 @@ def check_implications(
     """
     dag = dag if isinstance(dag, Dag) else Dag.parse(dag)
     names = dict.fromkeys([*dag.observed, *also_complete])
-    variables = dag_variables(frame, names, categorical, True, {}, clusters=Clusters.of(clusters))
+    variables = dag_variables(frame, names, categorical, True, {}, clusters=Clusters.of(clusters), time=time)
     claims, tests = dag.independencies(MAX_TESTS), []
     for done, claim in enumerate(claims):
         progress(done / len(claims), "Testing the DAG")

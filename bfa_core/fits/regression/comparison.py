@@ -60,13 +60,14 @@ def compare(
     family: str | OutcomeChoice = "normal",
     model_priors: Mapping[Formula, PriorChoice] | None = None,
     clusters: ClusterChoice = "auto",
+    time: str | None = "auto",
     progress: Progress = no_progress,
 ) -> Comparison:
     """Fit each model, given as its predictors or a Formula, to the rows that all of them can use.
 
     All share one family, since a density and a probability cannot be compared. `model_priors` replaces
     `priors` for single models, and may name parameters that no model has. With `clusters`, the score is for
-    a new row of a known unit.
+    a new row of a known unit. With `time`, it is for each row but the first, given the earlier ones.
     """
     choice = family if isinstance(family, OutcomeChoice) else OutcomeChoice(family)
     formulas = list(dict.fromkeys(one if isinstance(one, Formula) else Formula.of(one) for one in models))
@@ -78,7 +79,7 @@ def compare(
     chosen, fits, loos = Priors.of(priors), {}, {}
     grouping = clusters_for(clusters, chosen, engine)
     variables = regression_variables(
-        frame, y, predictors, categorical, standardize, choice, clusters=grouping
+        frame, y, predictors, categorical, standardize, choice, clusters=grouping, time=time
     )
     for done, formula in enumerate(formulas):
         report = part_of(progress, done, len(formulas))
@@ -98,6 +99,9 @@ def compare(
         )
         loos[formula] = loo(fits[formula])
     chosen.require_used([fit.spec.design for fit in fits.values()])
+    if serial := next((fit.spec.serial for fit in fits.values() if fit.spec.serial), None):
+        for one in loos.values():
+            one.pointwise[serial.order[0]] = 0  # also in a model of independent errors
     return Comparison(fits, loos)
 
 

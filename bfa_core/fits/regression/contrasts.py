@@ -88,8 +88,8 @@ class Contrast:
         return float(below.mean() / (2 * len(second)))
 
     def classical(self) -> ClassicalTest | None:
-        """It pools the rows of each side, and adjusts for no other predictor. None if they are grouped."""
-        if self.fit.clusters:
+        """It pools the rows of each side, and adjusts for no other predictor. None if they are related."""
+        if not self.fit.rows_are_independent:
             return None
         return self.fit.family.two_sample_test(self.fit.outcome, *self._rows())
 

@@ -26,6 +26,7 @@ from bfa_core.models.model import Choice, Formula, data_of
 from bfa_core.models.outcome import Outcome
 from bfa_core.models.parameters import Parameter
 from bfa_core.models.priors import Priors, own_units
+from bfa_core.models.serial import SerialErrors
 from bfa_core.models.terms.base import Term
 from bfa_core.models.terms.varying import UnitMean, Varying
 from bfa_core.models.variables import Category, Column, Numeric
@@ -117,6 +118,26 @@ class RegressionFit(Fit, Equation):
     def varies_by(self) -> list[str]:
         """The groupings whose units have levels of their own. One that is only counted once has none."""
         return [term.name for term in self.spec.varying]
+
+    @property
+    def serial(self) -> SerialErrors | None:
+        return self.spec.serial
+
+    @property
+    def time(self) -> str | None:
+        """The column in whose order the errors may depend on each other."""
+        return self.spec.serial.time if self.spec.serial else None
+
+    def error_autocorrelation(self) -> Floats:
+        """Draws of the correlation between errors that are one step of time apart."""
+        if not (errors := self.spec.serial):
+            raise InputError("This model's errors are independent. Choose a time column.")
+        some = self.sample.about(1000)
+        return errors.autocorrelations[errors.patterns_of(some.coefficients, some.parameters["sigma"][:, 0])]
+
+    @property
+    def rows_are_independent(self) -> bool:
+        return not (self.clusters or self.spec.serial)
 
     def units(self, name: str) -> Units:
         return units_of(self, name)
@@ -298,8 +319,8 @@ class RegressionFit(Fit, Equation):
         return etas.combined(self._marginal(name, levels, settings), self.outcome)
 
     def classical(self, value: float) -> ClassicalTest | None:
-        """Of one sample against a value. None where rows are grouped, since it takes them as independent."""
-        return None if self.clusters else self.family.one_sample_test(self.outcome, value)
+        """Of one sample against a value. None unless rows are independent, which it assumes."""
+        return self.family.one_sample_test(self.outcome, value) if self.rows_are_independent else None
 
     def _marginal(self, name: str, levels: list[str], settings: Settings | None) -> Floats:
         estimand = questions.level_means(self.spec, name, levels, settings)

@@ -11,9 +11,11 @@ from bfa_core.errors import InputError
 from bfa_core.fits.equation import Equation
 from bfa_core.inference.importance import EVEN_WEIGHTS
 from bfa_core.inference.posterior import MAX_PARETO_K, Sample
+from bfa_core.models.serial import SerialErrors
 
 MAX_ROWS = 600
 DRAWS = 4000
+MAX_SERIAL_CELLS = 5_000_000  # draws times rows. A long series needs few draws, as they barely differ
 ALWAYS_SMOOTHED = 20  # rows
 
 
@@ -46,6 +48,8 @@ def loo(fit: Equation) -> Loo:
     """
     fit = Equation(fit.spec.one_row_each, fit.sample) if fit.spec.one_row_each else fit
     n = fit.spec.design.n
+    if fit.spec.serial:
+        return _one_step_ahead(fit, fit.spec.serial)
     if n <= MAX_ROWS:
         return Loo(*_psis(fit, np.arange(n)))
     # At any other point, the gap to these very draws' mean would swamp the corrections.
@@ -64,14 +68,29 @@ def loo(fit: Equation) -> Loo:
     return Loo(pointwise, pareto_k)
 
 
+def _one_step_ahead(fit: Equation, errors: SerialErrors) -> Loo:
+    """Each row given the earlier ones, which is the factor of the likelihood that is left out in turn.
+
+    The first row has none before it, and scores 0.
+    """
+    draws = fit.sample.about(int(np.clip(MAX_SERIAL_CELLS / len(errors.when), 100, DRAWS)))
+    parts = errors.log_likelihoods(draws.coefficients, draws.parameters["sigma"][:, 0])
+    scores, pareto_k = _smoothed(np.vstack(list(parts))[:, 1:] - np.log(fit.spec.outcome.scale))
+    return Loo(np.append(0, scores)[errors.order.argsort()], pareto_k)
+
+
 def _psis(fit: Equation, rows: Integers) -> tuple[Floats, Floats]:
-    log_likelihood = np.ascontiguousarray(_log_likelihood(fit, fit.row_sample.about(DRAWS), rows).T)
+    return _smoothed(_log_likelihood(fit, fit.row_sample.about(DRAWS), rows))
+
+
+def _smoothed(by_draw: Floats) -> tuple[Floats, Floats]:
+    log_likelihood = np.ascontiguousarray(by_draw.T)
     lowest = log_likelihood.min(axis=1)
     mean_weight = np.exp(lowest[:, None] - log_likelihood).mean(axis=1)  # as a share of the largest
     pointwise = lowest - np.log(mean_weight)
     # Smoothing is the slow part, and it leaves nearly equal weights as they are.
     uneven = mean_weight.argsort()[: max(ALWAYS_SMOOTHED, (mean_weight < 1 / EVEN_WEIGHTS).sum())]
-    pareto_k = np.full(len(rows), -np.inf)
+    pareto_k = np.full(len(pointwise), -np.inf)
     try:
         # A tail too heavy to fit gives a k of NaN, which is counted as unreliable.
         with np.errstate(all="ignore"):

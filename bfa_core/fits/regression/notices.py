@@ -90,7 +90,7 @@ def prior_driven(model: RegressionModel, terms: list[Term], sample: Sample) -> l
     # Taking the prior away would move each quantity by its covariance with the log prior, to first order.
     log_prior = centred @ ((mean - model.prior_means) / model.prior_sds**2)
     driven, data = [], model.least_squares
-    plain = model.is_conjugate and model.spread_groups is None and data.degrees_of_freedom > 0
+    plain = model.is_conjugate and not (model.spread_groups or model.serial) and data.degrees_of_freedom > 0
     residual_sd = np.sqrt(data.rss / max(data.degrees_of_freedom, 1))
     for term in terms:
         weights = _comparisons(model, term)

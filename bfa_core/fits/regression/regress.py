@@ -43,6 +43,7 @@ def regress(
     exposure: str | None = None,
     event: str | None = None,
     clusters: ClusterChoice = "auto",
+    time: str | None = "auto",
     progress: Progress = no_progress,
 ) -> RegressionFit:
     """Regress y on numbers and categories, using the rows that have all of them.
@@ -58,6 +59,8 @@ def regress(
         groups are tiny, the engine is quadratic, or the priors are the textbook's or state a sigma.
     clusters: the columns that name the units that rows are grouped by, [] for independent rows, "auto" for
         those that are plainly units, or a `Clusters`, which can also choose the slopes.
+    time: the column that gives each row its own time, so that the normal family's errors may depend on each
+        other. None for independent errors, or "auto" for a column that is plainly one.
     engine: "auto", "nuts" or "quadratic".
     """
     choice = OutcomeChoice.of(family, trials, exposure, event)
@@ -65,7 +68,7 @@ def regress(
     chosen = Priors.of(priors)
     grouping = defaults.clusters_for(clusters, chosen, engine)
     variables = regression_variables(
-        frame, y, formula.predictors, categorical, standardize, choice, clusters=grouping
+        frame, y, formula.predictors, categorical, standardize, choice, clusters=grouping, time=time
     )
     return fit_formula(
         variables,
@@ -88,9 +91,12 @@ def regression_variables(
     standardize: bool,
     choice: OutcomeChoice = NORMAL,
     clusters: Clusters = INDEPENDENT_ROWS,
+    time: str | None = None,
 ) -> Variables:
     if y in predictors:
         raise InputError(f"“{y}” is the outcome, so it cannot also be a predictor.")
+    if time == y != "auto":
+        raise InputError(f"“{y}” is the outcome, so it cannot also be the time column.")
     coded = [categorical] if isinstance(categorical, str) else list(categorical)
     for name in coded:
         column(frame, name)
@@ -108,7 +114,9 @@ def regression_variables(
     numeric = [name for name in dict.fromkeys([*own, *predictors]) if name not in labels]
     try:
         counted = own if FAMILIES[choice.family].is_discrete else ()
-        return take_variables(frame, numeric, labels, standardize, counted=counted, clusters=clusters)
+        return take_variables(
+            frame, numeric, labels, standardize, counted=counted, clusters=clusters, time=time
+        )
     except InputError as error:
         if choice.size is None and len(frame) <= 50 and any(frame[name].is_unique for name in labels):
             hint = (

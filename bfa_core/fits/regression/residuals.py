@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.regress import fit_formula
 from bfa_core.models.model import Formula
+from bfa_core.models.times import Timeline
 from bfa_core.models.units import Clusters
 from bfa_core.models.variables import Variables, numeric_column
 
@@ -31,5 +32,6 @@ def predictor_residuals(fit: RegressionFit, name: str) -> PredictorResiduals:
     left_over = first.outcome.values - first.fitted
     columns = {"y": model.outcome.column, label: numeric_column(label, left_over, model.outcome.standardised)}
     grouped = Variables(columns, model.rows, units=tuple(model.units), clusters=Clusters(between=()))
-    second = fit_formula(grouped, "y", Formula((label,)), priors, seed=fit.seed)
+    time = Timeline(model.serial.time, model.serial.when, is_stated=True) if model.serial else None
+    second = fit_formula(replace(grouped, time=time), "y", Formula((label,)), priors, seed=fit.seed)
     return PredictorResiduals(first, second)

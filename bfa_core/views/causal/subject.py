@@ -55,7 +55,13 @@ class Graph(Sketch):
             "implications",
             (dag.with_roles(None, None), tuple(coded), tuple(also), rows),
             lambda progress: check_implications(
-                frame, dag, categorical=coded, also_complete=also, clusters=rows.clusters, progress=progress
+                frame,
+                dag,
+                categorical=coded,
+                also_complete=also,
+                clusters=rows.clusters,
+                time=None,
+                progress=progress,
             ),
         )
 
@@ -83,6 +89,7 @@ def fitted(graph: Graph, options: Options, equations: Mapping[str, Equation], co
             families=families,
             categorical=graph.coded,
             clusters=rows.clusters,
+            time=None,
             progress=progress,
         ),
     )

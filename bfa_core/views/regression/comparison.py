@@ -92,6 +92,7 @@ def _compared(subject: MultipleRegression, context: Context, pins: dict[Formula,
             family=request.outcome,
             model_priors=pinned,
             clusters=clusters,
+            time=None,
             progress=progress,
         ),
     )
@@ -164,6 +165,8 @@ def loo_sentence(comparison: Comparison) -> str:
     table, names = comparison.table(), model_names(comparison)
     units = list(dict.fromkeys(one.name for fit in comparison.fits.values() for one in fit.varying))
     rows = f"new rows of a known {listed(units)}" if units else "new rows"
+    times = [fit.time for fit in comparison.fits.values() if fit.serial]
+    rows = f"the next {times[0]}, given its predictors and the earlier rows," if times else rows
     text = f"Model {names[table.index[0]]} is expected to predict {rows} best"
     if len(table) > 1:
         gap = -table["difference"].iloc[1]
@@ -180,7 +183,7 @@ def loo_sentence(comparison: Comparison) -> str:
             f" Where Pareto k is above {MAX_PARETO_K}, a row is so influential that the model's score "
             "is unreliable."
         )
-    if next(iter(comparison.fits.values())).n > MAX_ROWS:
+    if next(iter(comparison.fits.values())).n > MAX_ROWS and not times:
         text += (
             f" With this many rows, Pareto k was checked on {MAX_ROWS}: the most unusual and a random sample."
         )

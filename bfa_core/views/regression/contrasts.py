@@ -46,7 +46,7 @@ def side_notes(contrasts: Sequence[Contrast], interval: Interval) -> str:
     fit = contrasts[0].fit
     test = (
         no_classical_test(fit)
-        if fit.clusters
+        if not fit.rows_are_independent
         else classical_sentence(contrasts[0].classical(), len(fit.predictors) > 1)
     )
     return f"{spread_sentence(contrasts[0], interval)} {test}".strip()

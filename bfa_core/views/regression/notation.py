@@ -9,6 +9,7 @@ from bfa_core.models.terms.base import Term, subscripted
 from bfa_core.models.variables import Column, Numeric
 from bfa_core.views.numbers import plain
 from bfa_core.views.parts import Notation
+from bfa_core.views.regression.serial import LIKELIHOOD, serial_legend
 from bfa_core.wording import listed
 
 MAX_PRIORS_LISTED = 8
@@ -30,6 +31,7 @@ def notation(fit: RegressionFit) -> Notation:
     legend |= {symbol: f"the row's {name}" for name, symbol in of_units.items()}
     symbols |= of_units | of_means
     legend |= {"n": str(outcome.size.name)} if outcome.size else {}
+    legend |= serial_legend(fit)
 
     parts, priors = [], []
     for term in fit.terms:
@@ -65,7 +67,11 @@ def notation(fit: RegressionFit) -> Notation:
         times_size=r"n[i]\," if outcome.size else "",
     )
     total = r" \\ &\quad + ".join(" + ".join(three) for three in batched(parts, 3))
-    lines = [rf"y[i] &\sim {likelihood}", f"{fit.family.link.latex} &= {total}", *priors]
+    lines = [
+        LIKELIHOOD if fit.serial else rf"y[i] &\sim {likelihood}",
+        f"{fit.family.link.latex} &= {total}",
+        *priors,
+    ]
     return Notation(r"\begin{aligned}" + r" \\ ".join(lines) + r"\end{aligned}", legend)
 
 

@@ -10,6 +10,7 @@ from bfa_core.models.covariance import LKJ_SHAPE
 from bfa_core.models.distributions import Exponential
 from bfa_core.models.variables import Category, Numeric
 from bfa_core.views.numbers import Estimate, as_table, plain
+from bfa_core.views.regression.serial import serial_methods, serial_sentence
 from bfa_core.wording import listed
 
 
@@ -26,6 +27,7 @@ def size_of(fit: RegressionFit) -> str:
 def allowances(fit: RegressionFit) -> list[str]:
     """What the model allows for, in a few words each."""
     parts = [f"repeated rows per {name}" for name in fit.clusters]
+    parts += [f"errors that are alike in neighbouring rows of {fit.time}"] if fit.serial else []
     parts += [
         f"an effect of {listed(one.slopes)} that differs by {one.name}" for one in fit.varying if one.slopes
     ]
@@ -35,6 +37,8 @@ def allowances(fit: RegressionFit) -> list[str]:
 def independence_sentence(fit: RegressionFit) -> str:
     if unit := fit.measured_once_in:
         return f"Each {unit.name} was counted once, and these were taken as independent."
+    if fit.serial:
+        return serial_sentence(fit)
     if not fit.clusters:
         return "Rows were taken as independent."
     return f"The units of {listed(fit.clusters)} were taken as independent, and rows only given their units."
@@ -58,7 +62,7 @@ def varying_sentences(fit: RegressionFit) -> list[str]:
             f"Each {fit.family.quantity} is an average over units, and each {fit.family.link.ratio} ratio "
             "holds within a unit."
         )
-    return [*sentences, independence_sentence(fit)]
+    return [*sentences, independence_sentence(fit), *serial_methods(fit)]
 
 
 def prior_rows(fit: RegressionFit) -> list[tuple[str, str, str]]:
@@ -133,5 +137,7 @@ def between_sentences(fit: RegressionFit, name: str, interval: Interval) -> list
 
 
 def no_classical_test(fit: RegressionFit) -> str:
+    if fit.serial:
+        return f"No classical test is shown: it would take rows that are close in {fit.time} as independent."
     units = listed(fit.clusters, "or")
     return f"No classical test is shown: it would take rows of the same {units} as independent."
