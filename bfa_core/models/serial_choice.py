@@ -12,14 +12,15 @@ from bfa_core.models.serial import SerialErrors
 from bfa_core.models.times import MIN_TIMES, Timeline, autocorrelations
 from bfa_core.wording import counted, quoted
 
-MAX_COEFFICIENTS = 100
+MAX_COEFFICIENTS, MAX_CELLS = 100, 10_000_000
+MANY_ROWS = 5000  # from here on, the patterns take seconds
 MIN_FREEDOM = 3
 SLIGHT = 0.1  # a correlation
 
 
 def with_serial_errors(model: RegressionModel, time: Timeline, spread: str, engine: str) -> RegressionModel:
     """`model` has the spreads that it would have for independent rows."""
-    name, is_alike = quoted(time.name), _neighbours_are_alike(model, time)
+    name, likeness = quoted(time.name), _likeness_of_neighbours(model, time)
     if obstacle := _obstacle(model, time, spread, engine):
         if time.is_stated:
             raise InputError(f"The model cannot allow for the order of {name}, because {obstacle}.")
@@ -27,9 +28,11 @@ def with_serial_errors(model: RegressionModel, time: Timeline, spread: str, engi
             f"Rows that are close in {name} miss their predictions alike, so the intervals may be far too "
             f"narrow. The model does not allow for that, because {obstacle}."
         )
-        return _told(model, Choice("time", reason, is_notice=True)) if is_alike and not model.units else model
+        is_notable = likeness > SLIGHT and not model.units
+        return _told(model, Choice("time", reason, is_notice=True)) if is_notable else model
     undated = int(np.isnan(time.values).sum())
-    if (undated or model.spread_groups) and not (is_alike or time.is_stated):
+    has_a_price = undated or model.spread_groups or model.design.n > MANY_ROWS
+    if has_a_price and not time.is_stated and likeness <= (SLIGHT if undated else 0):
         return _told(model, Choice("time", f"Rows that are close in {time.name} were not found to be alike."))
     if undated:
         raise InputError(
@@ -65,16 +68,18 @@ def _obstacle(model: RegressionModel, time: Timeline, spread: str, engine: str) 
         return "each group has its own spread. Choose one shared spread"
     if model.design.size > MAX_COEFFICIENTS:
         return f"there are over {MAX_COEFFICIENTS} coefficients. Use fewer predictors"
+    if model.design.size * model.design.n > MAX_CELLS:
+        return "there are too many rows for its predictors. Use fewer of either"
     if model.least_squares.degrees_of_freedom < MIN_FREEDOM:
         return "there are too few rows for its predictors. Use fewer predictors"
     return ""
 
 
-def _neighbours_are_alike(model: RegressionModel, time: Timeline) -> bool:
-    """Whether the residuals wander or trend by more than chance."""
+def _likeness_of_neighbours(model: RegressionModel, time: Timeline) -> float:
+    """The residuals' correlation with the previous one or with time, or 0 if chance explains both."""
     n = int(np.isfinite(time.values).sum())
     ranks = rankdata(model.least_squares.residuals[time.values.argsort()[:n]])
     if n < MIN_TIMES or not np.ptp(ranks):
-        return False
+        return 0.0
     wandering, trend = autocorrelations(ranks)[0] + 1 / n, abs(np.corrcoef(np.arange(n), ranks)[0, 1])
-    return bool(wandering > max(2 / np.sqrt(n), SLIGHT) or trend > max(2.5 / np.sqrt(n), SLIGHT))
+    return float(max(wandering, trend)) if max(wandering / 2, trend / 2.5) > 1 / np.sqrt(n) else 0.0

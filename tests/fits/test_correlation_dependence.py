@@ -95,6 +95,10 @@ def test_what_does_not_vary_has_no_correlation():
     assert "rho_between" not in fit_of(UNITS.assign(x=np.arange(240) % 8)).summary().index
 
 
+def test_no_row_is_wild_just_because_there_are_many():
+    assert not fit_of(simulated.in_units(np.random.default_rng(0), [20] * 25_000)).notices
+
+
 def test_wild_rows_are_set_aside_and_named():
     frame = made("Two typing errors")
     models = bfa.both_models(fit_of(frame))

@@ -107,6 +107,11 @@ def test_groups_keep_their_spreads_unless_errors_are_alike():
     assert (steady.time, len(steady.spread_by), wandering.time, wandering.spread_by) == (None, 1, "year", ())
 
 
+def test_a_long_series_gets_the_patterns_only_if_it_needs_them():
+    frames = (simulated.unrelated(np.random.default_rng(0), 6000, phi) for phi in (0, 0.08))
+    assert [fit_of(frame).time for frame in frames] == [None, "year"]
+
+
 def test_only_a_chosen_time_column_costs_rows():
     def undated(frame):
         return frame.assign(year=frame["year"].mask(frame.index == 5))

@@ -152,5 +152,6 @@ def _wildness(points: Floats, freedom: int) -> Floats:
         if not (typical := np.median(distances) / chdtri(max(seen.sum(), 1), 0.5)):
             return np.zeros(points.shape[1])
         weights = 1 / (4 + distances / typical)
-    limit = WILD_DISTANCE**2 * (1 + 30 / freedom)  # few points leave the bulk's shape in doubt
+    # Among many points some are far out by chance, and few leave the bulk's shape in doubt.
+    limit = max(WILD_DISTANCE**2, chdtri(2, 0.01 / points.shape[1])) * (1 + 30 / freedom)
     return ((whiten @ (points - centre)) ** 2).sum(axis=0) / typical / limit

@@ -47,7 +47,7 @@ def _within_and_between(fit: CorrelationFit, interval: Interval) -> str:
         for name, place in places.items()
         if fit.draws[name].notna().all()
     ]
-    return f" It is {listed(parts)}." if parts else ""
+    return f" The correlation is {listed(parts)}." if parts else ""
 
 
 def units_sentence(fit: CorrelationFit) -> str:
