@@ -7,6 +7,7 @@ for name in (
     "correlation",
     "correlation_views",
     "regression",
+    "multilevel",
     "reading",
     "pages",
     "scaling",
@@ -14,6 +15,7 @@ for name in (
     "load",
     "calibration",
     "dependent_rows",
+    "multilevel_calibration",
 ):
     print(f"\n{name}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

@@ -10,6 +10,7 @@ from scipy.special import stdtr
 from bfa_core.errors import InputError
 from bfa_core.models.covariance import Covariance
 from bfa_core.models.model import Choice, RegressionModel
+from bfa_core.models.priors import mean_unit_sd
 from bfa_core.models.terms.varying import Coding, Effect, UnitMean, Varying, effects_of, observed_weights
 from bfa_core.models.units import MIN_UNITS, Clusters, Names, parents_of
 from bfa_core.models.variables import Category, Column, Numeric, Variables
@@ -145,7 +146,7 @@ def _varying_term(
             unsupported.append(" × ".join(str(one.name) for one in columns))
     effects = (*single, *by_level)
     correlated = len(single) if len(single) <= MAX_CORRELATED else 1
-    covariance = Covariance(len(effects), correlated, model.outcome.unit / model.outcome.scale)
+    covariance = Covariance(len(effects), correlated, mean_unit_sd(model.priors, model.outcome))
     return Varying(unit, effects, covariance), unsupported
 
 

@@ -25,6 +25,7 @@ class Widths(NamedTuple):
     slope: float
 
 
+_KINDS: dict[str, tuple[type, ...]] = {"sigma": (Exponential, Uniform), "sd": (Exponential,)}
 PRESETS = {"weak": Widths(2.5, 2.5, 2.5), "textbook": Widths(0.2, 0.5, 0.5)}
 
 # What a prior may let a coefficient add to the outcome, in the outcome's SDs. Beside a wider prior, rounding
@@ -37,7 +38,8 @@ class Priors:
     """A preset, and what differs from it.
 
     `changed` pairs a name with a distribution. The most specific name wins: a parameter such as
-    "alpha[clade=Ape]", then its term "alpha[clade]", then "alpha" or "beta" for all of that kind.
+    "alpha[clade=Ape]", then its term "alpha[clade]", then "alpha" or "beta" for all of that kind. "sd" is
+    for the SDs between units.
     """
 
     preset: str = "weak"
@@ -52,8 +54,8 @@ class Priors:
                 raise InputError(f"{name} must be a finite number above 0, not {sd!r}.")
         object.__setattr__(self, "changed", tuple(dict(self.changed).items()))
         for name, prior in self.changed:
-            if not isinstance(prior, Exponential | Uniform if name == "sigma" else Normal):
-                allowed = "Exponential or Uniform" if name == "sigma" else "Normal"
+            if not isinstance(prior, kinds := _KINDS.get(name, (Normal,))):
+                allowed = " or ".join(kind.__name__ for kind in kinds)
                 raise InputError(f"The prior for “{name}” must be a bfa.{allowed}, not {prior!r}.")
 
     @classmethod
@@ -82,7 +84,7 @@ type PriorChoice = str | Mapping[str, Distribution] | Priors
 
 
 def prior_names(design: Design) -> set[str]:
-    return {"alpha", "beta", "sigma", *design.names, *(term.name for term in design.terms)}
+    return {"alpha", "beta", *_KINDS, *design.names, *(term.name for term in design.terms)}
 
 
 def own_units(design: Design, term: Term, outcome: Outcome) -> tuple[float, float]:
@@ -141,3 +143,14 @@ def shared_sigma_prior(priors: Priors, outcome: Outcome) -> Exponential | Unifor
     if not NARROWEST <= size * outcome.scale / outcome.unit <= WIDEST:
         raise _out_of_scale("sigma")
     return prior.times(factor)
+
+
+def mean_unit_sd(priors: Priors, outcome: Outcome) -> float:
+    """The mean of the exponential prior on each SD between units."""
+    prior, usual = dict(priors.changed).get("sd"), outcome.unit / outcome.scale
+    if not isinstance(prior, Exponential):
+        return usual
+    mean = 1 / prior.rate / (outcome.scale if prior.own_units else 1)
+    if not NARROWEST <= mean / usual <= WIDEST:
+        raise _out_of_scale("sd")
+    return mean

@@ -83,6 +83,8 @@ class Chains:
         self.walker, self.walked = walker, walked  # the coordinates that it moves
         self.own = slice(problem.point_spans[-1].stop if problem.groupings else 0, None)
         self.approximation, self.frame = approximation, Frame.of(problem, approximation, points)
+        # Where the approximation is rough, white values still follow the hyperparameters a little.
+        self.drift = np.zeros((problem.size, walked.sum()))
         self.leap, self.is_tuning = TURN / 4, True
         self.strides = np.full((len(points[self.own]), 1), 2 / np.sqrt(len(problem.y)))
         self.place = self._place(self.frame, points, np.zeros((problem.size, points.shape[1])))
@@ -90,7 +92,7 @@ class Chains:
     def step(self, rng: np.random.Generator) -> None:
         self._move_latent_values(rng)
         if self.problem.groupings:
-            for _ in range(1 + self.walked.sum() // 3):
+            for _ in range(1 + self.walked.sum() // 4):
                 self._move_hyperparameters(rng)
         self._move_family_parameters(rng)
 
@@ -100,7 +102,7 @@ class Chains:
     def reframe(self, approximation: Approximation) -> None:
         """Whiten by another approximation, and keep the latent values."""
         problem, place = self.problem, self.place
-        self.approximation = approximation
+        self.approximation, self.drift = approximation, np.zeros_like(self.drift)
         self.frame = frame = Frame.of(problem, approximation, self.points)
         seen = problem.gradient(approximation.weights[:, None] * (place.eta - problem.offset[:, None]))
         white = frame.factor.whiten(seen + problem.pull(frame.prior, place.latent)) - frame.centre
@@ -154,7 +156,8 @@ class Chains:
         points = self.points.copy()
         points[self.walked], correction = self.walker.propose(points[self.walked], rng)
         frame = Frame.of(self.problem, self.approximation, points)
-        proposed = self._place(frame, points, self.place.white)
+        shift = self.drift @ (points - self.points)[self.walked]
+        proposed = self._place(frame, points, self.place.white + shift)
         moved = accept(proposed.height - self.place.height + correction, rng)
         self._go(proposed, moved)
         self.frame.adopt(frame, moved)

@@ -24,7 +24,7 @@ DRAWING = "Drawing from the posterior"
 BATCH_CELLS = 150_000
 # With factors of more cells than this, a polynomial stands in for most of the exact values.
 COSTLY_CELLS = 20_000
-ANCHORS, NARROW = 40, 0.05
+ANCHORS, NARROW = 16, 0.05
 MAX_WEIGHTED = 7  # coordinates. Beyond that, importance weights are rarely even enough.
 CHAINS, WARM_UP, MAX_THINNING = 100, (10, 15, 25), 60
 

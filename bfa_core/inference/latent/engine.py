@@ -1,12 +1,14 @@
 """From a regression model to plain arrays, and from the draws back to a sample."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from bfa_core.inference.latent.collapsed import collapsed_draws
 from bfa_core.inference.latent.hamiltonian import hamiltonian_draws
-from bfa_core.inference.latent.problem import Grouping, Problem
+from bfa_core.inference.latent.problem import Draws, Grouping, Problem
+from bfa_core.inference.latent.quadrature import quadrature_draws, suits_quadrature
 from bfa_core.inference.posterior import CheckFailed, Diagnostics, Progress, Sample
 from bfa_core.models.model import RegressionModel
 from bfa_core.models.terms.varying import observed_weights
@@ -21,10 +23,7 @@ def latent_draws(
     """Raises CheckFailed if the method does not trust its result."""
     if any(term.hyperparameters for term in model.design.terms):
         raise CheckFailed("it cannot fit a term whose prior is learnt from the data")
-    integrates = model.family.is_gaussian and not model.spread_groups
-    draws, diagnostics = (collapsed_draws if integrates else hamiltonian_draws)(
-        problem_of(model), rng, progress
-    )
+    draws, diagnostics = _quickest(problem_of(model), rng, progress)
     parameters = dict(draws.parameters)
     for term, (sds, correlations) in zip(model.varying, draws.covariances, strict=True):
         parameters |= {term.sd_key: sds, term.cor_key: correlations}
@@ -34,6 +33,15 @@ def latent_draws(
     some, effects = sample[draws.with_units], zip(model.varying, draws.units, strict=True)
     with_units = Sample(some.coefficients, {**some.parameters, **{t.effects_key: one for t, one in effects}})
     return replace(sample, with_units=with_units), diagnostics
+
+
+def _quickest(problem: Problem, rng: np.random.Generator, progress: Progress) -> tuple[Draws, Diagnostics]:
+    if problem.family.is_gaussian and not any(one.groups for one in problem.parameters):
+        return collapsed_draws(problem, rng, progress)
+    if suits_quadrature(problem):
+        with suppress(CheckFailed):
+            return quadrature_draws(problem, rng, progress)
+    return hamiltonian_draws(problem, rng, progress)
 
 
 def problem_of(model: RegressionModel) -> Problem:

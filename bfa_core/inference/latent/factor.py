@@ -7,7 +7,7 @@ has the draws F'(F h + z), for standard normal z.
 import numpy as np
 
 from bfa_core.arrays import Floats, Mask
-from bfa_core.inference.latent.batched import gram, inverse_root, product
+from bfa_core.inference.latent.batched import gram, inverse_root, sparse_gram, times
 from bfa_core.inference.latent.problem import Prior
 from bfa_core.inference.latent.sums import Sums
 
@@ -16,21 +16,22 @@ class Factor:
     def __init__(self, sums: Sums, prior: Prior) -> None:
         self.sums, self.log_determinant = sums, np.zeros(len(prior.log_root))
         self.roots: list[Floats] = []  # for each level, over (effects, effects, units, points)
-        self.links: list[Floats] = []  # what ties each unit to the coarser levels and to the corner
+        # What ties its units to the coarser levels and to the corner. All points share the finest level's.
+        self.links: list[Floats] = []
         rows, corner = [level.rows[..., None] for level in sums.levels], _corner(sums, prior)
         for depth, level in enumerate(sums.levels):
-            effects = len(level.rows)
-            own = rows[depth][:, :effects] + prior.groupings[level.grouping][:, :, None]
-            root, log_determinant = inverse_root(own)
-            links = np.einsum("abjn,brjn->arjn", root, rows[depth][:, effects:])
+            own, links = np.split(rows[depth], [len(level.rows)], axis=1)
+            root, log_determinant = inverse_root(own + prior.groupings[level.grouping][:, :, None])
             self.roots.append(root)
             self.links.append(links)
             self.log_determinant += level.counts @ log_determinant
             for coarser, parents in enumerate(level.parents, depth + 1):
-                width = len(rows[coarser])
-                explained = np.einsum("asjn,arjn->srjn", links[:, :width], links)
+                width, white = len(rows[coarser]), np.einsum("abjn,brjn->arjn", root, links)
+                explained = np.einsum("asjn,arjn->srjn", white[:, :width], white)
                 rows[coarser], links = rows[coarser] - parents.totals(explained), links[:, width:]
-            corner -= gram(links)
+            corner -= (
+                gram(root, links) if level.sparse_links is None else sparse_gram(root, level.sparse_links)
+            )
         self.corner_root, log_determinant = inverse_root(corner)
         self.log_determinant += log_determinant
 
@@ -40,18 +41,19 @@ class Factor:
         white[:] = gradient
         levels, corner = self._levels(white), white[self.sums.in_corner]
         for depth, level in enumerate(self.sums.levels):
-            own, links = levels[depth], self.links[depth]
-            own[:] = np.einsum("abjn,bjn->ajn", self.roots[depth], own)
+            own, root, links = levels[depth], self.roots[depth], self.links[depth]
+            own[:] = np.einsum("abjn,bjn->ajn", root, own)
+            solved = np.einsum("bajn,bjn->ajn", root, own)
             for coarser, parents in zip(levels[depth + 1 :], level.parents, strict=True):
-                coarser -= parents.totals(np.einsum("arjn,ajn->rjn", links[:, : len(coarser)], own))
+                coarser -= parents.totals(np.einsum("arjn,ajn->rjn", links[:, : len(coarser)], solved))
                 links = links[:, len(coarser) :]
-            corner -= product("arjn,ajn->rn", links, own)
-        white[self.sums.in_corner] = product("rsn,sn->rn", self.corner_root, corner)
+            corner -= times(links, solved).sum(axis=0)
+        white[self.sums.in_corner] = times(self.corner_root, corner)
         return white
 
     def colour_corner(self, white: Floats) -> Floats:
         """The corner's part of `colour`, which needs only the corner's part of the white values."""
-        return product("srn,sn->rn", self.corner_root, white)
+        return times(self.corner_root.swapaxes(0, 1), white)
 
     def colour(self, white: Floats) -> Floats:
         """F' times white values, which makes them latent values."""
@@ -59,12 +61,12 @@ class Factor:
         latent[self.sums.in_corner] = corner = self.colour_corner(white[self.sums.in_corner])
         levels = self._levels(latent)
         for depth, level in reversed(list(enumerate(self.sums.levels))):
-            own, links = levels[depth], self.links[depth]
+            own, root, links = levels[depth], self.roots[depth], self.links[depth]
+            pulled = times(links[:, -len(corner) :].swapaxes(1, 2), corner)
             for coarser, parents in zip(levels[depth + 1 :], level.parents, strict=True):
-                own -= np.einsum("arjn,rjn->ajn", links[:, : len(coarser)], coarser[:, parents.codes])
+                pulled += np.einsum("arjn,rjn->ajn", links[:, : len(coarser)], coarser[:, parents.codes])
                 links = links[:, len(coarser) :]
-            own -= product("arjn,rn->ajn", links, corner)
-            own[:] = np.einsum("bajn,bjn->ajn", self.roots[depth], own)
+            own[:] = np.einsum("bajn,bjn->ajn", root, own - np.einsum("abjn,bjn->ajn", root, pulled))
         return latent
 
     def adopt(self, other: "Factor", points: Mask) -> None:
@@ -73,7 +75,7 @@ class Factor:
             np.copyto(own, others, where=points)
 
     def _arrays(self) -> list[Floats]:
-        return [*self.roots, *self.links, self.corner_root, self.log_determinant]
+        return [*self.roots, *self.links[1:], self.corner_root, self.log_determinant]
 
     def _levels(self, latent: Floats) -> list[Floats]:
         """Views over (effects, units, points)."""

@@ -4,18 +4,15 @@ import numpy as np
 
 from bfa_core.arrays import Floats
 from bfa_core.inference.importance import EXPLORING
-from bfa_core.inference.latent.chains import Approximation, Chains, Frame
-from bfa_core.inference.latent.likelihood import Likelihood
+from bfa_core.inference.latent.chains import Approximation, Chains
+from bfa_core.inference.latent.peak import Peak, rough_peak
 from bfa_core.inference.latent.problem import Draws, Problem
 from bfa_core.inference.latent.walker import MIN_MAIN_SIZE, MIN_OTHER_SIZE, Walker, mixing_of
-from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, Progress
+from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, Progress, part_of
 
-FIRST_ROUNDS = 12
-WARM_UP = (10, 12, 20)
-SETTLING = 6
+WARM_UP, SETTLING = (10, 16), 30
+MAX_NOISE_SHARE = 0.4
 MAX_THINNING = 24
-STEP_LENGTHS = np.array([1.0, 0.5, 0.2, 0.05, 0.01, 0.0])
-NUDGES = np.array([-1, -0.3, -0.1, 0, 0.1, 0.3, 1])
 # Fewer chains cost less to warm up, and more share NumPy's overhead.
 CHAINS_UP_TO_CELLS = ((40, 3000), (20, 200_000), (8, np.inf))
 
@@ -25,7 +22,7 @@ def hamiltonian_draws(
     problem: Problem, rng: np.random.Generator, progress: Progress
 ) -> tuple[Draws, Diagnostics]:
     """Draws, chain after chain. Raises CheckFailed if they do not mix."""
-    chains, thinning = _first_chains(problem, rng, progress), 1
+    chains, thinning = _first_chains(problem, rough_peak(problem, rng, progress), rng), 1
     while thinning <= MAX_THINNING:
         _warm_up(chains, thinning, rng, progress)
         points, coefficients, latent = _run(chains, thinning, rng, progress)
@@ -36,85 +33,63 @@ def hamiltonian_draws(
             r_hat = max(main.r_hat, others.r_hat)
             diagnostics = Diagnostics("chains", main.effective_size, points.shape[1], r_hat=r_hat)
             return _draws(chains, points.reshape(-1, DRAWS), coefficients, latent), diagnostics
-        thinning = int(np.ceil(thinning * min(1.3 * shortfall, 4)))
+        thinning = int(np.ceil(thinning * min(1.3 * shortfall, 3)))
     raise CheckFailed("its chains did not mix")
 
 
-def _first_chains(problem: Problem, rng: np.random.Generator, progress: Progress) -> Chains:
-    """Near the peak: Newton steps for the latent values take turns with rough steps for the parameters."""
-    likelihood, latent = Likelihood(problem), np.zeros((problem.size, 1))
-    latent[: len(problem.start), 0], own = problem.start, likelihood.start()[:, None]
-    parts = [one.covariance.point(np.full(one.effects, problem.start_sd)) for one in problem.groupings]
-    for done in range(FIRST_ROUNDS):
-        progress(done / FIRST_ROUNDS, "Finding the posterior's peak")
-        eta = problem.eta(latent)
-        scores = likelihood.scores(eta, own)
-        curvatures = np.abs(likelihood.curvatures(eta, own, scores))
-        approximation = Approximation.of(problem, eta[:, 0], scores[:, 0], curvatures[:, 0])
-        frame = Frame.of(problem, approximation, np.concatenate([*parts, own[:, 0]])[:, None])
-        tried = latent + (frame.latent(np.zeros_like(latent)) - latent) * STEP_LENGTHS
-        heights = likelihood.total(problem.eta(tried), own)
-        heights -= (tried * problem.pull(frame.prior, tried)).sum(axis=0) / 2
-        if not np.isfinite(heights).any():
-            raise CheckFailed("it lost numerical precision")
-        latent = tried[:, [np.nanargmax(heights)]]
-        # Effects at the peak are shrunken, so their spread is read from draws around it.
-        around = latent + frame.factor.colour(rng.standard_normal((problem.size, 4)))
-        parts = [
-            one.covariance.point(np.sqrt((effects**2).mean(axis=(1, 2))))
-            for one, effects in zip(problem.groupings, problem.effects(around), strict=True)
-        ]
-        own = _nudged(likelihood, problem.eta(around[:, :1]), own)
-
-    rough_sds = [
-        one.covariance.rough_sd(p, one.units) for one, p in zip(problem.groupings, parts, strict=True)
-    ]
-    start = np.concatenate([*parts, own[:, 0]])
-    rough_sd = np.concatenate([*rough_sds, np.full(len(own), 1 / np.sqrt(len(problem.y)))])
+def _first_chains(problem: Problem, peak: Peak, rng: np.random.Generator) -> Chains:
     is_shared = [not one.groups for one in problem.parameters for _ in range(one.size)]
-    walked = np.array([True] * (len(start) - len(own)) + is_shared, dtype=bool)
-    cells = len(problem.y) + (approximation.sums.cells if problem.groupings else 0)
+    walked = np.array([True] * (len(peak.point) - len(is_shared)) + is_shared, dtype=bool)
+    cells = len(problem.y) + (peak.approximation.sums.cells if problem.groupings else 0)
     count = next(count for count, most in CHAINS_UP_TO_CELLS if cells <= most)
-    points, walker = np.repeat(start[:, None], count, axis=1), Walker(start[walked], 1.5 * rough_sd[walked])
-    chains = Chains(problem, approximation, points, walker, walked)
+    points = np.repeat(peak.point[:, None], count, axis=1)
+    walker = Walker(peak.point[walked], 1.5 * peak.rough_sd[walked])
+    chains = Chains(problem, peak.approximation, points, walker, walked)
     chains.scatter(rng)
     return chains
 
 
-def _nudged(likelihood: Likelihood, eta: Floats, point: Floats) -> Floats:
-    """Each of the family's parameters, moved to the best of a few nearby values."""
-    point, eta = point.copy(), np.repeat(eta, len(NUDGES), axis=1)
-    for parameter, span in likelihood.spans.items():
-        tried = np.repeat(point, len(NUDGES), axis=1)
-        tried[span] += NUDGES
-        heights = likelihood.totals(eta, tried, parameter) + likelihood.log_priors(tried)[span]
-        point[span, 0] += NUDGES[np.nan_to_num(heights, nan=-np.inf).argmax(axis=1)]
-    return point
-
-
 def _warm_up(chains: Chains, thinning: int, rng: np.random.Generator, progress: Progress) -> None:
-    """After each stage, each row's approximation takes the mean score and curvature where the chains were."""
-    problem, likelihood, chains.is_tuning = chains.problem, chains.likelihood, True
+    chains.is_tuning, stages = True, len(WARM_UP) + 1
     for stage, length in enumerate(WARM_UP):
-        visited, means, steps = [], [], length * (1 + thinning // 2)
-        for step in range(steps):
-            progress((stage + step / steps) / len(WARM_UP), EXPLORING)
-            chains.step(rng)
-            visited.append(chains.points[chains.walked])
-            if step in range(steps - 1, steps // 3, -steps // 5):
-                eta, own = chains.place.eta, chains.points[chains.own]
-                scores = likelihood.scores(eta, own)
-                means.append(
-                    [one.mean(axis=1) for one in (eta, scores, likelihood.curvatures(eta, own, scores))]
-                )
-        if not np.isfinite(means).all():
-            raise CheckFailed("it lost numerical precision")
-        chains.reframe(Approximation.of(problem, *np.mean(means, axis=0)))
-        if problem.groupings:
-            chains.walker.refit(np.stack(visited[steps // 3 :], axis=-1))
-    for _ in range(SETTLING):
-        chains.step(rng)
+        _fit_approximation(chains, length * (1 + thinning // 2), rng, part_of(progress, stage, stages))
+    _fit_drift(chains, SETTLING * (1 + thinning // 2), rng, part_of(progress, stages - 1, stages))
     chains.is_tuning = False
+
+
+def _fit_approximation(chains: Chains, steps: int, rng: np.random.Generator, progress: Progress) -> None:
+    """Each row's normal curve takes the mean score and curvature of the places that the chains visit."""
+    visited, means, likelihood = [], [], chains.likelihood
+    for step in range(steps):
+        progress(step / steps, EXPLORING)
+        chains.step(rng)
+        visited.append(chains.points[chains.walked])
+        if step in range(steps - 1, steps // 3, -steps // 5):
+            eta, own = chains.place.eta, chains.points[chains.own]
+            means.append([one.mean(axis=1) for one in (eta, *likelihood.scores_and_curvatures(eta, own))])
+    if not np.isfinite(means).all():
+        raise CheckFailed("it lost numerical precision")
+    chains.reframe(Approximation.of(chains.problem, *np.mean(means, axis=0)))
+    if chains.problem.groupings:
+        chains.walker.refit(np.stack(visited[steps // 3 :], axis=-1))
+
+
+def _fit_drift(chains: Chains, steps: int, rng: np.random.Generator, progress: Progress) -> None:
+    """Regress the white values on the hyperparameters, and keep as much as stands out from the noise."""
+    visited, products, totals = [], np.zeros_like(chains.drift), np.zeros(len(chains.drift))
+    for step in range(steps):
+        progress(step / steps, EXPLORING)
+        chains.step(rng)
+        visited.append(chains.points[chains.walked])
+        products += chains.place.white @ visited[-1].T
+        totals += chains.place.white.sum(axis=1)
+    if not chains.problem.groupings:
+        return
+    chains.walker.refit(np.stack(visited, axis=-1))
+    count, whiten = steps * chains.points.shape[1], chains.walker.whiten
+    slopes = (products - totals[:, None] * chains.walker.centre.T) @ whiten.T / count
+    noise_shares = len(slopes) / count / (slopes**2).sum(axis=0)
+    chains.drift = slopes * np.where(noise_shares < MAX_NOISE_SHARE, 1 - noise_shares, 0) @ whiten
 
 
 def _run(

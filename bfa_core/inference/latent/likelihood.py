@@ -10,15 +10,24 @@ from bfa_core.models.distributions import NearPooled, Uniform
 from bfa_core.models.families.base import Prediction
 from bfa_core.models.parameters import Parameter
 
-BLOCK_CELLS = 65_536  # stays in the processor's cache
+BLOCK_CELLS = 32_768  # stays in the processor's cache
+MIN_BLOCK_ROWS = 256
+# Up to this many events or trials a row, single precision errs by under 0.0001 in its log density.
+MAX_EVENTS_IN_SINGLE = 200
 
 
 class Likelihood:
     """Its points hold the coordinates of the family's parameters."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, exact: bool = False) -> None:
         self.problem, sizes = problem, [one.size for one in problem.parameters]
         self.spans = dict(zip(problem.parameters, spans_of(sizes), strict=True))
+        # Logarithms and exponentials are where the time goes, and in single precision they are far quicker.
+        events = np.maximum(problem.y, 1) * (1 if problem.sizes is None else problem.sizes)
+        is_small = problem.family.is_discrete and events.max() <= MAX_EVENTS_IN_SINGLE
+        self.precision = np.float32 if is_small and not exact else np.float64
+        self.y = problem.y.astype(self.precision)
+        self.sizes = None if problem.sizes is None else problem.sizes.astype(self.precision)
 
     def start(self) -> Floats:
         parts = [np.empty(0)]
@@ -46,28 +55,33 @@ class Likelihood:
 
     def total(self, eta: Floats, points: Floats) -> Floats:
         kernel = self.problem.family.kernel
-        return sum((one.sum(axis=1) for _, one in self._blocks(kernel, eta, points)), np.zeros(eta.shape[1]))
+        return sum(
+            (one.sum(axis=1, dtype=float) for _, one in self._blocks(kernel, eta, points)),
+            np.zeros(eta.shape[1]),
+        )
 
     def totals(self, eta: Floats, points: Floats, by: Parameter) -> Floats:
         """Over the rows that share each of this parameter's values."""
         if not by.groups:
             return self.total(eta, points)[None]
-        rows = self._by_row(self.problem.family.kernel, eta, points)
+        rows = self.kernels(eta, points)
         return np.array([np.bincount(by.groups.codes, chain) for chain in rows.T]).T
+
+    def kernels(self, eta: Floats, points: Floats) -> Floats:
+        return self._by_row(self.problem.family.kernel, eta, points)
 
     def scores(self, eta: Floats, points: Floats) -> Floats:
         return self._by_row(self.problem.family.score, eta, points)
 
-    def curvatures(self, eta: Floats, points: Floats, scores: Floats) -> Floats:
-        """Minus the second derivative by eta."""
-        step = 1e-6 * self.problem.start_sd
-        return (scores - self.scores(eta + step, points)) / step
+    def scores_and_curvatures(self, eta: Floats, points: Floats) -> tuple[Floats, Floats]:
+        """The first derivative by eta, and minus the second."""
+        exact, step = Likelihood(self.problem, exact=True), 1e-6 * self.problem.start_sd
+        scores = exact.scores(eta, points)
+        return scores, (scores - exact.scores(eta + step, points)) / step
 
     def _by_row(
         self, function: Callable[[Floats, Prediction], Floats], eta: Floats, points: Floats
     ) -> Floats:
-        if eta.size <= BLOCK_CELLS:
-            return next(self._blocks(function, eta, points))[1].T
         result = np.empty(eta.shape)
         for rows, block in self._blocks(function, eta, points):
             result[rows] = block.T
@@ -77,13 +91,16 @@ class Likelihood:
         self, function: Callable[[Floats, Prediction], Floats], eta: Floats, points: Floats
     ) -> Iterator[tuple[slice, Floats]]:
         """Over (chains, rows), as the families have it."""
-        problem, values, width = self.problem, self.values(points), BLOCK_CELLS // eta.shape[1]
+        problem, values, width = (
+            self.problem,
+            self.values(points),
+            max(BLOCK_CELLS // eta.shape[1], MIN_BLOCK_ROWS),
+        )
         for first in range(0, len(eta), width):
             rows = slice(first, first + width)
             own = values | {
-                one.name: values[one.name].T[one.groups.codes[rows]].T for one in self.spans if one.groups
+                one.name: values[one.name][:, one.groups.codes[rows]] for one in self.spans if one.groups
             }
-            at = Prediction(
-                eta[rows].T, own.__getitem__, 1.0 if problem.sizes is None else problem.sizes[rows]
-            )
-            yield rows, function(problem.y[rows], at)
+            block = np.ascontiguousarray(eta[rows].T, dtype=self.precision)
+            at = Prediction(block, own.__getitem__, 1.0 if self.sizes is None else self.sizes[rows])
+            yield rows, function(self.y[rows], at)

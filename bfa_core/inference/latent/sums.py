@@ -16,6 +16,7 @@ from bfa_core.inference.posterior import CheckFailed
 from bfa_core.models.units import parents_of
 
 MAX_CELLS = 40_000_000  # for one point
+MIN_SPARSE, MAX_SPARSE_SHARE = 200, 0.05  # columns, and the share of cells that are not 0
 
 
 class Parents:
@@ -37,6 +38,8 @@ class Level(NamedTuple):
     rows: Floats
     parents: list[Parents]
     counts: Floats  # how many real units each stands for
+    # The corner's columns again, over (effects × units, corner), where few of them are not 0.
+    sparse_links: sparse.csr_array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +70,9 @@ class Sums:
             cross = np.hstack([_dense(own.matrix.T @ block) for block in weighted])
             rows = np.concatenate([shared, cross.reshape(own.effects, own.units, -1).mT], axis=1)
             parents = [Parents(_parents(own, coarser)) for coarser in lineage[1:]]
-            levels.append(Level(index, problem.spans[index], rows, parents, np.ones(own.units)))
+            is_sparse = not depth and len(in_corner) > MIN_SPARSE and (cross != 0).mean() < MAX_SPARSE_SHARE
+            links = sparse.csr_array(cross) if is_sparse else None
+            levels.append(Level(index, problem.spans[index], rows, parents, np.ones(own.units), links))
         corner = np.block([[_dense(first.T @ second) for second in weighted] for first in blocks])
         crossed = [
             (index, np.r_[place].reshape(groupings[index].effects, -1))
@@ -86,7 +91,7 @@ class Sums:
         Units with the same design of their own matter only through the cross-products of their other sums.
         `target` is the columns' product with the outcome.
         """
-        if len(self.levels) != 1:
+        if len(self.levels) != 1 or self.levels[0].sparse_links is not None:
             return self, target
         (level,), effects = self.levels, len(self.levels[0].rows)
         own = level.rows[:, :effects].reshape(effects**2, -1)

@@ -23,14 +23,14 @@ class Walker:
 
     def __init__(self, centre: Floats, rough_sd: Floats) -> None:
         self.centre, self.root, self.stride = centre[:, None], np.diag(rough_sd), 1.0
-        self._whiten = np.diag(1 / rough_sd)
+        self.whiten = np.diag(1 / rough_sd)
 
     def scattered(self, count: int, rng: np.random.Generator) -> Floats:
         return self.centre + self.root @ rng.uniform(-1, 1, (len(self.root), count))
 
     def propose(self, points: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
         """New points, and what to add to the log of the Metropolis ratio."""
-        white, degrees = self._whiten @ (points - self.centre), DEGREES + len(points)
+        white, degrees = self.whiten @ (points - self.centre), DEGREES + len(points)
         before = DEGREES + (white**2).sum(axis=0)
         noise = rng.standard_normal(white.shape) * np.sqrt(before / rng.chisquare(degrees, len(before)))
         white = np.sqrt(1 - self.stride**2) * white + self.stride * noise
@@ -49,7 +49,7 @@ class Walker:
         floor = 0.01 * (self.root**2).sum(axis=1)
         spread = (1 - doubt) * spread + np.diag(doubt * np.diag(spread) + floor)
         self.centre, self.root = points.mean(axis=1, keepdims=True), np.linalg.cholesky(spread)
-        self._whiten = np.linalg.inv(self.root)
+        self.whiten = np.linalg.inv(self.root)
 
 
 def accept(log_ratio: Floats, rng: np.random.Generator) -> Mask:

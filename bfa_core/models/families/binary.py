@@ -47,7 +47,8 @@ class Binary(counted.Counted):
         return gammaln(size + 1) - gammaln(y * size + 1) - gammaln((1 - y) * size + 1)
 
     def score(self, y: Floats, at: Prediction) -> Floats:
-        return at.size * (y - expit(at.eta))
+        # The same as expit, which has no quick form in single precision.
+        return at.size * (y - 1 / (1 + np.exp(np.minimum(-at.eta, 80))))
 
     def sd(self, at: Prediction) -> Floats:
         return np.sqrt(expit(at.eta) * expit(-at.eta) / at.size) + 1e-100
