@@ -74,9 +74,8 @@ def against_samplers(title, frame, y, predictors, family, clusters, varying):
         "rstanarm": rstanarm_rate(frame, formula, family),
         "Bambi": bambi_rate(frame, formula, family, predictors),
     }
-    target = f"target {1000 if family == 'normal' else 50:,} x"
     for name, peer in peers.items():
-        report(f"{title}, against {name}", f"{ours:,.0f} /s", f"{peer:,.1f} /s", ours / peer, target)
+        report(f"{title}, against {name}", f"{ours:,.0f} /s", f"{peer:,.1f} /s", ours / peer)
 
 
 def against_lmer():
@@ -85,7 +84,7 @@ def against_lmer():
         frame = pd.read_csv(file)
     same_model = bfa.Clusters(["s", "d"], slopes=[], between=[])
     ours, _ = processor_seconds(lambda: bfa.regress(frame, "y", ["service"], clusters=same_model))
-    report("InstEval, time against lmer", f"{ours:.1f} s", f"{peer:.1f} s", ours / peer, "target at most 3 x")
+    report("InstEval, time against lmer", f"{ours:.1f} s", f"{peer:.1f} s", ours / peer)
 
 
 def a_million_rows():
@@ -94,7 +93,7 @@ def a_million_rows():
     frame = pd.DataFrame({"subject": unit, "x": x, "y": rng.normal(levels[unit] + slopes[unit] * x)})
     seconds, _ = processor_seconds(lambda: bfa.regress(frame, "y", ["x"]))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
-    print(f"1M simulated rows in 50,000 units, varying slopes: {seconds:.1f} s, {peak:.2f} GB (target 2 GB)")
+    print(f"1M simulated rows in 50,000 units, varying slopes: {seconds:.1f} s, {peak:.2f} GB")
 
 
 def many_coefficients():
@@ -104,8 +103,8 @@ def many_coefficients():
     for frame in frames:
         rows = frame.assign(y=1 * (rng.random(2000) < expit(frame["x0"])))
         seconds, fit = processor_seconds(lambda rows=rows: bfa.regress(rows, "y", list(rows)[:-1], "binary"))
-        title = f"Yes/no, 2,000 simulated rows, {fit.spec.design.size} coefficients of {frame.shape[1]} predictors"
-        print(f"{title}: {seconds:.1f} s ({fit.engine})", flush=True)
+        size = f"{fit.spec.design.size} coefficients of {frame.shape[1]} predictors"
+        print(f"Yes/no, 2,000 simulated rows, {size}: {seconds:.1f} s ({fit.engine})", flush=True)
 
 
 def samplers():

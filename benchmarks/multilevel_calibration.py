@@ -118,7 +118,8 @@ def main(repeats=200):
         print(f"{title}: {coverage(title, repeats):.1%} covered", flush=True)
     for title in CALIBRATED:
         found = [
-            f"{name} p = {stats.kstest(one, 'uniform').pvalue:.2f}, {one.between(0.025, 0.975).mean():.0%} covered"
+            f"{name} p = {stats.kstest(one, 'uniform').pvalue:.2f}, "
+            f"{one.between(0.025, 0.975).mean():.0%} covered"
             for name, one in ranks(title, repeats).items()
         ]
         print(f"{title}: {'; '.join(found)}", flush=True)

@@ -1,5 +1,8 @@
 """Regressions on grouped rows: the default model, its answers and its refusals. `grouped` is simulated."""
 
+import re
+import subprocess
+import sys
 from functools import cache
 
 import numpy as np
@@ -9,6 +12,7 @@ from scipy import stats
 from scipy.special import expit
 
 import bfa_core as bfa
+from benchmarks import multilevel_calibration as simulated
 from bfa_core.fits.regression.contrasts import contrast
 from bfa_core.inference import choose
 from bfa_core.inference.latent import problem
@@ -153,6 +157,27 @@ def test_over_forty_parameters_need_no_pymc(family, levels):
     assert fit.slope("x0").mean() == pytest.approx(0.5, abs=3 * fit.slope("x0").std())
 
 
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Two arms, 20 units of 10 rows",
+        "Treated within 20 units, with an effect of SD 0.8",
+        pytest.param("Two arms, 6 units", marks=pytest.mark.slow),
+        pytest.param("A unit's level raises both x and y", marks=pytest.mark.slow),
+    ],
+)
+def test_intervals_cover_the_truth(title):
+    assert simulated.coverage(title, repeats=60) >= 0.9
+
+
+@pytest.mark.parametrize(
+    "title", ["Normal, varying slopes", pytest.param("Yes/no, small units", marks=pytest.mark.slow)]
+)
+def test_the_truths_rank_among_the_draws_is_uniform(title):
+    for name, ranks in simulated.ranks(title, repeats=60).items():
+        assert stats.kstest(ranks, "uniform").pvalue > 0.005, name
+
+
 # The default model
 
 
@@ -264,6 +289,13 @@ def test_a_found_grouping_that_cannot_work_is_passed_over():
     frame = grouped().assign(patient_id=lambda f: -f.subject, label=lambda f: f.subject.map("no. {}".format))
     assert bfa.regress(frame, "y", ["x"]).clusters == ("subject",)
     assert bfa.regress(frame, "y", ["label"]).clusters == ()
+
+
+def test_the_sds_between_units_take_a_stated_prior():
+    fit = bfa.regress(grouped(), "y", [], priors={"sd": bfa.Exponential(1000, own_units=True)})
+    assert fit.cluster_sd("subject").mean() == pytest.approx(0.001, rel=0.1)
+    with pytest.raises(bfa.InputError, match=r"must be a bfa\.Exponential"):
+        bfa.regress(grouped(), "y", [], priors={"sd": bfa.Normal(0, 1)})
 
 
 def test_rows_without_a_unit_are_accounted_for():
@@ -391,6 +423,23 @@ def test_a_what_if_averages_over_the_units_of_every_step():
 
     effect = fit.effect("dose", 3, 7, on="yes")
     assert effect.mean() == pytest.approx(chance(7) - chance(3), abs=0.1 * effect.std())
+
+
+@pytest.mark.slow
+def test_the_script_gives_the_same_what_if(tmp_path):
+    """Through an equation on one row each, a robust mediator and a yes/no outcome, with hostile names."""
+    unit = 'who"\n{0}'
+    frame = chain().iloc[:200].rename(columns={"subject": unit})
+    clusters = bfa.Clusters([unit], slopes=["m"], between=["m"])
+    fit = bfa.fit_dag(frame, "age -> dose -> m -> yes", families={"m": "robust"}, clusters=clusters)
+    (tmp_path / "analysis.py").write_text(fit.script(question=bfa.Question("age", 40, 60, "yes")), "utf-8")
+    done = subprocess.run([sys.executable, "analysis.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    printed = re.search(r"The total effect.*: (\S+) \(.*: (\S+) to (\S+)\)", done.stdout).groups()
+    effect = fit.effect("age", 40, 60, on="yes")
+    expected = [np.median(effect), *bfa.Interval(0.95, "hdi").of(effect)]
+    np.testing.assert_allclose([*map(float, printed)], expected, atol=0.4 * effect.std())
+    assert float(printed[0]) == pytest.approx(expected[0], abs=0.15 * effect.std())
 
 
 def test_grouped_rows_do_not_contradict_a_true_dag():

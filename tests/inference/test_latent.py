@@ -5,11 +5,12 @@ import pytest
 from scipy import stats
 from scipy.special import expit, logsumexp
 
-from bfa_core.inference.latent import collapsed, hamiltonian
+from bfa_core.inference.latent import collapsed, hamiltonian, sums
 from bfa_core.inference.latent.collapsed import Marginal, collapsed_draws
 from bfa_core.inference.latent.factor import Factor
 from bfa_core.inference.latent.hamiltonian import hamiltonian_draws
 from bfa_core.inference.latent.problem import Grouping, Problem
+from bfa_core.inference.latent.quadrature import quadrature_draws
 from bfa_core.inference.latent.sums import Sums
 from bfa_core.inference.latent.walker import mixing_of
 from bfa_core.inference.posterior import CheckFailed, no_progress
@@ -118,15 +119,23 @@ def test_the_hamiltonian_chains_agree_with_integrating_out(layout):
         assert np.abs((own.mean(axis=0) - others.mean(axis=0)) / own.std(axis=0)).max() < 0.25
 
 
-@pytest.mark.parametrize(("units", "each", "sd"), [(300, 5, 2.0), (4, 300, 0.3)])
-def test_a_yes_no_outcome_matches_quadrature(units, each, sd):
+@pytest.mark.parametrize(
+    ("engine", "units", "each", "sd"),
+    [
+        (hamiltonian_draws, 300, 5, 2.0),
+        (hamiltonian_draws, 4, 300, 0.3),
+        (quadrature_draws, 300, 5, 2.0),
+        (quadrature_draws, 8, 6, 0.5),
+    ],
+)
+def test_a_yes_no_outcome_matches_a_fine_grid(engine, units, each, sd):
     """With little information about each unit no normal curve fits, and with few units there is a funnel."""
     rng, codes = np.random.default_rng(3), np.repeat(np.arange(units), each)
     y = 1.0 * (rng.random(len(codes)) < expit(rng.normal(-1, sd, units))[codes])
     problem = problem_with([(codes, 1)], "binary", fixed=np.ones((len(y), 1)), y=y)
-    draws, _ = hamiltonian_draws(problem, rng, no_progress)
+    draws, _ = engine(problem, rng, no_progress)
 
-    alphas, taus, etas = np.linspace(-4, 2, 151), np.arange(0.02, 4, 0.04), np.linspace(-16, 14, 2001)
+    alphas, taus, etas = np.linspace(-5, 3, 161), np.arange(0.02, 5, 0.04), np.linspace(-16, 14, 2001)
     events, repeats = np.unique(np.bincount(codes, y), return_counts=True)
     chances, grid = stats.binom.pmf(events[:, None], each, expit(etas)), []
     for tau in taus:
@@ -145,6 +154,32 @@ def test_a_yes_no_outcome_matches_quadrature(units, each, sd):
         assert drawn.std() == pytest.approx(spread, rel=0.1)
 
 
+def test_summing_out_agrees_with_the_chains_for_counts_and_for_each_unit():
+    rng, codes = np.random.default_rng(0), ROWS // 4
+    y = 1.0 * rng.poisson(np.exp(rng.normal(size=60))[codes] * rng.gamma(3, 1 / 3, len(codes)))
+    problem = problem_with([(codes, 1)], "count", y=y)
+    summed, chained = (
+        engine(problem, rng, no_progress)[0] for engine in (quadrature_draws, hamiltonian_draws)
+    )
+    (mean, sd), (other_mean, other_sd) = summary(summed), summary(chained)
+    assert np.abs((other_mean - mean) / sd).max() < 0.1
+    np.testing.assert_allclose(other_sd, sd, rtol=0.1)
+    (own,), (others,) = summed.units, chained.units
+    assert np.abs((own.mean(axis=0) - others.mean(axis=0)) / own.std(axis=0)).max() < 0.25
+    assert (own.std(axis=0) / others.std(axis=0)).mean() == pytest.approx(1, abs=0.03)
+
+
+def test_sparse_links_give_the_same_density_as_dense_ones(monkeypatch):
+    problem = problem_with(
+        [(np.random.default_rng(0).permutation(1600) % 400, 2), (np.arange(1600) % 220, 1)]
+    )
+    quick, points = Marginal(problem), some_points(problem, 3)
+    monkeypatch.setattr(sums, "MIN_SPARSE", np.inf)
+    assert quick.sums.levels[0].sparse_links is not None
+    np.testing.assert_allclose(quick(points), Marginal(problem)(points))
+
+
+@pytest.mark.slow
 def test_a_polynomial_and_a_few_anchors_give_the_same_posterior_as_exact_values(monkeypatch):
     rng = np.random.default_rng(0)
     layout = [(rng.permutation(12_000) % 600, 1), (np.arange(12_000) % 100, 1)]

@@ -24,7 +24,10 @@ DRAWING = "Drawing from the posterior"
 BATCH_CELLS = 150_000
 # With factors of more cells than this, a polynomial stands in for most of the exact values.
 COSTLY_CELLS = 20_000
-ANCHORS, NARROW = 16, 0.05
+# Latent values can be drawn at the nearest of a few points, where the hyperparameters are known to within
+# a small share, or of rather more points, where each factor is huge.
+FEW_ANCHORS, NARROW = 16, 0.05
+MORE_ANCHORS, HUGE_CELLS = 100, 2_000_000
 MAX_WEIGHTED = 7  # coordinates. Beyond that, importance weights are rarely even enough.
 CHAINS, WARM_UP, MAX_THINNING = 100, (10, 15, 25), 60
 
@@ -118,8 +121,16 @@ def collapsed_draws(
 def _by_weights(
     marginal: Marginal, start: Floats, rough_sd: Floats, rng: np.random.Generator, progress: Progress
 ) -> tuple[Draws, Diagnostics]:
-    mode, quick = find_mode(marginal, start, rough_sd), None
     batch = max(1, 100 * BATCH_CELLS // marginal.few_sums.cells)
+
+    def reporting(points: Floats) -> Floats:
+        heights = []
+        for first in range(0, points.shape[1], batch):
+            progress(first / points.shape[1], "Finding the posterior's peak")
+            heights.append(marginal(points[:, first : first + batch]))
+        return np.concatenate(heights)
+
+    mode, quick = find_mode(reporting, start, rough_sd), None
     if marginal.few_sums.cells > COSTLY_CELLS:
         rows = len(marginal.problem.y)
         quick = interpolated(marginal, mode, rows, lambda share: progress(share, EXPLORING), batch)
@@ -132,10 +143,12 @@ def _by_weights(
         progress=progress,
         batch=DRAWS if quick else batch,
     )
-    is_narrow = quick is not None and bool(
-        (points.std(axis=1) < NARROW * np.r_[start[:-1].clip(1 / 3), 1]).all()
-    )
-    return _with_latent_values(marginal, points, rng, progress, is_narrow), diagnostics
+    anchors = None
+    if quick and (points.std(axis=1) < NARROW * np.r_[start[:-1].clip(1 / 3), 1]).all():
+        anchors = _nearest_anchors(points, FEW_ANCHORS)
+    elif marginal.few_sums.cells > HUGE_CELLS:
+        anchors = _nearest_anchors(points, MORE_ANCHORS)
+    return _with_latent_values(marginal, points, rng, progress, anchors), diagnostics
 
 
 def _by_chains(
@@ -171,10 +184,14 @@ def _by_chains(
 
 
 def _with_latent_values(
-    marginal: Marginal, points: Floats, rng: np.random.Generator, progress: Progress, is_narrow: bool = False
+    marginal: Marginal,
+    points: Floats,
+    rng: np.random.Generator,
+    progress: Progress,
+    anchors: Integers | None = None,
 ) -> Draws:
-    """Where the hyperparameters' posterior `is_narrow`, the nearest of a few points serves for each draw."""
-    problem, anchors = marginal.problem, _nearest_anchors(points) if is_narrow else None
+    """`anchors` gives, for each point, another one near it that serves in its place."""
+    problem = marginal.problem
 
     def drawn(given: Callable[..., Floats], sums: Sums, size: int, chosen: Integers) -> Floats:
         if anchors is None:
@@ -208,10 +225,10 @@ def _with_latent_values(
     )
 
 
-def _nearest_anchors(points: Floats) -> Integers:
+def _nearest_anchors(points: Floats, count: int) -> Integers:
     """For each point, the nearest of the first few."""
     standard = points / points.std(axis=1, keepdims=True)
-    return ((standard[:, :, None] - standard[:, None, :ANCHORS]) ** 2).sum(axis=0).argmin(axis=1)
+    return ((standard[:, :, None] - standard[:, None, :count]) ** 2).sum(axis=0).argmin(axis=1)
 
 
 def _batches(points: Floats, sums: Sums) -> list[Integers]:

@@ -25,9 +25,9 @@ class Likelihood:
         # Logarithms and exponentials are where the time goes, and in single precision they are far quicker.
         events = np.maximum(problem.y, 1) * (1 if problem.sizes is None else problem.sizes)
         is_small = problem.family.is_discrete and events.max() <= MAX_EVENTS_IN_SINGLE
-        self.precision = np.float32 if is_small and not exact else np.float64
-        self.y = problem.y.astype(self.precision)
-        self.sizes = None if problem.sizes is None else problem.sizes.astype(self.precision)
+        self.precision: type = np.float32 if is_small and not exact else np.float64
+        self.y: Floats = problem.y.astype(self.precision)
+        self.sizes: Floats | None = None if problem.sizes is None else problem.sizes.astype(self.precision)
 
     def start(self) -> Floats:
         parts = [np.empty(0)]
@@ -91,8 +91,7 @@ class Likelihood:
         self, function: Callable[[Floats, Prediction], Floats], eta: Floats, points: Floats
     ) -> Iterator[tuple[slice, Floats]]:
         """Over (chains, rows), as the families have it."""
-        problem, values, width = (
-            self.problem,
+        values, width = (
             self.values(points),
             max(BLOCK_CELLS // eta.shape[1], MIN_BLOCK_ROWS),
         )
@@ -101,6 +100,6 @@ class Likelihood:
             own = values | {
                 one.name: values[one.name][:, one.groups.codes[rows]] for one in self.spans if one.groups
             }
-            block = np.ascontiguousarray(eta[rows].T, dtype=self.precision)
+            block: Floats = np.ascontiguousarray(eta[rows].T, dtype=self.precision)
             at = Prediction(block, own.__getitem__, 1.0 if self.sizes is None else self.sizes[rows])
             yield rows, function(self.y[rows], at)
