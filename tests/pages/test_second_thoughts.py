@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from bfa_core.export import saved
+from bfa_core.ui.long_work import heavy_work
 from bfa_core.work import desk
 from tests.pages.app_driver import App, unescaped
 
@@ -278,3 +279,11 @@ def test_a_saved_lesson_becomes_own_data_that_no_lesson_discards():
 def test_a_column_cannot_take_the_name_of_an_unobserved_variable():
     app = opened("bp.csv", "counterfactuals").pick(TEXT, "U [latent]; U -> before -> after")
     assert "unobserved variable called “U”" in renamed(app, "sex", "U").errors
+
+
+def test_a_large_upload_does_not_wait_for_other_visitors_fits():
+    taken = sum(iter(lambda: heavy_work.acquire(blocking=False), False))
+    try:
+        assert "900,000 rows" in App("data").upload(b"a,b\n" + b"1.5,22\n" * 900_000).text
+    finally:
+        heavy_work.release(taken)
