@@ -71,6 +71,19 @@ def test_two_series_are_correlated_by_their_changes_until_the_visitor_says_other
     assert "between a and b" in app.pick("Rows follow one another in", "(none)").headline
 
 
+@pytest.mark.parametrize("page", ["regression", "counterfactuals"])
+def test_a_regression_on_series_allows_for_their_order_on_every_tab(page):
+    walks = np.random.default_rng(0).normal(size=(80, 2)).cumsum(axis=0).round(2)
+    frame = pd.DataFrame(walks, columns=["a", "b"]).assign(year=range(1940, 2020))
+    app = App(page).upload(frame).set({"regression.predictors": ["b"], "counterfactuals.dag": "b -> a"})
+    assert "Allows for: errors that are alike in neighbouring rows of year" in app.text
+    if page == "regression":
+        assert Estimate.of(bfa.regress(frame, "a", ["b"]).slope("b"), bfa.Interval()).span in app.headline
+    for tab in [one.label for one in app.at.tabs]:
+        assert not app.set({f"{page}.tab": tab}).errors
+    assert "close in year" in app.download("Report")
+
+
 def test_a_grouping_that_cannot_be_fitted_can_be_taken_back():
     app = App("regression").pick(GROUPED, ["Location"])
     assert "has only one row" in app.errors

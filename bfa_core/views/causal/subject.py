@@ -60,7 +60,7 @@ class Graph(Sketch):
                 categorical=coded,
                 also_complete=also,
                 clusters=rows.clusters,
-                time=None,
+                time=rows.time,
                 progress=progress,
             ),
         )
@@ -89,7 +89,7 @@ def fitted(graph: Graph, options: Options, equations: Mapping[str, Equation], co
             families=families,
             categorical=graph.coded,
             clusters=rows.clusters,
-            time=None,
+            time=rows.time,
             progress=progress,
         ),
     )

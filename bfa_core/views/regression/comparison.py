@@ -92,7 +92,7 @@ def _compared(subject: MultipleRegression, context: Context, pins: dict[Formula,
             family=request.outcome,
             model_priors=pinned,
             clusters=clusters,
-            time=None,
+            time=rows.time,
             progress=progress,
         ),
     )

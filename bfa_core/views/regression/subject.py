@@ -61,6 +61,7 @@ class Request:
             "standardize": options.standardize,
             "choice": self.outcome,
             "clusters": clusters_for(rows.clusters, priors, options.engine),
+            "time": rows.time,
         }
         variables = data.remembered(
             "variables", (self.y, *taken.values()), lambda: regression_variables(data.frame, self.y, **taken)
@@ -89,6 +90,7 @@ def allowed_by(fits: Sequence[RegressionFit]) -> Allowed:
     return Allowed(
         words=of_all(allowances),
         units=of_all(lambda fit: fit.clusters),
+        time=next((fit.time for fit in fits if fit.time), None),
         possible_units=of_all(lambda fit: fit.possible_clusters),
     )
 
