@@ -36,7 +36,8 @@ def pooling(fit: RegressionFit, context: Context) -> Parts:
     grouping, interval = context.one(GROUPING, fit.varies_by, width=260), context.interval
     for name in context.each(grouping):
         units = fit.units(name)
-        along = context.one(ALONG, units.changing_numerics, width=260)
+        # Under a link, a straight line would run outside what the outcome can be.
+        along = context.one(ALONG, [] if fit.family.link.scale else units.changing_numerics, width=260)
         yield Line([one for one in (grouping, along) if len(one.choice.options) > 1])
         yield words("answer", variation_sentence(fit, name, interval))
         means = context.data.remembered("unit means", (fit, name, interval), partial(units.means, interval))
