@@ -7,7 +7,9 @@ hyperparameters take Metropolis steps. The approximation affects only the speed:
 refused by the exact density.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -21,7 +23,8 @@ from bfa_core.inference.latent.walker import Walker, accept
 
 TURN = 1.75  # radians. A quarter turn makes an independent draw of a normal.
 WANTED_ACCEPTANCE = 0.8
-MAX_LEAPS = 100
+MIN_STRETCH, MAX_STRETCH = 1.5, 3
+MAX_LEAPS = 50  # to a plain turn
 
 
 class Approximation(NamedTuple):
@@ -66,6 +69,24 @@ class Frame:
         return [self.centre, self.prior.log_root, *self.prior.groupings]
 
 
+class WhiteDesign:
+    """Without groupings the frame never moves, so it is folded into the design, which may be rounded.
+
+    That only steers the chains. Whether a step is taken still rests on the unrounded design.
+    """
+
+    def __init__(self, problem: Problem, frame: Frame, precision: type) -> None:
+        root, self.precision = frame.factor.corner_root[..., 0], precision
+        self.design: Floats = (problem.fixed @ root.T).astype(precision)
+        self.prior: Floats = (root * frame.prior.fixed.T @ root.T).astype(precision)
+        self.centre, self.offset = frame.centre, problem.offset[:, None]
+
+    def gradient(self, white: Floats, scores_at: Callable[[Floats], Floats]) -> Floats:
+        moved: Floats = (self.centre + white).astype(self.precision)
+        scores: Floats = scores_at(self.design @ moved + self.offset).astype(self.precision)
+        return self.design.T @ scores - self.prior @ moved
+
+
 class Place(NamedTuple):
     white: Floats
     latent: Floats
@@ -82,10 +103,8 @@ class Chains:
         self.problem, self.likelihood, self.points = problem, Likelihood(problem), points
         self.walker, self.walked = walker, walked  # the coordinates that it moves
         self.own = slice(problem.point_spans[-1].stop if problem.groupings else 0, None)
-        self.approximation, self.frame = approximation, Frame.of(problem, approximation, points)
-        # Where the approximation is rough, white values still follow the hyperparameters a little.
-        self.drift = np.zeros((problem.size, walked.sum()))
-        self.leap, self.is_tuning = TURN / 4, True
+        self._frame_by(approximation)
+        self.turn, self.leap, self.is_tuning = TURN, TURN / 4, True
         self.strides = np.full((len(points[self.own]), 1), 2 / np.sqrt(len(problem.y)))
         self.place = self._place(self.frame, points, np.zeros((problem.size, points.shape[1])))
 
@@ -102,11 +121,19 @@ class Chains:
     def reframe(self, approximation: Approximation) -> None:
         """Whiten by another approximation, and keep the latent values."""
         problem, place = self.problem, self.place
-        self.approximation, self.drift = approximation, np.zeros_like(self.drift)
-        self.frame = frame = Frame.of(problem, approximation, self.points)
+        frame = self._frame_by(approximation)
         seen = problem.gradient(approximation.weights[:, None] * (place.eta - problem.offset[:, None]))
         white = frame.factor.whiten(seen + problem.pull(frame.prior, place.latent)) - frame.centre
         self.place = self._place(frame, self.points, white)
+
+    def _frame_by(self, approximation: Approximation) -> Frame:
+        problem = self.problem
+        self.approximation, self.frame = approximation, Frame.of(problem, approximation, self.points)
+        # Where the approximation is rough, white values still follow the hyperparameters a little.
+        self.drift = np.zeros((problem.size, self.walked.sum()))
+        is_plain = not problem.groupings and isinstance(problem.fixed, np.ndarray)
+        self.white_design = WhiteDesign(problem, self.frame, self.likelihood.precision) if is_plain else None
+        return self.frame
 
     def _place(self, frame: Frame, points: Floats, white: Floats) -> Place:
         problem, latent = self.problem, frame.latent(white)
@@ -123,21 +150,20 @@ class Chains:
 
     def _force(self, white: Floats) -> Floats:
         """The gradient of what the normal approximation misses."""
+        scores_at = partial(self.likelihood.scores, points=self.points[self.own])
+        if self.white_design:
+            return self.white_design.gradient(white, scores_at) + white
         problem, frame, latent = self.problem, self.frame, self.frame.latent(white)
-        scores = self.likelihood.scores(problem.eta(latent), self.points[self.own])
+        scores = scores_at(problem.eta(latent))
         return frame.factor.whiten(problem.gradient(scores) - problem.pull(frame.prior, latent)) + white
 
     def _move_latent_values(self, rng: np.random.Generator) -> None:
-        white, leaps = self.place.white, int(np.ceil(TURN / self.leap))
+        white, leaps = self.place.white, int(np.ceil(self.turn / self.leap))
         momentum = rng.standard_normal(white.shape)
         energy = (momentum**2).sum(axis=0) / 2 - self.place.height
+        angle = self.turn / leaps * rng.uniform(0.7, 1.2, len(energy))
         # A chain that meets a steep wall gets away when its turn for short leaps comes.
-        angle = (
-            TURN
-            / leaps
-            * rng.uniform(0.7, 1.2, len(energy))
-            * np.where(rng.random(len(energy)) < 0.05, 0.3, 1)
-        )
+        angle[rng.random(len(energy)) < 0.05] *= 0.3
         for leap in range(leaps + 1):
             turn = angle / 2 if leap in (0, leaps) else angle
             cos, sin = np.cos(turn), np.sin(turn)
@@ -148,6 +174,9 @@ class Chains:
         moved = accept(energy + proposed.height - (momentum**2).sum(axis=0) / 2, rng)
         self._go(proposed, moved)
         if self.is_tuning:
+            # Where the posterior is far wider than its approximation, crossing it takes longer.
+            variance = self.place.white.var(axis=1).mean()
+            self.turn = TURN * (min(variance, MAX_STRETCH) if variance > MIN_STRETCH else 1)
             self.leap = np.clip(
                 self.leap * np.exp(0.7 * (moved.mean() - WANTED_ACCEPTANCE)), TURN / MAX_LEAPS, 1
             )

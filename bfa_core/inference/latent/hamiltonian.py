@@ -40,7 +40,7 @@ def hamiltonian_draws(
 def _first_chains(problem: Problem, peak: Peak, rng: np.random.Generator) -> Chains:
     is_shared = [not one.groups for one in problem.parameters for _ in range(one.size)]
     walked = np.array([True] * (len(peak.point) - len(is_shared)) + is_shared, dtype=bool)
-    cells = len(problem.y) + (peak.approximation.sums.cells if problem.groupings else 0)
+    cells = len(problem.y) + (peak.approximation.sums.cells if problem.groupings else 10 * problem.size)
     count = next(count for count, most in CHAINS_UP_TO_CELLS if cells <= most)
     points = np.repeat(peak.point[:, None], count, axis=1)
     walker = Walker(peak.point[walked], 1.5 * peak.rough_sd[walked])
