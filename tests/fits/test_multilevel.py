@@ -346,6 +346,18 @@ def test_probabilities_and_rates_are_averages_over_units(y, family):
     assert 0.05 < fit.units("subject").share.mean() < 0.6
 
 
+@pytest.mark.parametrize(
+    ("y", "family", "size"), [("yes", "binary", "trials"), ("events", "count", "exposure")]
+)
+def test_rows_that_sum_up_trials_or_exposure_keep_the_units_uncertainty(y, family, size):
+    frame = grouped(each=40, slope_sd=0).assign(part=lambda f: f.index % 4, n=1, events=lambda f: f["count"])
+    summed = frame.groupby(["subject", "arm", "part"], as_index=False)[[y, "n"]].sum()
+    fits = bfa.regress(frame, y, ["arm"], family), bfa.regress(summed, y, ["arm"], family, **{size: "n"})
+    single, together = (contrast(one, "arm", ["a"], ["b"]).log_ratio for one in fits)
+    assert together.mean() == pytest.approx(single.mean(), abs=0.2 * single.std())
+    assert together.std() == pytest.approx(single.std(), rel=0.12)
+
+
 def test_the_share_between_units_is_the_intraclass_correlation():
     fit = bfa.regress(data("Penicillin"), "diameter", [], clusters=["plate", "sample"])
     variances = fit.draws[["sd[plate]", "sd[sample]", "sigma"]][::4] ** 2
