@@ -55,7 +55,7 @@ def installed_uv() -> str:
 
 def main(arguments: list[str]) -> None:
     if arguments[:1] == ["test"]:
-        command = ["run", "pytest", "-n", "2", *arguments[1:]]
+        command = ["run", "pytest", "-n", "2", "--dist", "worksteal", *arguments[1:]]
     elif arguments[:1] == ["uv"]:
         command = arguments[1:]
     else:

@@ -18,6 +18,7 @@ import pytest
 
 import bfa_core as bfa
 from bfa_core.inference.posterior import COMPILING
+from bfa_core.intake import prepare
 from tests.support import DAG_PIECES, HARD_NAMES, MAKERS
 
 TEXT_NAMES = [*HARD_NAMES, "", " ", "1", "nan", "chain", "alpha", "x", "y", "a=b", "a, b", "'''", "km∕h"]
@@ -372,6 +373,15 @@ def test_a_table_that_pandas_wrote(rng):
     if read := attempt(bfa.read_table, text.encode()):
         assert not np.isinf(read.frame.select_dtypes("number")).any(axis=None)
     return read
+
+
+@examples(40, answered=0.3)
+def test_stacking_columns(rng):
+    frame, names = table(rng, 3, 1)
+    step = attempt(bfa.long_step_for, frame, some(rng, names, 2))
+    if prepared := step and attempt(prepare, frame, [step]):
+        assert len(prepared.frame) == len(frame) * len(step.columns)
+    return prepared
 
 
 @examples(60, answered=0.3)
