@@ -1,7 +1,33 @@
 import pytest
 
+# Further cases of what the usual run already tests. They would take it past a quarter of an hour.
+THOROUGH = (
+    "test_column_names_stay_text[firefox]",
+    "test_work_kept_on_this_computer_is_there_until_it_is_forgotten[firefox]",
+    "test_a_page_says_that_its_server_is_gone_and_carries_on_with_another[firefox]",
+    "test_an_upload_survives_page_switches_and_is_private",
+    "test_a_saved_analysis_reopens_on_its_page_and_work_goes_on",
+    "test_a_report_opens_offline_prints_and_keeps_text_as_text[Categorical]",
+    "test_a_report_opens_offline_prints_and_keeps_text_as_text[Multiple Regression]",
+    "test_looking_into_a_popover_changes_nothing[counterfactuals?",
+    "test_looking_into_a_popover_changes_nothing[regression?",
+    "test_a_link_opens_beside_the_work_in_its_tab",
+    "test_a_run_that_is_cancelled_straight_after_a_drag_stays_cancelled",
+    "test_rapid_changes_to_two_sliders_end_on_their_last_values",
+    "test_the_last_action_wins_while_the_page_is_busy[slider]",
+    "test_the_fast_engines_agree_with_pymc[y-normal",
+    "test_the_fast_engines_agree_with_pymc[count",
+    "test_multilevel.py::test_the_script_gives_the_same_what_if",
+    "test_the_exact_engine_agrees_with_pymc[AR",
+    "test_the_exact_engine_agrees_with_pymc[With drift",
+    "test_the_fast_engine_agrees_with_pymc[Each unit",
+    "test_the_fast_engine_agrees_with_pymc[x is a fact",
+)
+
 
 def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.parent.name in ("browser", "pages"):
             item.add_marker(pytest.mark.slow)
+        if any(name in item.nodeid for name in THOROUGH):
+            item.add_marker(pytest.mark.thorough)

@@ -42,5 +42,5 @@ def long_step_for(frame: pd.DataFrame, columns: Sequence[str]) -> ToLong:
 
 def _own_id(others: pd.DataFrame) -> str | None:
     """A column that tells every row apart, and that analyses will take for a unit once it repeats."""
-    distinct = [name for name, values in others.items() if values.notna().all() and values.is_unique]
-    return next(iter(plain_units(pd.concat([others[distinct]] * 2))), None)
+    units = plain_units(pd.concat([others] * 2))
+    return next((name for name in units if others[name].notna().all() and others[name].is_unique), None)

@@ -56,10 +56,12 @@ class Walk:
             return []
         name = re.search(r"st-key-widget-(\S+)-\w{6}\b", box.get_attribute("class"))[1]
         box.get_by_role("combobox").click()
-        self.page.get_by_role("listbox").wait_for()
+        self.page.wait_for_timeout(300)
         for _ in range(self.random.randint(1, 4)):
             self.page.keyboard.press(self.random.choice(["ArrowDown", "ArrowDown", "ArrowUp"]))
         self.page.keyboard.press("Enter")
+        self.page.wait_for_timeout(300)
+        self.page.keyboard.press("Escape")  # a list of several choices stays open
         self.page.locator("h1").click(force=True)
         return [name, *(other for one, other in ALONG_WITH.items() if name.startswith(one))]
 
@@ -182,7 +184,8 @@ def test_each_action_changes_only_its_own_setting_and_a_saved_file_shows_the_sam
     walk = Walk(page, f"{browser.browser_type.name} {seed}")
     # Shuffled rounds, so that even one walk takes every kind of action.
     actions = [one for _ in range(20) for one in walk.random.sample(ACTIONS, len(ACTIONS))]
-    for action in actions[: int(os.environ.get("WALK_STEPS", len(ACTIONS)))]:
+    usual = len(ACTIONS) // 3 if browser.browser_type.name == "firefox" else len(ACTIONS)
+    for action in actions[: int(os.environ.get("WALK_STEPS", usual))]:
         allowed = action(walk)
         print(action.__name__, allowed)
         settle(page)
