@@ -68,7 +68,9 @@ class ToLong(Reshape):
         self._check(frame)
         count, stacked = len(self.columns), _stacked(frame, self.columns)
         row, column = np.divmod(np.arange(len(frame) * count), count)
-        is_numbered = types.is_integer_dtype(frame.index) and frame.index.is_unique
+        is_numbered = (
+            types.is_integer_dtype(frame.index) and frame.index.is_unique and not frame.index.hasnans
+        )
         labels = frame.index.to_numpy(np.int64)[row] if is_numbered else row
         long = frame.drop(columns=list(self.columns)).iloc[row].set_axis(pd.Index(labels * count + column))
         if self.makes_unit:

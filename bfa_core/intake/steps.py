@@ -74,7 +74,7 @@ def levels_of(frame: pd.DataFrame, name: str) -> pd.Series:
         return column.cat.rename_categories(number_text)
     column = column.cat.rename_categories(levels.astype("str").tolist())
     if pd.api.types.is_string_dtype(frame[name].dtype):
-        return column.cat.reorder_categories(sorted(levels, key=natural_order))
+        return column.cat.reorder_categories(sorted(column.cat.categories, key=natural_order))
     return column
 
 
