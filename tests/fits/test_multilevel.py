@@ -128,6 +128,10 @@ def test_the_fast_engines_agree_with_pymc(y, family, options):
     )
     assert fast.engine != "nuts"
     ours, theirs = fast.summary(), slow.summary()
+    if "school" in options["clusters"]:
+        # With five schools an SD has a long tail, which one run of NUTS measures only to about a tenth.
+        again = bfa.regress(frame, y, ["x", "arm"], family, engine="nuts", seed=1, **options)
+        theirs = (theirs + again.summary()) / 2
     assert ((ours["mean"] - theirs["mean"]) / theirs["sd"]).abs().max() < 0.1
     np.testing.assert_allclose(ours["sd"], theirs["sd"], rtol=0.12)
     ours, theirs = (one.mean_at({"subject": [1, 2], "x": 5}) for one in (fast, slow))
