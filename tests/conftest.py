@@ -1,6 +1,6 @@
 import pytest
 
-# Further cases of what the usual run already tests. They would take it past a quarter of an hour.
+# Long cases, which would take the usual run past a quarter of an hour.
 THOROUGH = (
     "test_column_names_stay_text[firefox]",
     "test_work_kept_on_this_computer_is_there_until_it_is_forgotten[firefox]",
@@ -11,12 +11,23 @@ THOROUGH = (
     "test_a_report_opens_offline_prints_and_keeps_text_as_text[Multiple Regression]",
     "test_looking_into_a_popover_changes_nothing[counterfactuals?",
     "test_looking_into_a_popover_changes_nothing[regression?",
+    "test_a_report_opens_offline_prints_and_keeps_text_as_text[Correlation]",
+    "test_two_tabs_keep_each_others_work_and_forget_together",
+    "test_a_tab_that_is_reopened_long_after_it_was_left_is_empty",
+    "test_a_killed_sampler_leaves_no_result_and_loses_no_data",
+    "test_the_address_opens_the_same_page_on_a_cold_server",
     "test_a_link_opens_beside_the_work_in_its_tab",
     "test_a_run_that_is_cancelled_straight_after_a_drag_stays_cancelled",
     "test_rapid_changes_to_two_sliders_end_on_their_last_values",
     "test_the_last_action_wins_while_the_page_is_busy[slider]",
     "test_the_fast_engines_agree_with_pymc[y-normal",
     "test_the_fast_engines_agree_with_pymc[count",
+    "test_the_fast_engines_agree_with_pymc[y-robust",
+    "test_a_failed_check_hands_over_to_pymc",
+    "test_the_chapters_models[nuts",
+    "test_separate_spreads_match_nuts",
+    "test_a_polynomial_and_a_few_anchors",
+    "test_successes_that_vary_beyond_chance_are_still_covered",
     "test_multilevel.py::test_the_script_gives_the_same_what_if",
     "test_the_exact_engine_agrees_with_pymc[AR",
     "test_the_exact_engine_agrees_with_pymc[With drift",
@@ -31,3 +42,4 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.slow)
         if any(name in item.nodeid for name in THOROUGH):
             item.add_marker(pytest.mark.thorough)
+            item.add_marker(pytest.mark.slow)

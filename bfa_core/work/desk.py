@@ -114,8 +114,9 @@ class Desk:
 
     def fork(self, key: str) -> None:
         """Another tab has its own version under this id, so this one takes a new id."""
-        if workspace := self.workspaces.pop(key, None):
-            self.put(new := secrets.token_hex(8), workspace)
+        if workspace := self.workspaces.get(key):
+            self.put(new := secrets.token_hex(8), workspace)  # while the old id still holds the title
+            del self.workspaces[key]
             self.removed.append(key)
             self.in_use = new if self.in_use == key else self.in_use
             self.last_own = new if self.last_own == key else self.last_own

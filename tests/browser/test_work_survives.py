@@ -96,7 +96,8 @@ def test_two_tabs_keep_each_others_work_and_forget_together(visit):
     first.close()
     later = visit(beside=second.context)
     for title, column in (("private.csv (2)", "falls"), ("private.csv", "days")):
-        pick(later, "Data in use", title)
+        later.get_by_role("combobox", name="Data in use").click()
+        later.get_by_role("option", name=title, exact=True).click()
         expect(headline(later)).to_contain_text(f"between {column}")
     later.get_by_role("button", name="Forget my data").click()
     later.get_by_role("button", name="Forget everything").click()
