@@ -20,7 +20,7 @@ BARE = [
 ]
 PAGES = ["Correlation", "Multiple Regression", "Categorical", "Counterfactuals"]
 SIMULATED_DAG = (
-    "site -> dose -> age -> score; dose -> score; dose -> cured <- age; dose [exposure]; score [outcome]"
+    "arm -> dose -> age -> score; dose -> score; dose -> cured <- age; dose [exposure]; score [outcome]"
 )
 FAMILIES = {
     "robust": {"Family": "Robust"},
@@ -28,7 +28,7 @@ FAMILIES = {
     "count": {"Outcome": "visits", "Family": "Count"},
 }
 OTHER_MODELS = {
-    "Correlation": {"4 groups": {"Group by": "site"}},
+    "Correlation": {"4 groups": {"Group by": "arm"}},
     "Multiple Regression": FAMILIES,
     "Categorical": FAMILIES,
     "Counterfactuals": {"yes/no": {"And watch": "cured"}},
@@ -80,7 +80,7 @@ def simulated_file(rows):
     group, (a, b, c) = rng.integers(4, size=rows), rng.standard_t(8, (3, rows))
     columns = {"score": 50 + 4 * a - 3 * b + group + 5 * c, "dose": 10 + a, "age": 40 + 5 * (a + b)}
     columns |= {"cured": 1 * (rng.logistic(size=rows) < a), "visits": rng.poisson(rng.gamma(3, expit(b)))}
-    frame = pd.DataFrame(columns).round(3).assign(site=np.array(list("ABCD"))[group])
+    frame = pd.DataFrame(columns).round(3).assign(arm=np.array(list("ABCD"))[group])
     return frame.to_csv(index=False).encode()
 
 

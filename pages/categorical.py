@@ -28,7 +28,7 @@ def page() -> None:
     if not data.variables:
         text.needs_columns(bool(data.table.questions), "Comparing groups needs an outcome.")
         return
-    first, again, kind, second, third, fourth, fifth = results.control_row([3.5, 4.1, 3.1, 4, 3.4, 3.4, 3.1])
+    first, again, kind, second, third, last = results.control_row([4.2, 4.2, 3, 4.6, 3.8, 3])
     with first:
         y = choose(declared.OUTCOME[PAGE], data.variables, data.likely_outcome)
     details = st.container(horizontal=True)
@@ -52,10 +52,11 @@ def page() -> None:
             name for name in data.numbers if name not in (y, *repeated, *categories) and categories + repeated
         ]
         covariates = choose_several(declared.COVARIATES, numbers, placeholder="None")
-    with fourth:
-        interactions = choose_interactions(PAGE, categories + covariates)
-    with fifth, options_button():
+    with last, (more := options_button()):
         options = choose_options(PAGE)
+    # It takes room on the page only once there is a pair to choose.
+    with details if len(categories + covariates) > 1 else more:
+        interactions = choose_interactions(PAGE, categories + covariates)
     formula = Formula.of(categories + covariates, interactions)
     request = Request(PAGE, y, formula, categorical=tuple(categories), options=options, outcome=outcome)
     if repeated:

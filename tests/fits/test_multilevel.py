@@ -134,7 +134,8 @@ def test_the_fast_engines_agree_with_pymc(y, family, options):
         theirs = (theirs + again.summary()) / 2
     assert ((ours["mean"] - theirs["mean"]) / theirs["sd"]).abs().max() < 0.1
     np.testing.assert_allclose(ours["sd"], theirs["sd"], rtol=0.12)
-    ours, theirs = (one.mean_at({"subject": [1, 2], "x": 5}) for one in (fast, slow))
+    known = {name: [1, 2] for name in options["clusters"] if name != "item"}
+    ours, theirs = (one.mean_at({**known, "x": 5}) for one in (fast, slow))
     assert np.abs((ours.mean(axis=0) - theirs.mean(axis=0)) / theirs.std(axis=0)).max() < 0.2
 
 
