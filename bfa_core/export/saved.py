@@ -19,7 +19,7 @@ from bfa_core.export.files import zipped
 from bfa_core.intake import Step
 from bfa_core.work.workspace import Workspace
 
-FORMAT, VERSION = "bfa-analysis", 2
+FORMAT, VERSION = "bfa-analysis", 3
 SUFFIX = ".bfa"
 MAX_DOCUMENT_BYTES = 5 * 2**20
 # Each is far beyond what the pages can save. The data may be a workbook, whose own entries count too.

@@ -1,4 +1,4 @@
-"""Brings the steps and settings of a version 1 file, or of a link from that release, up to date."""
+"""Brings the steps and settings of an earlier file, or of a link from its release, up to date."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -17,6 +17,8 @@ from bfa_core.work.priors import EDITED, PINNED
 from bfa_core.work.rows import NOT_UNITS, TIME, UNITS
 from bfa_core.work.setting import Settings
 
+# What keeps the model that a file of version 1 or 2 had, where today's default is another.
+AS_IN_VERSION_2: dict[str, Any] = {}
 _OF_A_COLUMN = ("family", "trials", "exposure", "event")
 # These named a level without saying of which column.
 _LEVELS = {
