@@ -49,12 +49,13 @@ class Formula:
 
     def partners(self, name: str) -> list[str]:
         """The predictors that this one interacts with."""
-        return [other for pair in self.interactions if name in pair for other in pair if other != name]
+        joined = (other for term in self.interactions if name in term for other in term)
+        return [other for other in dict.fromkeys(joined) if other != name]
 
     def __str__(self) -> str:
         kinds = dict(self.kinds)
         terms = [f"{kinds[name]}({name})" if name in kinds else str(name) for name in self.predictors]
-        terms += [f"{a} × {b}" for a, b in self.interactions]
+        terms += [" × ".join(map(str, term)) for term in self.interactions]
         return " + ".join(terms) if terms else "no predictors"
 
 
@@ -179,11 +180,13 @@ def data_of(columns: Iterable[Column], rows: Rows) -> pd.DataFrame:
 
 
 def design_for(variables: Variables, formula: Formula, unit_means: Sequence[UnitMean] = ()) -> Design:
-    for pair in formula.interactions:
-        if len(pair) != 2 or pair[0] == pair[1] or not set(pair) <= set(formula.predictors):
-            raise InputError(f"An interaction joins two different predictors of the model, unlike {pair!r}.")
-    pairs = {tuple(sorted(pair, key=formula.predictors.index)): None for pair in formula.interactions}
-    interactions = [[variables.columns[name] for name in pair] for pair in pairs]
+    for term in formula.interactions:
+        if not 2 <= len(set(term)) == len(term) <= 3 or not set(term) <= set(formula.predictors):
+            raise InputError(
+                f"An interaction joins two or three different predictors of the model, unlike {term!r}."
+            )
+    joined = {tuple(sorted(term, key=formula.predictors.index)): None for term in formula.interactions}
+    interactions = [[variables.columns[name] for name in term] for term in joined]
     of_kind: dict[str, list[Column]] = {kind: [] for kind in TERMS}
     for name in formula.predictors:
         require_one_of("A kind of term", kind := dict(formula.kinds).get(name, "fixed"), tuple(TERMS))

@@ -133,11 +133,11 @@ def _varying_term(
 ) -> tuple[Varying, list[str]]:
     """With the predictors that vary within the units, but can have no varying slope."""
     within = {name: one for name in allowed if varies_within(one := model.predictors[name], unit)}
-    pairs = [[within[a], within[b]] for a, b in model.formula.interactions if a in within and b in within]
+    joint = [[within[name] for name in term] for term in model.formula.interactions if set(term) <= {*within}]
     single: list[Effect] = [()]
     by_level: list[Effect] = []
     unsupported = []
-    for columns in [*([one] for one in within.values()), *pairs]:
+    for columns in [*([one] for one in within.values()), *joint]:
         cells = np.prod([len(one.levels) for one in columns if isinstance(one, Category)])
         more = effects_of(columns) if cells < MAX_EFFECTS else []
         if more and _supports(model, unit, finer, single + by_level, more):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Annotated
 
-from pydantic import AfterValidator, ValidationInfo
+from pydantic import AfterValidator, Field, ValidationInfo
 
 from bfa_core.causal import Dag
 from bfa_core.models.families import FAMILIES
@@ -21,7 +21,7 @@ from bfa_core.work.setting import (
 
 PAGES = ("data", "correlation", "regression", "counterfactuals", "categorical", "lessons")
 MODEL_PAGES = ("regression", "categorical", "counterfactuals")
-Pair = tuple[Column, Column]
+Interaction = Annotated[tuple[Column, ...], Field(min_length=2, max_length=3)]
 
 # Every page
 
@@ -94,7 +94,7 @@ OUTCOME = {page: declare(f"{page}.y", Column, label="Outcome", sticky=True) for 
 INTERACTIONS = {
     page: declare(
         f"{page}.interactions",
-        list[Pair],
+        list[Interaction],
         default=(),
         label="Interactions",
         help="An interaction lets the effect of one predictor depend on another.",

@@ -10,7 +10,7 @@ from bfa_core.models.distributions import Exponential, Normal, Uniform
 from bfa_core.models.families import OutcomeChoice
 from bfa_core.models.model import Formula
 from bfa_core.models.priors import PRESETS, Distribution, Priors
-from bfa_core.work.declared import MODEL_PAGES, Pair
+from bfa_core.work.declared import MODEL_PAGES, Interaction
 from bfa_core.work.outcome import scale_of
 from bfa_core.work.renaming import column_pattern
 from bfa_core.work.setting import (
@@ -71,7 +71,7 @@ class ChosenPriors(TypedDict):
 
 class Pinned(TypedDict):
     predictors: list[Column]
-    interactions: list[Pair]
+    interactions: list[Interaction]
     priors: ChosenPriors
 
 

@@ -48,8 +48,8 @@ def comparison(subject: MultipleRegression, context: Context) -> Parts:
 def _pin_buttons(subject: MultipleRegression, context: Context, pins: dict[Formula, Pinned]) -> Parts:
     formula, equation = subject.request.formula, subject.request.equation(context.data)
     setting, priors = equation.own(PINNED), chosen_priors(context.settings, "regression", equation)
-    pairs = [(a, b) for a, b in formula.interactions]
-    more = pins | {formula: Pinned(predictors=list(formula.predictors), interactions=pairs, priors=priors)}
+    terms = list(formula.interactions)
+    more = pins | {formula: Pinned(predictors=list(formula.predictors), interactions=terms, priors=priors)}
     looks = {"icon": ":material/push_pin:", "disabled": more == pins or len(more) > MAX_PINNED}
     looks["help"] = "A pinned model stays in the comparison, with the priors that it has now."
     yield Button("Pin this model", {setting: list(more.values())}, looks=looks)

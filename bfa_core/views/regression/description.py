@@ -24,7 +24,7 @@ def likelihood_sentence(fit: RegressionFit) -> str:
         spread = "residual scale" if family.has_heavy_tails else "residual SD"
         by = " × ".join(str(one.name) for one in fit.spread_by)
         details = f"a {spread} for each level of {by}" if fit.spread_by else f"one {spread}"
-    terms = [*fit.predictors, *(f"the interaction of {a} and {b}" for a, b in fit.formula.interactions)]
+    terms = [*fit.predictors, *(f"the interaction of {listed(term)}" for term in fit.formula.interactions)]
     predictors = listed(terms, most=100) or "a constant"
     text = (
         f"We modelled {fit.outcome.name} by Bayesian regression on {predictors}, "

@@ -80,7 +80,7 @@ def _interaction_sentences(fit: RegressionFit, interval: Interval) -> list[str]:
     """For pairs of numbers. A slope that differs by level is told in its predictor's sentence."""
     sentences, numerics = [], fit.numerics
     scale = f" in the {fit.family.link.scale}" if fit.family.link.scale else ""
-    for first, second in fit.formula.interactions:
+    for first, second in (term for term in fit.formula.interactions if len(term) == 2):
         if first in numerics and second in numerics:
             other = numerics[second]
             steeper = fit.slope(first, {second: other.mean + other.sd}) - fit.slope(first)
