@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pandas as pd
 from bfa_core.errors import InputError
 from bfa_core.intake.steps import level_values
 
+MAX_SCALE_LEVELS = 30
 _DISAGREE = "strongly disagree, completely disagree, totally disagree | disagree"
 _AGREE = "agree | strongly agree, completely agree, totally agree"
 _NEITHER = "neutral, neither agree nor disagree, neither, undecided"
@@ -64,6 +66,20 @@ def scale_codes(labels: Sequence[str], other_items: Iterable[Sequence[str]] = ()
 
     best = codes_on(max(_CODES, key=fit))
     return best if len(best) >= max(2, len(labels) / 2) else {}
+
+
+def scale_numbers(values: pd.Series) -> dict[Any, float]:
+    """Each level's number, lowest first, for an ordered category or a worded scale. Otherwise {}."""
+    if isinstance(values.dtype, pd.CategoricalDtype) and values.cat.ordered:
+        return {level: float(place) for place, level in enumerate(values.cat.categories, 1)}
+    if pd.api.types.is_numeric_dtype(values) or values.head(1000).nunique() > MAX_SCALE_LEVELS:
+        return {}
+    labels = list(values.dropna().unique())
+    if len(labels) > MAX_SCALE_LEVELS or not all(isinstance(label, str) for label in labels):
+        return {}
+    # Bare numerals are in a category only if someone has said that they are no amounts.
+    codes = scale_codes(labels) if any(letter.isalpha() for letter in "".join(labels)) else {}
+    return dict(sorted(codes.items(), key=lambda pair: pair[1])) if len(codes) == len(labels) else {}
 
 
 def written_code(label: str) -> str | None:

@@ -216,7 +216,7 @@ def _report_absent(column: pd.Series, levels: Sequence[str], tell: Tell) -> None
 
 @dataclass(frozen=True)
 class OrderLevels(Step):
-    """Levels that are not listed follow in their present order."""
+    """Levels that are not listed follow in their present order. With all listed, it is an ordered scale."""
 
     column: str
     levels: tuple[str, ...]
@@ -229,7 +229,8 @@ class OrderLevels(Step):
         _report_absent(column, self.levels, tell)
         present = column.cat.categories
         order = [level for level in dict.fromkeys([*self.levels, *present]) if level in present]
-        return with_column(frame, self.column, column.cat.reorder_categories(order))
+        is_whole = set(self.levels) >= set(present)
+        return with_column(frame, self.column, column.cat.reorder_categories(order, ordered=is_whole))
 
 
 @dataclass(frozen=True)
@@ -252,9 +253,10 @@ class RenameLevels(Step):
         codes, levels = pd.Index(
             [names.get(old, old) for old in column.cat.categories], dtype="str"
         ).factorize()
-        return with_column(
-            frame, self.column, pd.Categorical.from_codes(_by_level(column, codes, -1), pd.Index(levels))
+        renamed = pd.Categorical.from_codes(
+            _by_level(column, codes, -1), pd.Index(levels), column.cat.ordered
         )
+        return with_column(frame, self.column, renamed)
 
 
 @dataclass(frozen=True)
