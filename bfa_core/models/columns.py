@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
 
 from bfa_core.arrays import Floats, Integers, Mask
+from bfa_core.cases import ORIGIN
 from bfa_core.errors import InputError
 
 
@@ -19,8 +20,13 @@ class Rows:
     used: pd.Index
     total: int
     missing: Mapping[str, int]  # for each column that has gaps, how many
+    origin: str = field(default="", kw_only=True)  # if they are the cases that a table's rows stand for
 
     def __str__(self) -> str:
+        return f"{self.account} {self.origin}".strip()
+
+    @property
+    def account(self) -> str:
         if len(self.used) == self.total:
             return f"All {self.total:,} rows were used."
         gaps = ", ".join(f"{count:,} in “{name}”" for name, count in self.missing.items())
@@ -30,7 +36,8 @@ class Rows:
 def complete_rows(frame: pd.DataFrame, gaps: Mapping[str, Mask], at_least: int) -> tuple[Mask, Rows]:
     keep = ~np.logical_or.reduce(list(gaps.values()))
     missing = {name: int(gap.sum()) for name, gap in gaps.items() if gap.any()}
-    rows = Rows(frame.index[keep] if missing else frame.index, len(frame), missing)
+    used = frame.index[keep] if missing else frame.index
+    rows = Rows(used, len(frame), missing, origin=frame.attrs.get(ORIGIN, ""))
     if len(rows.used) < at_least:
         names = " and ".join(f"“{name}”" for name in (gaps if len(gaps) <= 2 else missing or gaps))
         count = len(rows.used)
@@ -132,6 +139,11 @@ def places_of(index: pd.Index, label: object) -> Integers:
         return np.array([place])
     places = labels.get_indexer_for(pd.Index([label], tupleize_cols=False))
     return places[places >= 0]
+
+
+def are_copies(rows: pd.DataFrame) -> bool:
+    """Whether there is just one row, however often it is repeated."""
+    return len(rows.astype(str).drop_duplicates()) == 1
 
 
 def row_name(label: object) -> str:

@@ -10,6 +10,7 @@ from bfa_core.arrays import Floats
 from bfa_core.errors import InputError, require_one_of
 from bfa_core.models import pooling
 from bfa_core.models import spread as spreads
+from bfa_core.models.counts import trials_of
 from bfa_core.models.families import FAMILIES, FOR_TWO_VALUES, OutcomeChoice
 from bfa_core.models.model import Choice, Formula, RegressionModel, design_for
 from bfa_core.models.outcome import two_values
@@ -116,6 +117,8 @@ def _plain_model(
 ) -> RegressionModel:
     family, size = FAMILIES[choice.family], None if choice.size is None else variables.columns[choice.size]
     assert not isinstance(size, Category)
+    if size and choice.size_is_failures:
+        size = trials_of(variables.columns[y], size)
     standardised = all(one.standardised for one in variables.columns.values() if isinstance(one, Numeric))
     outcome = family.outcome(variables.columns[y], size, choice.event, standardised)
     design = design_for(variables, formula, unit_means)

@@ -19,7 +19,7 @@ from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.regress import with_prior_width
 from bfa_core.fits.script.writer import regression_script
 from bfa_core.inference.posterior import DRAWS
-from bfa_core.models.columns import Rows, places_of
+from bfa_core.models.columns import Rows, are_copies, places_of
 from bfa_core.models.model import data_of
 from bfa_core.models.pooling import usable_units
 from bfa_core.models.variables import Category, Column, Numeric, Setting, Values, Variables
@@ -307,6 +307,8 @@ class DagFit:
         """Draws of what `on` would have been for the row with this index label, keeping its residuals."""
         route, place = self.route(x, on, hold), places_of(self.rows.used, row)
         equations = route.equations
+        if len(place) > 1 and are_copies(self.data.iloc[place]):
+            place = place[:1]
         if len(place) != 1:
             raise InputError(f"No single row among the {self.n:,} that were used has the label {row!r}.")
         if any(fit.family.link.scale for fit in equations.values()):

@@ -15,6 +15,7 @@ from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.regress import fit_formula
 from bfa_core.inference.posterior import Progress, no_progress, part_of
 from bfa_core.models.columns import column, require_variation
+from bfa_core.models.counts import as_cases, with_any_trial
 from bfa_core.models.defaults import clusters_for, default_outcome
 from bfa_core.models.families import FAMILIES, OutcomeChoice
 from bfa_core.models.model import Formula
@@ -73,6 +74,7 @@ def fit_dag(
     spread: str = "auto",
     clusters: ClusterChoice = "auto",
     time: str | None = "auto",
+    counts: str | None = None,
     progress: Progress = no_progress,
 ) -> DagFit:
     """Regress each node on its parents, all on the rows that have every observed node.
@@ -97,6 +99,8 @@ def fit_dag(
         for name, one in (families or {}).items()
     }
     sizes = {name: str(one.size) for name, one in choices.items() if one.size is not None}
+    frame = as_cases(frame, counts, [*graph.observed, *sizes.values()], clusters)
+    frame = with_any_trial(frame, choices)
     grouping = clusters_for(clusters, common, engine)
     variables = dag_variables(
         frame, graph.observed, categorical, standardize, sizes, clusters=grouping, time=time

@@ -14,6 +14,7 @@ from bfa_core.errors import InputError
 from bfa_core.fits.causal.fit_dag import dag_variables
 from bfa_core.fits.regression.regress import fit_formula
 from bfa_core.inference.posterior import Progress, no_progress, part_of
+from bfa_core.models.counts import as_cases
 from bfa_core.models.model import Formula
 from bfa_core.models.pooling import varies_within
 from bfa_core.models.priors import Priors
@@ -53,6 +54,7 @@ def check_implications(
     also_complete: Iterable[str] = (),
     clusters: ClusterChoice = "auto",
     time: str | None = "auto",
+    counts: str | None = None,
     progress: Progress = no_progress,
 ) -> Implications:
     """Look for the linear dependence that each implied independency rules out.
@@ -62,6 +64,7 @@ def check_implications(
     """
     dag = dag if isinstance(dag, Dag) else Dag.parse(dag)
     names = dict.fromkeys([*dag.observed, *also_complete])
+    frame = as_cases(frame, counts, names, clusters)
     variables = dag_variables(frame, names, categorical, True, {}, clusters=Clusters.of(clusters), time=time)
     claims, tests = dag.independencies(MAX_TESTS), []
     for done, claim in enumerate(claims):

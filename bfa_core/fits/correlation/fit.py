@@ -26,6 +26,7 @@ from bfa_core.models.correlation.model import CorrelationModel, RhoPrior, Variab
 from bfa_core.models.correlation.pymc_source import correlation_source, sampled_names
 from bfa_core.models.correlation.units import Units
 from bfa_core.models.correlation.units_density import UnitsDensity
+from bfa_core.models.counts import as_cases
 
 PARAMETERS = ["rho", "mu_x", "mu_y", "sigma_x", "sigma_y", "nu"]
 
@@ -169,6 +170,7 @@ def correlate(
     *,
     clusters: ClusterNames = "auto",
     time: str | None = "auto",
+    counts: str | None = None,
 ) -> CorrelationFit:
     """Estimate the correlation rho of two columns, from the rows that have both.
 
@@ -179,8 +181,10 @@ def correlate(
     clusters: a list of the one column that names the units within which rows repeat, or [] for none.
     time: the column that gives each row its own time, or None. Series whose levels would mislead are
         correlated by their changes. For both, "auto" uses a column that is plainly one.
+    counts: the column that says how many cases each row stands for.
     """
     check_run_options(engine, seed)
+    frame = as_cases(frame, counts, [x, y], clusters)
     spec = correlation_model(frame, x, y, prior, model, exclude)
     layout = Layout.of_units(frame, clusters, time, exclude=(x, y)).with_time(frame, time)
     return fit_model(allowing_for(spec, layout.among(spec.kept), model), engine, seed, progress)

@@ -18,6 +18,7 @@ from bfa_core.models.columns import categories, level_name, numbers
 from bfa_core.models.correlation.dependence import ClusterNames, Layout, allowing_for
 from bfa_core.models.correlation.exclusion import Labels, rows_labelled
 from bfa_core.models.correlation.model import CorrelationModel, RhoPrior, correlation_model
+from bfa_core.models.counts import as_cases
 
 MAX_GROUPS = 20
 
@@ -67,6 +68,7 @@ def correlate_groups(
     *,
     clusters: ClusterNames = "auto",
     time: str | None = "auto",
+    counts: str | None = None,
 ) -> GroupedCorrelation:
     """`correlate` within each level of `by`. A group that cannot be fitted stops no other.
 
@@ -75,6 +77,7 @@ def correlate_groups(
     check_run_options(engine, seed)
     require_one_of("model", model, ("auto", "robust", "normal"))
     RhoPrior.checked(prior)
+    frame = as_cases(frame, counts, [x, y, by], clusters)
     pair = pd.DataFrame({x: numbers(frame, x), y: numbers(frame, y)}, index=frame.index)
     codes, levels = categories(frame, by)
     if len(levels) > MAX_GROUPS:
@@ -91,7 +94,7 @@ def correlate_groups(
 
     def model_of(level: str, of_changes: bool = False) -> CorrelationModel:
         inside = codes == levels.index(level)
-        spec = correlation_model(pair[inside], x, y, prior, model, frame.index[inside & excluded])
+        spec = correlation_model(pair[inside], x, y, prior, model, frame.index[inside & excluded].unique())
         layout = units.among(inside).with_time(frame[inside], time)
         return allowing_for(spec, layout.among(spec.kept), model, of_changes)
 

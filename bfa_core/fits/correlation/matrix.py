@@ -18,6 +18,7 @@ from bfa_core.models.correlation.basis import Basis
 from bfa_core.models.correlation.dependence import ClusterNames, Layout, allowing_for
 from bfa_core.models.correlation.model import RhoPrior, correlation_model
 from bfa_core.models.correlation.partial import given_columns, partial_model
+from bfa_core.models.counts import as_cases
 
 MAX_COLUMNS = 30
 
@@ -71,6 +72,7 @@ def correlate_matrix(
     *,
     clusters: ClusterNames = "auto",
     time: str | None = "auto",
+    counts: str | None = None,
 ) -> CorrelationMatrix:
     """`correlate` for every pair of `columns`. A pair that cannot be fitted stops no other.
 
@@ -87,6 +89,7 @@ def correlate_matrix(
     if both := [name for name in held if name in names]:
         raise InputError(f"“{both[0]}” cannot be both in the matrix and adjusted for. Take it out of one.")
 
+    frame = as_cases(frame, counts, [*names, *held], clusters)
     layout = Layout.of_units(frame, clusters, time, exclude=held).with_time(frame, time)
     adjusters = given_columns(frame, held)
     usable = ~np.isnan(adjusters).any(axis=1)

@@ -13,6 +13,7 @@ from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.loo import Loo, loo, standard_error
 from bfa_core.fits.regression.regress import fit_formula, regression_variables
 from bfa_core.inference.posterior import Progress, no_progress, part_of
+from bfa_core.models.counts import as_cases
 from bfa_core.models.defaults import clusters_for
 from bfa_core.models.families import OutcomeChoice
 from bfa_core.models.model import Formula
@@ -61,6 +62,7 @@ def compare(
     model_priors: Mapping[Formula, PriorChoice] | None = None,
     clusters: ClusterChoice = "auto",
     time: str | None = "auto",
+    counts: str | None = None,
     progress: Progress = no_progress,
 ) -> Comparison:
     """Fit each model, given as its predictors or a Formula, to the rows that all of them can use.
@@ -76,6 +78,7 @@ def compare(
     if len(set(map(str, formulas))) < len(formulas):
         raise InputError("Two models would have the same name. Rename one of the columns.")
     predictors = list(dict.fromkeys(name for formula in formulas for name in formula.predictors))
+    frame = as_cases(frame, counts, [y, *predictors, choice.size], clusters)
     chosen, fits, loos = Priors.of(priors), {}, {}
     grouping = clusters_for(clusters, chosen, engine)
     variables = regression_variables(

@@ -16,6 +16,7 @@ from bfa_core.inference.choose import sample_regression
 from bfa_core.inference.posterior import Progress, Sample, no_progress
 from bfa_core.models import defaults
 from bfa_core.models.columns import column, holds_numbers
+from bfa_core.models.counts import as_cases, with_any_trial
 from bfa_core.models.families import FAMILIES, OutcomeChoice
 from bfa_core.models.model import Formula, RegressionModel
 from bfa_core.models.outcome import no_family_fits
@@ -41,15 +42,18 @@ def regress(
     spread: str = "auto",
     trials: str | None = None,
     exposure: str | None = None,
+    failures: str | None = None,
     event: str | None = None,
     clusters: ClusterChoice = "auto",
     time: str | None = "auto",
+    counts: str | None = None,
     progress: Progress = no_progress,
 ) -> RegressionFit:
     """Regress y on numbers and categories, using the rows that have all of them.
 
     family: "normal", "robust" (Student t), "binary" (logistic) or "count" (negative binomial, log link).
     trials, exposure: the column that a binary y is out of, or that a count is per.
+    failures: in place of trials, the column of failures beside the successes in y.
     event: for a two-valued y, the value whose probability is modelled. By default it is the later one.
     priors: "weak", "textbook", a mapping such as {"beta[age]": Normal(0, 1)} that changes some of the
         weak ones, or a `Priors`.
@@ -61,10 +65,12 @@ def regress(
         those that are plainly units, or a `Clusters`, which can also choose the slopes.
     time: the column that gives each row its own time, so that the normal family's errors may depend on each
         other. None for independent errors, or "auto" for a column that is plainly one.
+    counts: the column that says how many cases each row stands for.
     engine: "auto", "nuts" or "quadratic".
     """
-    choice = OutcomeChoice.of(family, trials, exposure, event)
+    choice = OutcomeChoice.of(family, trials, exposure, event, failures)
     formula = Formula.of(predictors, interactions)
+    frame = as_cases(frame, counts, [y, *formula.predictors, choice.size], clusters)
     chosen = Priors.of(priors)
     grouping = defaults.clusters_for(clusters, chosen, engine)
     variables = regression_variables(
@@ -110,6 +116,7 @@ def regression_variables(
         if outcome.nunique() > 2:
             raise InputError(no_family_fits(y, outcome.nunique()))
         labels.append(y)
+    frame = with_any_trial(frame, {y: choice})
     own = [y] if choice.size is None else [y, choice.size]
     numeric = [name for name in dict.fromkeys([*own, *predictors]) if name not in labels]
     try:

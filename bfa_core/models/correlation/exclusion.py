@@ -8,7 +8,7 @@ import pandas as pd
 
 from bfa_core.arrays import Mask
 from bfa_core.errors import InputError
-from bfa_core.models.columns import Rows, places_of
+from bfa_core.models.columns import Rows, are_copies, places_of
 
 type Labels = Iterable[Hashable]
 
@@ -26,7 +26,7 @@ class RowsAfterExclusion(Rows):
 
 
 def rows_labelled(frame: pd.DataFrame, exclude: Labels) -> Mask:
-    """Which rows the index labels name. Each label must name exactly one."""
+    """Which rows the index labels name. Each label must name exactly one, or the cases of one."""
     if isinstance(exclude, str) or not np.iterable(exclude):
         raise InputError(f"exclude must be a list of the data's index labels, not {exclude!r}.")
     labels = list(exclude)
@@ -37,7 +37,7 @@ def rows_labelled(frame: pd.DataFrame, exclude: Labels) -> Mask:
         places = places_of(index, label)
         if not len(places):
             raise InputError(f"There is no row labelled {label!r} to exclude. Use the data's index labels.")
-        if len(places) > 1:
+        if not are_copies(frame.iloc[places]):
             raise InputError(
                 "Several rows share a label that is to be excluded. Give each row its own label."
             )

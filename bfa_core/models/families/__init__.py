@@ -17,7 +17,7 @@ FAMILIES: dict[str, Family] = {
     "count": Count(),
 }
 USUAL, FOR_TWO_VALUES = "normal", "binary"
-_WRONG_SIZE = "Trials go with the yes/no (binary) family, and an exposure with the count family."
+_WRONG_SIZE = "Trials or failures go with the yes/no (binary) family, and an exposure with the count family."
 
 
 @dataclass(frozen=True)
@@ -26,14 +26,28 @@ class OutcomeChoice:
     size: str | None = None  # the column of trials, or of exposure
     event: str | None = None  # the value whose probability is modelled
     reason: str = field(default="", compare=False, repr=False)  # if it was chosen for the user
+    size_is_failures: bool = field(default=False, kw_only=True)  # and so the trials are the outcome plus it
 
     def __post_init__(self) -> None:
         require_one_of("family", self.family, tuple(FAMILIES))
         if self.size is not None and not FAMILIES[self.family].size:
             raise InputError(_WRONG_SIZE)
+        if self.size_is_failures and (self.size is None or FAMILIES[self.family].size != "trials"):
+            raise InputError(_WRONG_SIZE)
 
     @classmethod
-    def of(cls, family: str, trials: str | None, exposure: str | None, event: str | None) -> Self:
+    def of(
+        cls,
+        family: str,
+        trials: str | None,
+        exposure: str | None,
+        event: str | None,
+        failures: str | None = None,
+    ) -> Self:
+        if failures is not None:
+            if trials is not None or exposure is not None:
+                raise InputError("Give the column of failures alone, without trials or an exposure.")
+            return cls(family, failures, event, size_is_failures=True)
         choice = cls(family, exposure if trials is None else trials, event)
         for kind, column in (("trials", trials), ("exposure", exposure)):
             if column is not None and FAMILIES[family].size != kind:
