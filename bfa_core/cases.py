@@ -25,12 +25,12 @@ def checked_counts(values: pd.Series) -> Floats:
     counts = values.to_numpy(dtype=float, na_value=np.nan)
     if (wrong := (counts < 0) | (counts > LARGEST_COUNT)).any():
         raise InputError(
-            f"{name} holds {counts[wrong][0]:g}, which is no count of cases. Correct it, or declare it missing"
+            f"{name} holds {counts[wrong][0]:g}, which is no count of cases. Correct it, or call it missing"
         )
     if (wrong := np.abs(counts - counts.round()) > 1e-6).any():
         raise InputError(
             f"{name} holds fractions, such as {float(counts[wrong][0])!r}, and a count of cases is a whole "
-            "number. Percentages and survey weights do not say how many cases were seen, so use the raw counts"
+            "number. Percentages and survey weights do not say how many cases were seen, so use raw counts"
         )
     if not np.nansum(counts.round()):
         raise InputError(f"{name} counts no case at all. Choose another column")

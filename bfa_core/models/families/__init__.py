@@ -17,7 +17,9 @@ FAMILIES: dict[str, Family] = {
     "count": Count(),
 }
 USUAL, FOR_TWO_VALUES = "normal", "binary"
-_WRONG_SIZE = "Trials or failures go with the yes/no (binary) family, and an exposure with the count family."
+_WRONG_SIZE = (
+    "Trials go with the yes/no (binary) family, as failures do, and an exposure with the count family."
+)
 
 
 @dataclass(frozen=True)
