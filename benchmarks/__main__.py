@@ -16,6 +16,7 @@ for name in (
     "calibration",
     "dependent_rows",
     "multilevel_calibration",
+    "misfit_families",
 ):
     print(f"\n{name}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

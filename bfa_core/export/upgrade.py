@@ -18,7 +18,9 @@ from bfa_core.work.rows import NOT_UNITS, TIME, UNITS
 from bfa_core.work.setting import Settings
 
 # What keeps the model that a file of version 1 or 2 had, where today's default is another.
-AS_IN_VERSION_2: dict[str, Any] = {}
+AS_IN_VERSION_2: dict[str, Any] = {
+    declared.EARLIER_FAMILIES.key: True,
+}
 _OF_A_COLUMN = ("family", "trials", "exposure", "event")
 # These named a level without saying of which column.
 _LEVELS = {

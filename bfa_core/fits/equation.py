@@ -38,6 +38,8 @@ class Equation:
             return np.asarray(sum(term.variance(draws.parameters, values) for term in new))
 
         def parameter(name: str) -> Floats:
+            if name in model.family.settled:
+                return model.family.settled[name].at(values)
             return model.parameters[name].at(draws.parameters[name], values)
 
         variance = of_new_units if new else None

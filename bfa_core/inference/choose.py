@@ -1,5 +1,6 @@
 """The quickest engine that suits a regression, and NUTS where that one does not trust its result."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -42,9 +43,11 @@ def sample_regression(
         if model.is_conjugate:
             return gibbs_draws(model, rng, progress)
         size = model.design.size + sum(one.size for one in model.parameters.values())
-        return (latent_draws if model.varying or size > MAX_PARAMETERS else weighted_draws)(
-            model, rng, progress
-        )
+        if model.varying or size > MAX_PARAMETERS:
+            return latent_draws(model, rng, progress)
+        with suppress(*[CheckFailed] if model.further else []):  # skewed posteriors, which chains can follow
+            return weighted_draws(model, rng, progress)
+        return latent_draws(model, rng, progress)
     except CheckFailed as failure:
         sample, diagnostics = _in_pymc(model, seed, progress)
         return sample, replace(diagnostics, fallback_reason=str(failure))

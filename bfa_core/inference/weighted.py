@@ -68,6 +68,7 @@ class RegressionDensity:
             own = {
                 one.name: sample.parameters[one.name][:, group if one.groups else 0, None]
                 for one in self.spans
+                if one not in model.further
             }
             for first_row in range(0, len(members), width):
                 rows = members[first_row : first_row + width]
@@ -76,16 +77,20 @@ class RegressionDensity:
                 for first in range(0, len(total), step):
                     some = slice(first, first + step)
                     parameters = {name: draws[some] for name, draws in own.items()}
+                    parameters |= {one.name: sample.parameters[one.name][some] @ x for one in model.further}
                     at = Prediction(sample.coefficients[some] @ x, parameters.__getitem__, sizes)
-                    total[some] += model.family.kernel(y, at).sum(axis=1)
+                    kernels, weights = model.family.kernel(y, at), model.family.row_weights
+                    total[some] += kernels.sum(axis=1) if weights is None else kernels @ weights[rows]
         return total
 
     def start(self, data: LeastSquares, given: Mapping[str, float]) -> tuple[Floats, Floats]:
         """A point near a mode, and a guess at the posterior SDs."""
         sigma, point = float(np.sqrt(data.rss / data.n)) if self.model.family.spread else 0.5, data.best
         for one in self.spans:
-            prior, values = one.prior, np.full(one.size, given.get(one.name) or one.start or sigma)
-            if isinstance(prior, NearPooled):
+            prior, values = one.prior, one.first_values(sigma)
+            if one.name in given:
+                values[:] = given[one.name]
+            elif isinstance(prior, NearPooled):
                 values = prior.scales
             elif isinstance(prior, Uniform) and not prior.low < values[0] < prior.high:
                 values[:] = prior.high - (prior.high - prior.low) / 10

@@ -12,6 +12,7 @@ from bfa_core.models import pooling
 from bfa_core.models import spread as spreads
 from bfa_core.models.counts import trials_of
 from bfa_core.models.families import FAMILIES, FOR_TWO_VALUES, OutcomeChoice
+from bfa_core.models.family_defaults import with_family_defaults
 from bfa_core.models.model import Choice, Formula, RegressionModel, design_for
 from bfa_core.models.outcome import two_values
 from bfa_core.models.parameters import Groups
@@ -82,6 +83,7 @@ def regression_model(
         model = _plain_model(variables, y, formula, choice, priors, means)
     model = pooling.with_varying_terms(model, units, variables.clusters)
     model = _with_spreads(_with_final_priors(model), spread, engine)
+    model = with_family_defaults(model, choice, spread)
     if variables.time and variables.time.name != y:
         return with_serial_errors(model, variables.time, spread, engine)
     return model

@@ -131,4 +131,19 @@ class AboveOne:
         return f"Exponential(mean {MEAN_NU_MINUS_ONE})"
 
 
+@dataclass(frozen=True, eq=False)
+class Normals:
+    """Independent ones, for the coefficients of a further linear predictor."""
+
+    means: Floats
+    sds: Floats
+
+    def log_density(self, values: Floats) -> Floats:
+        return -(((values - self.means) / self.sds) ** 2) / 2
+
+    def pymc(self, source: Source, name: str, size: int) -> str:
+        means, sds = source.numbers(f"{name}_means", self.means), source.numbers(f"{name}_sds", self.sds)
+        return f'{means} + {sds} * pm.Normal("{name}_standard", shape={size})'
+
+
 type PositivePrior = Exponential | Uniform | NearPooled | AboveOne

@@ -13,6 +13,7 @@ from bfa_core.errors import InputError, require_one_of
 from bfa_core.models.columns import Rows
 from bfa_core.models.design import BLOCK_ROWS, Design
 from bfa_core.models.families.base import Family
+from bfa_core.models.further import Further
 from bfa_core.models.least_squares import LeastSquares
 from bfa_core.models.outcome import Outcome
 from bfa_core.models.parameters import Groups, Parameter
@@ -110,6 +111,10 @@ class RegressionModel:
         """All but the coefficients and those of the varying terms."""
         hyperparameters = [one for term in self.design.terms for one in term.hyperparameters]
         return {one.name: one for one in (*self.family_parameters, *hyperparameters)}
+
+    @property
+    def further(self) -> list[Further]:
+        return [one for one in self.family_parameters if isinstance(one, Further)]
 
     @property
     def spread_groups(self) -> Groups | None:

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import expit
 
 from bfa_core.arrays import Floats, Integers
-from bfa_core.models.distributions import PositivePrior
+from bfa_core.models.distributions import Normals, PositivePrior
 from bfa_core.models.variables import Category, Ids, Values, cell_code_source, cell_codes, cell_name
 
 
@@ -84,10 +84,10 @@ class Parameter:
     """One value for all rows, or one for each group. Its draws are an array over (draws, size)."""
 
     name: str
-    prior: PositivePrior
+    prior: PositivePrior | Normals
     coordinate: Coordinate = LOG
     groups: Groups | None = None
-    start: float | None = None  # where to look for the posterior's peak, if not at the residual SD
+    start: Floats | float | None = None  # where to look for the posterior's peak, if not at the residual SD
     in_outcome_units: bool = True
 
     @property
@@ -99,6 +99,9 @@ class Parameter:
         if not self.groups:
             return [self.name]
         return [f"{self.name}[{cell_name(self.groups.categories, cell)}]" for cell in self.groups.labels]
+
+    def first_values(self, usual: float) -> Floats:
+        return np.full(self.size, usual if self.start is None else self.start, dtype=float)
 
     def named(self, draws: Floats) -> dict[str, Floats]:
         """With groups, their pooled value and then each one's, in the user's order of levels."""

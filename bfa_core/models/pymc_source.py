@@ -5,6 +5,7 @@ Its graph does not grow with the number of terms, so it compiles as quickly for 
 
 from collections.abc import Iterable
 
+from bfa_core.models.further import Further
 from bfa_core.models.model import RegressionModel
 from bfa_core.models.serial_source import add_serial_likelihood
 from bfa_core.models.source import Source
@@ -54,6 +55,9 @@ def regression_source(model: RegressionModel, ids: Ids | None = None) -> Source:
     for parameter in model.parameters.values():
         name = variables[parameter.name]
         prior = parameter.prior.pymc(source, name, parameter.size)
+        if isinstance(parameter, Further):
+            source.add(f'{name} = pm.Deterministic("{name}", {prior})', repr(parameter.title))
+            continue
         group = (
             source.data(f"{name}_group", parameter.groups.source(ids), per_row=True)
             if parameter.groups
@@ -72,6 +76,8 @@ def regression_source(model: RegressionModel, ids: Ids | None = None) -> Source:
     for name, code in entries.items():
         source.data(name, code, per_row=True)
     source.add("eta = (coefficients[positions] * weights).sum(axis=1)")
+    for further in model.further:
+        source.add(f"{further.name} = ({further.name}[positions] * weights).sum(axis=1)")
     for varying, name in varying_ids(model).items():
         varying.pymc(source, ids, name)
 
@@ -82,6 +88,5 @@ def regression_source(model: RegressionModel, ids: Ids | None = None) -> Source:
     else:
         observed = f"np.rint({y}).astype(int)" if model.family.is_discrete else outcome.to_fitted_code(y)
     source.data("observed", observed, per_row=True)
-    distribution, arguments = model.family.pymc
-    source.add(f'pm.{distribution}("{y}", {arguments}, observed=observed)')
+    model.family.add_likelihood(source, y, ids)
     return source

@@ -60,6 +60,23 @@ EXPOSURE = declare(
     help="The time, area or population that each count arose from. Results are then per unit of it.",
 )
 EVENT = declare("column.event", Level, per=Column, label="Probability of", sticky=True)
+ZEROS = declare_choice(
+    "column.zeros",
+    {"auto": "If the data call for them", "plain": "None", "inflated": "Allow them"},
+    per=Column,
+    label="Extra zeros",
+    help="For rows that could only ever give 0, such as people who never fish. Rates include those zeros.",
+)
+# Set when a file from before these defaults is opened. Each column's own choice comes before it.
+EARLIER_FAMILIES = declare("families.earlier", Flag, default=False)
+FAMILY_DEFAULTS = declare_choice(
+    "column.defaults",
+    {"current": "Current", "earlier": "As in version 0.3"},
+    per=Column,
+    label="Family's defaults",
+    help="The current ones let counts have extra zeros and a dispersion for each group, and narrow the "
+    "priors of log odds where predictors are many.",
+)
 
 # Correlation
 

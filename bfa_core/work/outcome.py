@@ -1,10 +1,12 @@
 """What kind of outcome a column is. The answer is the same on every page."""
 
+from dataclasses import replace
+
 from bfa_core.models.columns import categories
 from bfa_core.models.families import FAMILIES, FOR_TWO_VALUES, USUAL, OutcomeChoice
 from bfa_core.models.outcome import event_last
 from bfa_core.work.dataset import Dataset
-from bfa_core.work.declared import EVENT, EXPOSURE, FAMILY, TRIALS
+from bfa_core.work.declared import EARLIER_FAMILIES, EVENT, EXPOSURE, FAMILY, FAMILY_DEFAULTS, TRIALS, ZEROS
 from bfa_core.work.setting import Choice, Settings
 
 
@@ -38,4 +40,12 @@ def outcome_choices(data: Dataset, settings: Settings, y: str) -> tuple[OutcomeC
     if has_events and pair and not trials.value:
         choices.append(settings.one_of(EVENT.of(y), pair, pair[1]))
         event = choices[-1].value
-    return OutcomeChoice(family.value, trials.value or exposure.value, event), choices
+    is_current, zeros = True, "auto"
+    if settings[EARLIER_FAMILIES] and FAMILIES[family.value].is_discrete:
+        choices.append(settings.one_of(FAMILY_DEFAULTS.of(y), list(FAMILY_DEFAULTS.captions), "earlier"))
+        is_current = choices[-1].value == "current"
+    if size == "exposure":
+        choices.append(settings.one_of(ZEROS.of(y), list(ZEROS.captions), "auto" if is_current else "plain"))
+        zeros = choices[-1].value
+    chosen = OutcomeChoice(family.value, trials.value or exposure.value, event)
+    return replace(chosen, zeros=zeros, splits_dispersion=is_current, narrows_priors=is_current), choices

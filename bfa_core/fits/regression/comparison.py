@@ -102,6 +102,7 @@ def compare(
         )
         loos[formula] = loo(fits[formula])
     chosen.require_used([fit.spec.design for fit in fits.values()])
+    loos = {key: one.with_weight(max(other.weight for other in loos.values())) for key, one in loos.items()}
     if serial := next((fit.spec.serial for fit in fits.values() if fit.spec.serial), None):
         for one in loos.values():
             one.pointwise[serial.order[0]] = 0  # also in a model of independent errors

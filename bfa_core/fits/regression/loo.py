@@ -23,6 +23,11 @@ ALWAYS_SMOOTHED = 20  # rows
 class Loo:
     pointwise: Floats  # each row's log predictive density, in the outcome's own units
     pareto_k: Floats  # for the rows that were checked; −∞ where the weights are nearly equal
+    weight: float = 1.0  # what a quasi-likelihood's scores are multiplied by
+
+    def with_weight(self, weight: float) -> "Loo":
+        """Quasi-likelihoods can only be compared under one dispersion."""
+        return Loo(self.pointwise * (weight / self.weight), self.pareto_k, weight)
 
     @property
     def elpd(self) -> float:
@@ -47,6 +52,13 @@ def loo(fit: Equation) -> Loo:
     is the difference estimator of Magnusson et al. (2020). A row that is left out keeps its units.
     """
     fit = Equation(fit.spec.one_row_each, fit.sample) if fit.spec.one_row_each else fit
+    scored, weights = _scored(fit), fit.spec.family.row_weights
+    if weights is None:
+        return scored
+    return Loo(scored.pointwise / weights, scored.pareto_k).with_weight(float(1 / np.mean(1 / weights)))
+
+
+def _scored(fit: Equation) -> Loo:
     n = fit.spec.design.n
     if fit.spec.serial:
         return _one_step_ahead(fit, fit.spec.serial)
@@ -105,6 +117,6 @@ def _smoothed(by_draw: Floats) -> tuple[Floats, Floats]:
 
 def _log_likelihood(fit: Equation, sample: Sample, rows: Integers) -> Floats:
     y, at = fit.spec.outcome.to_fitted(fit.spec.outcome.values[rows]), fit.predict_rows(sample, rows)
-    return fit.spec.family.kernel(y, at) + (
-        fit.spec.family.constant(y, at.size) - np.log(fit.spec.outcome.scale)
-    )
+    family = fit.spec.family
+    density = family.kernel(y, at) + (family.constant(y, at.size) - np.log(fit.spec.outcome.scale))
+    return density if family.row_weights is None else density * family.row_weights[rows]

@@ -16,6 +16,7 @@ from bfa_core.inference.choose import sample_regression
 from bfa_core.inference.posterior import Progress, Sample, no_progress
 from bfa_core.models import defaults
 from bfa_core.models.columns import column, holds_numbers
+from bfa_core.models.count_choice import with_found_additions
 from bfa_core.models.counts import as_cases, with_any_trial
 from bfa_core.models.families import FAMILIES, OutcomeChoice
 from bfa_core.models.model import Formula, RegressionModel
@@ -44,6 +45,7 @@ def regress(
     exposure: str | None = None,
     failures: str | None = None,
     event: str | None = None,
+    zeros: str = "auto",
     clusters: ClusterChoice = "auto",
     time: str | None = "auto",
     counts: str | None = None,
@@ -51,7 +53,9 @@ def regress(
 ) -> RegressionFit:
     """Regress y on numbers and categories, using the rows that have all of them.
 
-    family: "normal", "robust" (Student t), "binary" (logistic) or "count" (negative binomial, log link).
+    family: "normal", "robust" (Student t), "positive" (skewed amounts, log link), "binary" (logistic) or
+        "count" (negative binomial, log link).
+    zeros: for counts, "inflated" for extra zeros, "plain" for none, or "auto": where the data call for them.
     trials, exposure: the column that a binary y is out of, or that a count is per.
     failures: in place of trials, the column of failures beside the successes in y.
     event: for a two-valued y, the value whose probability is modelled. By default it is the later one.
@@ -68,7 +72,7 @@ def regress(
     counts: the column that says how many cases each row stands for.
     engine: "auto", "nuts" or "quadratic".
     """
-    choice = OutcomeChoice.of(family, trials, exposure, event, failures)
+    choice = replace(OutcomeChoice.of(family, trials, exposure, event, failures), zeros=zeros)
     formula = Formula.of(predictors, interactions)
     frame = as_cases(frame, counts, [y, *formula.predictors, choice.size], clusters)
     chosen = Priors.of(priors)
@@ -154,6 +158,8 @@ def fit_formula(
     if strict:
         priors.require_used([model.design])
     fit = _fit_model(model, engine, seed, progress)
+    if wider := with_found_additions(model, choice, spread, fit):
+        return _fit_model(wider, engine, seed, progress)
     if model.outcome.size and (wider := defaults.widened(model, fit.errors())):
         return _fit_model(wider, engine, seed, progress)
     return fit

@@ -75,20 +75,20 @@ def _averaging(route: Equations, ids: Ids, scopes: Ids) -> str:
     (*mediators, last), simulates = route, is_simulated(route)
     columns = ", ".join(f'"{one}": {one}' for one in ids.values())
     lines = [
-        '"""The mean outcome over rows, with `settings` in every equation and `last_step` in the last."""',
+        '"""The outcome, averaged over rows, with `settings` in every equation, `last_step` in the last."""',
         f"columns = {{{columns}}}",
         f"copies = {COPIES if simulates else 1}",
         "observed = {name: np.tile(one[rows], copies) for name, one in columns.items()}",
-        f'people, zeros = observed | settings, np.zeros(len(observed["{ids[last]}"]))',
+        f'people, blank = observed | settings, np.zeros(len(observed["{ids[last]}"]))',
     ]
     if simulates:
         lines.append('rng = np.random.default_rng(draw["seed"])  # the same luck under each setting')
     for name in route:
         model = route[name].spec
-        size = f'observed["{ids[model.outcome.size.name]}"]' if model.outcome.size else "zeros + 1"
+        size = f'observed["{ids[model.outcome.size.name]}"]' if model.outcome.size else "blank + 1"
         lines += ["", f"# {model.outcome.name!r}", f'b, size = draw["{scopes[name]}coefficients"], {size}']
         eta = f"sum(b[position] * weight for position, weight in terms_for_{ids[name]}(**{{}}))"
-        lines.append(f"eta = zeros + {eta.format('people' if name in mediators else 'people | last_step')}")
+        lines.append(f"eta = blank + {eta.format('people' if name in mediators else 'people | last_step')}")
         terms = {term: scopes[name] + one for term, one in varying_ids(model).items()}
         if terms and (simulates if name in mediators else model.family.link.scale):
             cases = "people" if name in mediators else "(people | last_step)"
@@ -118,7 +118,7 @@ def _averaging(route: Equations, ids: Ids, scopes: Ids) -> str:
 def _new_units(terms: Mapping[Varying, str], people: Ids, is_mediator: bool) -> list[str]:
     """A mediator's units are simulated. The outcome's are averaged over, on a fine grid."""
     variance = " + ".join(term.variance_source(people, name) for term, name in terms.items())
-    lines = [f"between_units = np.sqrt(zeros + {variance})"]
+    lines = [f"between_units = np.sqrt(blank + {variance})"]
     if is_mediator:
         return [*lines, "eta = eta + between_units * rng.standard_normal(len(eta))"]
     return [
@@ -132,8 +132,12 @@ def _new_units(terms: Mapping[Varying, str], people: Ids, is_mediator: bool) -> 
 def _parameters(model: RegressionModel, ids: Ids, scope: str) -> list[str]:
     """Each person's parameters. A combination of levels that no row has takes the pooled value."""
     lines, people = [], {name: f'people["{one}"]' for name, one in ids.items()}
+    lines += [f"{name} = {one.source(people)}" for name, one in model.family.settled.items()]
     for one in model.family_parameters:
         code = f'draw["{scope}{one.name}"]'
+        if one in model.further:
+            terms = f"terms_for_{ids[model.outcome.column.name]}(**people)"
+            code = f"sum({code}[position] * weight for position, weight in {terms})"
         if groups := one.groups:
             known = f"np.isin({cell_code_source(groups.categories, people)}, {groups.cells.tolist()})"
             pooled = f"np.average({code} ** 2, weights={groups.counts.tolist()}) ** 0.5"

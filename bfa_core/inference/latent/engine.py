@@ -4,14 +4,16 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
 
+from bfa_core.arrays import Floats
 from bfa_core.inference.latent.collapsed import collapsed_draws
 from bfa_core.inference.latent.hamiltonian import hamiltonian_draws
 from bfa_core.inference.latent.problem import Draws, Grouping, Problem
 from bfa_core.inference.latent.quadrature import quadrature_draws, suits_quadrature
 from bfa_core.inference.posterior import CheckFailed, Diagnostics, Progress, Sample
 from bfa_core.models.model import RegressionModel
-from bfa_core.models.terms.varying import observed_weights
+from bfa_core.models.terms.varying import Varying, observed_weights
 
 # Of its cells that are not 0. Above this, a dense matrix is quicker than a sparse one.
 DENSE_SHARE = 0.1
@@ -27,7 +29,9 @@ def latent_draws(
     parameters = dict(draws.parameters)
     for term, (sds, correlations) in zip(model.varying, draws.covariances, strict=True):
         parameters |= {term.sd_key: sds, term.cor_key: correlations}
-    sample = Sample(model.prior_means + draws.coefficients, parameters)
+    coefficients, *others = np.hsplit(_prior_means(model) + draws.coefficients, 1 + len(model.further))
+    parameters |= {one.name: own for one, own in zip(model.further, others, strict=True)}
+    sample = Sample(coefficients, parameters)
     if not model.varying:
         return sample, diagnostics
     some, effects = sample[draws.with_units], zip(model.varying, draws.units, strict=True)
@@ -44,22 +48,33 @@ def _quickest(problem: Problem, rng: np.random.Generator, progress: Progress) ->
     return hamiltonian_draws(problem, rng, progress)
 
 
+def _prior_means(model: RegressionModel) -> Floats:
+    return np.concatenate([model.prior_means, *(one.prior.means for one in model.further)])
+
+
+def _grouping(term: Varying, model: RegressionModel) -> Grouping:
+    """Units add nothing to a further linear predictor."""
+    basis, rest = observed_weights(term.effects, model.design.n), len(model.further) * model.design.n
+    codes = np.tile(term.unit.codes, 1 + len(model.further))
+    return Grouping(codes, np.pad(basis, ((0, 0), (0, rest))), term.covariance)
+
+
 def problem_of(model: RegressionModel) -> Problem:
     design, outcome, data = model.design, model.outcome, model.least_squares
-    fixed = design.sparse_matrix()
+    fixed, further, means = design.sparse_matrix(), model.further, _prior_means(model)
+    if further:
+        fixed = sparse.block_diag([fixed] * (1 + len(further)), format="csr")
     return Problem(
         y=outcome.to_fitted(outcome.values),
         sizes=outcome.size.values if outcome.size else None,
         family=model.family,
-        parameters=model.family_parameters,
-        offset=fixed @ model.prior_means,
-        fixed=fixed.toarray() if fixed.nnz > DENSE_SHARE * design.n * design.size else fixed,
-        prior_sds=model.prior_sds,
-        groupings=[
-            Grouping(one.unit.codes, observed_weights(one.effects, design.n), one.covariance)
-            for one in model.varying
-        ],
-        start=data.best - model.prior_means,
+        parameters=[one for one in model.family_parameters if one not in further],
+        offset=fixed @ means,
+        fixed=fixed.toarray() if fixed.nnz > DENSE_SHARE * np.prod(fixed.shape) else fixed,
+        prior_sds=np.concatenate([model.prior_sds, *(one.prior.sds for one in further)]),
+        groupings=[_grouping(one, model) for one in model.varying],
+        further=[one.name for one in further],
+        start=np.concatenate([data.best, *(one.first_values(0) for one in further)]) - means,
         start_sd=max(np.sqrt(data.rss / data.n), 1e-3 * outcome.sd / outcome.scale)
         if model.family.spread
         else 0.7,

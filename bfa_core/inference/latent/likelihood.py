@@ -32,7 +32,7 @@ class Likelihood:
     def start(self) -> Floats:
         parts = [np.empty(0)]
         for one in self.spans:
-            prior, values = one.prior, np.full(one.size, one.start or self.problem.start_sd)
+            prior, values = one.prior, one.first_values(self.problem.start_sd)
             if isinstance(prior, NearPooled):
                 values = prior.scales
             elif isinstance(prior, Uniform) and not prior.low < values[0] < prior.high:
@@ -71,35 +71,40 @@ class Likelihood:
         return self._by_row(self.problem.family.kernel, eta, points)
 
     def scores(self, eta: Floats, points: Floats) -> Floats:
-        return self._by_row(self.problem.family.score, eta, points)
+        return self._by_row(self.problem.family.scores, eta, points, 1 + len(self.problem.further))
 
     def scores_and_curvatures(self, eta: Floats, points: Floats) -> tuple[Floats, Floats]:
         """The first derivative by eta, and minus the second."""
         exact, step = Likelihood(self.problem, exact=True), 1e-6 * self.problem.start_sd
-        scores = exact.scores(eta, points)
-        return scores, (scores - exact.scores(eta + step, points)) / step
+        scores, cases = exact.scores(eta, points), len(self.y)
+        curvatures = np.empty_like(scores)
+        for first in range(0, len(eta), cases):
+            part, moved = slice(first, first + cases), eta.copy()
+            moved[part] += step
+            curvatures[part] = (scores - exact.scores(moved, points))[part] / step
+        return scores, curvatures
 
     def _by_row(
-        self, function: Callable[[Floats, Prediction], Floats], eta: Floats, points: Floats
+        self, function: Callable[[Floats, Prediction], Floats], eta: Floats, points: Floats, parts: int = 1
     ) -> Floats:
-        result = np.empty(eta.shape)
+        result = np.empty((parts, len(self.y), eta.shape[1]))
         for rows, block in self._blocks(function, eta, points):
-            result[rows] = block.T
-        return result
+            result[:, rows] = block.mT
+        return result.reshape(-1, eta.shape[1])
 
     def _blocks(
         self, function: Callable[[Floats, Prediction], Floats], eta: Floats, points: Floats
     ) -> Iterator[tuple[slice, Floats]]:
         """Over (chains, rows), as the families have it."""
-        values, width = (
-            self.values(points),
-            max(BLOCK_CELLS // eta.shape[1], MIN_BLOCK_ROWS),
-        )
-        for first in range(0, len(eta), width):
+        values, width = self.values(points), max(BLOCK_CELLS // eta.shape[1], MIN_BLOCK_ROWS)
+        parts, weights = eta.reshape(-1, len(self.y), eta.shape[1]), self.problem.family.row_weights
+        for first in range(0, len(self.y), width):
             rows = slice(first, first + width)
             own = values | {
                 one.name: values[one.name][:, one.groups.codes[rows]] for one in self.spans if one.groups
             }
-            block: Floats = np.ascontiguousarray(eta[rows].T, dtype=self.precision)
+            block, *further = np.ascontiguousarray(parts[:, rows].mT, dtype=self.precision)
+            own |= dict(zip(self.problem.further, further, strict=True))
             at = Prediction(block, own.__getitem__, 1.0 if self.sizes is None else self.sizes[rows])
-            yield rows, function(self.y[rows], at)
+            result = function(self.y[rows], at)
+            yield rows, result if weights is None else result * weights[rows]

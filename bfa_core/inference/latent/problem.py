@@ -81,6 +81,8 @@ class Problem:
     groupings: Sequence[Grouping]
     start: Floats  # rough coefficients
     start_sd: float  # a rough size for what they leave unexplained
+    # The family's further linear predictors. Each adds as many rows to eta, and as many coefficients.
+    further: Sequence[str] = ()
 
     @cached_property
     def spans(self) -> list[slice]:

@@ -28,6 +28,8 @@ BATCH_CELLS = 300_000
 def suits_quadrature(problem: Problem) -> bool:
     if [one.effects for one in problem.groupings] != [1] or not problem.family.is_discrete:
         return False
+    if problem.further:
+        return False
     are_small = len(problem.y) <= MAX_MEAN_ROWS * problem.groupings[0].units
     return are_small and len(problem.prior_sds) <= MAX_COEFFICIENTS
 

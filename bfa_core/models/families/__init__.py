@@ -8,15 +8,18 @@ from bfa_core.models.families.base import Family
 from bfa_core.models.families.binary import Binary
 from bfa_core.models.families.count import Count
 from bfa_core.models.families.normal import Gaussian
+from bfa_core.models.families.positive import Positive
 from bfa_core.models.families.robust import Robust
 
 FAMILIES: dict[str, Family] = {
     "normal": Gaussian(),
     "robust": Robust(),
+    "positive": Positive(),
     "binary": Binary(),
     "count": Count(),
 }
 USUAL, FOR_TWO_VALUES = "normal", "binary"
+ZERO_CHOICES = ("auto", "plain", "inflated")
 _WRONG_SIZE = (
     "Trials go with the yes/no (binary) family, as failures do, and an exposure with the count family."
 )
@@ -29,9 +32,17 @@ class OutcomeChoice:
     event: str | None = None  # the value whose probability is modelled
     reason: str = field(default="", compare=False, repr=False)  # if it was chosen for the user
     size_is_failures: bool = field(default=False, kw_only=True)  # and so the trials are the outcome plus it
+    zeros: str = field(default="auto", repr=False)  # one of ZERO_CHOICES
+    splits_dispersion: bool = field(default=True, repr=False)  # of counts, where groups differ in it
+    narrows_priors: bool = field(default=True, repr=False)  # for log odds, where predictors are many
 
     def __post_init__(self) -> None:
         require_one_of("family", self.family, tuple(FAMILIES))
+        require_one_of("zeros", self.zeros, ZERO_CHOICES)
+        if self.zeros == "inflated" and self.family != "count":
+            raise InputError(
+                "Extra zeros go with the count family. The positive family allows zeros as it is."
+            )
         if self.size is not None and not FAMILIES[self.family].size:
             raise InputError(_WRONG_SIZE)
         if self.size_is_failures and (self.size is None or FAMILIES[self.family].size != "trials"):

@@ -1,7 +1,7 @@
 """What every family provides. Everything is on the fitted scale, and broadcasts over draws and rows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,7 +14,9 @@ from bfa_core.models.distributions import PositivePrior
 from bfa_core.models.least_squares import LeastSquares
 from bfa_core.models.outcome import Outcome
 from bfa_core.models.parameters import Groups, Parameter
-from bfa_core.models.variables import Column, Numeric
+from bfa_core.models.settled import Settled
+from bfa_core.models.source import Source
+from bfa_core.models.variables import Column, Ids, Numeric
 
 type Luck = tuple[int, int]  # the shape of the noise. Draws or points share it along an axis of length 1
 
@@ -29,6 +31,7 @@ class Link(NamedTuple):
     scale: str = ""  # what eta is called, unless it is the outcome's own scale
     ratio: str = ""  # what an effect multiplies, if it is told as a ratio
     is_log: bool = False
+    ratio_name: str = ""  # such as "odds ratio"
 
 
 IDENTITY = Link(np.asarray, np.ones_like, "eta", r"\mu[i]")
@@ -74,9 +77,11 @@ class Family(ABC):
     # Words. LaTeX may use {sigma}, {size} and {times_size}.
     likelihood: str
     latex: str
+    further_latex = ""  # what the terms add up to in a further linear predictor
     quantity = "mean"
     spread = ""  # what sigma is called, if it is how far individuals lie from their mean
     sigma_meaning = ""
+    method = ""  # what a methods section adds about it
     reason = ""  # why this variant of a family is used in place of the one that was asked for
 
     # What kind of outcome it is.
@@ -85,10 +90,20 @@ class Family(ABC):
     is_discrete = False
     is_probability = False
     has_heavy_tails = False
+    has_log_odds = False
+    has_units = False  # under a link, so that 0 is no natural centre for eta
+
+    # What the data settle before any engine runs. A prediction gives these as it does parameters.
+    settled: Mapping[str, Settled] = {}
+    row_weights: Floats | None = None  # what each fitted row's kernel and score are multiplied by
 
     # The model again, as code in `eta`, `size` and the parameters' names.
     pymc: tuple[str, str]  # the distribution and its arguments
     simulation_code: str  # NumPy, with `rng` and `residuals`
+
+    @property
+    def quantities(self) -> str:
+        return self.quantity.replace("ity", "itie") + "s"
 
     @abstractmethod
     def outcome(self, column: Column, size: Numeric | None, event: str | None, standardize: bool) -> Outcome:
@@ -116,6 +131,18 @@ class Family(ABC):
     @abstractmethod
     def score(self, y: Floats, at: Prediction) -> Floats:
         """The log density's derivative by eta."""
+
+    def scores(self, y: Floats, at: Prediction) -> Floats:
+        """By eta and then by each further linear predictor, along a new first axis."""
+        return self.score(y, at)[None]
+
+    def add_likelihood(self, source: Source, name: str, ids: Ids) -> None:
+        distribution, arguments = self.pymc
+        source.add(f'pm.{distribution}("{name}", {arguments}, observed=observed)')
+
+    def rarer_cases(self, outcome: Outcome) -> float:
+        """How many cases have the rarer answer, which is what log odds are learnt from."""
+        return np.inf
 
     def mean(self, at: Prediction) -> Floats:
         return self.link.inverse(at.eta)

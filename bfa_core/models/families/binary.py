@@ -14,7 +14,15 @@ from bfa_core.models.outcome import Outcome, no_family_fits, require_numbers, tw
 from bfa_core.models.variables import Category, Column, Numeric
 
 _CHANCE = "1 / (1 + np.exp(-eta))"
-LOGIT = Link(expit, lambda p: p * (1 - p), _CHANCE, r"\text{logit}\ p[i]", scale="log odds", ratio="odds")
+LOGIT = Link(
+    expit,
+    lambda p: p * (1 - p),
+    _CHANCE,
+    r"\text{logit}\ p[i]",
+    scale="log odds",
+    ratio="odds",
+    ratio_name="odds ratio",
+)
 
 
 class Binary(counted.Counted):
@@ -23,6 +31,7 @@ class Binary(counted.Counted):
     compared_value = ComparedValue(0.5, low=0.0, high=1.0, step=0.05)
     likelihood, latex = "binomial", r"\text{{Binomial}}({size},\ p[i])"
     link, quantity, is_probability = LOGIT, "probability", True
+    has_log_odds = True
     pymc = "Binomial", 'n=size.astype("int64"), logit_p=eta'
     simulation_code = f"rng.binomial(np.int64(size), {_CHANCE})"
 
@@ -39,6 +48,10 @@ class Binary(counted.Counted):
 
     def rough_eta(self, events: Floats, size: Floats) -> Floats:
         return logit((events + 0.5) / (size + 1))
+
+    def rarer_cases(self, outcome: Outcome) -> float:
+        events, trials = counted.totals(outcome)
+        return min(events, trials - events)
 
     def kernel(self, y: Floats, at: Prediction) -> Floats:
         return at.size * (y * at.eta - np.maximum(at.eta, 0) - np.log(1 + np.exp(-np.abs(at.eta))))

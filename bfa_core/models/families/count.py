@@ -19,6 +19,7 @@ LOG_RATE = Link(
     scale="log rate",
     ratio="rate",
     is_log=True,
+    ratio_name="rate ratio",
 )
 
 
@@ -84,7 +85,8 @@ class Count(Poisson):
     def kernel(self, y: Floats, at: Prediction) -> Floats:
         counts, mean, shape = np.rint(y * at.size), self.mean(at) * at.size, counted.concentration(at)
         # Counts repeat, and the gamma function is the costly part.
-        values, positions = np.unique(counts, return_inverse=True)
+        is_shared = np.shape(shape)[-1] == 1
+        values, positions = np.unique(counts, return_inverse=True) if is_shared else (counts, slice(None))
         by_value = gammaln(values + shape) - gammaln(shape) - values * np.log(shape)
         by_rate = counts * np.minimum(at.eta, MAX_LOG_RATE)
         return by_value[..., positions] + by_rate - (counts + shape) * np.log(1 + mean / shape)

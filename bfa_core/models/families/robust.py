@@ -19,9 +19,9 @@ from bfa_core.models.ties import MIN_TIED
 
 
 class Robust(Measured):
-    label, help = "Robust", "Robust suits measurements with wild values."
+    label, help = "Robust", "Robust suits measurements with wild values, and gives their centre."
     likelihood, latex = "Student t", r"\text{{StudentT}}(\nu,\ \mu[i],\ {sigma})"
-    spread = "robust SD"
+    quantity, spread = "centre", "robust SD"  # under skew, the centre lies far from the mean
     sigma_meaning = "Sigma is the scale of the scatter, and a low nu means that it has heavy tails."
     has_heavy_tails = True
     pymc = "StudentT", "nu=nu, mu=eta, sigma=sigma"

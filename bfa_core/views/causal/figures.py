@@ -30,7 +30,9 @@ def intervention_figure(
         curve, places = fit.curve(x, column.shown, on, hold), np.arange(len(column.shown))
         wide, narrow = (dict(zip(column.shown, one.T, strict=True)) for one in (curve.individual, curve.mean))
         traces = [
-            interval_trace(narrow, places - 0.12, interval, f"Mean, {interval}"),
+            interval_trace(
+                narrow, places - 0.12, interval, f"{equation.family.quantity.capitalize()}, {interval}"
+            ),
             interval_trace(wide, places + 0.12, interval, "One new case", style=4),
         ]
         return figure(
@@ -44,7 +46,9 @@ def intervention_figure(
     curve = fit.curve(x, grid.tolist(), on, hold)
     at_ends = np.interp(ends, grid, curve.mean.mean(axis=0))
     traces = [
-        *curve_traces(grid, curve.mean, None if binary else curve.individual, interval),
+        *curve_traces(
+            grid, curve.mean, None if binary else curve.individual, interval, equation.family.quantity
+        ),
         points(np.array(ends, dtype=float), at_ends, ["From", "To"], HIGHLIGHT),
     ]
     beyond = [span for span in ((low, column.range[0]), (column.range[1], high)) if span[0] < span[1]]

@@ -15,6 +15,7 @@ from bfa_core.plots.theme import (
 from bfa_core.views.groups.subject import Groups
 from bfa_core.views.numbers import plain
 from bfa_core.views.parts import Columns, Figure, Parts, words
+from bfa_core.views.regression.quantities import quantity
 from bfa_core.views.view import Context, never, view
 from bfa_core.work.setting import declare_number
 
@@ -47,15 +48,15 @@ def coding(subject: Groups, context: Context) -> Parts:
     yield words(
         "answer",
         f"An indicator gives {name} = {first} one parameter, with prior SD {plain(sd)}, and {name} = "
-        f"{second} that plus a difference, with prior SD {plain(share.value * sd)}. So the second mean is "
-        f"less certain before any data: SD {plain(wider)} against {plain(sd)}. An index, as used here, gives "
-        "each level the same prior.",
+        f"{second} that plus a difference, with prior SD {plain(share.value * sd)}. So the second "
+        f"{fit.family.quantity} is less certain before any data: SD {plain(wider)} against {plain(sd)}. An "
+        "index, as used here, gives each level the same prior.",
     )
 
     def side(title: str, other: float) -> Parts:
         sds = {f"{first}: SD {plain(sd)}": sd, f"{second}: SD {plain(other)}": other}
         yield words("heading", title)
-        yield Figure(title.lower(), coding_figure(fit.outcome.name, mean, sds, 1.5 * sd))
+        yield Figure(title.lower(), coding_figure(quantity(fit), mean, sds, 1.5 * sd))
 
     yield Columns([side("Indicator coding", wider), side("Index coding", sd)])
 
@@ -67,4 +68,4 @@ def coding_figure(outcome: str, mean: float, sds: dict[str, float], reach: float
         line(mean + z, np.exp(-((z / sd) ** 2) / 2) / sd, PRIOR, name, *style)
         for (name, sd), style in zip(sds.items(), [(2, "solid"), (5, "dot")], strict=True)
     ]
-    return figure(traces, height=260, xaxis=axis(f"Prior for mean {outcome}"), yaxis=DENSITY_AXIS)
+    return figure(traces, height=260, xaxis=axis(f"Prior for {outcome}"), yaxis=DENSITY_AXIS)

@@ -24,7 +24,8 @@ def individuals(subject: Groups, context: Context) -> Parts:
     if len(by_name) > 1:
         yield chosen
     yield words("answer", individuals_sentence(by_name[chosen.value], context.interval))
-    yield Figure("means against individuals", individuals_figure(by_name[chosen.value], context.interval))
+    title = f"{subject.fit.family.quantities} against individuals"
+    yield Figure(title, individuals_figure(by_name[chosen.value], context.interval))
     yield words("note", "Groups can differ surely on average while their members overlap widely.")
 
 
@@ -37,10 +38,14 @@ def individuals_sentence(contrast: Contrast, interval: Interval) -> str:
         f"{_side(contrast.second)}{alike}. Under the model, the first has the higher "
         f"{contrast.fit.outcome.name} with probability "
         f"{fixed(contrast.chance_first_is_higher, 2)}{seen}. Their difference would lie from "
-        f"{one.span} ({interval}), while the difference in means lies from {means.span}."
+        f"{one.span} ({interval}), while the difference in {contrast.fit.family.quantities} lies from "
+        f"{means.span}."
     )
 
 
 def individuals_figure(contrast: Contrast, interval: Interval) -> go.Figure:
-    draws = {"Between the means": contrast.difference, "Between two individuals": contrast.individuals}
+    draws = {
+        f"Between the {contrast.fit.family.quantities}": contrast.difference,
+        "Between two individuals": contrast.individuals,
+    }
     return density_figure(draws, interval, f"Difference in {contrast.fit.outcome.name}: {contrast.name}")

@@ -18,11 +18,12 @@ from bfa_core.views.regression.quantities import capitalised, ratio_text
 from bfa_core.views.view import Context, view
 
 
-@view("Means and contrasts", Groups, place=10)
+@view("Means and contrasts", Groups, place=10, applies=lambda one, _: not one.fit.family.has_heavy_tails)
+@view("Centres and contrasts", Groups, place=10, applies=lambda one, _: one.fit.family.has_heavy_tails)
 def means(subject: Groups, context: Context) -> Parts:
     contrasts, interval = subject.contrasts, context.interval
     levels = means_table(subject.fit, subject.name, subject.means, subject.conditions, interval)
-    yield Table(levels, "Each level's mean.")
+    yield Table(levels, f"Each level's {subject.fit.family.quantity}.")
     if contrasts:
         yield Table(contrasts_table(contrasts, interval, subject.margin), "Contrasts.")
     if len(contrasts) > 1:
@@ -49,7 +50,7 @@ def _size_cell(contrast: Contrast, interval: Interval) -> dict[str, str]:
     family = contrast.fit.family
     if family.spread:
         return {"Standardised": Estimate.of(contrast.standardised, interval, min_decimals=2).value}
-    return {f"{family.link.ratio.capitalize()} ratio": ratio_text(contrast.log_ratio, interval)}
+    return {family.link.ratio_name.capitalize(): ratio_text(contrast.log_ratio, interval)}
 
 
 def contrasts_table(contrasts: Sequence[Contrast], interval: Interval, margin: float | None) -> pd.DataFrame:

@@ -73,7 +73,7 @@ class Groups(Regressed):
 
     @property
     def results_note(self) -> str:
-        return "Differences in means."
+        return f"Differences in {self.fit.family.quantities}."
 
     def script(self, context: Context, data_file: str) -> str:
         return self.fit.script(data_file, question=self.contrasts, interval=context.interval)
@@ -118,8 +118,9 @@ class Groups(Regressed):
         differences: list[Part] = []
         if self.contrasts:
             figure = contrasts_figure(self.contrasts, interval, self.margin)
-            differences.append(Figure("contrasts", figure, "The posterior of each difference in means."))
-        left: list[Part] = [Figure("group means over the data", means), words("note", how)]
+            caption = f"The posterior of each difference in {fit.family.quantities}."
+            differences.append(Figure("contrasts", figure, caption))
+        left: list[Part] = [Figure(f"group {fit.family.quantities} over the data", means), words("note", how)]
         # In a column of its own, so that the sliders keep their place if it goes.
         yield Columns([left, [Columns([differences]), Slot("prior"), Slot("notices")]])
 

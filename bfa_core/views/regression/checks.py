@@ -102,7 +102,7 @@ def predicted_figure(
         line(
             *many_lines(observed[:, None], interval.of(means).T),
             translucent(POSTERIOR, 0.8),
-            f"Mean, {interval}",
+            f"{fit.family.quantity.capitalize()}, {interval}",
         ),
         points(observed, fit.fitted[shown], name_rows(fit.rows.used[shown])),
         points(*at_worst, names, HIGHLIGHT, "Worst"),

@@ -54,7 +54,9 @@ def scale_sentence(fit: RegressionFit, own_units: bool) -> str:
         where = " where the numeric predictors are " + (f"at their means ({means})" if standardised else "0")
         sentences.append(f"A beta is the change in {changed} per {per} of its predictor.")
     sentences.append(
-        f"The alphas add up to {changed}{where}." if scale else f"An alpha is the expected {y}{where}."
+        f"The alphas add up to {changed}{where}."
+        if scale
+        else f"An alpha is the {fit.family.quantity} of {y}{where}."
     )
     if per == "SD" and not scale:
         sentences.append(f"All values are in SDs of {y}.")

@@ -27,7 +27,7 @@ def contrast_sentence(contrast: Contrast, interval: Interval) -> str:
 
 def ratio_clause(contrast: Contrast, interval: Interval) -> str:
     lead = "For cases alike in the rest, the" if len(contrast.fit.predictors) > 1 else "The"
-    return f"{lead} {contrast.fit.family.link.ratio} ratio is {ratio_text(contrast.log_ratio, interval)}"
+    return f"{lead} {contrast.fit.family.link.ratio_name} is {ratio_text(contrast.log_ratio, interval)}"
 
 
 def spread_sentence(contrast: Contrast, interval: Interval) -> str:
@@ -110,19 +110,19 @@ def averaging_sentence(fit: RegressionFit, name: str, settings: Mapping[str, Set
     if by_size := [other for other in fit.categories if isinstance(settings.get(other), Mapping)]:
         parts.append(f"averaged over the levels of {listed(by_size)} by their number of rows")
     parts += [f"with {listed(held)}"] if held else []
-    return f"These are marginal means: {', '.join(parts)}." if parts else ""
+    return f"These are marginal {fit.family.quantities}: {', '.join(parts)}." if parts else ""
 
 
 def level_notices(fit: RegressionFit, name: str, known: Sequence[str]) -> list[str]:
     category, notices = fit.category(name), []
     if fit.family.spread and (single := [level for level in category.shown if category.counts[level] == 1]):
         notices.append(
-            f"Only one row has {name} = {listed(single, 'or')}. Such a mean is very uncertain, and its "
-            "spread is borrowed from the other groups."
+            f"Only one row has {name} = {listed(single, 'or')}. Such a {fit.family.quantity} is very "
+            "uncertain, and its spread is borrowed from the other groups."
         )
     if unknown := [level for level in category.shown if level not in known]:
         notices.append(
-            f"No mean is given for {listed(unknown)}: the data cannot separate it from the other predictors, "
-            "because some combinations of levels never occur."
+            f"No {fit.family.quantity} is given for {listed(unknown)}: the data cannot separate it from the "
+            "other predictors, because some combinations of levels never occur."
         )
     return notices

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from bfa_core.fits.regression.fit import RegressionFit
-from bfa_core.models.distributions import AboveOne, NearPooled
+from bfa_core.models.distributions import AboveOne, NearPooled, Normal, Normals
 from bfa_core.models.parameters import Parameter
 from bfa_core.views.numbers import as_table
 from bfa_core.views.regression.units import prior_rows, varying_sentences
@@ -20,6 +20,9 @@ def likelihood_sentence(fit: RegressionFit) -> str:
             details += f", with the log {family.size} as an offset"
         if "sigma" in fit.parameters:
             details += "; sigma measures variation between rows beyond chance"
+            details += f", in each level of {' × '.join(str(one.name) for one in fit.spread_by)}" * bool(
+                fit.spread_by
+            )
     else:
         spread = "residual scale" if family.has_heavy_tails else "residual SD"
         by = " × ".join(str(one.name) for one in fit.spread_by)
@@ -30,6 +33,7 @@ def likelihood_sentence(fit: RegressionFit) -> str:
         f"We modelled {fit.outcome.name} by Bayesian regression on {predictors}, "
         f"with a {family.likelihood} likelihood and {details}."
     )
+    text += f" {family.method}" if family.method else ""
     if fit.outcome.standardised and not fit.outcome.linked:
         text += " The outcome and numeric predictors were standardised."
     elif fit.outcome.standardised and fit.numerics:
@@ -53,6 +57,9 @@ def _rows(fit: RegressionFit) -> list[Row]:
 
 def _parameter_rows(parameter: Parameter, scale: float) -> list[Row]:
     name, prior = parameter.name, parameter.prior
+    if isinstance(prior, Normals):
+        each = zip(parameter.names, map(str, map(Normal, prior.means, prior.sds)), strict=True)
+        return [(name, one, "") for name, one in each]
     if isinstance(prior, AboveOne):
         return [(f"{name} − 1", str(prior), str(prior))]
     if not isinstance(prior, NearPooled):

@@ -42,10 +42,12 @@ def band(x: Floats, draws: Floats, interval: Interval, colour: str, opacity: flo
     return area(np.r_[x, x[::-1]], np.r_[lower, upper[::-1]], colour, opacity, name)
 
 
-def curve_traces(x: Floats, means: Floats, individuals: Floats | None, interval: Interval) -> list[Trace]:
+def curve_traces(
+    x: Floats, means: Floats, individuals: Floats | None, interval: Interval, quantity: str = "mean"
+) -> list[Trace]:
     """A mean curve inside its band, inside the band for individuals."""
     traces = [
-        band(x, means, interval, POSTERIOR, 0.35, f"Mean, {interval}"),
+        band(x, means, interval, POSTERIOR, 0.35, f"{quantity.capitalize()}, {interval}"),
         line(x, means.mean(axis=0), POSTERIOR),
     ]
     if individuals is None:
@@ -98,6 +100,7 @@ def line_figure(
             fit.mean_at({name: grid}, 4000),
             fit.individuals_at({name: grid}, 4000) if one_case else None,
             interval,
+            fit.family.quantity,
         )
     else:
         traces, splits = [], _splits(fit, by)

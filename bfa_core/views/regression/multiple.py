@@ -60,7 +60,7 @@ class MultipleRegression(Regressed):
             else:
                 held = averaging_sentence(fit, name, {})
                 title, figure = (
-                    "the fitted means",
+                    f"the fitted {fit.family.quantities}",
                     means_figure(fit, name, fit.level_means(name), interval, name_rows),
                 )
             after = Figure(title, figure, f"{fit.outcome.name} against {name}. {held}")

@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import batched
 
 from bfa_core.fits.regression.fit import RegressionFit
-from bfa_core.models.distributions import MEAN_NU_MINUS_ONE, AboveOne, NearPooled
+from bfa_core.models.distributions import MEAN_NU_MINUS_ONE, AboveOne, NearPooled, Normals
 from bfa_core.models.terms.base import Term, subscripted
 from bfa_core.models.variables import Column, Numeric
 from bfa_core.views.numbers import plain
@@ -44,6 +44,8 @@ def notation(fit: RegressionFit) -> Notation:
         priors += varying.prior_latex(letter)
     hyperparameters = [one for term in fit.terms for one in term.hyperparameters]
     for one in fit.parameters.values():
+        if isinstance(one.prior, Normals):
+            continue
         symbol = subscripted(one.name, ["j"] if one.groups else [])
         if one in hyperparameters:
             symbol = subscripted("tau", [str(hyperparameters.index(one) + 1)])
@@ -71,6 +73,8 @@ def notation(fit: RegressionFit) -> Notation:
         LIKELIHOOD if fit.serial else rf"y[i] &\sim {likelihood}",
         f"{fit.family.link.latex} &= {total}",
         *priors,
+        *[rf"{fit.family.further_latex} &= \text{{the same terms, with their own coefficients and priors}}"]
+        * bool(fit.family.further_latex),
     ]
     return Notation(r"\begin{aligned}" + r" \\ ".join(lines) + r"\end{aligned}", legend)
 

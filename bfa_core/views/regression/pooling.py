@@ -42,12 +42,14 @@ def pooling(fit: RegressionFit, context: Context) -> Parts:
         yield words("answer", variation_sentence(fit, name, interval))
         means = context.data.remembered("unit means", (fit, name, interval), partial(units.means, interval))
         drawn = _spread_out(means.sort_values("raw"))
-        shown = Figure("each unit's mean, raw and pooled", _means_figure(fit, drawn, interval))
+        shown = Figure(
+            f"each unit's {fit.family.quantity}, raw and pooled", _means_figure(fit, drawn, interval)
+        )
         yield Columns([[shown], _lines(fit, units, along.value)]) if along.value else shown
         some = f" {len(drawn)} of the {units.count:,} units are drawn." if len(drawn) < units.count else ""
         yield words("note", _POOLING + some)
         if not context.for_report:
-            yield Table(_means_table(name, means.head(MAX_LISTED), interval))
+            yield Table(_means_table(name, fit.family.quantity, means.head(MAX_LISTED), interval))
     yield Table(variation_table(fit, interval), "Variation between units.")
 
 
@@ -81,11 +83,11 @@ def _lines(fit: RegressionFit, units: Units, x: str) -> Parts:
     yield Figure("each unit's line, raw and pooled", drawn)
 
 
-def _means_table(name: str, means: pd.DataFrame, interval: Interval) -> pd.DataFrame:
+def _means_table(name: str, quantity: str, means: pd.DataFrame, interval: Interval) -> pd.DataFrame:
     rows = [
         [unit, f"{count:,}", plain(raw, 4), plain(pooled, 4), f"{plain(low, 4)} to {plain(high, 4)}"]
         for unit, count, raw, pooled, low, high in means[
             ["rows", "raw", "pooled", "lower", "upper"]
         ].itertuples()
     ]
-    return as_table(rows, [f"Unit ({name})", "Rows", "Raw mean", "Pooled mean", str(interval)])
+    return as_table(rows, [f"Unit ({name})", "Rows", "Raw mean", f"Pooled {quantity}", str(interval)])

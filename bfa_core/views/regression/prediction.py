@@ -55,8 +55,9 @@ def prediction_sentence(fit: RegressionFit, settings: Mapping[str, Setting], int
     case = f"case with 1 unit of {fit.outcome.size.name}" if fit.outcome.size else "case"
     case += f" from a new {listed(new)}" if new else ""
     one = Estimate.of(fit.individuals_at(settings)[:, 0], interval)
+    told = capitalised(quantity(fit)) if fit.family.has_heavy_tails else f"The expected {fit.outcome.name}"
     return (
-        f"The expected {fit.outcome.name}{where} is {mean.with_interval(interval)}. A single new {case} "
+        f"{told}{where} is {mean.with_interval(interval)}. A single new {case} "
         f"would lie from {one.span}, with probability {interval.percent}."
     )
 

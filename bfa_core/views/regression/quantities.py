@@ -16,7 +16,7 @@ from bfa_core.views.numbers import decimals_for, fixed, p_value, plain
 def quantity(fit: RegressionFit) -> str:
     """Such as "mean height", or "the probability of passed = yes"."""
     family, name = fit.family, fit.outcome.name
-    return f"the {family.quantity} of {name}" if family.link.scale else f"{family.quantity} {name}"
+    return f"mean {name}" if family.quantity == "mean" else f"the {family.quantity} of {name}"
 
 
 def capitalised(text: str) -> str:
@@ -41,11 +41,29 @@ def classical_sentence(test: ClassicalTest | None, adjusted: bool = False) -> st
     )
 
 
+def _skew_suggestion(fit: RegressionFit) -> str | None:
+    """For a long right tail that is no accident of one or two wild rows."""
+    if fit.outcome.range[0] < 0:
+        return None
+    errors = np.sort(fit.least_squares_errors())
+    trimmed = errors[(cut := max(1, fit.n // 50)) : -cut]
+    if not np.ptp(trimmed) or stats.skew(trimmed) < max(0.6, 4.5 / np.sqrt(fit.n)):
+        return None
+    if fit.outcome.range[0] > 2 * fit.outcome.sd:
+        return None
+    return (
+        f"{fit.outcome.name} is never negative, and has a long tail of high values. The positive family "
+        "suits that, and gives its true means and their ratios."
+    )
+
+
 def family_suggestion(fit: RegressionFit) -> str | None:
     """Why another family may suit the data better than the normal one."""
     outcome = fit.outcome
-    if not fit.family.is_gaussian or fit.n < 10:
+    if fit.n < 10 or fit.family.link.scale:
         return None
+    if not fit.family.is_gaussian:
+        return _skew_suggestion(fit)
     if outcome.two_valued:
         return f"{outcome.name} has only two values, which the yes/no family suits better."
     counts = 0 <= outcome.range[0] <= 1 and not (outcome.values % 1).any()
@@ -54,6 +72,8 @@ def family_suggestion(fit: RegressionFit) -> str | None:
             f"{outcome.name} holds skewed whole numbers from near 0. If they are counts, try the "
             "count family."
         )
+    if skewed := _skew_suggestion(fit):
+        return skewed
     errors = np.abs(fit.least_squares_errors())
     usual = 1.4826 * np.median(errors)
     if usual > 1e-9 and (wild := int((errors > (1.5 + stats.norm.isf(0.01 / fit.n)) * usual).sum())):

@@ -31,6 +31,9 @@ def allowances(fit: RegressionFit) -> list[str]:
     parts += [
         f"an effect of {listed(one.slopes)} that differs by {one.name}" for one in fit.varying if one.slopes
     ]
+    if fit.family.is_discrete and fit.spread_by:
+        parts.append(f"a dispersion that differs by {listed(one.name for one in fit.spread_by)}")
+    parts += ["extra zeros" for one in fit.choices if one.subject == "zeros"]
     return parts + [f"another slope of {one.of.column.name} between units" for one in fit.unit_means]
 
 
@@ -59,7 +62,7 @@ def varying_sentences(fit: RegressionFit) -> list[str]:
         )
     if fit.varying and fit.family.link.scale:
         sentences.append(
-            f"Each {fit.family.quantity} is an average over units, and each {fit.family.link.ratio} ratio "
+            f"Each {fit.family.quantity} is an average over units, and each {fit.family.link.ratio_name} "
             "holds within a unit."
         )
     return [*sentences, independence_sentence(fit), *serial_methods(fit)]
