@@ -15,6 +15,7 @@ for name in (
     "load",
     "calibration",
     "dependent_rows",
+    "misfit_correlation",
     "multilevel_calibration",
     "misfit_families",
 ):

@@ -10,7 +10,7 @@ from bfa_core.ui.correlation.prior import chosen_prior, prior_controls
 from bfa_core.ui.long_work import Stopped
 from bfa_core.ui.parts import show
 from bfa_core.ui.rows import show_allowed
-from bfa_core.ui.session import current_data
+from bfa_core.ui.session import current_data, settings
 from bfa_core.ui.visit import live
 from bfa_core.ui.widgets import choose, choose_optional, choose_two
 from bfa_core.views.correlation.matrix import matrix
@@ -24,18 +24,23 @@ SLOTS = {"prior": prior_controls}
 
 def page() -> None:
     data = current_data()
-    if len(data.numbers) < 2:
-        text.needs_columns(bool(data.table.questions), "A correlation needs two columns of numbers.")
+    if len(data.correlatable) < 2:
+        text.needs_columns(
+            bool(data.table.questions), "A correlation needs two columns of numbers or ratings."
+        )
         return
     first, second, third, fourth, fifth = results.control_row([4, 4, 3, 3, 3])
     with first:
-        x = choose(declared.X, numbers := data.but_units(data.numbers))
+        x = choose(declared.X, numbers := data.but_units(data.correlatable))
     with second:
         y = choose(declared.Y, numbers, numbers[1])
     with third:
         by = choose_optional(declared.GROUP, [name for name in data.groupings if name not in (x, y)])
     with fourth:
-        model = choose(declared.RHO_MODEL)
+        # Only an analysis that was saved before the rank model has this choice.
+        stored = settings()[declared.RHO_MODEL]
+        offered = [one for one in declared.RHO_MODEL.captions if one != "unranked" or one == stored]
+        model = choose(declared.RHO_MODEL, offered)
     with fifth:
         engine = choose(declared.RHO_ENGINE)
     result(x, y, by=by, model=model, engine=engine)
@@ -68,7 +73,7 @@ def result(x: str, y: str, by: str | None, model: str, engine: str) -> None:
         show_allowed(context.data, modelled, None, most=1)
         if request.prior != (1, 1):
             prior_controls()
-        if len(context.data.numbers) > 2 and not isinstance(error, Stopped):
+        if len(context.data.correlatable) > 2 and not isinstance(error, Stopped):
             st.subheader("Other pairs", anchor=False)
             with text.problems_shown():
                 show(matrix(Pair(request), context), "view")

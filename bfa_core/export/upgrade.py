@@ -34,6 +34,12 @@ _LEVELS = {
 }
 
 
+def as_in_version_2(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Automatic had no rank model then, whether or not the visitor had chosen it by hand."""
+    had, model = AS_IN_VERSION_2 | dict(settings), declared.RHO_MODEL.name
+    return had | {model: "unranked"} if had.get(model, "auto") == "auto" else had
+
+
 def upgraded_steps(data: Dataset) -> tuple[Step, ...]:
     """Numbering by order depended on the steps before it. It now records the numbers that it gave."""
     steps = list(data.steps)

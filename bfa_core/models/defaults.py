@@ -26,7 +26,6 @@ from bfa_core.models.priors import (
 )
 from bfa_core.models.serial_choice import with_serial_errors
 from bfa_core.models.terms.varying import UnitMean
-from bfa_core.models.ties import Ties
 from bfa_core.models.units import ClusterChoice, Clusters
 from bfa_core.models.variables import Category, Column, Numeric, Variables, cell_codes
 from bfa_core.wording import listed
@@ -38,18 +37,6 @@ def default_outcome(column: Column) -> OutcomeChoice:
             FOR_TWO_VALUES, reason=f"{column.name} has two values, so it was taken as yes/no."
         )
     return OutcomeChoice()
-
-
-def correlation_is_robust(asked: str, ties: Ties | None) -> tuple[bool, tuple[str, ...]]:
-    """With the notices that say why not, or why to be careful."""
-    if asked == "normal" or not ties:
-        return asked != "normal", ()
-    harm = "would shrink onto the tied rows and treat the others as outliers"
-    if asked == "auto":
-        return False, (f"The normal model was used because {ties.cause}. The robust model {harm}.",)
-    if ties.unbounded:
-        raise InputError(f"The robust model cannot be fitted: {ties.cause}. It {harm}. Use the normal model.")
-    return True, (f"Ties can distort the robust model, and {ties.cause}. Compare the normal model.",)
 
 
 def clusters_for(asked: ClusterChoice, priors: Priors, engine: str) -> Clusters:

@@ -24,6 +24,7 @@ from bfa_core.intake import (
     prepare,
     read_table,
 )
+from bfa_core.intake.scales import scale_numbers
 from bfa_core.models.columns import holds_numbers, level_name, row_name
 from bfa_core.models.units import plain_units
 from bfa_core.wording import listed
@@ -144,6 +145,15 @@ class Dataset:
     def categories(self) -> list[str]:
         excluded = {*self.roles, *self.numbers}
         return [name for name in self.usable if name not in excluded]
+
+    @cached_property
+    def scales(self) -> list[str]:
+        """The categories that have an order."""
+        return [name for name in self.categories if scale_numbers(self.frame[name])]
+
+    @property
+    def correlatable(self) -> list[str]:
+        return self.numbers + self.scales
 
     @cached_property
     def coded(self) -> list[str]:

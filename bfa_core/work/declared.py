@@ -87,10 +87,18 @@ GROUP_SHOWN = declare("correlation.show", Level, per=Column, label="Show group",
 GROUP_AGAINST = declare("correlation.against", Level, per=Column, label="Against", sticky=True)
 RHO_MODEL = declare_choice(
     "correlation.model",
-    {"auto": "Automatic", "robust": "Robust", "normal": "Normal"},
+    {
+        "auto": "Automatic",
+        "robust": "Robust",
+        "normal": "Normal",
+        "rank": "Rank",
+        "polychoric": "Polychoric",
+        "unranked": "As saved",
+    },
     label="Model",
-    help="The robust model (a bivariate Student t) gives stray points little weight. The normal model is "
-    "Pearson's. Automatic is robust unless the data have so many ties that it would mislead.",
+    help="Robust (a bivariate Student t) gives stray points little weight. Normal is Pearson's. Rank uses "
+    "only the order of the values, like Spearman's. Polychoric estimates the correlation of what lies behind "
+    "two ratings. Automatic is robust unless ties, skew or worded scales call for another.",
 )
 RHO_ENGINE = declare_choice(
     "correlation.engine",

@@ -6,6 +6,7 @@ import pytest
 
 from bfa_core.ui import long_work
 from tests.pages.app_driver import App
+from tests.support import ROOT
 
 VIEWS = {
     "Bayes factor": "times as likely",
@@ -27,8 +28,10 @@ def open_tab(app, name):
         "digit_ratio_simulated.csv",
         pd.DataFrame({"<b>x": [0] * 8 + [1, 7], "$y$": [0] * 8 + [2, 5]}),
         pd.DataFrame({"x": [1, 2, 4], "y": [3, 1, 8]}),
+        pd.read_csv(ROOT / "tests/pages/files/mixed.csv"),
+        pd.DataFrame({"x": ["Low", "High", "Medium", "Low"] * 9, "y": ["Never", "Often", "Often"] * 12}),
     ],
-    ids=["groups", "ties", "three rows"],
+    ids=["groups", "ties", "three rows", "ranks", "words"],
 )
 def test_every_view_draws(content):
     app = App().pick("Data in use", content) if isinstance(content, str) else App().upload(content)

@@ -101,13 +101,17 @@ class Evidence:
     def _exact(self, sign: int) -> tuple[float, float]:
         if sign == 0:
             return 0.0, 0.0
-        x, y, prior = self.spec.x.standardised, self.spec.y.standardised, self.spec.prior
-        atanh_r = float(weighted_lines(x, y, np.ones((1, len(x))))[0].atanh_rho[0])
-        n = len(x) - self.spec.slopes_removed
-        value = log_integral_from_zero(
-            lambda z: normal_log_likelihood_ratio(sign * z, n, atanh_r) + log_prior(sign * z, prior), MAX_Z
-        )
+        ratio, prior = self._log_likelihood_ratio(), self.spec.prior
+        value = log_integral_from_zero(lambda z: ratio(sign * z) + log_prior(sign * z, prior), MAX_Z)
         return value, 0.0
+
+    def _log_likelihood_ratio(self) -> LogDensity:
+        if self.spec.kind == "polychoric":
+            return self.spec.ratings.log_likelihood_ratio
+        x, y = self.spec.counted
+        atanh_r = float(weighted_lines(x, y, np.ones((1, len(x))))[0].atanh_rho[0])
+        n = (len(x) - self.spec.slopes_removed) * self.spec.worth
+        return partial(normal_log_likelihood_ratio, n=n, atanh_r=atanh_r)
 
     def _simulated(self, sign: int, progress: Progress) -> tuple[float, float]:
         parts, rng = self._parts(sign, progress), np.random.default_rng([self.seed, sign + 2])

@@ -1,4 +1,4 @@
-"""Bååth's robust Bayesian correlation."""
+"""The Bayesian correlation of two columns: Bååth's robust model, and those for data that defeat it."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,11 +9,14 @@ import pandas as pd
 
 from bfa_core.arrays import Floats
 from bfa_core.errors import InputError
-from bfa_core.fits.correlation.evidence import BayesFactor, Evidence
+from bfa_core.fits.correlation.disagreement import why_pearson_differs
+from bfa_core.fits.correlation.evidence import MAX_Z, BayesFactor, Evidence
 from bfa_core.fits.correlation.pearson import PearsonTest, pearson_test
+from bfa_core.fits.correlation.scales import numbered
 from bfa_core.fits.fit import Fit, check_run_options
 from bfa_core.fits.interval import DEFAULT_INTERVAL, Interval
 from bfa_core.fits.script.writer import correlation_script
+from bfa_core.inference.half_line import draws_on_line
 from bfa_core.inference.importance import importance_sample
 from bfa_core.inference.mode import find_modes
 from bfa_core.inference.nuts.client import NutsJob, nuts_sample
@@ -22,6 +25,7 @@ from bfa_core.models.correlation.basis import Basis
 from bfa_core.models.correlation.density import CorrelationDensity
 from bfa_core.models.correlation.dependence import ClusterNames, Layout, allowing_for
 from bfa_core.models.correlation.exclusion import Labels
+from bfa_core.models.correlation.hypotheses import log_prior
 from bfa_core.models.correlation.model import CorrelationModel, RhoPrior, Variable, correlation_model
 from bfa_core.models.correlation.pymc_source import correlation_source, sampled_names
 from bfa_core.models.correlation.units import Units
@@ -29,6 +33,7 @@ from bfa_core.models.correlation.units_density import UnitsDensity
 from bfa_core.models.counts import as_cases
 
 PARAMETERS = ["rho", "mu_x", "mu_y", "sigma_x", "sigma_y", "nu"]
+MOST_DRAWS = 10_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,8 +58,17 @@ class CorrelationFit(Fit):
 
     @property
     def model(self) -> str:
-        """The model that was fitted: "robust" or "normal"."""
-        return "robust" if self.spec.robust else "normal"
+        """The model that was fitted: "robust", "normal", "rank" or "polychoric"."""
+        return self.spec.kind
+
+    @property
+    def set_aside(self) -> pd.Index:
+        """The rows that the model took for mistakes. They count in `n`."""
+        return self.rows.used[self.spec.strays]
+
+    @property
+    def worth(self) -> float:
+        return self.spec.worth
 
     @property
     def excluded(self) -> pd.DataFrame:
@@ -120,7 +134,8 @@ class CorrelationFit(Fit):
 
     def classical(self, prob: float = 0.95) -> PearsonTest:
         self.spec.require_independent_pairs("Pearson's test")
-        return pearson_test(self.spec.x.standardised, self.spec.y.standardised, Interval(prob).prob)
+        x, y = (Variable.classical(one.name, one.values).standardised for one in (self.x, self.y))
+        return pearson_test(x, y, Interval(prob).prob)
 
     @property
     def data(self) -> pd.DataFrame:
@@ -134,7 +149,21 @@ class CorrelationFit(Fit):
 
     def predictive_draws(self, repeats: int = 1, seed: int = 0) -> Floats:
         """New (x, y) pairs as two rows, `repeats` for each posterior draw."""
-        rho, mu_x, mu_y, sigma_x, sigma_y, nu = self.draws[PARAMETERS].to_numpy().T
+        return self._in_own_units(self._new_pairs(repeats, seed))
+
+    def _in_own_units(self, pairs: Floats) -> Floats:
+        return np.array([self.x.in_own_units(pairs[0]), self.y.in_own_units(pairs[1])])
+
+    @property
+    def _parameters(self) -> Floats:
+        """Where ranks are modelled, the centres and scales are those of the scores."""
+        if not self.x.ranks:
+            return self.draws[PARAMETERS].to_numpy().T
+        scales = (1, 1) if self.model == "polychoric" else self.spec.standardised.std(axis=1)
+        return np.array(np.broadcast_arrays(self.draws["rho"], 0, 0, *scales, np.inf))
+
+    def _new_pairs(self, repeats: int, seed: int = 0) -> Floats:
+        rho, mu_x, mu_y, sigma_x, sigma_y, nu = self._parameters
         rng = np.random.default_rng([self.seed, seed])
         u, v = rng.standard_normal((2, repeats, len(rho)))
         stretch = np.sqrt(nu / rng.chisquare(nu, u.shape)) if self.spec.has_tails else 1
@@ -146,15 +175,15 @@ class CorrelationFit(Fit):
         """Outlines, as rows of x and y, that hold each share of new observations.
 
         The shape is the median fit's. The size comes from predictive draws, so it includes the
-        uncertainty about every parameter.
+        uncertainty about every parameter. An ellipse of ranks is bent back into the columns' own units.
         """
-        rho, mu_x, mu_y, sigma_x, sigma_y = np.median(self.draws.to_numpy().T[:5], axis=1)
-        x, y = self.predictive_draws(repeats=1 + 9999 // len(self.draws))
+        rho, mu_x, mu_y, sigma_x, sigma_y = np.median(self._parameters[:5], axis=1)
+        x, y = self._new_pairs(repeats=1 + 9999 // len(self.draws))
         u, rest = (x - mu_x) / sigma_x, np.sqrt(max(1 - rho**2, 1e-16))
         radii = np.sqrt(np.quantile(u**2 + (((y - mu_y) / sigma_y - rho * u) / rest) ** 2, masses))
         angle = np.linspace(0, 2 * np.pi, 73)
         outline = np.array([sigma_x * np.cos(angle), sigma_y * (rho * np.cos(angle) + rest * np.sin(angle))])
-        return [np.array([[mu_x], [mu_y]]) + radius * outline for radius in radii]
+        return [self._in_own_units(np.array([[mu_x], [mu_y]]) + radius * outline) for radius in radii]
 
 
 def correlate(
@@ -175,7 +204,8 @@ def correlate(
     """Estimate the correlation rho of two columns, from the rows that have both.
 
     prior: (a, b) of (rho + 1) / 2 ~ Beta(a, b).
-    model: "robust" (bivariate Student t), "normal", or "auto", which is robust unless ties would break it.
+    model: "robust" (bivariate Student t), "normal", "rank" (of normal scores), "polychoric" (of what lies
+        behind two ratings) or "auto", which is robust unless ties, skew or worded scales call for another.
     engine: "auto" (importance sampling, then NUTS if its check fails), "nuts" or "quadratic".
     exclude: index labels of rows to leave out.
     clusters: a list of the one column that names the units within which rows repeat, or [] for none.
@@ -185,7 +215,8 @@ def correlate(
     """
     check_run_options(engine, seed)
     frame = as_cases(frame, counts, [x, y], clusters)
-    spec = correlation_model(frame, x, y, prior, model, exclude)
+    frame, scales = numbered(frame, (x, y))
+    spec = correlation_model(frame, x, y, prior, model, exclude, scales=scales)
     layout = Layout.of_units(frame, clusters, time, exclude=(x, y)).with_time(frame, time)
     return fit_model(allowing_for(spec, layout.among(spec.kept), model), engine, seed, progress)
 
@@ -195,6 +226,8 @@ def fit_model(spec: CorrelationModel, engine: str, seed: int, progress: Progress
     notices = spec.notices
     if engine == "nuts":
         named, diagnostics = _sample_in_pymc(spec, seed, progress)
+    elif spec.kind == "polychoric":
+        named, diagnostics = _polychoric_draws(spec, seed)
     elif engine == "quadratic":
         named, diagnostics = _approximate(spec, seed)
         notices += ("This is a quadratic approximation. It is rough with few rows or heavy tails.",)
@@ -206,7 +239,17 @@ def fit_model(spec: CorrelationModel, engine: str, seed: int, progress: Progress
                 raise InputError(f"The fast method gave no result, because {failure}.") from None
             named, diagnostics = _sample_in_pymc(spec, seed, progress)
             diagnostics = replace(diagnostics, fallback_reason=str(failure))
+    if disagreement := why_pearson_differs(spec, float(np.median(named["rho"]))):
+        notices += (disagreement,)
     return CorrelationFit(_in_own_units(named, spec), diagnostics, spec.rows, notices, int(seed), spec)
+
+
+def _polychoric_draws(spec: CorrelationModel, seed: int) -> tuple[dict[str, Floats], Diagnostics]:
+    def log_density(z: Floats) -> Floats:
+        return spec.weight * spec.ratings.log_likelihood_ratio(z) + log_prior(z, spec.prior)
+
+    z = draws_on_line(log_density, MAX_Z, MOST_DRAWS, np.random.default_rng(seed))
+    return {"rho": np.tanh(z)}, Diagnostics("exact", MOST_DRAWS)
 
 
 def _density(spec: CorrelationModel) -> CorrelationDensity | UnitsDensity:
@@ -222,7 +265,7 @@ def _sample_by_importance(
     points, diagnostics = importance_sample(
         density,
         find_modes(density, density.starts()),
-        draws=int(np.clip(5e6 / rows_per_draw, DRAWS, 10_000)),
+        draws=int(np.clip(5e6 / rows_per_draw, DRAWS, MOST_DRAWS)),
         main_quantity=lambda points: density.parameters(points)["rho"],
         rng=np.random.default_rng(seed),
         progress=progress,
@@ -248,19 +291,23 @@ def _sample_in_pymc(
 
 
 def _in_own_units(named: dict[str, Floats], spec: CorrelationModel) -> pd.DataFrame:
-    x, y = spec.x, spec.y
-    columns = [
-        named["rho"],
-        x.centre + x.scale * named["mu_x"],
-        y.centre + y.scale * named["mu_y"],
-        x.scale * named["sigma_x"],
-        y.scale * named["sigma_y"],
-        named["nu"] if spec.has_tails else np.full(len(named["rho"]), np.inf),
-    ]
-    draws = pd.DataFrame(np.array(columns).T, columns=PARAMETERS, copy=False)
+    draws = pd.DataFrame({"rho": named["rho"]} if spec.x.ranks else _with_centres_and_scales(named, spec))
     if spec.units:
         for name in ("rho_within", "rho_between"):
             draws[name] = named[name] if name in sampled_names(spec) else np.nan
-    elif spec.basis.clusters:  # each unit is one pair
-        draws["rho_within"], draws["rho_between"] = np.nan, named["rho"]
+    elif spec.basis.clusters:
+        is_one_pair_each = spec.basis.weight == 1
+        draws["rho_within"], draws["rho_between"] = np.nan, named["rho"] if is_one_pair_each else np.nan
     return draws
+
+
+def _with_centres_and_scales(named: dict[str, Floats], spec: CorrelationModel) -> dict[str, Floats]:
+    x, y = spec.x, spec.y
+    return {
+        "rho": named["rho"],
+        "mu_x": x.centre + x.scale * named["mu_x"],
+        "mu_y": y.centre + y.scale * named["mu_y"],
+        "sigma_x": x.scale * named["sigma_x"],
+        "sigma_y": y.scale * named["sigma_y"],
+        "nu": named["nu"] if spec.has_tails else np.full(len(named["rho"]), np.inf),
+    }

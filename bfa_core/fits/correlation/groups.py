@@ -12,13 +12,16 @@ import pandas as pd
 from bfa_core.arrays import Floats, Integers
 from bfa_core.errors import InputError, require_one_of
 from bfa_core.fits.correlation.fit import CorrelationFit, fit_model
+from bfa_core.fits.correlation.scales import numbered
 from bfa_core.fits.fit import check_run_options
 from bfa_core.inference.posterior import Progress, no_progress, part_of
 from bfa_core.models.columns import categories, level_name, numbers
+from bfa_core.models.correlation.choice import MODELS, shared_model
 from bfa_core.models.correlation.dependence import ClusterNames, Layout, allowing_for
 from bfa_core.models.correlation.exclusion import Labels, rows_labelled
 from bfa_core.models.correlation.model import CorrelationModel, RhoPrior, correlation_model
 from bfa_core.models.counts import as_cases
+from bfa_core.wording import listed, quoted
 
 MAX_GROUPS = 20
 
@@ -72,12 +75,13 @@ def correlate_groups(
 ) -> GroupedCorrelation:
     """`correlate` within each level of `by`. A group that cannot be fitted stops no other.
 
-    If one group's levels would mislead, every group's changes are correlated.
+    All groups get the same model. If one group's levels would mislead, every group's changes are correlated.
     """
     check_run_options(engine, seed)
-    require_one_of("model", model, ("auto", "robust", "normal"))
+    require_one_of("model", model, MODELS)
     RhoPrior.checked(prior)
     frame = as_cases(frame, counts, [x, y, by], clusters)
+    frame, scales = numbered(frame, (x, y))
     pair = pd.DataFrame({x: numbers(frame, x), y: numbers(frame, y)}, index=frame.index)
     codes, levels = categories(frame, by)
     if len(levels) > MAX_GROUPS:
@@ -92,9 +96,11 @@ def correlate_groups(
     # Units are recognised in the whole table, but a time need only be a row's own within its group.
     units = Layout.of_units(frame, clusters, time, exclude=(x, y, by))
 
-    def model_of(level: str, of_changes: bool = False) -> CorrelationModel:
+    def model_of(level: str, of_changes: bool = False, model: str = model) -> CorrelationModel:
         inside = codes == levels.index(level)
-        spec = correlation_model(pair[inside], x, y, prior, model, frame.index[inside & excluded].unique())
+        spec = correlation_model(
+            pair[inside], x, y, prior, model, frame.index[inside & excluded].unique(), scales=scales
+        )
         layout = units.among(inside).with_time(frame[inside], time)
         return allowing_for(spec, layout.among(spec.kept), model, of_changes)
 
@@ -104,12 +110,22 @@ def correlate_groups(
         return fit_model(specs[level], engine, own_seed, part_of(progress, levels.index(level), len(levels)))
 
     specs = _for_each(levels, model_of, notices)
-    if any(spec.basis.of_changes for spec in specs.values()):
+    if of_changes := any(spec.basis.of_changes for spec in specs.values()):
         specs = _for_each(specs, partial(model_of, of_changes=True), notices)
+    if model == "auto" and len(kinds := {spec.kind for spec in specs.values()}) > 1:
+        shared = shared_model(kinds)
+        notices.append(_why_shared(specs, shared))
+        specs = _for_each(specs, partial(model_of, of_changes=of_changes, model=shared), notices)
     if not (fits := _for_each(specs, fit_of, notices)):
         raise InputError(f"No group of “{by}” can be fitted. " + " ".join(notices[-1:]))
     used = np.where(excluded | pair.isna().any(axis=1).to_numpy(), -1, codes)
     return GroupedCorrelation(by, fits, tuple(notices), _shared_units(units, used, levels))
+
+
+def _why_shared(specs: Mapping[str, CorrelationModel], shared: str) -> str:
+    alone = {spec.kind: level for level, spec in reversed(list(specs.items()))}
+    choices = listed(f"{quoted(level)} would get the {kind} model" for kind, level in alone.items())
+    return f"Every group has the {shared} model, so that they can be compared. Alone, {choices}."
 
 
 def _for_each[T](levels: Iterable[str], work: Callable[[str], T], notices: list[str]) -> dict[str, T]:

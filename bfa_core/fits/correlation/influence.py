@@ -1,4 +1,4 @@
-"""The robust and the normal fit of the same rows, and the weights that set them apart."""
+"""A fit that resists stray rows and the normal fit of the same rows, and what sets them apart."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,22 +24,26 @@ class BothModels:
 
     @property
     def fits(self) -> dict[str, CorrelationFit]:
-        """By the name of the model, the robust one first."""
-        fits = {fit.model: fit for fit in (self.asked, self.other) if fit}
-        return {name: fits[name] for name in ("robust", "normal") if name in fits}
+        """By the name of the model, the normal one last."""
+        fits = sorted(filter(None, (self.asked, self.other)), key=lambda fit: fit.model == "normal")
+        return {fit.model: fit for fit in fits}
+
+    @property
+    def resistant(self) -> CorrelationFit | None:
+        """The robust or the rank fit."""
+        return self.fits.get("robust") or self.fits.get("rank")
 
     @cached_property
     def weights(self) -> pd.Series:
-        """How much each row counts in the robust fit, where the normal model counts every row as 1.
+        """How much each row counts in the resistant fit, where the normal model counts every row as 1.
 
         A Student t is a normal whose precision varies by row. This is the posterior mean of that factor,
-        (nu + 2) / (nu + squared distance). With units, a row is either counted in full or set aside.
+        (nu + 2) / (nu + squared distance). With units or ranks, a row is counted in full or set aside.
         """
-        if "robust" not in self.fits:
-            raise InputError(self.reason)
-        fit = self.fits["robust"]
-        if units := fit.spec.units:
-            return pd.Series(1.0 - units.wild, index=fit.rows.used, name="weight")
+        if not (fit := self.resistant):
+            raise InputError(self.reason or "The polychoric model counts every row alike.")
+        if not fit.has_tails:
+            return pd.Series(1.0 - fit.spec.strays, index=fit.rows.used, name="weight")
         count = int(np.clip(WEIGHT_CELLS // fit.n, FEWEST_DRAWS, MOST_DRAWS))
         draws = fit.draws[PARAMETERS].to_numpy()[np.linspace(0, len(fit.draws) - 1, count).astype(int)]
         total = np.zeros(fit.n)
@@ -52,11 +56,16 @@ class BothModels:
 
 
 def both_models(fit: CorrelationFit, progress: Progress = no_progress) -> BothModels:
-    """Fit the same rows and prior with the other model too, unless ties would distort the robust one."""
+    """Fit the same rows and prior with a second model.
+
+    That is the normal one or, beside the normal one, what "auto" would choose.
+    """
     spec = fit.spec
     try:
-        other = spec.with_likelihood("normal" if spec.robust else "auto")
-        if other.robust == spec.robust:
+        if spec.kind == "polychoric" and spec.basis.clusters and spec.basis.weight < 1:
+            return BothModels(fit, None, "To compare models for rows within units, choose the rank model.")
+        other = spec.with_likelihood("auto" if spec.kind == "normal" else "normal")
+        if other.kind == spec.kind:
             return BothModels(fit, None, " ".join(other.notices))
         return BothModels(fit, fit_model(other, "auto", fit.seed, progress), "")
     except InputError as error:

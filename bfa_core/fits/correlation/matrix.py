@@ -10,11 +10,13 @@ import pandas as pd
 from bfa_core.arrays import Floats
 from bfa_core.errors import InputError, require_one_of
 from bfa_core.fits.correlation.fit import fit_model
+from bfa_core.fits.correlation.scales import numbered
 from bfa_core.fits.fit import check_run_options
 from bfa_core.fits.interval import Interval
 from bfa_core.inference.posterior import COMPILING, Progress, no_progress
 from bfa_core.models.columns import column, numbers
 from bfa_core.models.correlation.basis import Basis
+from bfa_core.models.correlation.choice import MODELS
 from bfa_core.models.correlation.dependence import ClusterNames, Layout, allowing_for
 from bfa_core.models.correlation.model import RhoPrior, correlation_model
 from bfa_core.models.correlation.partial import given_columns, partial_model
@@ -81,7 +83,7 @@ def correlate_matrix(
     """
     check_run_options("auto", seed)
     require_one_of("deletion", deletion, ("pairwise", "listwise"))
-    require_one_of("model", model, ("auto", "robust", "normal"))
+    require_one_of("model", model, MODELS)
     RhoPrior.checked(prior)
     names, held = _names(frame, columns), _names(frame, given)
     if not 2 <= len(names) <= MAX_COLUMNS:
@@ -90,6 +92,7 @@ def correlate_matrix(
         raise InputError(f"“{both[0]}” cannot be both in the matrix and adjusted for. Take it out of one.")
 
     frame = as_cases(frame, counts, [*names, *held], clusters)
+    frame, scales = numbered(frame, names)
     layout = Layout.of_units(frame, clusters, time, exclude=held).with_time(frame, time)
     adjusters = given_columns(frame, held)
     usable = ~np.isnan(adjusters).any(axis=1)
@@ -107,8 +110,10 @@ def correlate_matrix(
         count = int(rows.sum())
         report(0, "")
         try:
-            pair = pd.DataFrame({name: numbers(frame, name)[rows] for name in (x, y)})
-            spec = correlation_model(pair, x, y, prior, model)
+            pair = pd.DataFrame(
+                {name: numbers(frame, name)[rows] for name in (x, y)}, index=frame.index[rows]
+            )
+            spec = correlation_model(pair, x, y, prior, model, scales=scales)
             if held:
                 spec = partial_model(spec, adjusters[rows], model)
             spec = allowing_for(spec, layout.among(rows), model)

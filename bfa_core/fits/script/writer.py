@@ -65,6 +65,13 @@ def correlation_script(model: CorrelationModel, seed: int, data_file: str | None
     x, y = model.x, model.y
     names, units = sampled_names(model), model.units
     unit = f"unit = {_array(units.codes, 2, data_file)}  # {units.name!r}\n" if units else ""
+    in_own_units = f"""
+    # Back to the columns' own units.
+    posterior["mu_x"] = {x.centre!r} + {x.scale!r} * posterior["mu_x"]
+    posterior["mu_y"] = {y.centre!r} + {y.scale!r} * posterior["mu_y"]
+    posterior["sigma_x"] = {x.scale!r} * posterior["sigma_x"]
+    posterior["sigma_y"] = {y.scale!r} * posterior["sigma_y"]
+"""
     return f"""{_opening("Bayesian correlation", len(x.values), data_file)}
 x = {_array(x.values, 0, data_file)}  # {x.name!r}
 y = {_array(y.values, 1, data_file)}  # {y.name!r}
@@ -79,14 +86,8 @@ with pm.Model() as model:
 
 if __name__ == "__main__":
     {_sampling(seed)}
-
-    # Back to the columns' own units.
     posterior = trace.posterior
-    posterior["mu_x"] = {x.centre!r} + {x.scale!r} * posterior["mu_x"]
-    posterior["mu_y"] = {y.centre!r} + {y.scale!r} * posterior["mu_y"]
-    posterior["sigma_x"] = {x.scale!r} * posterior["sigma_x"]
-    posterior["sigma_y"] = {y.scale!r} * posterior["sigma_y"]
-
+{in_own_units if "mu_x" in names else ""}
     show(az.summary(trace, var_names={names!r}, {_summary_options(interval)}).to_string())
     report({f"The correlation between {x.name} and {y.name}"!r}, posterior["rho"].to_numpy())
 """

@@ -57,8 +57,8 @@ class Shape(NamedTuple):
 
 class CorrelationDensity:
     def __init__(self, model: CorrelationModel) -> None:
-        self.prior, self.robust, self.weight = model.prior, model.robust, model.basis.weight
-        x, y = model.x.standardised, model.y.standardised
+        self.prior, self.robust, self.weight = model.prior, model.robust, model.weight
+        x, y = model.counted
         self.n = len(x)
         # Integrating out a slope for each column multiplies the likelihood by the area once.
         self.free_rows = self.n - model.slopes_removed

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri, stdtrit
 
 from bfa_core.arrays import Floats, Integers, Mask
 from bfa_core.errors import InputError
@@ -13,7 +14,8 @@ from bfa_core.models.columns import categories, column
 from bfa_core.models.correlation import series
 from bfa_core.models.correlation.basis import Basis, DerivedRows, possible_units_notice
 from bfa_core.models.correlation.model import CorrelationModel, correlation_model
-from bfa_core.models.correlation.units import MIN_REPEATS, WILD_DISTANCE, Units, UnitSums
+from bfa_core.models.correlation.scores import pulls
+from bfa_core.models.correlation.units import MIN_REPEATS, WILD_DISTANCE, UnitSums
 from bfa_core.models.times import MIN_TIMES, find_time, time_values
 from bfa_core.models.units import MIN_UNITS, plain_units, possible_units
 from bfa_core.wording import counted, quoted, quoted_list
@@ -137,10 +139,12 @@ def _with_units(spec: CorrelationModel, name: str, grouping: Grouping, model: st
         return _one_row_each(spec, name, sums.codes, model)
     sentence = f"The units of {name} were taken as independent, and rows only given their unit."
     basis = Basis(sentence, f"rows from {count:,} units ({name})", (name,))
-    labels = grouping.levels[grouping.codes]
-    units = Units.of(name, labels, sums.codes, spec.standardised, robust=spec.robust)
+    if spec.kind == "polychoric":
+        return _weighted_by_units(spec, basis, sums)
+    spec = _chosen_again(spec, model, 1 / sums.inflation(sums.likeness.max() ** 2))
+    units = spec.in_units(name, grouping.levels[grouping.codes], sums.codes)
     notices = spec.notices
-    if wild := int(units.wild.sum()):
+    if spec.robust and (wild := int(units.wild.sum())):
         notices += (
             f"The robust model set aside {wild:,} of {n:,} rows, for lying over {WILD_DISTANCE} SDs from the "
             "rest. The normal model counts every row.",
@@ -148,11 +152,34 @@ def _with_units(spec: CorrelationModel, name: str, grouping: Grouping, model: st
     return replace(spec, basis=basis, units=units, notices=notices)
 
 
+def _chosen_again(spec: CorrelationModel, model: str, worth: float) -> CorrelationModel:
+    """A few units, or a wandering series, can look skewed by chance."""
+    if model != "auto" or spec.kind != "rank" or spec.slopes_removed:
+        return spec
+    return spec.with_likelihood(model, worth)
+
+
+def _weighted_by_units(spec: CorrelationModel, basis: Basis, sums: UnitSums) -> CorrelationModel:
+    """By how much more the units' pulls on the correlation vary than independent rows' would."""
+    of_rows, count, n = pulls(*spec.standardised), len(sums.sizes), len(sums.codes)
+    of_units = np.bincount(sums.codes, of_rows)
+    seen = of_units @ of_units * count / (count - 1) / (of_rows @ of_rows)
+    # Few units give only a rough idea of how much they differ.
+    inflation = max(seen, sums.design_effect, 1) * (stdtrit(count - 1, 0.975) / ndtri(0.975)) ** 2
+    weight = float(max(1 / inflation, (count - 1) / n))
+    worth = (
+        f"Rows of one {basis.clusters[0]} are related, so the {n:,} were counted as {weight * n:,.0f} "
+        "independent ones."
+    )
+    notice = f"{worth} For the correlations within and between units, use the rank model."
+    return replace(spec, basis=replace(basis, sentence=worth, weight=weight), notices=(*spec.notices, notice))
+
+
 def _one_row_each(spec: CorrelationModel, name: str, codes: Integers, model: str) -> CorrelationModel:
     pairs = spec.pairs.iloc[np.sort(np.unique(codes, return_index=True)[1])]
     how = f"Neither column varies within a unit of {name}, so each was counted once."
     basis = Basis(f"The units of {name} were taken as independent.", f"units ({name})", (name,))
-    once = correlation_model(pairs, spec.x.name, spec.y.name, spec.prior, model)
+    once = correlation_model(pairs, spec.x.name, spec.y.name, spec.prior, model, scales=spec.scales)
     rows = DerivedRows.of(spec.rows, pairs.index, spec.excluded, how)
     return replace(once, rows=rows, basis=basis, slopes_removed=spec.slopes_removed)
 
@@ -173,6 +200,7 @@ def _in_time(spec: CorrelationModel, layout: Layout, model: str, of_changes: boo
     why = series.why_levels_mislead(pairs) or ("another group's levels would mislead" if of_changes else "")
     if not why:
         sentence = f"The levels were correlated, as the two series did not both trend or wander over {time}."
+        spec = _chosen_again(spec, model, series.worth_to_shape(pairs))
         return _weighted(replace(spec, basis=Basis(sentence, time=time)), pairs, "row")
     if spec.slopes_removed:
         raise InputError(

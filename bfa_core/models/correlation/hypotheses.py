@@ -31,14 +31,14 @@ def log_prior(z: Floats, prior: RhoPrior) -> Floats:
     return np.log(2) - betaln(a, b) - a * np.logaddexp(0, -2 * z) - b * np.logaddexp(0, 2 * z)
 
 
-def normal_log_likelihood_ratio(z: Floats, n: int, atanh_r: float) -> Floats:
+def normal_log_likelihood_ratio(z: Floats, n: float, atanh_r: float) -> Floats:
     """Against rho = 0, with centres and SDs integrated out: the ratio of sampling densities of r."""
     misfit = log_misfit(z, atanh_r)
     series = _hypergeometric(n, 1 - np.exp(misfit) / 2) / _hypergeometric(n, np.array(0.5))
     return -(n - 1) * log_cosh(z) - (n - 1.5) * misfit + np.log(series)
 
 
-def _hypergeometric(n: int, x: Floats) -> Floats:
+def _hypergeometric(n: float, x: Floats) -> Floats:
     """2F1(1/2, 1/2; n - 1/2; x). SciPy's overflows for large n, where a few terms are enough."""
     if n < 30:
         return hyp2f1(0.5, 0.5, n - 0.5, np.clip(x, 0, 1))

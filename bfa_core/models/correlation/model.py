@@ -1,20 +1,26 @@
 """The correlation model: which rows, which likelihood and which priors."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from bfa_core.arrays import Floats, Mask
+from bfa_core.arrays import Floats, Integers, Mask
 from bfa_core.errors import InputError, is_number, require_one_of
 from bfa_core.models.columns import Rows, complete_rows, numbers, require_variation
 from bfa_core.models.correlation.basis import Basis
+from bfa_core.models.correlation.choice import MODELS, Chosen, choose_model
 from bfa_core.models.correlation.exclusion import Labels, RowsAfterExclusion, rows_labelled
+from bfa_core.models.correlation.polychoric import Ratings
+from bfa_core.models.correlation.scores import Ranks, correlation, row_worth, stray_rows
 from bfa_core.models.correlation.units import Units
-from bfa_core.models.defaults import correlation_is_robust
 from bfa_core.models.ties import find_ties, most_on_one_line
 from bfa_core.wording import quoted
+
+type Scales = Mapping[str, Mapping[float, str]]  # for each worded column, the label of each number
 
 MIN_ROWS = 3
 PRIOR_RANGE = (0.1, 10_000)
@@ -43,6 +49,8 @@ class Variable:
     values: Floats
     centre: float
     scale: float
+    ranks: Ranks | None = None  # if only the order counts. The centre and scale are then the scores'
+    labels: Mapping[float, str] = field(default_factory=dict)  # if the values stand for words
 
     @classmethod
     def robust(cls, name: str, values: Floats) -> Self:
@@ -56,9 +64,16 @@ class Variable:
     def classical(cls, name: str, values: Floats) -> Self:
         return cls(name, values, float(values.mean()), float(values.std(ddof=1)))
 
+    @classmethod
+    def ranked(cls, name: str, values: Floats, ranks: Ranks) -> Self:
+        return cls(name, values, 0.0, 1.0, ranks)
+
     @property
     def standardised(self) -> Floats:
-        return (self.values - self.centre) / self.scale
+        return self.ranks.scores if self.ranks else (self.values - self.centre) / self.scale
+
+    def in_own_units(self, modelled: Floats) -> Floats:
+        return self.ranks.values_at(modelled) if self.ranks else modelled
 
 
 @dataclass(frozen=True)
@@ -66,7 +81,7 @@ class CorrelationModel:
     x: Variable
     y: Variable
     prior: RhoPrior
-    robust: bool
+    kind: str  # "robust", "normal", "rank" or "polychoric"
     rows: Rows
     notices: tuple[str, ...]
     kept: Mask  # which rows of the table it was made from
@@ -74,6 +89,42 @@ class CorrelationModel:
     slopes_removed: int = 0
     basis: Basis = field(default_factory=Basis)
     units: Units | None = None  # if rows vary within units
+
+    @property
+    def robust(self) -> bool:
+        return self.kind == "robust"
+
+    @property
+    def scales(self) -> Scales:
+        return {one.name: one.labels for one in (self.x, self.y) if one.labels}
+
+    @cached_property
+    def strays(self) -> Mask:
+        """The rows that the fit sets aside."""
+        if self.units:
+            return self.units.wild
+        if self.kind == "rank" and self.x.ranks and self.y.ranks:
+            return stray_rows(self.x.ranks, self.y.ranks)
+        return np.zeros(len(self.x.values), dtype=bool)
+
+    @property
+    def counted(self) -> Floats:
+        """The standardised pairs, less the strays."""
+        return self.standardised[:, ~self.strays] if self.strays.any() else self.standardised
+
+    @cached_property
+    def worth(self) -> float:
+        """Under the rank model, how much of a bivariate normal row each one is worth."""
+        return row_worth(*self.counted) if self.kind == "rank" and not self.units else 1.0
+
+    @property
+    def weight(self) -> float:
+        """The power of each row's likelihood."""
+        return self.basis.weight * self.worth
+
+    @cached_property
+    def ratings(self) -> Ratings:
+        return Ratings.of(*(one.ranks or Ranks.of(one.values) for one in (self.x, self.y)))
 
     @property
     def has_tails(self) -> bool:
@@ -94,18 +145,22 @@ class CorrelationModel:
 
     def require_independent_pairs(self, what: str) -> None:
         if not self.pairs_are_independent:
-            tie = f"repeat within {quoted(self.units.name)}" if self.units else "resemble their neighbours"
+            units = self.basis.clusters
+            tie = f"repeat within {quoted(units[0])}" if units else "resemble their neighbours"
             raise InputError(
                 f"{what} is not given, because it takes rows as independent, and these {tie}. The estimate "
                 "and its interval allow for that."
             )
 
-    def with_likelihood(self, model: str) -> "CorrelationModel":
-        """The same pairs and dependence, under "auto", "robust" or "normal"."""
-        other = correlation_model(self.pairs, self.x.name, self.y.name, self.prior, model)
-        if units := self.units:
-            units = Units.of(units.name, units.labels, units.codes, other.standardised, robust=other.robust)
-        return replace(self, x=other.x, y=other.y, robust=other.robust, notices=other.notices, units=units)
+    def with_likelihood(self, model: str, worth: float = 1.0) -> "CorrelationModel":
+        """The same pairs and dependence, under another of MODELS."""
+        x, y = self.x.name, self.y.name
+        other = correlation_model(self.pairs, x, y, self.prior, model, scales=self.scales, worth=worth)
+        units = self.units and other.in_units(self.units.name, self.units.labels, self.units.codes)
+        return replace(self, x=other.x, y=other.y, kind=other.kind, notices=other.notices, units=units)
+
+    def in_units(self, name: str, labels: np.ndarray, codes: Integers) -> Units:
+        return Units.of(name, labels, codes, self.standardised, self.strays, robust=self.kind != "normal")
 
     @property
     def pairs(self) -> pd.DataFrame:
@@ -113,9 +168,18 @@ class CorrelationModel:
 
 
 def correlation_model(
-    frame: pd.DataFrame, x: str, y: str, prior: Any, model: str, exclude: Labels = ()
+    frame: pd.DataFrame,
+    x: str,
+    y: str,
+    prior: Any,
+    model: str,
+    exclude: Labels = (),
+    *,
+    scales: Scales | None = None,
+    worth: float = 1.0,
 ) -> CorrelationModel:
-    require_one_of("model", model, ("auto", "robust", "normal"))
+    """`scales` names the columns whose numbers stand for words. `worth` is as for `choose_model`."""
+    require_one_of("model", model, MODELS)
     rho_prior = RhoPrior.checked(prior)
     xs, ys = numbers(frame, x), numbers(frame, y)
     if x == y:
@@ -133,19 +197,36 @@ def correlation_model(
     require_variation(x, xs)
     require_variation(y, ys)
 
-    first, second = Variable.robust(x, xs), Variable.robust(y, ys)
-    on_line = most_on_one_line(first.standardised, second.standardised)
+    scales = {name: labels for name, labels in (scales or {}).items() if name in (x, y)}
+    if scales and model in ("auto", "unranked"):
+        model = "polychoric" if len(scales) == 2 else "rank"
+    (kind, notices), pair = _modelled({x: xs, y: ys}, model, worth)
+    first, second = (replace(one, labels=scales.get(one.name, {})) for one in pair)
+    return CorrelationModel(first, second, rho_prior, kind, rows, notices, keep)
+
+
+def _modelled(columns: dict[str, Floats], model: str, worth: float) -> tuple[Chosen, list[Variable]]:
+    (x, xs), (y, ys) = columns.items()
+    pair = [Variable.robust(*one) for one in columns.items()]
+    on_line = most_on_one_line(pair[0].standardised, pair[1].standardised)
     if on_line == len(xs):
         raise _perfect_correlation(x, y)
-    robust, notices = correlation_is_robust(
-        model, None if model == "normal" else find_ties(xs, ys, (x, y), on_line)
-    )
-    if not robust:
+    chosen, ranks = Chosen(model), {name: Ranks.of(one) for name, one in columns.items() if model != "normal"}
+    if model in ("auto", "unranked", "robust"):
+        chosen = choose_model(model, ranks, find_ties(xs, ys, (x, y), on_line), worth)
+    if chosen.kind == "normal":
         # A normal's SD can exceed 1000 MADs, where bounds set by the MAD would cut the posterior off.
-        first, second = Variable.classical(x, xs), Variable.classical(y, ys)
-        if 1 - abs(first.standardised @ second.standardised / (len(xs) - 1)) < 1e-15:
+        pair = [Variable.classical(*one) for one in columns.items()]
+        if 1 - abs(pair[0].standardised @ pair[1].standardised / (len(xs) - 1)) < 1e-15:
             raise _perfect_correlation(x, y)
-    return CorrelationModel(first, second, rho_prior, robust, rows, notices, keep)
+    elif chosen.kind != "robust":
+        pair = [Variable.ranked(name, one, ranks[name]) for name, one in columns.items()]
+        if 1 - abs(correlation(ranks[x].scores, ranks[y].scores)) < 1e-12:
+            raise InputError(
+                f"The order of “{x}” determines the order of “{y}”, so their ranks are perfectly correlated "
+                "and there is nothing to estimate. Use the normal model, or choose another pair."
+            )
+    return chosen, pair
 
 
 def _perfect_correlation(x: str, y: str) -> InputError:

@@ -1,6 +1,7 @@
 """A partial correlation: the correlation of what is left of two columns, given some others."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -9,8 +10,9 @@ import pandas as pd
 from bfa_core.arrays import Floats
 from bfa_core.errors import InputError
 from bfa_core.models.columns import categories, column, holds_numbers, numbers
-from bfa_core.models.correlation.model import MIN_ROWS, CorrelationModel, correlation_model
+from bfa_core.models.correlation.model import MIN_ROWS, CorrelationModel, Variable, correlation_model
 from bfa_core.models.correlation.ridge import weighted_lines
+from bfa_core.models.correlation.scores import Ranks
 
 MAX_LEVELS = 30
 # With fewer, a t regression can pass through a good share of the rows and discount the others.
@@ -38,6 +40,25 @@ def given_columns(frame: pd.DataFrame, given: Sequence[str]) -> Floats:
 
 def partial_model(spec: CorrelationModel, given: Floats, model: str) -> CorrelationModel:
     """`given` has a row for each of the model's. `model` is what the user asked for."""
+    if model == "polychoric":
+        raise InputError("The polychoric model cannot adjust for other columns. Use the rank model.")
+    if spec.kind in ("robust", "normal"):
+        return _adjusted(spec, given, model)
+    if model == "auto" and not spec.scales:
+        # Skew that comes from the columns adjusted for leaves with them.
+        with suppress(InputError):
+            if not (robust := spec.with_likelihood("robust")).notices:
+                left = _adjusted(robust, given, model)
+                if left.robust:
+                    return left
+    # With their values and their scores, the columns' effects may be straight on either scale.
+    scores = np.array([Ranks.of(one).scores for one in given.T]).T
+    left = _adjusted(spec, np.hstack([given, scores]), "normal")
+    x, y = (Variable.ranked(one.name, one.values, Ranks.of(one.values)) for one in (left.x, left.y))
+    return replace(left, x=x, y=y, kind="rank")
+
+
+def _adjusted(spec: CorrelationModel, given: Floats, model: str) -> CorrelationModel:
     basis = _basis(given)
     n, coefficients = basis.shape
     if n < coefficients - 1 + MIN_ROWS:
@@ -67,7 +88,7 @@ def partial_model(spec: CorrelationModel, given: Floats, model: str) -> Correlat
             raise InputError(f"The robust model cannot be fitted: {cause}. Use the normal model.")
         return replace(normal, notices=(f"The normal model was used because {cause}.",))
     robust = model_of(_robust_residuals(pair, basis), model)
-    return robust if robust.robust else replace(normal, notices=robust.notices)
+    return robust if robust.kind != "normal" else replace(normal, notices=robust.notices)
 
 
 def _basis(given: Floats) -> Floats:

@@ -4,13 +4,15 @@ import numpy as np
 
 from bfa_core.models.correlation.density import PRIOR_WIDTH
 from bfa_core.models.correlation.model import CorrelationModel
+from bfa_core.models.correlation.polychoric import FAR, LEAST_PROBABILITY, bands
 from bfa_core.models.correlation.units import Units
 from bfa_core.models.distributions import MEAN_NU_MINUS_ONE
 from bfa_core.models.source import Source
 
-_SHARED = f"""\
+_RHO = """\
 # A Beta distribution, stretched from (0, 1) to (-1, 1).
-rho = pm.Deterministic("rho", 2 * pm.Beta("unit_rho", a, b, initval=0.5) - 1)
+rho = pm.Deterministic("rho", 2 * pm.Beta("unit_rho", a, b, initval=0.5) - 1)"""
+_SHARED = f"""\
 mu_x = pm.Normal("mu_x", 0, {PRIOR_WIDTH})
 mu_y = pm.Normal("mu_y", 0, {PRIOR_WIDTH})
 sigma_x = pm.Uniform("sigma_x", 1 / {PRIOR_WIDTH}, {PRIOR_WIDTH}, initval=1)
@@ -23,6 +25,32 @@ _ROBUST = f"""\
 nu = pm.Deterministic("nu", 1 + pm.Exponential("nu_minus_one", 1 / {MEAN_NU_MINUS_ONE}, initval=5))
 pm.Potential("bivariate_t", weight * (-log_area - (nu + 2) / 2 * pm.math.log(1 + distance / nu)))"""
 _NORMAL = 'pm.Potential("bivariate_normal", weight * (-log_area - distance / 2))'
+
+_SCORES = """\
+from scipy.stats import norm
+
+def normal_scores(values):
+    # Each different value takes a slice of a standard normal as large as its share, and gets its mean.
+    _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+    cuts = norm.ppf(np.r_[0, np.cumsum(counts)] / len(values))
+    return (-np.diff(norm.pdf(cuts)) * len(values) / counts)[codes]
+"""
+_TABLE = f"""\
+from scipy.stats import norm
+
+# The table of answers. Each column's own shares set the cuts between its answers, on a standard normal.
+answers = [np.searchsorted(starts_x, x, "right"), np.searchsorted(starts_y, y, "right")]
+table = np.zeros((len(starts_x) + 1, len(starts_y) + 1))
+np.add.at(table, tuple(answers), 1)
+cuts = [np.r_[-{FAR}, norm.ppf(np.cumsum(table.sum(axis))[:-1] / len(x)), {FAR}] for axis in (1, 0)]"""
+_POLYCHORIC = f"""\
+# The bivariate normal's CDF at the cuts, by integrating its density over rho (Plackett 1954).
+nodes, widths = (one[:, None, None] for one in np.polynomial.legendre.leggauss(40))
+angle, h, k = np.arcsin(rho) * (nodes + 1) / 2, cuts_x[:, None], cuts_y[None, :]
+growth = pm.math.exp(-(h**2 + k**2 - 2 * h * k * pm.math.sin(angle)) / (2 * pm.math.cos(angle) ** 2))
+cdf = pm.math.invprobit(h) * pm.math.invprobit(k) + np.arcsin(rho) * (widths * growth).sum(0) / (4 * np.pi)
+cells = cdf[1:, 1:] - cdf[:-1, 1:] - cdf[1:, :-1] + cdf[:-1, :-1]
+pm.Potential("answers", weight * counts * pm.math.log(pm.math.maximum(cells, 0) + {LEAST_PROBABILITY}))"""
 
 _UNIT_SUMS = """\
 pairs = np.delete(np.c_[standard_x, standard_y], wild, axis=0)
@@ -78,25 +106,49 @@ pm.Potential("unit_means", -(log_det(of_mean) + distance(of_mean, dx**2, dx * dy
 def correlation_source(model: CorrelationModel) -> Source:
     """The columns are standardised, so that the vague priors suit any units."""
     source = Source({"x": model.x.values, "y": model.y.values})
-    source.prepare(
-        f"# Scaled by the {'20% trimmed mean and 1.4826 x MAD' if model.robust else 'mean and SD'}."
-    )
-    for name, column in (("x", model.x), ("y", model.y)):
-        code = f"({name} - {column.centre!r}) / {column.scale!r}"
-        if model.units:  # only their sums reach the sampler
-            source.prepare(f"standard_{name} = {code}")
-        else:
-            source.data(f"standard_{name}", code, per_row=True)
     for name, value in model.prior._asdict().items():
         source.numbers(name, value)
+    (_add_ratings if model.kind == "polychoric" else _add_pairs)(source, model)
     if model.units:
         _add_units(source, model.units)
         return source
     source.prepare("# How much of an independent row each one is worth.")
-    source.numbers("weight", model.basis.weight)
-    source.add(_SHARED)
-    source.add(_ROBUST if model.robust else _NORMAL)
+    source.numbers("weight", model.weight)
+    source.add(_RHO)
+    if model.kind == "polychoric":
+        source.add(_POLYCHORIC)
+    else:
+        source.add(_SHARED)
+        source.add(_ROBUST if model.robust else _NORMAL)
     return source
+
+
+def _add_pairs(source: Source, model: CorrelationModel) -> None:
+    scaled = f"# Scaled by the {'20% trimmed mean and 1.4826 x MAD' if model.robust else 'mean and SD'}."
+    source.prepare(_SCORES if model.kind == "rank" else scaled)
+    if model.kind == "rank" and not model.units:
+        strays = np.flatnonzero(model.strays).tolist()
+        source.prepare(f"counted = np.delete(np.arange(len(x)), {strays})", "less the rows set aside")
+        source.rows = "counted"
+    for name, column in (("x", model.x), ("y", model.y)):
+        code = (
+            f"normal_scores({name})" if column.ranks else f"({name} - {column.centre!r}) / {column.scale!r}"
+        )
+        if model.units:  # only their sums reach the sampler
+            source.prepare(f"standard_{name} = {code}")
+        else:
+            source.data(f"standard_{name}", code, per_row=True)
+
+
+def _add_ratings(source: Source, model: CorrelationModel) -> None:
+    for name, column in (("x", model.x), ("y", model.y)):
+        assert column.ranks
+        order = column.values.argsort()
+        starts = column.values[order][1:][np.diff(bands(column.ranks)[order]) > 0]
+        source.prepare(f"starts_{name} = {starts.tolist()}", "where each answer but the lowest begins")
+    source.prepare(_TABLE)
+    for name, code in {"counts": "table", "cuts_x": "cuts[0]", "cuts_y": "cuts[1]"}.items():
+        source.data(name, code)
 
 
 def _add_units(source: Source, units: Units) -> None:
@@ -118,7 +170,8 @@ def _add_units(source: Source, units: Units) -> None:
 
 def sampled_names(model: CorrelationModel) -> list[str]:
     """The parameters that the data can speak to, with rho first."""
-    names = ["rho", "mu_x", "mu_y", "sigma_x", "sigma_y"]
+    # Ranks have no centre or scale to report.
+    names = ["rho"] if model.x.ranks else ["rho", "mu_x", "mu_y", "sigma_x", "sigma_y"]
     if not (units := model.units):
         return [*names, "nu"] if model.robust else names
     defined = {"rho_within": not units.is_flat, "rho_between": units.sums.varies_between.all()}

@@ -4,12 +4,11 @@ import numpy as np
 from scipy.stats import rankdata
 
 from bfa_core.arrays import Floats
+from bfa_core.models.correlation.scores import MIN_EFFECTIVE_ROWS, MIN_INFLATION
 from bfa_core.models.times import autocorrelations, steps_between
 
 # Of the product of the two series' autocorrelations. At this, a plain 95% interval covers about 85%.
 MAX_PERSISTENCE = 0.3
-MIN_INFLATION = 1.15  # below this, an interval would widen by under 7%
-MIN_EFFECTIVE_ROWS = 5
 
 
 def why_levels_mislead(pairs: Floats) -> str:
@@ -45,6 +44,12 @@ def row_weight(pairs: Floats) -> float:
     # From the first lag that chance could explain, the rest would only add noise.
     inflation = 1 + 2 * products[: np.argmax(np.append(products, 0) < 2 / n)].sum()
     return 1.0 if inflation < MIN_INFLATION else min(max(1 / inflation, MIN_EFFECTIVE_ROWS / n), 1.0)
+
+
+def worth_to_shape(pairs: Floats) -> float:
+    """How much of an independent row each one is worth in judging a series' skew."""
+    square = max(_persistence(one) for one in ranks(pairs)) ** 2
+    return max((1 - square) / (1 + square), 1 / pairs.shape[1])
 
 
 def _persistence(values: Floats) -> float:

@@ -55,14 +55,26 @@ class UnitSums:
         return np.diag(self.between) > ROUNDING * np.diag(self.within + self.between)
 
     @property
-    def design_effect(self) -> float:
-        """About how many times too small the variance of a correlation is if it ignores the units."""
+    def can_be_fitted(self) -> bool:
+        return len(self.sizes) >= MIN_UNITS and self.repeats >= MIN_REPEATS and bool(self.varies_within.any())
+
+    @property
+    def likeness(self) -> Floats:
+        """For each column, the correlation of two rows of one unit."""
         if len(self.sizes) < 2 or not self.repeats:
-            return 1.0
+            return np.zeros(2)
         within, between = np.diag(self.within) / self.repeats, np.diag(self.between) / (len(self.sizes) - 1)
         shared = np.maximum(between - within, 0) / self.sizes.mean()
-        typical_size = self.sizes @ self.sizes / len(self.codes)
-        return float(1 + (typical_size - 1) * np.prod(shared / (shared + within)))
+        return shared / (shared + within)
+
+    def inflation(self, likeness: float) -> float:
+        """Of the variance of a mean, if two rows of one unit have this correlation."""
+        return float(1 + (self.sizes @ self.sizes / len(self.codes) - 1) * likeness)
+
+    @property
+    def design_effect(self) -> float:
+        """About how many times too small the variance of a correlation is if it ignores the units."""
+        return self.inflation(self.likeness.prod())
 
     @cached_property
     def within_weight(self) -> float:
@@ -92,8 +104,13 @@ class Units:
     sums: UnitSums  # of the others, standardised
 
     @classmethod
-    def of(cls, name: str, labels: np.ndarray, codes: Integers, pairs: Floats, *, robust: bool) -> Self:
+    def of(
+        cls, name: str, labels: np.ndarray, codes: Integers, pairs: Floats, strays: Mask, *, robust: bool
+    ) -> Self:
+        """`strays` are set aside too, if enough rows remain."""
         wild = _wild_rows(codes, pairs) if robust else np.zeros(len(codes), dtype=bool)
+        if strays.any() and UnitSums.of(codes[~(wild | strays)], pairs[:, ~(wild | strays)]).can_be_fitted:
+            wild = wild | strays
         return cls(name, labels, codes, wild, UnitSums.of(codes[~wild], pairs[:, ~wild]))
 
     @cached_property
@@ -123,7 +140,7 @@ def _wild_rows(codes: Integers, pairs: Floats) -> Mask:
     while wild.mean() <= MAX_WILD_SHARE:
         sums = UnitSums.of(codes[~wild], pairs[:, ~wild])
         total = sums.within + sums.between
-        if len(sums.sizes) < MIN_UNITS or sums.repeats < MIN_REPEATS or not sums.varies_within.any():
+        if not sums.can_be_fitted:
             break
         if np.linalg.det(total) <= ROUNDING * np.diag(total).prod():
             break

@@ -1,15 +1,17 @@
 """The two halves of Bååth's figure: the posterior of rho, and the data under the fitted model."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 from scipy.special import betaln, poch
 
 from bfa_core.arrays import Floats, RowNamer
 from bfa_core.fits.correlation.fit import CorrelationFit
 from bfa_core.fits.interval import Interval
-from bfa_core.models.correlation.model import RhoPrior
+from bfa_core.models.correlation.model import RhoPrior, Variable
 from bfa_core.plots.posterior import DENSITY_AXIS, density_traces
 from bfa_core.plots.theme import (
     DATA,
@@ -19,6 +21,7 @@ from bfa_core.plots.theme import (
     area,
     axis,
     figure,
+    label,
     line,
     many_lines,
     points,
@@ -29,6 +32,8 @@ from bfa_core.plots.theme import (
 )
 
 MARGINAL_CURVES = 15
+MAX_PILES, MIN_HIDDEN_SHARE = 400, 0.2
+LARGEST_PILE = 34  # pixels across
 
 
 def prior_curve(prior: RhoPrior) -> tuple[Floats, Floats]:
@@ -55,24 +60,54 @@ def rho_figure(fits: Mapping[str, CorrelationFit], interval: Interval, height: i
 def scatter_figure(fit: CorrelationFit, name_rows: RowNamer, height: int = 390) -> go.Figure:
     x, y = fit.x, fit.y
     inner, outer = fit.predictive_ellipses((0.5, 0.95))
-    shown = rows_to_draw(x.values, y.values)
+    shown, piles = rows_to_draw(x.values, y.values), _piles(fit, name_rows)
     x_span, y_span = _span(x.values, outer[0]), _span(y.values, outer[1])
     traces = [
         area(outer[0], outer[1], POSTERIOR, 0.18, "95% of new data"),
         area(inner[0], inner[1], POSTERIOR, 0.32, "50%"),
-        points(x.values[shown], y.values[shown], name_rows(fit.rows.used[shown])),
+        piles or points(x.values[shown], y.values[shown], name_rows(fit.rows.used[shown])),
         *(trace | {"yaxis": "y2"} for trace in _marginal(fit, "x", x_span)),
         *(trace | {"x": trace["y"], "y": trace["x"], "xaxis": "x2"} for trace in _marginal(fit, "y", y_span)),
     ]
     return figure(
         traces,
         height=height,
-        xaxis=axis(x.name, domain=[0, 0.85], range=x_span),
-        yaxis=axis(y.name, domain=[0, 0.83], range=y_span),
+        xaxis=variable_axis(x, domain=[0, 0.85], range=x_span),
+        yaxis=variable_axis(y, domain=[0, 0.83], range=y_span),
         xaxis2=DENSITY_AXIS | {"domain": [0.86, 1]},
         yaxis2=DENSITY_AXIS | {"domain": [0.84, 1]},
-        annotations=thinning_note(len(shown), fit.n),
+        annotations=[] if piles else thinning_note(len(shown), fit.n),
     )
+
+
+def variable_axis(variable: Variable, **options: Any) -> dict[str, Any]:
+    """A worded scale shows its words."""
+    if labels := variable.labels:
+        options |= {"tickvals": list(labels), "ticktext": [label(one, 24) for one in labels.values()]}
+    return axis(variable.name, **options)
+
+
+def _piles(fit: CorrelationFit, name_rows: RowNamer) -> Trace | None:
+    """Where many rows would hide one another, one point for each pair of values, with its count as area."""
+    codes, places = pd.factorize(fit.x.values + 1j * fit.y.values)
+    if len(places) > min(MAX_PILES, (1 - MIN_HIDDEN_SHARE) * fit.n):
+        return None
+    _, first, counts = np.unique(codes, return_index=True, return_counts=True)
+    names = [
+        name if count == 1 else f"{count:,} rows"
+        for name, count in zip(name_rows(fit.rows.used[first]), counts, strict=True)
+    ]
+    sizes = np.maximum(np.sqrt(counts) * min(6, LARGEST_PILE / np.sqrt(counts.max())), 3)
+    marker = {"color": translucent(DATA, 0.85), "size": sizes, "line": {"width": 0}}
+    return points(fit.x.values[first], fit.y.values[first], names, marker=marker)
+
+
+def spread_out(values: Floats, seed: int) -> Floats:
+    """A coarse column's values, each moved a little so that equal rows can be told apart."""
+    levels = np.unique(values)
+    if len(levels) < 2 or len(levels) > min(20, len(values) / 3):
+        return values
+    return values + np.diff(levels).min() * np.random.default_rng(seed).uniform(-0.25, 0.25, len(values))
 
 
 def _span(values: Floats, ellipse: Floats) -> tuple[float, float]:
@@ -80,7 +115,9 @@ def _span(values: Floats, ellipse: Floats) -> tuple[float, float]:
     low, high = values.min(), values.max()
     width = high - low
     low, high = np.clip(ellipse.min(), low - width, low), np.clip(ellipse.max(), high, high + width)
-    return float(low - width / 25), float(high + width / 25)
+    # A rating's bar and its piles of points reach half a step beyond it.
+    room = width / (25 if len(levels := np.unique(values[:5000])) > 12 else 2 * max(len(levels) - 1, 1))
+    return float(low - room), float(high + room)
 
 
 def _marginal(fit: CorrelationFit, which: str, span: tuple[float, float]) -> list[Trace]:
@@ -90,6 +127,8 @@ def _marginal(fit: CorrelationFit, which: str, span: tuple[float, float]) -> lis
     heights = counts / (fit.n * np.diff(edges))
     histogram = area(np.repeat(edges + variable.centre, 2), np.r_[0, np.repeat(heights, 2), 0], DATA, 0.45)
 
+    if variable.ranks:
+        return [histogram]
     some = slice(None, None, len(fit.draws) // MARGINAL_CURVES)
     mu, sigma, nu = (
         fit.draws[name].to_numpy()[some, None] for name in (f"mu_{which}", f"sigma_{which}", "nu")

@@ -15,6 +15,7 @@ from bfa_core.fits.interval import Interval
 from bfa_core.models.columns import row_name
 from bfa_core.plots.posterior import DENSITY_AXIS, density_traces
 from bfa_core.plots.theme import DATA, HIGHLIGHT, Trace, axis, figure, points, rows_to_draw, thinning_note
+from bfa_core.views.correlation.figures import spread_out, variable_axis
 from bfa_core.views.correlation.sentences import numbered, rho_estimate, size_text
 from bfa_core.views.correlation.subject import Correlated, exclusions_of
 from bfa_core.views.numbers import as_table, fixed, plain
@@ -27,9 +28,12 @@ LIGHTEST_DRAWN = 100
 LOW_WEIGHT = 0.5
 ROWS_NAMED, ROWS_LISTED = 3, 8
 ALL_ROWS_OFFERED = 2000
-_WEIGHTS = (
-    "The normal model gives every row a weight of 1; the robust model gives less to rows far from the rest."
-)
+_WEIGHTS = {
+    "robust": "The normal model gives every row a weight of 1; the robust model gives less to rows far from "
+    "the rest.",
+    "rank": "The rank model uses only the order of the values, so no row can count for much. It sets aside a "
+    "row at the very end of one column whose other value goes far against the pattern.",
+}
 _WHEN = "Exclude a row for a reason, such as a mistake in recording it, and say so when you report."
 
 
@@ -49,10 +53,10 @@ def influence(subject: Correlated, context: Context) -> Parts:
         if len(fit.excluded) and (with_all := subject.with_all_rows(context)):
             sentences.append(exclusion_effect_sentence(fit, with_all, interval))
     yield words("answer", *sentences)
-    both = Figure("the robust and the normal posterior", both_models_figure(models, interval))
+    both = Figure(f"the {' and the '.join(models.fits)} posterior", both_models_figure(models, interval))
     weights = Figure("the weight of each row", weights_figure(models, name_rows), on_click=toggled)
     yield Columns([[both], [weights]], (2, 3))
-    yield words("note", _WEIGHTS)
+    yield words("note", _WEIGHTS[models.resistant.model] if models.resistant else "")
     yield words("hint", "Click a point to exclude it, and its cross to put it back.")
 
     offered = fit.rows.used if fit.n <= ALL_ROWS_OFFERED else fit.rows.used[drawn_rows(models)]
@@ -62,7 +66,7 @@ def influence(subject: Correlated, context: Context) -> Parts:
     yield context.several(
         setting, list(names), format_func=lambda row: names.get(row, row_name(row)), **looks
     )
-    if "robust" in models.fits:
+    if models.resistant and models.weights.min() < 1:
         yield Table(weights_table(models, name_rows), "The rows with the least weight.")
 
 
@@ -78,14 +82,17 @@ def weight_text(weight: float) -> str:
 def influence_sentence(models: BothModels, interval: Interval, name_rows: RowNamer = numbered) -> str:
     if models.other is None:
         return f"There is only the {models.asked.model} answer. {models.reason}"
-    robust, normal = (rho_estimate(fit, interval).with_interval(interval) for fit in models.fits.values())
-    text = f"The robust model gives {robust} and the normal model {normal}."
+    name = next(iter(models.fits))
+    first, normal = (rho_estimate(fit, interval).with_interval(interval) for fit in models.fits.values())
+    text = f"The {name} model gives {first} and the normal model {normal}."
+    if not models.resistant:
+        return text
     low = int((models.weights < LOW_WEIGHT).sum())
     least = models.weights.iloc[lightest(models, min(max(low, 1), ROWS_NAMED))]
     names = listed(name_rows(least.index))
-    if models.asked.units:
+    if not models.resistant.has_tails:
         more = f" and {low - ROWS_NAMED:,} more" if low > ROWS_NAMED else ""
-        return f"{text} The robust model sets aside {names + more if low else 'no row'}."
+        return f"{text} The {name} model sets aside {names + more if low else 'no row'}."
     if not low:
         weight = weight_text(least.iloc[0])
         return f"{text} Every row gets at least half the usual weight; {names} gets the least, {weight}."
@@ -95,7 +102,7 @@ def influence_sentence(models: BothModels, interval: Interval, name_rows: RowNam
 
 
 def weights_table(models: BothModels, name_rows: RowNamer = numbered) -> pd.DataFrame:
-    """The rows that count least. Needs the robust model."""
+    """The rows that count least. Needs a resistant model."""
     fit, least = models.asked, lightest(models, ROWS_LISTED)
     return as_table(
         {
@@ -127,7 +134,7 @@ def both_models_figure(models: BothModels, interval: Interval) -> go.Figure:
 def drawn_rows(models: BothModels) -> Integers:
     """Positions among the rows used. Thinning never drops those that count least."""
     shown = rows_to_draw(models.asked.x.values, models.asked.y.values)
-    return np.union1d(shown, lightest(models, LIGHTEST_DRAWN)) if "robust" in models.fits else shown
+    return np.union1d(shown, lightest(models, LIGHTEST_DRAWN)) if models.resistant else shown
 
 
 def weights_figure(models: BothModels, name_rows: RowNamer = numbered) -> go.Figure:
@@ -136,14 +143,21 @@ def weights_figure(models: BothModels, name_rows: RowNamer = numbered) -> go.Fig
     x, y, rows = fit.x, fit.y, fit.rows.used[shown]
     names = name_rows(rows)
     marker: Trace = {"color": DATA, "size": 6 if len(shown) > 300 else 10}
-    if "robust" in models.fits:
+    if models.resistant:
         weights = models.weights.to_numpy()[shown]
         names = [f"{name}: weight {weight_text(weight)}" for name, weight in zip(names, weights, strict=True)]
         ticks = {"tickvals": [0, 0.5, 1], "ticktext": ["0", "0.5", "≥ 1"]}
         bar = {"title": {"text": "Weight"}, "thickness": 12, "outlinewidth": 0, **ticks}
         scale = [[0, HIGHLIGHT], [0.3, HIGHLIGHT], [0.9, DATA], [1, DATA]]
         marker |= {"color": weights, "cmin": 0, "cmax": 1, "colorscale": scale, "colorbar": bar}
-    traces = [points(x.values[shown], y.values[shown], names, marker=marker, customdata=rows.tolist())]
+    across, up = spread_out(x.values[shown], 0), spread_out(y.values[shown], 1)
+    # The pointer gives the true values, wherever a point is drawn.
+    names = [
+        f"{name} ({plain(a, 5)}, {plain(b, 5)})"
+        for name, a, b in zip(names, x.values[shown], y.values[shown], strict=True)
+    ]
+    looks = {"marker": marker, "hovertemplate": "%{text}<extra></extra>"}
+    traces = [points(across, up, names, customdata=rows.tolist(), **looks)]
     if len(excluded := fit.excluded):
         cross = {"symbol": "x-thin", "size": 10, "line": {"color": HIGHLIGHT, "width": 2}}
         names = [f"{name}: excluded" for name in name_rows(excluded.index)]
@@ -155,5 +169,5 @@ def weights_figure(models: BothModels, name_rows: RowNamer = numbered) -> go.Fig
     # A click on the legend would hide the crosses, which looks as if nothing were excluded.
     legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False}
     return figure(
-        traces, height=HEIGHT, xaxis=axis(x.name), yaxis=axis(y.name), annotations=note, legend=legend
+        traces, height=HEIGHT, xaxis=variable_axis(x), yaxis=variable_axis(y), annotations=note, legend=legend
     )

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from bfa_core.fits.correlation.matrix import MAX_COLUMNS, CorrelationMatrix, correlate_matrix
 from bfa_core.fits.interval import Interval
 from bfa_core.plots.theme import DATA, HIGHLIGHT, POSTERIOR, axis, figure, label, translucent
-from bfa_core.views.correlation.sentences import size_text
+from bfa_core.views.correlation.sentences import kind_of_correlation, size_text
 from bfa_core.views.correlation.subject import Pair
 from bfa_core.views.numbers import Estimate, as_table, fixed, probability
 from bfa_core.views.parts import Changes, Columns, Figure, Parts, Table, words
@@ -27,6 +27,8 @@ SCALE = [
     [0.5, translucent(POSTERIOR, 0.03)],
     [1, translucent(POSTERIOR, 0.8)],
 ]
+# Where models are mixed, all but the first of these that occurs are marked.
+MARKS = {"robust": "", "normal": "*", "rank": "†", "polychoric": "‡"}
 WHOLE_TABLE = "Groups and excluded rows do not apply to the matrix."
 # Large data start with fewer pairs, as each takes seconds.
 FIRST_COLUMNS, FIRST_COLUMNS_IF_LARGE, LARGE = 6, 3, 20_000
@@ -51,8 +53,9 @@ DELETION = declare_choice(
 @view("Matrix", Pair, place=70, in_report=lambda _, context: COLUMNS in context.settings)
 def matrix(subject: Pair, context: Context) -> Parts:
     data, interval, request = context.data, context.interval, subject.request
-    first = data.numbers[: FIRST_COLUMNS if len(data.frame) < LARGE else FIRST_COLUMNS_IF_LARGE]
-    yield (chosen := context.several(COLUMNS, data.numbers, first, max_selections=MAX_COLUMNS))
+    offered = data.correlatable
+    first = offered[: FIRST_COLUMNS if len(data.frame) < LARGE else FIRST_COLUMNS_IF_LARGE]
+    yield (chosen := context.several(COLUMNS, offered, first, max_selections=MAX_COLUMNS))
     given, deletion = context.several(GIVEN, data.variables, placeholder="Nothing"), context.switch(DELETION)
     yield Columns([[given], [deletion]], (3, 1))
     columns = tuple(name for name in chosen.value[:MAX_COLUMNS] if name not in given.value)
@@ -107,7 +110,8 @@ def matrix_sentence(matrix: CorrelationMatrix, interval: Interval) -> str:
     if not estimates:
         return "No pair can be fitted. The table says why."
     pair = max(estimates, key=lambda pair: abs(estimates[pair].median))
-    rho, what = estimates[pair], "partial correlation" if matrix.given else "correlation"
+    rho, models = estimates[pair], {matrix.cells[one].model for one in estimates}
+    what = "partial " * bool(matrix.given) + kind_of_correlation(models.pop() if len(models) == 1 else "")
     lead = f"Adjusted for {listed(matrix.given)}, the" if matrix.given else "The"
     if len(estimates) > 1:
         what = f"strongest of {len(estimates):,} {what}s, that"
@@ -129,7 +133,7 @@ def matrix_rows_sentence(matrix: CorrelationMatrix) -> str:
         count = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
         text = f"Each pair has the rows with no gap in the columns that it needs: {count} of {total:,}."
     models = [cell.model for cell in cells]
-    kinds = {"robust": "robust", "normal": "normal", "": "not fitted"}
+    kinds = {model: model for model in MARKS} | {"": "not fitted"}
     counts = [f"{models.count(model):,} {name}" for model, name in kinds.items() if model in models]
     text += f" Pairs: {', '.join(counts)}."
     if units := list(dict.fromkeys(name for cell in cells for name in cell.basis.clusters)):
@@ -168,13 +172,14 @@ def matrix_figure(matrix: CorrelationMatrix, interval: Interval, marked: tuple[s
         name: [[None] * size for _ in range(size)] for name in ("z", "hovertext", "customdata")
     }
     written: dict[str, list[Any]] = {"x": [], "y": [], "text": []}
-    shapes, mixed = [], {"robust", "normal"} <= {cell.model for cell in matrix.cells.values()}
+    used = {cell.model for cell in matrix.cells.values()}
+    shapes, marks = [], dict([(model, mark) for model, mark in MARKS.items() if model in used][1:])
     for position, ((x, y), cell) in enumerate(matrix.cells.items()):
         across, down, rho = names.index(x), names.index(y) - 1, estimates.get((x, y))
         if rho:
             hover = [rho.with_interval(interval), f"{size_text(cell.n, cell.basis)}, {cell.model} model"]
             short = rho.value if len(names) <= ROOM_FOR_ALL else _short(rho.median, len(names))
-            short += "*" if mixed and cell.model == "normal" else ""
+            short += marks.get(cell.model, "")
             text = f"<b>{short}</b><br>{rho.span}<br>n = {cell.n:,}" if len(names) <= ROOM_FOR_ALL else short
         else:
             hover, text = textwrap.wrap(cell.note, 55), "not fitted" if len(names) <= ROOM_FOR_ALL else "×"
@@ -194,7 +199,8 @@ def matrix_figure(matrix: CorrelationMatrix, interval: Interval, marked: tuple[s
     font = {"size": 12 if len(names) <= 14 else 10}
     words = {"type": "scatter", "mode": "text", "hoverinfo": "skip", "textfont": font, "showlegend": False}
     title = f"Median, {interval} and rows" if len(names) <= ROOM_FOR_ALL else "Median"
-    title += " (* normal model)" if mixed and len(names) <= ROOM_FOR_ESTIMATE else ""
+    if marks and len(names) <= ROOM_FOR_ESTIMATE:
+        title += f" ({', '.join(f'{mark} {model} model' for model, mark in marks.items())})"
     # Slanting the other way would push the last name off the chart.
     slant = {} if len(names) <= ROOM_FOR_ALL else {"tickangle": -40}
     return figure(

@@ -29,11 +29,15 @@ def rho_estimate(fit: CorrelationFit, interval: Interval) -> Estimate:
 def correlation_sentence(fit: CorrelationFit, interval: Interval) -> str:
     rho = rho_estimate(fit, interval)
     return (
-        f"The correlation between {fit.x.name} and {fit.y.name} is "
+        f"The {kind_of_correlation(fit.model)} between {fit.x.name} and {fit.y.name} is "
         f"{rho.with_interval(interval, size_text(fit.n, fit.basis))}. The probability that it is "
         f"positive is {probability(rho.above_zero)}, and that it is negative "
         f"{probability(1 - rho.above_zero)}.{_within_and_between(fit, interval)}"
     )
+
+
+def kind_of_correlation(model: str) -> str:
+    return f"{model} correlation" if model in ("rank", "polychoric") else "correlation"
 
 
 def size_text(n: int, basis: Basis) -> str:
@@ -99,7 +103,8 @@ def difference_sentence(groups: GroupedCorrelation, first: str, second: str, int
     one, other = (rho_estimate(fit, interval).value for fit in fits)
     sizes = [size_text(fit.n, fit.basis) for fit in fits]
     text = (
-        f"The correlation{' of the changes' if all(fit.of_changes for fit in fits) else ''} is {one} where "
+        f"The {kind_of_correlation(fits[0].model)}"
+        f"{' of the changes' if all(fit.of_changes for fit in fits) else ''} is {one} where "
         f"{groups.by} is {first} ({sizes[0]}) and {other} where it is {second} ({sizes[1]})."
     )
     if reason := groups.why_not_compared(first, second):

@@ -10,8 +10,14 @@ from bfa_core.fits.correlation.groups import GroupedCorrelation, correlate_group
 from bfa_core.fits.correlation.influence import BothModels, both_models
 from bfa_core.models.correlation.basis import possible_units_notice
 from bfa_core.models.correlation.model import RhoPrior
-from bfa_core.models.distributions import AboveOne
 from bfa_core.views.correlation.figures import rho_figure, scatter_figure
+from bfa_core.views.correlation.methods import (
+    modelled_how,
+    other_priors,
+    scales_sentence,
+    strays_sentence,
+    worth_sentence,
+)
 from bfa_core.views.correlation.sentences import (
     classical_lines,
     correlation_sentence,
@@ -27,8 +33,8 @@ from bfa_core.work.declared import EXCLUDED
 from bfa_core.work.setting import Setting
 
 _FIGURE_HELP = (
-    "The ellipses show where the model expects 50% and 95% of new observations. In the margins, grey bars "
-    "are your data and blue curves are a few plausible fits."
+    "The shaded areas show where the model expects 50% and 95% of new observations. In the margins, grey "
+    "bars are your data and any blue curves are a few plausible fits. A larger point stands for more rows."
 )
 
 
@@ -154,14 +160,12 @@ class Correlated(Pair, Analysis):
             how = f"{fit.model.capitalize()} model, by {ENGINE_NAMES[fit.engine]}."
             yield words(
                 "note",
-                f"{lead}{fit.rows} {how} {units}",
+                f"{lead}{fit.rows} {how} {strays_sentence(fit, context.data.name_rows)} {units}",
                 help=f"{_FIGURE_HELP} Hover over a point to see its row.",
             )
 
     def methods(self, context: Context) -> str:
         fits, request = list(self.fits(context).values()), self.request
-        kinds = sorted({"Student t" if fit.has_tails else "normal" for fit in fits})
-        likelihood = " or, where ties required it, a ".join(f"bivariate {one} distribution" for one in kinds)
         rows = str(self.fit.rows)
         if self.groups:
             total = sum(fit.n for fit in fits)
@@ -169,11 +173,12 @@ class Correlated(Pair, Analysis):
         if request.exclude:
             excluded = pd.Index(request.exclude)
             rows += f" {excluded_sentence(excluded, context.data.name_rows, most=len(excluded))}"
-        told = (one for fit in fits for one in (units_sentence(fit), fit.basis.sentence) if one)
-        rows = " ".join([rows, *dict.fromkeys(told)])
-        tails = f", and ν − 1 ~ {AboveOne()} for the degrees of freedom" if "Student t" in kinds else ""
+        for fit in fits:
+            details = [scales_sentence(fit), units_sentence(fit), worth_sentence(fit), fit.basis.sentence]
+            for one in (strays_sentence(fit, context.data.name_rows), *details):
+                rows += "" if one in rows else f" {one}"
         return (
-            f"We estimated the correlation ρ of {self.fit.x.name} and {self.fit.y.name} by modelling the "
-            f"pairs with a {likelihood}, following Bååth's Bayesian First Aid. {rows} The prior was "
-            f"(ρ + 1) / 2 ~ {prior_name(request.prior)}, with vague priors on the centres and scales{tails}."
+            f"We estimated the correlation ρ of {self.fit.x.name} and {self.fit.y.name} by "
+            f"{modelled_how(fits)}. {rows} The prior was (ρ + 1) / 2 ~ {prior_name(request.prior)}"
+            f"{other_priors(fits)}."
         )

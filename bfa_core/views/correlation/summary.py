@@ -5,7 +5,7 @@ import pandas as pd
 from bfa_core.fits.correlation.fit import CorrelationFit
 from bfa_core.models.correlation.density import PRIOR_WIDTH
 from bfa_core.models.distributions import AboveOne
-from bfa_core.views.correlation.sentences import prior_name
+from bfa_core.views.correlation.sentences import kind_of_correlation, prior_name
 from bfa_core.views.correlation.subject import Correlated
 from bfa_core.views.numbers import as_table, plain
 from bfa_core.views.parts import Parts, Table
@@ -25,7 +25,7 @@ def summary(subject: Correlated, context: Context) -> Parts:
 
 def _priors(fit: CorrelationFit) -> pd.DataFrame:
     priors = {"(rho + 1) / 2": prior_name(fit.prior)}
-    for which, one in (("x", fit.x), ("y", fit.y)):
+    for which, one in () if fit.x.ranks else (("x", fit.x), ("y", fit.y)):
         least, most = plain(one.scale / PRIOR_WIDTH, 4), plain(one.scale * PRIOR_WIDTH, 4)
         priors[f"mu_{which}"] = f"Normal({plain(one.centre, 5)}; SD {most})"
         priors[f"sigma_{which}"] = f"Uniform({least} to {most})"
@@ -40,7 +40,7 @@ def parameter_meanings(fit: CorrelationFit) -> dict[str, str]:
     x, y = fit.x.name, fit.y.name
     spread = "Scale" if fit.has_tails else "SD"
     return {
-        "rho": "Correlation",
+        "rho": kind_of_correlation(fit.model).capitalize(),
         "rho_within": "Correlation of the rows of one unit",
         "rho_between": "Correlation of the units' own levels",
         "mu_x": f"Centre of {x}",

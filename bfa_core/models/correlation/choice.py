@@ -1,0 +1,102 @@
+"""Which model suits a pair of columns, and why."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from bfa_core.arrays import Floats
+from bfa_core.errors import InputError
+from bfa_core.models.correlation.scores import Ranks, correlation, row_worth
+from bfa_core.models.ties import Ties
+from bfa_core.wording import quoted
+
+# "unranked" is robust or, with ties, normal: what "auto" meant in analyses saved before the rank model.
+MODELS = ("auto", "robust", "normal", "rank", "polychoric", "unranked")
+# Skew is measured in the bulk, this many robust SDs about the median, so that outliers do not count.
+# Its standard error is then about 1.7 / √n.
+BULK = 2.5
+MIN_SKEW, MIN_SKEW_TIMES_ROOT_N, MIN_ROWS_FOR_SKEW = 0.2, 4.6, 30
+MIN_EXCESS_KURTOSIS = 1
+# Tied values that follow their normal scores this closely have no wild value and no long tail.
+MIN_LIKENESS, MIN_WORTH = 0.97, 0.75
+
+_HARM = "would shrink onto the tied rows and treat the others as outliers"
+
+
+class Chosen(NamedTuple):
+    kind: str
+    notices: tuple[str, ...] = ()
+
+
+def choose_model(asked: str, columns: dict[str, Ranks], ties: Ties | None, worth: float = 1.0) -> Chosen:
+    """For "auto", "unranked" or "robust". `worth` is how much of an independent row each one is."""
+    if asked == "robust":
+        return _robust(ties)
+    plain = Chosen("robust")
+    if ties:
+        plain = Chosen(
+            "normal", (f"The normal model was used because {ties.cause}. The robust model {_HARM}.",)
+        )
+    cause = _why_ties_need_ranks(columns, ties) if ties else _why_skew_needs_ranks(columns, worth)
+    x, y = columns.values()
+    if not cause or 1 - abs(correlation(x.scores, y.scores)) < 1e-12:
+        return plain
+    if asked == "unranked":
+        return Chosen(plain.kind, (*plain.notices, f"Automatic would use the rank model, because {cause}."))
+    return Chosen("rank", (f"The rank model was used because {cause}.",))
+
+
+def shared_model(kinds: Collection[str]) -> str:
+    """One for groups that would each choose their own. Ranks suit any data that the others suit."""
+    return next(iter(kinds)) if len(set(kinds)) == 1 else "rank"
+
+
+def _robust(ties: Ties | None) -> Chosen:
+    if not ties:
+        return Chosen("robust")
+    if ties.unbounded:
+        raise InputError(
+            f"The robust model cannot be fitted: {ties.cause}. It {_HARM}. Use the normal or the rank model."
+        )
+    return Chosen(
+        "robust", (f"Ties can distort the robust model, and {ties.cause}. Compare the rank model.",)
+    )
+
+
+def _why_ties_need_ranks(columns: dict[str, Ranks], ties: Ties) -> str:
+    values = {name: one.levels[one.codes] for name, one in columns.items()}
+    lead = f"{ties.cause}, which misleads the robust model"
+    likeness = {name: correlation(values[name], one.scores) for name, one in columns.items()}
+    name = min(likeness, key=likeness.__getitem__)
+    if likeness[name] < MIN_LIKENESS:
+        return f"{lead}, and {quoted(name)} has far-out values or is lopsided, which misleads the normal one"
+    if row_worth(*values.values()) < MIN_WORTH:
+        return f"{lead}, and a few rows decide the result, which makes the normal one too certain"
+    return ""
+
+
+def _why_skew_needs_ranks(columns: dict[str, Ranks], worth: float) -> str:
+    for name, one in columns.items():
+        if _has_one_long_tail(one, worth):
+            return f"{quoted(name)} is skewed, with a long tail that the robust model would take for outliers"
+    return ""
+
+
+def _has_one_long_tail(column: Ranks, worth: float) -> bool:
+    """Skew without a long tail does no harm, as the robust model then discounts no rows."""
+    if (n := len(column.codes)) < MIN_ROWS_FOR_SKEW:
+        return False
+    values = np.repeat(column.levels, column.counts)
+    values = (values - np.median(values)) / np.ptp(column.levels)
+    bulk = values[np.abs(values) <= BULK * 1.4826 * np.median(np.abs(values))]
+    least = max(MIN_SKEW, MIN_SKEW_TIMES_ROOT_N / np.sqrt(n * worth))
+    return abs(_shape(bulk)[0]) > least and _shape(values)[1] > MIN_EXCESS_KURTOSIS
+
+
+@np.errstate(all="ignore")
+def _shape(values: Floats) -> tuple[float, float]:
+    """Skewness and excess kurtosis. SciPy's would take longer than a small fit."""
+    standard = (values - values.mean()) / values.std()
+    squares = standard * standard
+    return float(squares @ standard / len(values)), float(squares @ squares / len(values) - 3)
