@@ -8,7 +8,7 @@ import streamlit as st
 from bfa_core.intake import profile, to_csv
 from bfa_core.ui import text
 from bfa_core.ui.components.download import download
-from bfa_core.ui.data import data_sets, preparing, reading
+from bfa_core.ui.data import counting, data_sets, preparing, reading
 from bfa_core.ui.session import current_data, desk
 from bfa_core.ui.widgets import (
     show_tabs,
@@ -44,6 +44,7 @@ def preview(frame: pd.DataFrame) -> None:
 
 def table_as_read(data: Dataset) -> None:
     reading.show_reading()
+    counting.show_counting()
     preview(data.table.frame)
 
 

@@ -37,6 +37,7 @@ STEP_KINDS: dict[str, type[Step]] = {
     "keep_levels": intake.KeepLevels,
     "keep_complete": intake.KeepComplete,
     "derive": intake.Derive,
+    "count_cases": intake.CountCases,
     "to_long": intake.ToLong,
     "to_wide": intake.ToWide,
 }

@@ -8,6 +8,7 @@ Every stage tells and asks the user through one `review`.
 Preparing: `steps`, `derive` and `reshape`, applied by `preparation`.
 """
 
+from bfa_core.intake.counting import CountCases
 from bfa_core.intake.dates import date_numbers
 from bfa_core.intake.derive import OPERATIONS, Derive, derived_name
 from bfa_core.intake.encoding import ENCODINGS
@@ -49,6 +50,7 @@ __all__ = [
     "AsCategory",
     "AsNumber",
     "Choice",
+    "CountCases",
     "DeclareMissing",
     "Derive",
     "Format",

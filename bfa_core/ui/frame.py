@@ -10,12 +10,14 @@ from bfa_core.intake import Reshape
 from bfa_core.ui import unused, visit
 from bfa_core.ui.components.mounting import mount
 from bfa_core.ui.data import data_sets
+from bfa_core.ui.data.counting import ask_about_counts
 from bfa_core.ui.data.reading import ask_open_questions
 from bfa_core.ui.lesson_panel import show_lesson
 from bfa_core.ui.long_work import CANCELLED, cancel_button
 from bfa_core.ui.session import current, desk, notes, take_refusal
 from bfa_core.ui.text import caption, literal, problem, warning
 from bfa_core.ui.widgets import choose
+from bfa_core.work.cases import counting_step
 from bfa_core.work.declared import INTERVAL_KIND, INTERVAL_MASS
 from bfa_core.work.workspace import Workspace
 
@@ -74,6 +76,7 @@ def _draw_header(title: str) -> None:
             st.button("Dismiss", on_click=notes().clear)
     data_sets.show_arrival()
     ask_open_questions()
+    ask_about_counts()
     if title != "Lessons":
         show_lesson()
 
@@ -82,4 +85,9 @@ def _about(workspace: Workspace) -> str:
     kept, read = len(workspace.data.frame), len(workspace.data.table.frame)
     reshaped = any(isinstance(step, Reshape) for step in workspace.data.steps)
     rows = f"{kept:,} rows" if kept == read or reshaped else f"{kept:,} of {read:,} rows"
+    if step := counting_step(data := workspace.data):
+        cases = (
+            f"{data.frame[data.counts].sum() if data.counts else kept:,.0f} {'rows' if reshaped else 'cases'}"
+        )
+        rows = f"{cases}, from {read:,} rows counted by {step.column}"
     return f"{'Example' if workspace.example else 'Your data'}: {workspace.title} · {rows}"

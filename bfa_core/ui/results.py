@@ -21,6 +21,7 @@ from bfa_core.ui.visit import live
 from bfa_core.ui.widgets import show_tabs
 from bfa_core.views.regression.subject import Regressed
 from bfa_core.views.view import Analysis, Context, View, views_of
+from bfa_core.work.cases import possible_counts
 from bfa_core.work.declared import TAB
 from bfa_core.work.examples import EXAMPLES
 
@@ -40,6 +41,9 @@ def control_row(widths: Sequence[float]) -> Sequence[Place]:
 def show_answer(subject: Analysis, modelled: Collection[str], most_units: int = MAX_GROUPINGS) -> bool:
     """False while a question has to be answered first."""
     with st.container(gap="xsmall"):
+        if set(possible_counts(current().data, current().settings)) - set(modelled):
+            st.caption("The result depends on your answer to the question above.")
+            return False
         if asks_about_units(subject.allowed):
             return False
         with st.container(gap="xsmall"):

@@ -11,6 +11,7 @@ import streamlit as st
 from bfa_core.ui import unused
 from bfa_core.ui.session import current, current_data, settings, store
 from bfa_core.ui.text import literal, problems_shown
+from bfa_core.work.cases import possible_counts
 from bfa_core.work.setting import Choice, Setting
 
 type Picked = Callable[[Any], None]
@@ -46,10 +47,14 @@ def _storing(setting: Setting) -> Picked:
     return partial(store, setting, workspace=current())
 
 
+def _has_open_question() -> bool:
+    return bool(current_data().table.questions or possible_counts(current_data(), settings()))
+
+
 def _bound(setting: Setting, value: Any, picked: Picked | None = None, looks: Any = None) -> dict[str, Any]:
     here = current()
     # While a question is open, the default may be standing in for a column that is held back.
-    if setting.sticky and setting not in here.settings and not current_data().table.questions:
+    if setting.sticky and setting not in here.settings and not _has_open_question():
         here.settings[setting] = value
     stores = picked or _storing(setting)
     return tied(setting.name, value, stores, (here.token, looks)) | {"help": setting.help}

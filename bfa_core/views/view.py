@@ -40,6 +40,7 @@ class Context:
 
     def worked_out[T](self, kind: str, key: Hashable, compute: Callable[[Progress], T]) -> T:
         """A recent result, or a new one with its progress shown. `key` names every input but the data."""
+        self.data.require_row_per_case()
         with self.long_work() as progress:
             return self.data.remembered(kind, key, lambda: compute(progress))
 

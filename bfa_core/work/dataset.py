@@ -11,9 +11,12 @@ from typing import Any, Self
 
 import pandas as pd
 
+from bfa_core.cases import ORIGIN
+from bfa_core.errors import InputError
 from bfa_core.intake import (
     AsCategory,
     AsNumber,
+    CountCases,
     NumberLevels,
     Prepared,
     RenameColumn,
@@ -94,8 +97,32 @@ class Dataset:
         """Stays the same for as long as a row's number means the same row of the file."""
         used, aside = self.table.format, [one.line for one in self.table.set_aside]
         shapes = [step.numbering for step in self.steps if isinstance(step, Reshape)]
+        shapes += [
+            (rows,)
+            for step, rows in zip(self.steps, self.prepared.rows_after, strict=True)
+            if isinstance(step, CountCases)
+        ]
         facts = (used.sheet, used.header, len(self.table.frame), aside, *shapes)
         return f"{zlib.crc32(repr(facts).encode()):x}"
+
+    @cached_property
+    def counts(self) -> str | None:
+        """The column that counts cases, if they are too many to have a row each."""
+        name = None
+        for step in self.steps:
+            if isinstance(step, CountCases):
+                name = step.column
+            elif isinstance(step, RenameColumn) and step.column == name:
+                name = step.name
+        return name if name in self.frame and ORIGIN not in self.frame.attrs else None
+
+    def require_row_per_case(self) -> None:
+        if self.counts:
+            raise InputError(
+                f"The rows stand for {self.frame[self.counts].sum():,.0f} cases, which is too many for this "
+                "model. On Categorical, a table of one category against another can use them all. For a "
+                "model, undo the counting on the Data page, and give successes and failures as two columns."
+            )
 
     def forget_results(self) -> None:
         self._memo.clear()
@@ -126,11 +153,18 @@ class Dataset:
                 roles[step.name] = roles.pop(step.column)
             elif isinstance(step, Reshape):
                 roles = _reshaped_roles(roles, step, made)
+            elif isinstance(step, CountCases):
+                # A category has each level once in a frequency table, and so looked like an id.
+                roles = {name: role for name, role in roles.items() if role != "id" or name in self.units}
         return {name: role for name, role in roles.items() if name in self.frame.columns}
 
     @cached_property
     def measures(self) -> list[str]:
-        return [name for name in self.usable if name not in self.roles and holds_numbers(self.frame[name])]
+        return [
+            name
+            for name in self.usable
+            if name not in (*self.roles, self.counts) and holds_numbers(self.frame[name])
+        ]
 
     @cached_property
     def dates(self) -> list[str]:
@@ -143,7 +177,7 @@ class Dataset:
 
     @cached_property
     def categories(self) -> list[str]:
-        excluded = {*self.roles, *self.numbers}
+        excluded = {*self.roles, *self.numbers, self.counts}
         return [name for name in self.usable if name not in excluded]
 
     @cached_property

@@ -52,6 +52,13 @@ FAMILY = declare_choice(
     help=" ".join(family.help for family in FAMILIES.values()),
 )
 TRIALS = declare("column.trials", Column | None, per=Column, label="Out of (trials)")
+FAILURES = declare(
+    "column.failures",
+    Column | None,
+    per=Column,
+    label="Or beside (failures)",
+    help="If the outcome counts successes and another column counts failures, the trials are their sum.",
+)
 EXPOSURE = declare(
     "column.exposure",
     Column | None,

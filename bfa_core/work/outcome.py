@@ -6,7 +6,7 @@ from bfa_core.models.columns import categories
 from bfa_core.models.families import FAMILIES, FOR_TWO_VALUES, USUAL, OutcomeChoice
 from bfa_core.models.outcome import event_last
 from bfa_core.work.dataset import Dataset
-from bfa_core.work.declared import EARLIER_FAMILIES, EVENT, EXPOSURE, FAMILY, FAMILY_DEFAULTS, TRIALS, ZEROS
+from bfa_core.work.declared import EARLIER_FAMILIES, EVENT, EXPOSURE, FAILURES, FAMILY, FAMILY_DEFAULTS, TRIALS, ZEROS
 from bfa_core.work.setting import Choice, Settings
 
 
@@ -36,7 +36,10 @@ def outcome_choices(data: Dataset, settings: Settings, y: str) -> tuple[OutcomeC
     may_count_events = size == "trials" and y in data.numbers and set(pair) != {"0", "1"}
     trials = settings.one_of(TRIALS.of(y), others if may_count_events else [])
     exposure = settings.one_of(EXPOSURE.of(y), others if size == "exposure" else [])
-    choices, event = [family, trials, exposure], None
+    failures = settings.one_of(FAILURES.of(y), others if may_count_events and not trials.value else [])
+    if failures.value:
+        return OutcomeChoice(family.value, failures.value, size_is_failures=True), [family, trials, failures]
+    choices, event = [family, trials, failures, exposure], None
     if has_events and pair and not trials.value:
         choices.append(settings.one_of(EVENT.of(y), pair, pair[1]))
         event = choices[-1].value
