@@ -9,6 +9,7 @@ from .fits.correlation.influence import both_models as both_models
 from .fits.correlation.matrix import correlate_matrix as correlate_matrix
 from .fits.correlation.sweeps import prior_sensitivity as prior_sensitivity
 from .fits.correlation.sweeps import sequential as sequential
+from .fits.crosstab.fit import crosstab as crosstab
 from .fits.interval import Interval as Interval
 from .fits.regression.comparison import compare as compare
 from .fits.regression.regress import regress as regress

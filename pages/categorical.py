@@ -8,6 +8,7 @@ import streamlit as st
 from bfa_core.models.model import Formula
 from bfa_core.ui import results, text, unused
 from bfa_core.ui.groups.contrasts import choose_conditions, choose_sides
+from bfa_core.ui.groups.crosstab import show_table, wants_table
 from bfa_core.ui.groups.one_sample import choose_paired, of_difference, show_one_sample
 from bfa_core.ui.regression.outcome import choose_outcome
 from bfa_core.ui.regression.priors import fit_or_refuse, prior_slots
@@ -57,6 +58,11 @@ def page() -> None:
     # It takes room on the page only once there is a pair to choose.
     with details if len(categories + covariates) > 1 else more:
         interactions = choose_interactions(PAGE, categories + covariates)
+    with details:
+        is_table = wants_table(y, categories, has_more=bool(covariates + repeated))
+    if is_table:
+        show_table(PAGE, y, categories, covariates + repeated)
+        return
     formula = Formula.of(categories + covariates, interactions)
     request = Request(PAGE, y, formula, categorical=tuple(categories), options=options, outcome=outcome)
     if repeated:

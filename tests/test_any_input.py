@@ -401,6 +401,16 @@ def test_grouped_regression(rng):
     return fit
 
 
+@examples(60, answered=0.3)
+def test_one_category_against_another(rng):
+    frame, (n, a, b) = table(rng, 1, 2)
+    if fit := attempt(bfa.crosstab, frame, a, b, pick(rng, [None, None, n])):
+        assert 0 <= fit.cramers_v().min() <= fit.cramers_v().max() <= 1
+        assert np.isfinite([fit.log_bayes_factor(), fit.classical().p, *fit.cells()["residual"]]).all()
+        compile(fit.script(), "script", "exec")
+    return fit
+
+
 def test_every_public_name_is_tried():
     source = ast.parse(Path(__file__).read_text(encoding="utf-8"))
     used = [node for node in ast.walk(source) if isinstance(node, ast.Attribute)]

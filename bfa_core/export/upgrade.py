@@ -10,6 +10,7 @@ from bfa_core.intake.steps import levels_of
 from bfa_core.models.units import possible_units
 from bfa_core.wording import quoted
 from bfa_core.work import declared
+from bfa_core.work.cases import ONE_CASE_EACH
 from bfa_core.work.dataset import Dataset
 from bfa_core.work.declared import MODEL_PAGES
 from bfa_core.work.outcome import outcome_choices, scale_of
@@ -20,6 +21,7 @@ from bfa_core.work.setting import Settings
 # What keeps the model that a file of version 1 or 2 had, where today's default is another.
 AS_IN_VERSION_2: dict[str, Any] = {
     declared.EARLIER_FAMILIES.key: True,
+    ONE_CASE_EACH.key: True,
 }
 _OF_A_COLUMN = ("family", "trials", "exposure", "event")
 # These named a level without saying of which column.

@@ -8,7 +8,7 @@ import numpy as np
 
 from bfa_core.arrays import Floats, Integers
 
-type Engine = Literal["chains", "exact", "gibbs", "importance", "nuts", "quadratic"]
+type Engine = Literal["chains", "direct", "exact", "gibbs", "importance", "nuts", "quadratic"]
 # Called during long work with the share done and what is happening. Raising from it stops the work.
 type Progress = Callable[[float, str], None]
 # Takes one column per point and returns one log density per point, up to a constant.

@@ -11,6 +11,7 @@ from bfa_core.views.numbers import as_table, decimals_for, fixed
 
 ENGINE_NAMES = {
     "chains": "Markov chains",
+    "direct": "direct simulation",
     "exact": "exact posterior",
     "gibbs": "Gibbs sampling",
     "importance": "importance sampling",
@@ -49,7 +50,7 @@ def convergence_table(fit: Fit) -> pd.DataFrame:
 def engine_sentence(diagnostics: Diagnostics, draws: int) -> str:
     worth = f"are worth about {round(diagnostics.effective_size, -2):,.0f} independent ones"
     match diagnostics.engine:
-        case "exact":
+        case "exact" | "direct":
             return f"The {draws:,} draws are independent and exact, so nothing has to converge."
         case "quadratic":
             return (

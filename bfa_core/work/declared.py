@@ -191,6 +191,13 @@ COVARIATES = declare(
     label="Covariates",
     help="Numbers to hold fixed, so that groups are compared like with like.",
 )
+SHOW_AS = declare_choice(
+    "categorical.show",
+    {"table": "Table", "model": "Model"},
+    per=Column,
+    label="Show as",
+    help="A table counts one category against another. A model compares groups, and can take more columns.",
+)
 FOCUS = declare("categorical.focus", Column, label="Compare levels of", quiet=True)
 CONTRAST = declare_choice(
     "categorical.kind",

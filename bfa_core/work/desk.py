@@ -29,6 +29,7 @@ class Arrival:
 
 def example_workspace(file_name: str, steps: tuple[Step, ...] = ()) -> Workspace:
     example = EXAMPLES[file_name]
+    steps = steps or example.steps
     data = Dataset.read(file_name, (SITE / "data" / file_name).read_bytes(), steps)
     workspace = Workspace(example.title, data, example=file_name, touched=False)
     workspace.settings.restore(example.settings)

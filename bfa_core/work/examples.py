@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from bfa_core.intake import Derive, KeepComplete, Step
+from bfa_core.intake import CountCases, Derive, KeepComplete, Step
 
 RETHINKING = "From Richard McElreath's rethinking package (GPL 3 or later)."
 
@@ -26,6 +26,7 @@ class Example:
     source: str
     settings: Mapping[str, Any]
     analyses: tuple[Analysis, ...]
+    steps: tuple[Step, ...] = ()  # those without which the file would be misread
 
 
 def _as_in_the_book(page: str, **settings: Any) -> dict[str, Any]:
@@ -189,6 +190,23 @@ EXAMPLES = {
             Analysis("Admission by gender", "categorical"),
             Analysis("Admission, given the department", "regression"),
         ),
+    ),
+    "Titanic.csv": Example(
+        "Survival (Titanic)",
+        "Who survived the Titanic? Each of the table's 32 rows stands for as many people as Freq says.",
+        "From R's datasets package (GPL 2 or 3).",
+        {
+            "categorical.y": "Survived",
+            "categorical.categories": ["Class"],
+            "categorical.show.Survived": "table",
+            "regression.y": "Survived",
+            "regression.predictors": ["Class", "Sex", "Age"],
+        },
+        (
+            Analysis("Class against survival", "categorical"),
+            Analysis("Survival, given sex and age", "regression"),
+        ),
+        steps=(CountCases("Freq"),),
     ),
     "Kline.csv": Example(
         "Island tools (Kline)",

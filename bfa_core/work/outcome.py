@@ -6,7 +6,16 @@ from bfa_core.models.columns import categories
 from bfa_core.models.families import FAMILIES, FOR_TWO_VALUES, USUAL, OutcomeChoice
 from bfa_core.models.outcome import event_last
 from bfa_core.work.dataset import Dataset
-from bfa_core.work.declared import EARLIER_FAMILIES, EVENT, EXPOSURE, FAILURES, FAMILY, FAMILY_DEFAULTS, TRIALS, ZEROS
+from bfa_core.work.declared import (
+    EARLIER_FAMILIES,
+    EVENT,
+    EXPOSURE,
+    FAILURES,
+    FAMILY,
+    FAMILY_DEFAULTS,
+    TRIALS,
+    ZEROS,
+)
 from bfa_core.work.setting import Choice, Settings
 
 
@@ -37,10 +46,8 @@ def outcome_choices(data: Dataset, settings: Settings, y: str) -> tuple[OutcomeC
     trials = settings.one_of(TRIALS.of(y), others if may_count_events else [])
     exposure = settings.one_of(EXPOSURE.of(y), others if size == "exposure" else [])
     failures = settings.one_of(FAILURES.of(y), others if may_count_events and not trials.value else [])
-    if failures.value:
-        return OutcomeChoice(family.value, failures.value, size_is_failures=True), [family, trials, failures]
     choices, event = [family, trials, failures, exposure], None
-    if has_events and pair and not trials.value:
+    if has_events and pair and not (trials.value or failures.value):
         choices.append(settings.one_of(EVENT.of(y), pair, pair[1]))
         event = choices[-1].value
     is_current, zeros = True, "auto"
@@ -50,5 +57,10 @@ def outcome_choices(data: Dataset, settings: Settings, y: str) -> tuple[OutcomeC
     if size == "exposure":
         choices.append(settings.one_of(ZEROS.of(y), list(ZEROS.captions), "auto" if is_current else "plain"))
         zeros = choices[-1].value
-    chosen = OutcomeChoice(family.value, trials.value or exposure.value, event)
+    chosen = OutcomeChoice(
+        family.value,
+        trials.value or failures.value or exposure.value,
+        event,
+        size_is_failures=bool(failures.value),
+    )
     return replace(chosen, zeros=zeros, splits_dispersion=is_current, narrows_priors=is_current), choices

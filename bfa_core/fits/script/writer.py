@@ -46,7 +46,7 @@ def _sampling(seed: int) -> str:
     return f"trace = pm.sample(2500, chains=4, target_accept=0.9, random_seed={seed}, model=model)"
 
 
-def _reporting(interval: Interval) -> str:
+def reporting_code(interval: Interval) -> str:
     return f"""def show(text):
     print(text.encode("ascii", "backslashreplace").decode())
 
@@ -81,7 +81,7 @@ with pm.Model() as model:
 {indent(str(correlation_source(model)), TAB)}
 
 
-{_reporting(interval)}
+{reporting_code(interval)}
 
 
 if __name__ == "__main__":
@@ -142,7 +142,7 @@ labels = {{
 {answers_code(answers, route, ids, scopes)}
 
 
-{_reporting(interval)}
+{reporting_code(interval)}
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""One category against another."""
