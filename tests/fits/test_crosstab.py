@@ -56,8 +56,8 @@ def test_an_even_table_is_no_proof_and_a_huge_one_no_burden():
 
 
 def test_repeated_rows_are_corrected_as_the_survey_package_does():
-    fit = bfa.crosstab(pd.read_csv(DATA / "VerbAgg.csv"), "Gender", "resp", clusters=["id"])
-    assert fit.classical().p == pytest.approx(SURVEY_P, rel=0.15)
+    fit = bfa.crosstab(pd.read_csv(DATA / "VerbAgg.csv"), "Gender", "r2", clusters=["id"])
+    assert fit.classical().p == pytest.approx(0.1072, rel=0.05)
 
 
 def test_copying_each_units_row_adds_no_evidence():

@@ -64,5 +64,5 @@ def evidence(subject: Tabulated, context: Context) -> Parts:
     yield words(
         "note",
         "BF₁₀ says how much better an association predicted these counts than none did. Its priors are "
-        "uniform, so in a large table it asks for more than a p-value does. No continuity correction is made.",
+        "uniform, so in a large table it asks for more than a p-value does. There is no Yates correction.",
     )
