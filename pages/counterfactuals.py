@@ -11,7 +11,7 @@ from bfa_core.models.model import Formula
 from bfa_core.models.priors import Priors
 from bfa_core.models.variables import Setting
 from bfa_core.ui import results, text, unused
-from bfa_core.ui.causal import editor
+from bfa_core.ui.causal import canvas, editor
 from bfa_core.ui.parts import show, show_control
 from bfa_core.ui.regression import priors
 from bfa_core.ui.regression.outcome import choose_outcome
@@ -20,16 +20,18 @@ from bfa_core.ui.rows import show_allowed
 from bfa_core.ui.session import current_data, settings
 from bfa_core.ui.visit import live
 from bfa_core.ui.widgets import choose_several
+from bfa_core.views.causal.sentences import arrow_labels
 from bfa_core.views.causal.subject import Graph, Sketch, WhatIf, diagram, fitted, value_control
 from bfa_core.views.regression.subject import Options, page_notices
 from bfa_core.work import declared
 from bfa_core.work.dags import can_watch, has_question, stored_dag
+from bfa_core.work.drawing import as_drawn
 from bfa_core.work.priors import Equation
 
 PAGE = "counterfactuals"
 START = (
-    "Draw what you believe causes what. Choose a cause and an effect below, add the arrow, and repeat for "
-    "anything that affects both. Such a diagram is called a DAG."
+    "Draw what you believe causes what: add columns, then drag a cause onto its effect. Add anything that "
+    "affects both as a confounder. Such a diagram is called a DAG."
 )
 
 
@@ -37,9 +39,10 @@ START = (
 def page() -> None:
     dag = stored_dag(current_data(), settings()[declared.DAG])
     controls, headline = st.container(), st.container(gap="xsmall")
-    left, right = (column.container(gap="xsmall") for column in st.columns(2, gap="medium"))
+    left, right = (column.container(gap="xsmall") for column in st.columns([6, 5], gap="medium"))
     with left:
-        editor.edit_dag(dag)
+        canvas.show_canvas(dag)
+        editor.show_feedback(declared.DAG)
     subject = Sketch(dag)
     if has_question(dag):
         with controls:
@@ -57,9 +60,9 @@ def page() -> None:
                 show(subject.picture(results.context()), "picture", slots)
         else:
             subject = Sketch(dag)
-    if dag.nodes:
-        with left:
-            show([diagram(subject)], "diagram")
+    with left:
+        editor.text_and_downloads(as_drawn(current_data(), dag), diagram(subject))
+        canvas.label_arrows(arrow_labels(subject.whole) if isinstance(subject, WhatIf) else {})
     results.show_views(
         PAGE, subject, {"rival editor": editor.edit_rival, "prior editor": partial(priors.edit_priors, PAGE)}
     )

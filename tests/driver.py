@@ -148,3 +148,19 @@ def type_dag(page, text):
     page.get_by_role("button", name="Apply").click()
     settle(page)
     page.keyboard.press("Escape")
+
+
+def node(page, name):
+    return page.locator(".canvas .node").filter(has=page.get_by_text(name, exact=True))
+
+
+def centre(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def hold_over(page, name, point):
+    """Drag a variable of the canvas to a point, and do not let go."""
+    page.mouse.move(*centre(node(page, name)))
+    page.mouse.down()
+    page.mouse.move(*point, steps=4)

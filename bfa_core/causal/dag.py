@@ -79,6 +79,11 @@ class Dag(Graph):
     def with_roles(self, exposure: str | None, outcome: str | None) -> "Dag":
         return replace(self, exposure=exposure, outcome=outcome)
 
+    @property
+    def structure(self) -> "Dag":
+        """Without its question and its looks, on which no fit depends."""
+        return replace(self, exposure=None, outcome=None, positions=(), adjusted=frozenset())
+
     def cut(self, nodes: str | Iterable[str]) -> "Dag":
         """The graph under an intervention: nothing points at these nodes any more."""
         fixed = set(self._checked(nodes))

@@ -1,16 +1,14 @@
 """A DAG as an image file. On the page, the browser draws it instead."""
 
-import threading
 from typing import Literal
 
-# Graphviz keeps global state, and each visitor has a thread.
-_drawing = threading.Lock()
+from bfa_core.causal.layout import GRAPHVIZ
 
 
 def dag_image(dot: str, kind: Literal["svg", "png"]) -> bytes:
     import pygraphviz
 
-    with _drawing:
+    with GRAPHVIZ:
         graph = pygraphviz.AGraph(string=dot)
         if kind == "png":
             graph.graph_attr.update(dpi="300", bgcolor="white", size="16,16")

@@ -9,6 +9,7 @@ import graphviz
 import networkx as nx
 
 from bfa_core.causal import Dag, Edge, Role
+from bfa_core.causal.layout import board_size, placed
 from bfa_core.plots import theme
 
 LEGEND = (
@@ -19,6 +20,8 @@ LEGEND = (
 
 # A layered drawing takes time for every layer that an edge crosses. Past this many, nodes go on a ring.
 MAX_LAYERS_CROSSED = 300
+MAX_ARROWS_ROUTED = 60  # around the variables in their way
+MAX_ARROWS_LABELLED = 14  # with more, only those on a path are
 LINE_LENGTH = 20
 
 type Style = dict[str, str]
@@ -68,8 +71,10 @@ def dag_dot(
         fixed = [name for name in (*given, *intervened) if name not in (exposure, outcome)]
         roles = remaining.path_roles(exposure, outcome, fixed)
 
-    places = _ring(dag.order) if _layers_crossed(dag) > MAX_LAYERS_CROSSED else {}
-    dot = _canvas(placed=bool(places), roomy=bool(dag.confounded))
+    places = _places(dag)
+    dot = _canvas(
+        pinned=bool(places), roomy=bool(dag.confounded), routed=len(dag.arrows) <= MAX_ARROWS_ROUTED
+    )
     # The browser loses a node's outline when its shape changes, so another shape gets another id.
     ids = {
         name: f"n{position}{'s' if name in intervened else ''}{'a' if name in given else ''}"
@@ -86,23 +91,33 @@ def dag_dot(
         marks = [mark for mark in _NODE_STYLES if name in marked[mark]]
         dot.node(node, pos=places.get(name), **_node_style(name, marks))
 
+    crowded = len(dag.arrows) > MAX_ARROWS_LABELLED
+    cut = _CUT if crowded else _CUT | {"label": "cut"}
     for cause, effect in dag.arrows:
         if effect in intervened:
-            style = _CUT | {"label": "cut"}
+            style = cut
         else:
             style = _EDGE_STYLES[roles.get((cause, effect))]
-            if labels and (cause, effect) in labels:
+            if labels and (cause, effect) in labels and (style or not crowded):
                 style = style | {"label": _literal(f" {labels[cause, effect]} ")}
         dot.edge(ids[cause], ids[effect], tooltip=" ", **style)
     for a, b in dag.confounded:
         is_cut = a in intervened or b in intervened
-        style = _CUT | {"label": "cut"} if is_cut else _EDGE_STYLES[roles.get(frozenset((a, b)))]
+        style = cut if is_cut else _EDGE_STYLES[roles.get(frozenset((a, b)))]
         dot.edge(ids[a], ids[b], tooltip=" ", dir="both", constraint="false", **style)
     return str(dot.source)
 
 
 def _names(names: Iterable[str]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names)
+
+
+def _places(dag: Dag) -> dict[str, str]:
+    """In inches. With none, Graphviz chooses."""
+    if dag.positions:
+        width, height = (pixels / 72 for pixels in board_size(dag))
+        return {name: f"{x * width:.2f},{-y * height:.2f}!" for name, (x, y) in placed(dag).positions}
+    return _ring(dag.order) if _layers_crossed(dag) > MAX_LAYERS_CROSSED else {}
 
 
 def _layers_crossed(dag: Dag) -> int:
@@ -121,11 +136,12 @@ def _ring(order: tuple[str, ...]) -> dict[str, str]:
     return places
 
 
-def _canvas(placed: bool, roomy: bool) -> graphviz.Digraph:
+def _canvas(pinned: bool, roomy: bool, routed: bool) -> graphviz.Digraph:
     # An arrow with two heads needs more length.
     layout = {"ranksep": "0.55" if roomy else "0.3", "nodesep": "0.6" if roomy else "0.45"}
-    if placed:
-        layout = {"layout": "neato", "overlap": "scale", "splines": "line", "outputorder": "edgesfirst"}
+    if pinned:
+        splines = "true" if routed else "line"
+        layout = {"layout": "neato", "overlap": "scale", "splines": splines, "outputorder": "edgesfirst"}
     return graphviz.Digraph(
         graph_attr={"bgcolor": "transparent", "pad": "0.1", "tooltip": " ", **layout},
         node_attr={

@@ -21,7 +21,8 @@ from bfa_core.work.cases import counting_step
 from bfa_core.work.declared import INTERVAL_KIND, INTERVAL_MASS
 from bfa_core.work.workspace import Workspace
 
-_STYLE = f"<style>{Path(__file__).with_name('style.css').read_text(encoding='utf-8')}</style>"
+_SHEETS = [Path(__file__).parent / name for name in ("style.css", "components/canvas/canvas.css")]
+_STYLE = f"<style>{''.join(sheet.read_text(encoding='utf-8') for sheet in _SHEETS)}</style>"
 
 
 def draw_page(page: StreamlitPage, pages: Mapping[str, StreamlitPage]) -> None:

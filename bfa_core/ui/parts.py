@@ -150,6 +150,10 @@ def _diagram(part: parts.Diagram) -> None:
     st.graphviz_chart(part.dot, alt=f"Diagram: {part.name}")
     with st.container(horizontal=True, vertical_alignment="center"):
         text.caption(part.caption, help=part.legend)
-        for kind in ("svg", "png"):
-            build = partial(dag_image, part.dot, kind)
-            download(kind.upper(), build, f"dag.{kind}", key=f"{part.name}:{kind}", kind="tertiary")
+        diagram_downloads(part)
+
+
+def diagram_downloads(part: parts.Diagram) -> None:
+    for kind in ("svg", "png"):
+        build = partial(dag_image, part.dot, kind)
+        download(kind.upper(), build, f"dag.{kind}", key=f"{part.name}:{kind}", kind="tertiary")

@@ -11,6 +11,7 @@ from bfa_core.intake.steps import Unmatched
 from bfa_core.work.dags import stored_dag
 from bfa_core.work.dataset import Dataset
 from bfa_core.work.declared import DAG, RIVAL
+from bfa_core.work.drawing import History
 from bfa_core.work.renaming import Swap, require_merge_unused, swap_of, without_rename
 from bfa_core.work.setting import Settings
 
@@ -38,6 +39,7 @@ class Workspace:
     touched: bool = True  # only an example that is still as it was opened is not
     set_up: bool = False  # by a link, a lesson or an example's button
     undone: list[Undone] = field(default_factory=list)
+    drawings: History = field(default_factory=History)
     # Ties a widget to the workspace that it was drawn for.
     token: str = field(default_factory=lambda: secrets.token_hex(4))
 
@@ -80,6 +82,7 @@ class Workspace:
     def _become(self, data: Dataset, swap: Swap | None = None) -> None:
         if swap:
             self.settings.rename(swap)
+            self.drawings.rename(swap)
         self.data, self.touched = data, True
 
 

@@ -1,11 +1,13 @@
 """The DOT text of a drawing."""
 
+import random
 import re
 from itertools import combinations
 
 import pytest
 
 from bfa_core.causal import MAX_NODES, Dag
+from bfa_core.causal.layout import placed, tidied
 from bfa_core.plots import theme
 from bfa_core.plots.dag import dag_dot
 from tests.support import AWKWARD_NAMES
@@ -67,3 +69,21 @@ def test_a_dense_graph_is_placed_in_advance_from_left_to_right():
     across = [float(x) for x in re.findall(r'pos="([^,]+),', dot)]
     assert len(across) == MAX_NODES and across == sorted(across)
     assert "pos=" not in dag_dot(FORK)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_tidy_gives_every_variable_a_place_of_its_own(seed):
+    rng = random.Random(seed)
+    names = [f"{'v' * rng.randint(1, 25)}{i}" for i in range(rng.randint(2, MAX_NODES))]
+    density = rng.choice([0.05, 0.2, 0.9])
+    dag = Dag(names, [pair for pair in combinations(names, 2) if rng.random() < density])
+    places = dict(tidied(dag.with_roles(*rng.sample(names, 2))).positions)
+    assert len(set(places.values())) == len(names)
+    assert all(0 <= share <= 1 for place in places.values() for share in place)
+
+
+def test_positions_on_any_scale_keep_their_order_and_reach_the_drawing():
+    dag = placed(Dag.parse('A [pos="-2,1e308"]; B [pos="3,-1e308"]; A -> B -> C'))
+    assert dag.positions[:2] == (("A", (0.08, 0.92)), ("B", (0.92, 0.08)))
+    assert placed(dag) == dag == Dag.parse(dag.to_text())
+    assert dag_dot(dag).count("pos=") == 3

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 
+from bfa_core.ui.causal.canvas import act
 from tests.support import ROOT
 
 
@@ -90,9 +91,17 @@ class App:
         return self.click("Apply")
 
     def add_arrow(self, cause, effect):
-        self.widget("Cause").set_value(cause)
-        self.widget("Effect").set_value(effect)
-        return self.click("Add →")
+        return self.draw(add={"arrows": [(cause, effect)]})
+
+    def draw(self, **action):
+        """Act on the canvas, which AppTest cannot operate."""
+        with patch("streamlit.session_state", self.at.session_state._state):
+            act(self.workspace, action)
+        return self.run()
+
+    @property
+    def canvas(self):
+        return self.sent("graph")[0]
 
     def set_prior(self, name, mean, sd):
         self.pick("Change the prior of", name)

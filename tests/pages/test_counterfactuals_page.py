@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 
+from bfa_core.intake import RenameColumn
 from tests.pages.app_driver import App
 
 TEXT = "The DAG, in dagitty's syntax"
@@ -20,7 +21,7 @@ def test_the_chapters_intervention_is_flagged_as_extrapolation():
     assert "This is extrapolation" in app.text
     app.pick("Set", "Marriage").pick("And watch", "MedianAgeMarriage")
     assert "Setting Marriage leaves MedianAgeMarriage alone" in app.text
-    assert "cut" in app.at.get("graphviz_chart")[0].proto.spec
+    assert app.canvas["verdict"].startswith("No path carries an effect.")
 
 
 def test_clicks_and_text_stay_in_step():
@@ -31,17 +32,41 @@ def test_clicks_and_text_stay_in_step():
     assert "Z -> Y" in app.widget(TEXT).value
     app.pick(TEXT, "X [exposure]; Z -> X -> Y <- Z").pick("From", 0.0).pick("To", 1.0)
     assert "changes mean Y by 2.0" in app.text or "changes mean Y by 1.9" in app.text
-    assert "Z -> X" not in app.pick("Arrow or variable to remove", "Z → X").widget(TEXT).value
+    assert "Z -> X" not in app.draw(remove={"arrows": [("Z", "X")]}).widget(TEXT).value
 
 
 def test_a_refused_change_keeps_the_graph():
     app = with_own_data().pick(TEXT, "Z -> X -> Y")
-    kept = app.at.get("graphviz_chart")[0].proto.spec
-    assert "Z → X → Y → Z" in app.add_arrow("Y", "Z").errors or "Y → Z → X → Y" in app.errors
+    kept = app.canvas["graph"]
+    assert "Z → X → Y → Z" in app.add_arrow("Y", "Z").canvas["refusal"]
     for typed, cause in [("Z -> X\nX -> W", "ine 2"), ("dag { Z -> }", "ine 1")]:
         assert cause in app.pick(TEXT, typed).errors
         assert app.widget(TEXT).value == typed
-    assert app.at.get("graphviz_chart")[0].proto.spec == kept
+    assert app.canvas["graph"] == kept
+
+
+def test_undo_and_redo_cover_text_and_canvas_and_follow_a_rename():
+    app = with_own_data().pick(TEXT, "X -> Y").add_arrow("Z", "Y").draw(places={"Z": (0.25, 0.75)})
+    drawn = app.canvas["graph"]
+    assert 'Z [pos="0.25,0.75"]' in app.widget(TEXT).value
+    assert app.draw(step="undo").draw(step="redo").canvas["graph"] == drawn
+    app.workspace.add_step(RenameColumn("X", "dose"))
+    assert app.draw(step="undo").draw(step="undo").canvas["graph"]["arrows"] == [["dose", "Y", "causal"]]
+    assert not app.draw(step="undo").canvas["canUndo"] and not app.canvas["graph"]["nodes"]
+
+
+def test_the_first_arrow_is_the_question_and_paths_light_up():
+    app = with_own_data().draw(add={"nodes": ["C", "Z", "X", "Y"]}).add_arrow("X", "Y")
+    assert app.add_arrow("Z", "X").add_arrow("Z", "Y").headline.startswith("Setting X")
+    assert [role for *_, role in app.canvas["graph"]["arrows"]] == ["causal", "biasing", "biasing"]
+    assert "allowing for Z closes them" in app.canvas["verdict"]
+    assert "no adjustment closes" in app.draw(latent={"Z": True}).canvas["verdict"]
+
+
+def test_a_new_unobserved_variable_cannot_hide_a_column():
+    app = with_own_data().add_arrow("X", "Y")
+    assert "“Z” is a column of your data" in app.draw(latent={"Z": True}).canvas["refusal"]
+    assert "only be unobserved" in app.draw(latent={"U": True}).draw(latent={"U": False}).canvas["refusal"]
 
 
 def test_adjustment_is_checked_and_opens_the_right_regression():

@@ -1,4 +1,4 @@
-"""Edit a DAG by clicking or as dagitty text. Its text is the one stored form, so the two stay in step."""
+"""Change a DAG. Its dagitty text is the one stored form, so the canvas and the text stay in step."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,9 +9,11 @@ from bfa_core.causal import Dag
 from bfa_core.errors import InputError
 from bfa_core.ui import text, unused
 from bfa_core.ui.components.download import download
+from bfa_core.ui.parts import diagram_downloads
 from bfa_core.ui.results import Place
 from bfa_core.ui.session import current, store
 from bfa_core.ui.widgets import select, tied
+from bfa_core.views.parts import Diagram
 from bfa_core.wording import quoted
 from bfa_core.work.dags import question_of, stored_dag, with_question_kept
 from bfa_core.work.declared import DAG, DRAFT, RIVAL
@@ -29,10 +31,18 @@ def change_dag(workspace: Workspace, setting: Setting, change: Callable[[Dag], D
     except InputError as error:
         st.session_state[f"refusal:{setting.key}"] = error
         return
-    store(setting, with_question_kept(workspace.data, before, changed).to_text(), workspace)
+    source = with_question_kept(workspace.data, before, changed).to_text()
+    if setting == DAG and source != before.to_text():
+        workspace.drawings.record(workspace.settings[DAG])
+    store(setting, source, workspace)
     workspace.settings.reset(DRAFT[setting])
     # They last as long as this DAG does.
     st.session_state[f"remarks:{setting.key}"] = workspace.settings[setting], changed.notices
+
+
+def take_refusal(setting: Setting) -> str | None:
+    error = st.session_state.pop(f"refusal:{setting.key}", None)
+    return error and f"The DAG is unchanged. {error}"
 
 
 def choose_roles(dag: Dag, first: Place, second: Place) -> Dag:
@@ -71,8 +81,8 @@ def _draft_problem(workspace: Workspace, setting: Setting) -> str | None:
 def show_feedback(setting: Setting) -> None:
     here = current()
     with st.container(gap="xsmall"):
-        if refusal := st.session_state.pop(f"refusal:{setting.key}", None):
-            text.problem(f"The DAG is unchanged. {refusal}")
+        if refusal := take_refusal(setting):
+            text.problem(refusal)
         elif problem := _draft_problem(here, setting):
             text.problem(problem)
             st.button(
@@ -85,66 +95,15 @@ def show_feedback(setting: Setting) -> None:
         text.notices(remarks if about == here.settings[setting] else ())
 
 
-def edit_dag(dag: Dag) -> None:
-    here = current()
-    names, key = list(dict.fromkeys([*dag.nodes, *here.data.variables])), f"arrow:{here.data.token}"
-
-    def add(link: Callable[[Dag, str, str], Dag]) -> None:
-        ends = st.session_state[f"{key}:from"], st.session_state[f"{key}:to"]
-
-        def change(dag: Dag) -> Dag:
-            if None in ends:
-                raise InputError("Choose a cause and an effect first.")
-            return link(dag, *ends)
-
-        change_dag(here, DAG, change)
-
-    with (
-        st.form("arrow", border=False),
-        st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"),
-    ):
-        st.selectbox("Cause", names, key=f"{key}:from", index=None, placeholder="Choose")
-        st.selectbox("Effect", names, key=f"{key}:to", index=None, placeholder="Choose")
-        st.form_submit_button(
-            "Add →", on_click=add, args=(Dag.with_arrow,), type="primary", help="Add the arrow."
-        )
-        hint = "Say instead that something unobserved causes both."
-        st.form_submit_button("↔", on_click=add, args=(Dag.with_confounding,), help=hint)
-    with st.container(horizontal=True, gap="xsmall"):
-        with st.popover("Remove", icon=":material/delete:", disabled=not dag.nodes):
-            _remove(here, dag)
-        with st.popover("Unobserved", icon=":material/visibility_off:"):
-            _add_unobserved(here)
-        with st.popover("As text", icon=":material/code:"):
+def text_and_downloads(drawn: Dag, picture: Diagram) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.popover("As text", icon=":material/code:", type="tertiary"):
             edit_as_text(DAG)
-            download("Download for dagitty", dag.to_text, "dag.txt")
-    show_feedback(DAG)
-
-
-def _remove(here: Workspace, dag: Dag) -> None:
-    removals: list[tuple[str, Callable[..., Dag], tuple[str, ...]]] = [
-        *((" → ".join(arrow), Dag.without_arrow, arrow) for arrow in dag.arrows),
-        *((" ↔ ".join(pair), Dag.without_confounding, pair) for pair in dag.confounded),
-        *((f"{node}, with its arrows", Dag.without_node, (node,)) for node in dag.nodes),
-    ]
-    by_title = {title: (remove, names) for title, remove, names in removals}
-
-    def picked(title: str) -> None:
-        remove, names = by_title[title]
-        change_dag(here, DAG, lambda dag: remove(dag, *names))
-
-    titles = {title: title for title in by_title}
-    select("Arrow or variable to remove", "dag.remove", titles, None, picked, placeholder="Choose", width=380)
-    st.button("Remove everything", on_click=change_dag, args=(here, DAG, lambda _: Dag()))
-
-
-def _add_unobserved(here: Workspace) -> None:
-    def add() -> None:
-        change_dag(here, DAG, lambda dag: dag.with_node(st.session_state["unobserved"].strip(), latent=True))
-
-    with st.form("unobserved variable", border=False):
-        st.text_input("Name of a variable that was not measured", "U", key="unobserved")
-        st.form_submit_button("Add it", on_click=add, help="Then give it arrows like any other variable.")
+            download("Download for dagitty", drawn.to_text, "dag.txt")
+        if drawn.nodes:
+            st.button("Clear", type="tertiary", on_click=change_dag, args=(current(), DAG, lambda _: Dag()))
+            text.caption(picture.caption)
+            diagram_downloads(picture)
 
 
 def edit_as_text(setting: Setting) -> None:
@@ -155,9 +114,7 @@ def edit_as_text(setting: Setting) -> None:
         if source is not None:
             store(draft, source, here)
             change_dag(here, setting, lambda _: _typed(here, source))
-            st.session_state.pop(
-                f"refusal:{setting.key}", None
-            )  # the draft itself shows it, for as long as it is there
+            take_refusal(setting)  # the draft itself shows it, for as long as it is there
 
     shown = here.settings[draft if draft in here.settings else setting]
     state = tied(setting.name, shown, apply, here.token)

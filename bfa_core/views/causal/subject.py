@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, Self
 
 from bfa_core.causal import Dag
+from bfa_core.causal.layout import placed
 from bfa_core.errors import InputError
 from bfa_core.fits.causal.fit import DagFit, Question
 from bfa_core.fits.causal.fit_dag import fit_dag
@@ -53,7 +54,7 @@ class Graph(Sketch):
         rows = chosen_rows(context.data, context.settings, [*dag.observed, *also])
         return context.worked_out(
             "implications",
-            (dag.with_roles(None, None), tuple(coded), tuple(also), rows),
+            (dag.structure, tuple(coded), tuple(also), rows),
             lambda progress: check_implications(
                 frame,
                 dag,
@@ -67,7 +68,7 @@ class Graph(Sketch):
 
 
 def fitted(graph: Graph, options: Options, equations: Mapping[str, Equation], context: Context) -> DagFit:
-    dag, data = graph.dag.with_roles(None, None), context.data
+    dag, data = graph.dag.structure, context.data
     if gone := [name for name in dag.observed if name not in data.usable]:
         raise InputError(
             f"The DAG uses “{gone[0]}”, which is not a usable column now. Remove it from the DAG."
@@ -179,8 +180,10 @@ class WhatIf(Graph, Analysis):
 
 
 def diagram(subject: Sketch) -> Diagram:
-    labels, caption, intervened = {}, "How to read this", []
+    labels, caption, intervened = {}, "", []
     if isinstance(subject, WhatIf):
         labels, intervened = arrow_labels(subject.whole), [subject.question.x, *subject.question.hold]
         caption = arrows_caption(subject.whole) if labels else caption
-    return Diagram("your DAG", dag_dot(subject.dag, labels=labels, intervened=intervened), caption, LEGEND)
+    return Diagram(
+        "your DAG", dag_dot(placed(subject.dag), labels=labels, intervened=intervened), caption, LEGEND
+    )
