@@ -16,6 +16,7 @@ for name in (
     "calibration",
     "dependent_rows",
     "misfit_correlation",
+    "misfit",
     "multilevel_calibration",
     "misfit_families",
 ):

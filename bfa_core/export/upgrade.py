@@ -13,6 +13,7 @@ from bfa_core.work import declared
 from bfa_core.work.cases import ONE_CASE_EACH
 from bfa_core.work.dataset import Dataset
 from bfa_core.work.declared import MODEL_PAGES
+from bfa_core.work.forms import SWITCHES
 from bfa_core.work.outcome import outcome_choices, scale_of
 from bfa_core.work.priors import EDITED, PINNED
 from bfa_core.work.rows import NOT_UNITS, TIME, UNITS
@@ -20,6 +21,7 @@ from bfa_core.work.setting import Settings
 
 # What keeps the model that a file of version 1 or 2 had, where today's default is another.
 AS_IN_VERSION_2: dict[str, Any] = {
+    **{switch.name: False for switch in SWITCHES},
     declared.EARLIER_FAMILIES.key: True,
     ONE_CASE_EACH.key: True,
 }

@@ -40,7 +40,7 @@ class Equation:
         def parameter(name: str) -> Floats:
             if name in model.family.settled:
                 return model.family.settled[name].at(values)
-            return model.parameters[name].at(draws.parameters[name], values)
+            return model.parameter_at(name, draws.parameters[name], values)
 
         variance = of_new_units if new else None
         if rows is None:

@@ -15,6 +15,7 @@ from bfa_core.errors import InputError
 from bfa_core.fits.equation import Equations
 from bfa_core.fits.over_units import in_new_units
 from bfa_core.models.design import BLOCK_ROWS
+from bfa_core.models.model import RegressionModel
 from bfa_core.models.outcome import Outcome
 from bfa_core.models.variables import Category, Column, Values, at_points, width_of
 
@@ -32,6 +33,7 @@ class Estimand:
     last_step: Values = field(default_factory=dict)  # what the last equation sees instead
     among: Mapping[Category, list[int]] = field(default_factory=dict)  # only the rows with these codes
     on_link_scale: bool = False
+    rows: Integers | None = None  # and only these
 
     def points(self) -> list[Self]:
         places = (slice(i, i + 1) for i in range(width_of(self.settings | self.last_step)))
@@ -62,6 +64,13 @@ def is_straight(equations: Equations) -> bool:
     return all(one.spec.is_straight for one in equations.values())
 
 
+def is_exact(equations: Equations) -> bool:
+    """Whether an average costs so little that it can use every draw."""
+    return is_straight(equations) or (
+        len(equations) == 1 and not next(iter(equations.values())).spec.family.link.scale
+    )
+
+
 def other_causes(equations: Equations, settings: Values) -> dict[str, Column]:
     """The causes that are neither set nor produced by these equations."""
     causes = {
@@ -78,21 +87,27 @@ def average(equations: Equations, estimand: Estimand, draws: int, people: int = 
     Where the rows are needed, up to `people` stand in for them. The first draw chooses those.
     """
     causes, last = other_causes(equations, estimand.settings), [*equations.values()][-1].spec
-    if is_straight(equations) or (len(equations) == 1 and not causes):
+    is_all_rows = estimand.rows is None and not estimand.among
+    if (is_straight(equations) and is_all_rows) or (len(equations) == 1 and not causes):
         means = _expected(equations, estimand, {name: one.average for name, one in causes.items()}, draws)
         return np.broadcast_to(means, (draws, width_of(estimand.settings | estimand.last_step)))
+    rows = np.arange(last.design.n) if estimand.rows is None else estimand.rows
+    for category, codes in estimand.among.items():
+        rows = rows[np.isin(category.codes[rows], codes)]
+    if not len(rows):
+        raise InputError("No row has that combination of levels, so there is nothing to average. Allow more.")
+    if len(equations) == 1 and (estimand.on_link_scale or not last.family.link.scale):
+        sizes = np.broadcast_to(last.sizes(rows), len(rows))
+        mean_rows = last.design.mean_row(estimand.settings | estimand.last_step, rows, sizes)
+        return [*equations.values()][-1].sample.spaced(draws).coefficients @ mean_rows.T
 
     noisy = [equations[name].spec for name in _noisy_mediators(equations)]
     two_valued = sum(one.outcome.event is not None for one in noisy)
     is_simulated = len(noisy) > min(two_valued, MAX_SUMMED)
     if sum(one.family.is_discrete for one in noisy) > min(two_valued, MAX_SUMMED):
         people = MIN_SIMULATED
-    rows_differ = causes or any(one.spec.outcome.size for one in equations.values())
-    rows = np.arange(last.design.n if rows_differ else 1)
-    for category, codes in estimand.among.items():
-        rows = rows[np.isin(category.codes[rows], codes)]
-    if not len(rows):
-        raise InputError("No row has that combination of levels, so there is nothing to average. Allow more.")
+    if not (causes or any(one.spec.outcome.size for one in equations.values())):
+        rows = rows[:1]
     every, few = (
         np.tile(rows, -(-least // len(rows))) if is_simulated else rows for least in (MIN_SIMULATED, people)
     )
@@ -126,8 +141,18 @@ class People(NamedTuple):
 
 
 def _noisy_mediators(equations: Equations) -> list[str]:
-    """A mediator's noise averages out exactly, unless a curved equation follows."""
-    curved = [place for place, one in enumerate(equations.values()) if not one.spec.is_straight]
+    """A mediator's noise averages out exactly, unless an equation follows that is curved in the mediators."""
+
+    def is_curved(model: RegressionModel) -> bool:
+        mediators = [name for name in model.predictors if name in equations]
+        joined = (other for name in mediators for other in model.partners(name))
+        return (
+            bool(model.family.link.scale)
+            or any(map(model.bends_in, mediators))
+            or any(one in equations for one in joined)
+        )
+
+    curved = [place for place, one in enumerate(equations.values()) if is_curved(one.spec)]
     return list(equations)[: max(curved, default=0)]
 
 

@@ -25,7 +25,7 @@ class Axes:
     def __init__(self, model: RegressionModel, data: LeastSquares | None = None) -> None:
         prior = model.parameters["sigma"].prior
         assert isinstance(prior, Exponential | Uniform)
-        self.prior, self.data, self.means = prior, data or model.least_squares, model.prior_means
+        self.prior, self.data, self.means = prior, data or model.evened, model.prior_means
         left, strengths, right = np.linalg.svd(self.data.root * model.prior_sds)
         unseen = np.zeros(len(self.means) - len(strengths))
         self.strengths = np.concatenate([strengths, unseen])[:, None]

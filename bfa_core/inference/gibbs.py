@@ -33,18 +33,19 @@ class GroupSums:
     """
 
     def __init__(self, model: RegressionModel) -> None:
-        design, groups, self.origin = model.design, model.spread_groups, model.least_squares.best
+        design, groups, self.origin = model.design, model.spread_groups, model.evened.best
         assert groups is not None
-        self.large = large = design.spans[max(design.terms, key=lambda term: term.size)]
+        self.large = large = design.spans[design.largest_indexed]
         self.rest = rest = np.delete(np.arange(design.size), large)
         self.precision = model.prior_sds**-2.0
         self.pull = self.precision * (model.prior_means - self.origin)
 
-        residuals = model.least_squares.residuals
+        residuals = model.evened.residuals
         self.squares = np.bincount(groups.codes, residuals**2)
-        sums = []
+        sums, spread = [], model.row_spread
+        residuals, weights = (residuals, None) if spread is None else (residuals * spread, spread**-2)
         for rows in np.split(np.argsort(groups.codes, kind="stable"), np.cumsum(groups.counts)[:-1]):
-            gram, products, _ = design.gram(residuals, rows)
+            gram, products, _ = design.gram(residuals, rows, weights)
             sums.append(
                 (gram.diagonal()[large].copy(), gram[large, rest], gram[rest[:, None], rest], products)
             )
@@ -83,7 +84,7 @@ def gibbs_draws(
     """Draws, chain after chain. Raises CheckFailed if unmixed."""
     assert model.spread_groups is not None
     sums, prior, counts = GroupSums(model), model.parameters["sigma"].prior, model.spread_groups.counts
-    pooled = np.sqrt(model.least_squares.rss / model.least_squares.degrees_of_freedom)
+    pooled = np.sqrt(model.evened.rss / model.evened.degrees_of_freedom)
 
     def draw_sigmas(errors: Floats, current: Floats) -> Floats:
         if isinstance(prior, NearPooled):

@@ -74,6 +74,8 @@ class RegressionDensity:
                 rows = members[first_row : first_row + width]
                 x = np.ascontiguousarray(model.design.matrix(model.design.observed(rows)).T)
                 y, sizes, step = self.y[rows], model.sizes(rows), BLOCK_CELLS // len(rows)
+                if model.row_spread is not None:
+                    x, y = x / model.row_spread[rows], y / model.row_spread[rows]
                 for first in range(0, len(total), step):
                     some = slice(first, first + step)
                     parameters = {name: draws[some] for name, draws in own.items()}
@@ -105,7 +107,7 @@ def weighted_draws(
 ) -> tuple[Sample, Diagnostics]:
     """Raises CheckFailed if the method does not suit."""
     density = RegressionDensity(model)
-    start, rough_sd = density.start(model.least_squares, {})
+    start, rough_sd = density.start(model.evened, {})
     if len(start) > MAX_PARAMETERS:
         raise CheckFailed(f"the model has over {MAX_PARAMETERS} parameters")
     progress(0, "Finding the posterior's peak")

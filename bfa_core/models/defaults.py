@@ -13,6 +13,7 @@ from bfa_core.models import spread as spreads
 from bfa_core.models.counts import trials_of
 from bfa_core.models.families import FAMILIES, FOR_TWO_VALUES, OutcomeChoice
 from bfa_core.models.family_defaults import with_family_defaults
+from bfa_core.models.forms import CurveChoice, Forms
 from bfa_core.models.model import Choice, Formula, RegressionModel, design_for
 from bfa_core.models.outcome import two_values
 from bfa_core.models.parameters import Groups
@@ -25,7 +26,12 @@ from bfa_core.models.priors import (
     stated_priors,
 )
 from bfa_core.models.serial_choice import with_serial_errors
-from bfa_core.models.terms.varying import UnitMean
+from bfa_core.models.shapes.pilot import Pilot
+from bfa_core.models.shapes.settle import shaped
+from bfa_core.models.spread_shape import SpreadShape
+from bfa_core.models.terms.base import Term
+from bfa_core.models.terms.departures import Departure
+from bfa_core.models.terms.fixed import Fixed
 from bfa_core.models.units import ClusterChoice, Clusters
 from bfa_core.models.variables import Category, Column, Numeric, Variables, cell_codes
 from bfa_core.wording import listed
@@ -46,6 +52,12 @@ def clusters_for(asked: ClusterChoice, priors: Priors, engine: str) -> Clusters:
     return replace(clusters, only_suggests=True) if is_textbook else clusters
 
 
+def forms_for(curves: CurveChoice, priors: Priors, engine: str) -> Forms:
+    """Nor is anything added to the textbook's model that nobody asked for."""
+    forms = Forms.of(curves)
+    return forms.as_stated() if priors.preset == "textbook" or engine == "quadratic" else forms
+
+
 def regression_model(
     variables: Variables,
     y: str,
@@ -58,18 +70,35 @@ def regression_model(
 ) -> RegressionModel:
     """Priors for parameters that this model lacks are passed over."""
     require_one_of("spread", spread, ("auto", "shared", "groups"))
-    model = _plain_model(variables, y, formula, choice, priors)
+    model = plain_model(variables, y, formula, choice, priors)
     units = pooling.usable_units(variables, list(model.predictors.values()))
     if unit := pooling.unit_of_outcome(model, units):
         fewer = pooling.one_row_each(variables, unit)
         inner = regression_model(
             fewer, y, formula, choice=choice, priors=priors, spread="shared", engine=engine
         )
+        departures = [term for term in inner.design.terms if isinstance(term, Departure)]
+        model = plain_model(
+            variables, y, formula, choice, priors, [one.on(variables.columns) for one in departures]
+        )
         return _counted_once(model, unit, units, inner)
-    if means := pooling.unit_means(model, units, variables.clusters):
-        model = _plain_model(variables, y, formula, choice, priors, means)
-    model = pooling.with_varying_terms(model, units, variables.clusters)
-    model = _with_spreads(_with_final_priors(model), spread, engine)
+    means = [Fixed.of([one]) for one in pooling.unit_means(model, units, variables.clusters)]
+    plain = plain_model(variables, y, formula, choice, priors, means) if means else model
+
+    # Two numbers are groups like any others, unless the spread may not follow a number.
+    numbers = plain.numerics if variables.forms.finds_spread else variables.forms.spread_by
+    grouping = [one for name, one in plain.groups.items() if name in plain.categories or name in numbers]
+
+    def with_terms(terms: Sequence[Departure], shape: SpreadShape | None) -> RegressionModel:
+        model = plain_model(variables, y, formula, choice, priors, [*means, *terms]) if terms else plain
+        model = pooling.with_varying_terms(replace(model, spread_shape=shape), units, variables.clusters)
+        return _with_spreads(_with_final_priors(model), grouping, spread, engine)
+
+    forms = variables.forms
+    if spread != "auto" or "sigma" in dict(priors.changed):
+        forms = replace(forms, finds_spread=False)
+    time = variables.time.values if variables.time and variables.time.name != y else None
+    model = shaped(Pilot.of(plain, units, time), forms, with_terms)
     model = with_family_defaults(model, choice, spread)
     if variables.time and variables.time.name != y:
         return with_serial_errors(model, variables.time, spread, engine)
@@ -96,13 +125,13 @@ def _counted_once(
     )
 
 
-def _plain_model(
+def plain_model(
     variables: Variables,
     y: str,
     formula: Formula,
     choice: OutcomeChoice,
     priors: Priors,
-    unit_means: Sequence[UnitMean] = (),
+    further: Sequence[Term] = (),
 ) -> RegressionModel:
     family, size = FAMILIES[choice.family], None if choice.size is None else variables.columns[choice.size]
     assert not isinstance(size, Category)
@@ -110,7 +139,7 @@ def _plain_model(
         size = trials_of(variables.columns[y], size)
     standardised = all(one.standardised for one in variables.columns.values() if isinstance(one, Numeric))
     outcome = family.outcome(variables.columns[y], size, choice.event, standardised)
-    design = design_for(variables, formula, unit_means)
+    design = design_for(variables, formula, further)
     for term in design.terms:
         # Summaries square the draws in own units.
         if not 1e-120 < own_units(design, term, outcome)[1] < 1e120:
@@ -124,7 +153,9 @@ def _plain_model(
     return RegressionModel(
         outcome=outcome,
         family=family,
-        predictors={name: variables.columns[name] for name in formula.predictors},
+        predictors={
+            name: variables.columns[name] for name in formula.predictors if name in design.predictors
+        },
         formula=formula,
         rows=variables.rows,
         design=design,
@@ -182,22 +213,21 @@ def _weak_sds(model: RegressionModel) -> Floats:
             sds[span] *= np.where(level_sds > 1.5, level_sds, 1)
         # The data can put a coefficient far outside any fixed prior, as they do for x beside x².
         distance = np.abs(data.best[span] - model.prior_means[span])
-        if (
-            not (model.priors.width_for(term) or term.hyperparameters)
-            and (far := distance > 2 * sds[span]).any()
-        ):
+        if not (model.priors.width_for(term) or term.is_learnt) and (far := distance > 2 * sds[span]).any():
             far &= distance > 3 * data.standard_errors[span]
             sds[span] = np.where(far, 2 * distance, sds[span])
     return sds
 
 
-def _with_spreads(model: RegressionModel, spread: str, engine: str) -> RegressionModel:
-    if spread == "shared" or not (model.categories and model.family.spread):
+def _with_spreads(
+    model: RegressionModel, grouping: Sequence[Category], spread: str, engine: str
+) -> RegressionModel:
+    if spread == "shared" or not (grouping and model.family.spread):
         return model
     if spread == "auto":
-        groups, choice = _default_groups(model, engine)
+        groups, choice = _default_groups(model, grouping, engine)
         model = replace(model, choices=(*model.choices, choice))
-    elif not (groups := _finest_groups(model)):
+    elif not (groups := spreads.finest_groups(grouping, model.design, model.least_squares)):
         raise InputError(
             "The groups are too small, or the model too large, for each group to have its own spread. "
             "Choose one shared spread."
@@ -205,15 +235,13 @@ def _with_spreads(model: RegressionModel, spread: str, engine: str) -> Regressio
     if not groups:
         return model
     is_stated = "sigma" in dict(model.priors.changed)
-    prior = model.parameters["sigma"].prior if is_stated else spreads.near_pooled(groups, model.least_squares)
+    prior = model.parameters["sigma"].prior if is_stated else spreads.near_pooled(groups, model.evened)
     return replace(model, family_parameters=model.family.parameters(prior, groups))
 
 
-def _finest_groups(model: RegressionModel) -> Groups | None:
-    return spreads.finest_groups(list(model.categories.values()), model.design, model.least_squares)
-
-
-def _default_groups(model: RegressionModel, engine: str) -> tuple[Groups | None, Choice]:
+def _default_groups(
+    model: RegressionModel, grouping: Sequence[Category], engine: str
+) -> tuple[Groups | None, Choice]:
     if engine == "quadratic":
         why = "the quadratic approximation needs that"
     elif model.priors.preset == "textbook" or "sigma" in dict(model.priors.changed):
@@ -222,11 +250,12 @@ def _default_groups(model: RegressionModel, engine: str) -> tuple[Groups | None,
         why = "the rows are grouped, and their units already differ"
     elif model.outcome.two_valued:
         why = "with two values, a group's spread says nothing that its mean does not"
-    elif not (groups := _finest_groups(model)):
+    elif not (groups := spreads.finest_groups(grouping, model.design, model.least_squares)):
         why = "the groups are too small, or the model too large, for more"
     else:
         names = " × ".join(str(one.name) for one in groups.categories)
-        if not spreads.would_mislead(groups, model.design, model.least_squares):
+        variances = spreads.group_variances(groups, model.least_squares)
+        if not spreads.would_mislead(variances, model.design, model.least_squares):
             return groups, Choice(
                 "spread", f"Each level of {names} has its own spread, as groups may differ."
             )

@@ -8,8 +8,9 @@ from scipy import sparse
 
 from bfa_core.arrays import Floats, Integers
 from bfa_core.errors import InputError
+from bfa_core.models.derived import Derived
 from bfa_core.models.terms.base import Basis, Term
-from bfa_core.models.variables import Numeric, Setting, Values, at_points, width_of
+from bfa_core.models.variables import Column, Numeric, Setting, Values, at_points, width_of
 
 BLOCK_ROWS = 16_384
 ALL = slice(None)
@@ -40,16 +41,23 @@ def _stacked(parts: Sequence[np.ndarray], width: int, dtype: type) -> np.ndarray
 
 
 class Design:
-    def __init__(self, terms: Sequence[Term], n: int) -> None:
-        self.terms, self.n = tuple(terms), n
+    def __init__(self, terms: Sequence[Term], n: int, derived: Sequence[Derived] = ()) -> None:
+        self.terms, self.n, self.derived = tuple(terms), n, tuple(derived)
         ends = np.cumsum([term.size for term in terms]).tolist()
         self.size: int = ends[-1]
         self.spans = {term: slice(end - term.size, end) for term, end in zip(terms, ends, strict=True)}
-        self.predictors = {one.name: one for term in terms for one in term.columns}
+        self.predictors: dict[str, Column] = {one.name: one for term in terms for one in term.columns}
+        for one in derived:
+            del self.predictors[one.column.name]
 
     @cached_property
     def names(self) -> list[str]:
         return [name for term in self.terms for name in term.names()]
+
+    @property
+    def largest_indexed(self) -> Term:
+        """Of the terms in which each row uses one coefficient."""
+        return max((term for term in self.terms if not term.is_departure), key=lambda term: term.size)
 
     def observed(self, rows: Integers | slice = ALL) -> Values:
         return {name: one.observed(rows) for name, one in self.predictors.items()}
@@ -57,38 +65,37 @@ class Design:
     def at(self, settings: Mapping[str, Setting]) -> Values:
         """New points. Unset numbers take their mean; unset categories, equal shares."""
         # A dictionary, a Series and a DataFrame all have keys.
-        if unknown := [name for name in settings.keys() if name not in self.predictors]:  # noqa: SIM118
+        derived = {one.column.name: one for one in self.derived if one.column.name in settings}
+        if unknown := [name for name in settings.keys() if name not in self.predictors | derived]:  # noqa: SIM118
             known = ", ".join(f"“{name}”" for name in list(self.predictors)[:12]) or "none"
             raise InputError(f"“{unknown[0]}” is not a predictor in this model. It has {known}.")
         values: Values = {
             name: one.set_to(settings.get(name, one.mean if isinstance(one, Numeric) else None))
             for name, one in self.predictors.items()
         }
+        values |= {one.stated_key: one.column.set_to(settings[name]) for name, one in derived.items()}
         if len({one.shape[-1] for one in values.values()} - {1}) > 1:
             raise InputError("Give each predictor one value, or the same number of values as the others.")
         return values
 
     def times(self, coefficients: Floats, values: Values) -> Floats:
         """The linear predictor, over (draws, points), from one row of coefficients for each draw."""
-        values = {name: values[name] for name in self.predictors}
+        stated = (one.stated_key for one in self.derived if one.stated_key in values)
+        values = {name: values[name] for name in (*self.predictors, *stated)}
         if (width := width_of(values)) > BLOCK_ROWS:
             blocks = (at_points(values, slice(i, i + BLOCK_ROWS)) for i in range(0, width, BLOCK_ROWS))
             return np.hstack([self.times(coefficients, block) for block in blocks])
-        shared: list[tuple[slice, Basis]] = []
-        by_draw: list[tuple[slice, Basis]] = []
-        for span, basis in self._bases(values):
-            varies = any(one is not None and one.shape[1] > 1 for one in basis)
-            (by_draw if varies else shared).append((span, basis))
+        values = self._with_derived(values)
+        by_draw = [term for term in self.terms if any(values[one.name].shape[-2] > 1 for one in term.columns)]
+        shared = [(span, term.basis(values)) for term, span in self.spans.items() if term not in by_draw]
         block = Block(shared, width, self.size)
         total = block.dense.T @ coefficients.T[block.columns]
         if block.sparse is not None:
             total += block.sparse @ coefficients.T
         # Each point's draws lie together, which suits sorting them, unless arrays by draw are to be added.
         total = np.ascontiguousarray(total.T) if by_draw else total.T
-        for span, (weights, positions) in by_draw:
-            own = coefficients.T[span, :, None]
-            for part in weights * (own if positions is None else np.take_along_axis(own, positions, axis=0)):
-                total += part
+        for term in by_draw:
+            total += term.by_draw(coefficients[:, self.spans[term]], values)
         return total
 
     def fitted(self, coefficients: Floats) -> Floats:
@@ -104,6 +111,24 @@ class Design:
             else:
                 matrix[np.arange(len(matrix)), span.start + positions[:, 0]] = weights[:, 0]
         return matrix
+
+    def mean_row(self, settings: Values, rows: Integers, weights: Floats) -> Floats:
+        """The matrix at each point of `settings`, averaged over these rows' values of what is not set."""
+        mean = np.zeros((width_of(settings), self.size))
+        for first in range(0, len(rows), BLOCK_ROWS):
+            some = slice(first, first + BLOCK_ROWS)
+            observed, shares = self.observed(rows[some]), weights[some] / weights.sum()
+            points = [at_points(settings, slice(i, i + 1)) for i in range(len(mean))]
+            each = [self._with_derived(observed | point) for point in points]
+            for term, span in self.spans.items():
+                is_set = not self.read_by(term).isdisjoint(settings) or bool(self.derived)
+                mean[:, span] += [term.total(values, shares) for values in (each if is_set else each[:1])]
+        return mean
+
+    def read_by(self, term: Term) -> set[str]:
+        """The predictors that move it."""
+        sources = {one.column: one.sources for one in self.derived}
+        return {one.name for column in term.columns for one in sources.get(column, [column])}
 
     def sparse_matrix(self) -> sparse.csr_array:
         """The same for all the observed rows."""
@@ -135,4 +160,8 @@ class Design:
         return gram, products[:, 0], products[:, 1]
 
     def _bases(self, values: Values) -> list[tuple[slice, Basis]]:
+        values = self._with_derived(values)
         return [(span, term.basis(values)) for term, span in self.spans.items()]
+
+    def _with_derived(self, values: Values) -> Values:
+        return values | {one.column.name: one.at(values) for one in self.derived}

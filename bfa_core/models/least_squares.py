@@ -27,8 +27,9 @@ class LeastSquares:
     blind: Floats  # directions, for columns of norm 1, in which coefficients can move and change no fit
 
     @classmethod
-    def of(cls, design: Design, y: Floats) -> Self:
-        gram, products, sums = design.gram(y)
+    def of(cls, design: Design, y: Floats, spread: Floats | None = None) -> Self:
+        """With each row's `spread`, the rows are divided by it, and so are the residuals."""
+        gram, products, sums = design.gram(y, weights=None if spread is None else spread**-2)
         norms = np.sqrt(np.diag(gram))
         norms[norms == 0] = 1
         values, axes = np.linalg.eigh(gram / norms / norms[:, None])
@@ -36,7 +37,7 @@ class LeastSquares:
         basis = axes[:, seen] / norms[:, None]
         best = basis @ (products @ basis / values[seen])
         # From the rows themselves: the Gram matrix would lose a small sum to cancellation.
-        residuals = y - design.fitted(best)
+        residuals = (y - design.fitted(best)) / (1 if spread is None else spread)
         return cls(
             n=len(y),
             root=np.sqrt(values[seen])[:, None] * axes[:, seen].T * norms,

@@ -1,7 +1,7 @@
 """The regression model that the Regression, Categorical and Counterfactuals pages share."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -11,6 +11,7 @@ import pandas as pd
 from bfa_core.arrays import Floats, Integers
 from bfa_core.errors import InputError, require_one_of
 from bfa_core.models.columns import Rows
+from bfa_core.models.derived import derived_among
 from bfa_core.models.design import BLOCK_ROWS, Design
 from bfa_core.models.families.base import Family
 from bfa_core.models.further import Further
@@ -19,8 +20,9 @@ from bfa_core.models.outcome import Outcome
 from bfa_core.models.parameters import Groups, Parameter
 from bfa_core.models.priors import Priors
 from bfa_core.models.serial import SerialErrors
+from bfa_core.models.spread_shape import SpreadShape
 from bfa_core.models.terms import TERMS
-from bfa_core.models.terms.fixed import Fixed
+from bfa_core.models.terms.base import Term
 from bfa_core.models.terms.varying import UnitMean, Varying
 from bfa_core.models.variables import Category, Column, Numeric, Setting, Values, Variables
 
@@ -30,7 +32,7 @@ MAX_COEFFICIENTS = 1000
 class Choice(NamedTuple):
     """Something that was decided for the user."""
 
-    subject: str  # "family", "likelihood", "spread", "priors", "clusters", "slopes" or "between"
+    subject: str  # "family", "spread", "curves", "priors", "clusters" or the like
     reason: str  # a sentence that says what was chosen, and why
     is_notice: bool = False  # whether to tell it beside the answer
 
@@ -80,6 +82,7 @@ class RegressionModel:
     measured_once_in: Category | None = None
     one_row_each: "RegressionModel | None" = None
     serial: SerialErrors | None = None  # if the errors may depend on each other through time
+    spread_shape: SpreadShape | None = None  # how sigma changes along numeric predictors
 
     @property
     def as_fitted(self) -> "RegressionModel":
@@ -120,6 +123,36 @@ class RegressionModel:
     def spread_groups(self) -> Groups | None:
         return next((one.groups for one in self.family_parameters if one.groups), None)
 
+    def parameter_at(self, name: str, draws: Floats, values: Values) -> Floats:
+        value = self.parameters[name].at(draws, values)
+        return value * self.spread_shape.at(values) if self.spread_shape and name == "sigma" else value
+
+    @cached_property
+    def row_spread(self) -> Floats | None:
+        """What each row's sigma is multiplied by. Dividing the row by it evens the spread out."""
+        return self.spread_shape.at(self.design.observed())[0] if self.spread_shape else None
+
+    @cached_property
+    def evened(self) -> LeastSquares:
+        """Least squares on the rows so divided."""
+        if self.row_spread is None:
+            return self.least_squares
+        if self.family.has_heavy_tails:
+            residuals = self.least_squares.residuals / self.row_spread
+            return replace(self.least_squares, residuals=residuals, rss=float(residuals @ residuals))
+        return LeastSquares.of(self.design, self.outcome.to_fitted(self.outcome.values), self.row_spread)
+
+    def partners(self, name: str) -> list[str]:
+        """The predictors that change this one's effect."""
+        joined = [read for term in self.design.terms if name in (read := self.design.read_by(term))]
+        return [other for other in self.predictors if other != name and any(other in one for one in joined)]
+
+    def bends_in(self, name: str) -> bool:
+        """Whether the linear predictor is curved in this predictor."""
+        own = [term for term in self.design.terms if self.design.read_by(term) == {name}]
+        derived = {one.column for one in self.design.derived}
+        return any(not term.is_straight or not derived.isdisjoint(term.columns) for term in own)
+
     @property
     def is_conjugate(self) -> bool:
         """Whether the coefficients' posterior is normal once the sigmas are known."""
@@ -128,7 +161,8 @@ class RegressionModel:
     @property
     def is_straight(self) -> bool:
         """Whether the average row has the average outcome."""
-        return not self.family.link.scale and all(term.is_straight for term in self.design.terms)
+        is_plain = not (self.family.link.scale or self.design.derived)
+        return is_plain and all(term.is_straight for term in self.design.terms)
 
     def sizes(self, rows: Integers) -> Floats | float:
         """These rows' trials or exposure."""
@@ -138,7 +172,7 @@ class RegressionModel:
     def columns(self) -> list[Column]:
         """All that the model reads, the outcome's first."""
         own = [one for one in (self.outcome.column, self.outcome.size, *self.predictors.values()) if one]
-        return [*own, *self.unit_means, *self.units]
+        return [*own, *(one.column for one in self.design.derived), *self.unit_means, *self.units]
 
     @cached_property
     def numerics(self) -> dict[str, Numeric]:
@@ -147,6 +181,15 @@ class RegressionModel:
     @cached_property
     def categories(self) -> dict[str, Category]:
         return {name: one for name, one in self.predictors.items() if isinstance(one, Category)}
+
+    @cached_property
+    def groups(self) -> dict[str, Category]:
+        """The categories, and the numbers that have only two values."""
+        return {
+            name: one if isinstance(one, Category) else one.as_category
+            for name, one in self.predictors.items()
+            if isinstance(one, Category) or one.two_valued
+        }
 
     def distance(self, settings: Mapping[str, Setting] | None) -> Floats:
         """Squared Mahalanobis distance in the numeric predictors: of one point or, for None, of every row."""
@@ -184,7 +227,7 @@ def data_of(columns: Iterable[Column], rows: Rows) -> pd.DataFrame:
     return pd.DataFrame(values, index=rows.used)
 
 
-def design_for(variables: Variables, formula: Formula, unit_means: Sequence[UnitMean] = ()) -> Design:
+def design_for(variables: Variables, formula: Formula, further: Sequence[Term] = ()) -> Design:
     for term in formula.interactions:
         if not 2 <= len(set(term)) == len(term) <= 3 or not set(term) <= set(formula.predictors):
             raise InputError(
@@ -197,13 +240,14 @@ def design_for(variables: Variables, formula: Formula, unit_means: Sequence[Unit
         require_one_of("A kind of term", kind := dict(formula.kinds).get(name, "fixed"), tuple(TERMS))
         of_kind[kind].append(variables.columns[name])
     terms = [term for kind, columns in of_kind.items() for term in TERMS[kind].build(columns, interactions)]
-    terms += [Fixed.of([one]) for one in unit_means]
+    terms += further
     if (size := sum(term.size for term in terms)) > MAX_COEFFICIENTS:
         raise InputError(
             f"This model has {size:,} coefficients, and the limit is {MAX_COEFFICIENTS:,}. Use fewer "
             "predictors or interactions, or merge levels on the Data page."
         )
-    design = Design(terms, len(variables.rows.used))
+    derived = derived_among([variables.columns[name] for name in formula.predictors])
+    design = Design(terms, len(variables.rows.used), derived)
     if len(set(design.names)) < design.size:
         raise InputError("Two coefficients would have the same name. Rename one of the columns or levels.")
     return design

@@ -60,7 +60,7 @@ class Groups:
 
     def at(self, draws: Floats, values: Values) -> Floats:
         """A mix of levels pools its groups. A combination that no row has pools all of them."""
-        chosen = [values[one.name] for one in self.categories]
+        chosen = [one.read(values) for one in self.categories]
         if any(one.ndim == 3 for one in chosen):
             weights = self.counts[:, None, None]
             for levels, one in zip(self.levels, chosen, strict=True):

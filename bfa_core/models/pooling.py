@@ -90,6 +90,7 @@ def one_row_each(variables: Variables, unit: Category) -> Variables:
         replace(variables.rows, used=variables.rows.used[first]),
         units=tuple(replace(one, codes=one.codes[first]) for one in coarser),
         clusters=replace(variables.clusters, slopes=(), between=()),
+        forms=variables.forms,
     )
 
 

@@ -104,6 +104,8 @@ def preset_priors(priors: Priors, design: Design, outcome: Outcome, family: Fami
         )
         if is_weak and not outcome.standardised:
             sds[span] *= outcome.unit * term.prior_stretch(design.terms)
+        if term.settled_sds is not None:
+            sds[span] = term.settled_sds
     if is_weak or family.has_units:
         means[design.spans[design.terms[0]]] = family.prior_centre(outcome, widths.intercept)
     return means, sds

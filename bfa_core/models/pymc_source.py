@@ -37,6 +37,8 @@ def regression_source(model: RegressionModel, ids: Ids | None = None) -> Source:
         source.rows = f"np.unique({ids[unit.name]}, return_index=True)[1]"
     inputs = [ids[one.name] for one in (*model.predictors.values(), *model.unit_means)]
     source.prepare(f"def terms_for_{y}({', '.join([*inputs, '**others'])}):")
+    for one in design.derived:
+        source.prepare(f"    {ids[one.column.name]} = {one.source(ids)}", repr(one.column.name))
     source.prepare("    return [", "each term adds coefficients[position] * weight to a row's eta")
     for term, span in design.spans.items():
         for position, weight in term.source(ids):
@@ -64,6 +66,8 @@ def regression_source(model: RegressionModel, ids: Ids | None = None) -> Source:
             else 0
         )
         source.add(f'{name} = pm.Deterministic("{name}", {prior})[{group}]')
+    if model.spread_shape:
+        source.add(f"sigma = sigma * {source.data('spread', model.spread_shape.source(ids), per_row=True)}")
     if any(term.hyperparameters for term in design.terms):
         parts = (
             term.pymc_prior(f"standard[{s.start}:{s.stop}]", variables) for term, s in design.spans.items()

@@ -31,7 +31,7 @@ def with_serial_errors(model: RegressionModel, time: Timeline, spread: str, engi
         is_notable = likeness > SLIGHT and not model.units
         return _told(model, Choice("time", reason, is_notice=True)) if is_notable else model
     undated = int(np.isnan(time.values).sum())
-    has_a_price = undated or model.spread_groups or model.design.n > MANY_ROWS
+    has_a_price = undated or model.spread_groups or model.spread_shape or model.design.n > MANY_ROWS
     if has_a_price and not time.is_stated and likeness <= (SLIGHT if undated else 0):
         return _told(model, Choice("time", f"Rows that are close in {time.name} were not found to be alike."))
     if undated:
@@ -39,12 +39,13 @@ def with_serial_errors(model: RegressionModel, time: Timeline, spread: str, engi
             f"Rows that are close in {name} are alike, but it is missing in {counted(undated, 'row')}. "
             "Choose it as the time column, which leaves those out, or choose no time column."
         )
-    if model.spread_groups:
-        shared = Choice("spread", "All groups share one spread, because their errors depend on each other.")
+    if model.spread_groups or model.spread_shape:
+        shared = Choice("spread", "All rows share one spread, because their errors depend on each other.")
         model = replace(
             model,
+            spread_shape=None,
             family_parameters=model.family.parameters(shared_sigma_prior(model.priors, model.outcome), None),
-            choices=tuple(shared if one.subject == "spread" else one for one in model.choices),
+            choices=(*(one for one in model.choices if one.subject != "spread"), shared),
         )
     errors = SerialErrors.of(time.name, time.values, model.design, model.least_squares)
     reason = f"Each row has its own {time.name}, so errors that are close in time may be alike."

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import ndtri
 
+from bfa_core.arrays import Floats
 from bfa_core.models.design import Design
 from bfa_core.models.distributions import NearPooled
 from bfa_core.models.least_squares import LeastSquares
@@ -19,7 +20,7 @@ MAX_OTHER_COEFFICIENTS = 80
 
 def finest_groups(categories: Sequence[Category], design: Design, data: LeastSquares) -> Groups | None:
     """By all the categories, less those with the most levels, until the groups are large enough."""
-    if design.size - max(term.size for term in design.terms) > MAX_OTHER_COEFFICIENTS:
+    if design.size - design.largest_indexed.size > MAX_OTHER_COEFFICIENTS:
         return None
     kept = sorted(categories, key=lambda category: len(category.levels))[:4]
     while kept:
@@ -39,20 +40,30 @@ def near_pooled(groups: Groups, data: LeastSquares) -> NearPooled:
     return NearPooled(np.where(silent, pooled, np.minimum(pooled, 3 * own)), np.where(silent, 4.0, 0.5))
 
 
-def would_mislead(groups: Groups, design: Design, data: LeastSquares) -> bool:
-    """Whether weighting groups by their precision moves a coefficient further than chance would.
+def group_variances(groups: Groups, data: LeastSquares) -> Floats:
+    """For each row."""
+    prior = near_pooled(groups, data)
+    squares = np.bincount(groups.codes, data.residuals**2) + prior.weights * prior.scales**2
+    return (squares / (groups.counts - 1 + prior.weights))[groups.codes]
 
-    If so (Hausman's test), an effect differs between groups, and the quiet groups would speak for all.
+
+def would_mislead(variances: Floats, design: Design, data: LeastSquares) -> bool:
+    """Whether weighting rows by their precision moves a coefficient further than chance would.
+
+    If so (Hausman's test), an effect differs between the rows, and the quiet ones would speak for all.
     """
     if len(design.terms) == 1:
         return False
-    prior = near_pooled(groups, data)
-    squares = np.bincount(groups.codes, data.residuals**2) + prior.weights * prior.scales**2
-    variances = (squares / (groups.counts - 1 + prior.weights))[groups.codes]
     basis = data.inverse_root
     precision, products, _ = design.gram(data.residuals, weights=1 / variances)
     weighted = basis @ np.linalg.pinv(basis.T @ precision @ basis, hermitian=True) @ basis.T
     plain = basis @ basis.T
     unweighted = plain @ design.gram(data.residuals, weights=variances)[0] @ plain
     by_chance = ndtri(0.005 / design.size) ** 2 * np.diag(unweighted - weighted)
-    return bool(((weighted @ products) ** 2 > np.maximum(by_chance, np.diag(weighted) + 1e-20)).any())
+    moved = (weighted @ products) ** 2 > np.maximum(by_chance, np.diag(weighted) + 1e-20)
+    # A curve is free to follow the quiet rows in one place and the others elsewhere.
+    curved = {
+        one for term in design.terms if term.is_departure for one in term.columns if len(term.columns) == 1
+    }
+    free = [term for term in design.terms if term.is_departure or (curved and set(term.columns) <= curved)]
+    return any(moved[span].any() for term, span in design.spans.items() if term not in free)

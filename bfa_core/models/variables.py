@@ -14,6 +14,7 @@ from bfa_core.arrays import Floats, Integers, Mask
 from bfa_core.errors import InputError
 from bfa_core.models import columns
 from bfa_core.models.columns import Rows, level_name
+from bfa_core.models.forms import PLAIN, Forms
 from bfa_core.models.times import Timeline, find_time, time_values
 from bfa_core.models.units import INDEPENDENT_ROWS, Clusters
 
@@ -51,6 +52,14 @@ class Numeric:
     def two_valued(self) -> bool:
         return bool(((self.values == self.range[0]) | (self.values == self.range[1])).all())
 
+    @cached_property
+    def as_category(self) -> "TwoNumbers":
+        """Of a column with two values."""
+        codes, numbers = pd.factorize(self.values)
+        return TwoNumbers(
+            self.name, codes, tuple(map(level_name, numbers)), tuple(map(level_name, self.range)), numbers
+        )
+
     @property
     def round_step(self) -> float:
         """The power of ten just below the SD."""
@@ -59,6 +68,8 @@ class Numeric:
     @property
     def step(self) -> float:
         """The rise that a slope is told for: one unit, unless that is out of all proportion."""
+        if self.two_valued:
+            return self.range[1] - self.range[0]
         return 1 if 0.1 <= self.sd < 100 else self.round_step
 
     def rounded(self, value: float) -> float:
@@ -147,6 +158,27 @@ class Category:
             raise InputError(f"“{self.name}” must be set to at least one level.")
         return np.array([positions])
 
+    def read(self, values: Values) -> np.ndarray:
+        """Its codes, or its levels' shares."""
+        return values[self.name]
+
+    def source(self, ids: Mapping[str, str]) -> str:
+        return ids[self.name]
+
+
+@dataclass(frozen=True, eq=False)
+class TwoNumbers(Category):
+    """A numeric column's two values, as groups."""
+
+    numbers: Floats
+
+    def read(self, values: Values) -> np.ndarray:
+        second = ((values[self.name] - self.numbers[0]) / (self.numbers[1] - self.numbers[0])).clip(0, 1)
+        return np.stack([1 - second, second]) if (second % 1).any() else second.astype(np.intp)
+
+    def source(self, ids: Mapping[str, str]) -> str:
+        return f"(1 * ({ids[self.name]} == {float(self.numbers[1])!r}))"
+
 
 type Column = Numeric | Category
 type Ids = Mapping[str, str]  # what generated code calls each column
@@ -162,6 +194,7 @@ class Variables:
     clusters: Clusters = INDEPENDENT_ROWS
     possible_units: Mapping[str, Integers] = field(default_factory=dict)  # each row's code, or -1
     time: Timeline | None = None
+    forms: Forms = PLAIN
 
 
 def is_category(values: pd.Series) -> bool:
@@ -265,7 +298,7 @@ def cell_codes(categories: Sequence[Category], codes: Sequence[Integers] = ()) -
 
 
 def cell_code_source(categories: Sequence[Category], ids: Ids) -> str:
-    code = ids[categories[0].name]
+    code = categories[0].source(ids)
     for category in categories[1:]:
-        code = f"({code} * {len(category.levels)} + {ids[category.name]})"
+        code = f"({code} * {len(category.levels)} + {category.source(ids)})"
     return code

@@ -6,6 +6,7 @@ import streamlit as st
 
 from bfa_core.models.units import MAX_GROUPINGS
 from bfa_core.ui import text, unused
+from bfa_core.ui.forms import show_form_controls, switched_off
 from bfa_core.ui.session import current, store
 from bfa_core.ui.widgets import show_choice, show_choices, toggle
 from bfa_core.views.view import Allowed
@@ -49,6 +50,8 @@ def show_allowed(
             st.container(width=380),
         ):
             _controls(data, modelled, allowed or Allowed(units=data.units), most)
+        if most > 1:
+            show_form_controls(allowed)
     unused.say_unused()
 
 
@@ -56,6 +59,7 @@ def _sentence(data: Dataset, modelled: Collection[str], allowed: Allowed | None)
     if allowed is None:
         return "If rows repeat, or follow one another in time, say so here."
     said = f"Allows for: {listed(allowed.words)}." if allowed.words else "Rows are taken as independent."
+    said = f"{said} {switched_off() if allowed.bendable else ''}".strip()
     passed_over = [name for name in data.units if name not in modelled and name not in allowed.units]
     if passed_over and rows.UNITS in current().settings:
         return f"{said} By default they would be grouped by {listed(passed_over)}."
@@ -74,7 +78,7 @@ def _controls(data: Dataset, modelled: Collection[str], allowed: Allowed, most: 
         toggle(rows.SLOPES)
         toggle(rows.BETWEEN)
     time = show_choice(rows.time_choice(data, here.settings, allowed.time))
-    if time and allowed.words and not allowed.time:
+    if time and allowed.units and not allowed.time:
         unused.note(f"the order of {quoted(time)}", lambda: here.settings.reset(rows.TIME))
     if rows.UNITS in here.settings or rows.TIME in here.settings:
         st.button(

@@ -68,12 +68,14 @@ class Context:
 
 @dataclass(frozen=True)
 class Allowed:
-    """What a model allows for in its rows."""
+    """What a model allows for."""
 
     words: Sequence[str] = ()
     units: Sequence[str] = ()
     time: str | None = None
     possible_units: Sequence[str] = ()  # they were not used, but their rows are alike
+    bendable: Sequence[str] | None = None  # the predictors that can have a curve. None if it is no regression
+    is_textbook: bool = False
 
 
 class Analysis(ABC):

@@ -1,6 +1,6 @@
 """A fitted DAG, and interventions on it."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bfa_core.arrays import Floats
+from bfa_core.arrays import Floats, Integers
 from bfa_core.causal import Dag
 from bfa_core.errors import InputError, is_number
-from bfa_core.fits.estimands import Answer, Estimand, average, is_straight, other_causes
+from bfa_core.fits.causal.among import Among, chosen_rows
+from bfa_core.fits.estimands import Answer, Estimand, average, is_exact, other_causes
 from bfa_core.fits.fit import as_data_tree, summarise
 from bfa_core.fits.interval import DEFAULT_INTERVAL, Interval
 from bfa_core.fits.over_units import in_new_units
@@ -20,8 +21,10 @@ from bfa_core.fits.regression.regress import with_prior_width
 from bfa_core.fits.script.writer import regression_script
 from bfa_core.inference.posterior import DRAWS
 from bfa_core.models.columns import Rows, are_copies, places_of
+from bfa_core.models.forms import Focus
 from bfa_core.models.model import data_of
 from bfa_core.models.pooling import usable_units
+from bfa_core.models.terms.departures import Shrunk
 from bfa_core.models.variables import Category, Column, Numeric, Setting, Values, Variables
 
 # Curved equations are averaged over people for each draw, so they use this many draws and people.
@@ -43,6 +46,7 @@ class Question:
     b: Setting
     y: str
     hold: Mapping[str, Setting] = field(default_factory=dict)
+    among: Among = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,10 +77,10 @@ class DagFit:
     variables: Variables
     equations: Mapping[str, RegressionFit]
     seed: int
-    _regress: Callable[[str, tuple[str, ...]], RegressionFit]
+    _regress: Callable[[str, tuple[str, ...], Focus, bool], RegressionFit]  # True for a node's own equation
     unfitted: Mapping[str, str] = field(default_factory=dict)  # why a node's equation was refused
     _stand_ins: frozenset[str] = frozenset()  # nodes whose entry in `equations` is not their own
-    _adjusted: dict[tuple[str, tuple[str, ...]], RegressionFit] = field(default_factory=dict)
+    _refits: dict[tuple[str, tuple[str, ...], Focus, bool], RegressionFit] = field(default_factory=dict)
 
     @property
     def rows(self) -> Rows:
@@ -144,8 +148,8 @@ class DagFit:
         return replace(
             self,
             equations={name: with_prior_width(fit, factor) for name, fit in self.equations.items()},
-            _regress=lambda y, predictors: with_prior_width(self._adjusted_fit(y, predictors), factor),
-            _adjusted={},
+            _regress=lambda *request: with_prior_width(self._refit(*request), factor),
+            _refits={},
         )
 
     def script(
@@ -203,7 +207,7 @@ class DagFit:
         changed = frozenset().union(*map(cut.descendants, fixed))
         moved = changed & {on, *cut.ancestors(on)}
         if not moved:
-            return Route({on: self._adjusted_fit(on, ())})
+            return Route({on: self._refit(on, (), Focus(), False)})
         if on in self.unfitted:
             raise InputError(self.unfitted[on])
         if moved <= set(self.equations) - self._stand_ins:
@@ -213,7 +217,10 @@ class DagFit:
                         f"This what-if changes “{size.name}”, which is also the trials or exposure of "
                         f"“{name}”, a step on the way. Model “{name}” without it, or set another variable."
                     )
-            return Route({name: self.equations[name] for name in self.dag.order if name in moved})
+            steps = [name for name in self.dag.order if name in moved]
+            return self._checked(
+                Route({name: self._focused(name, {*fixed, *moved}) for name in steps}), fixed
+            )
         if hold:
             raise NotIdentified(
                 "Holding other variables fixed needs an equation for every step to the outcome, and one of "
@@ -228,66 +235,139 @@ class DagFit:
                 f"This method cannot identify the {effect} effect of “{x}” on “{on}”: under this DAG, no set "
                 "of observed variables removes the unobserved confounding. Any number would be biased."
             )
-        return Route({on: self._adjusted_fit(on, (x, *sets[0]))}, sets[0])
+        focus = self._focus((x, *sets[0]), {x} if effect == "total" else set())
+        return self._checked(Route({on: self._refit(on, (x, *sets[0]), focus, False)}, sets[0]), [x])
 
-    def _adjusted_fit(self, y: str, predictors: tuple[str, ...]) -> RegressionFit:
-        if (y, predictors) not in self._adjusted:
-            self._adjusted[y, predictors] = self._regress(y, predictors)
-        return self._adjusted[y, predictors]
+    def _checked(self, route: Route, fixed: list[str]) -> Route:
+        for derived in (one for fit in route.equations.values() for one in fit.derived):
+            if derived.column.name in fixed:
+                source = derived.sources[0].name
+                raise InputError(
+                    f"“{derived.column.name}” is calculated from “{source}”. Set “{source}” instead."
+                )
+        return route
+
+    def _focus(self, predictors: Sequence[str], changed: Collection[str]) -> Focus:
+        moved = tuple(name for name in predictors if name in changed)
+        carried = (
+            (term.key, term.strength)
+            for name in moved
+            if self.is_own(name)
+            for term in self.equations[name].terms
+            if isinstance(term, Shrunk) and term.is_clear and set(term.key) <= set(predictors)
+        )
+        forms = self.variables.forms
+        return Focus(moved, tuple(carried)) if forms.finds_curves or forms.finds_interactions else Focus()
+
+    def _focused(self, name: str, changed: Collection[str]) -> RegressionFit:
+        """The node's own equation, with whatever else could bias a what-if that changes these."""
+        predictors = self.equations[name].formula.predictors
+        focus = self._focus(predictors, changed)
+        return (
+            self._refit(name, predictors, focus, True)
+            if len(predictors) > 1 and focus.moved
+            else self.equations[name]
+        )
+
+    def _refit(self, y: str, predictors: tuple[str, ...], focus: Focus, is_own: bool) -> RegressionFit:
+        if (key := (y, predictors, focus, is_own)) not in self._refits:
+            self._refits[key] = self._regress(*key)
+        return self._refits[key]
+
+    def is_own(self, name: str) -> bool:
+        """Whether the node's entry in `equations` regresses it on its parents."""
+        return name in self.equations and name not in self._stand_ins
 
     def along(self, route: Route) -> "DagFit":
         """This fit, with the regression that the route uses in place of its outcome's own equation."""
-        own = self.equations if route.adjusted_for is None else {}
-        equations = {**self.equations, **route.equations, **own}
-        others = {name for name, fit in equations.items() if fit is not self.equations.get(name)}
-        return replace(self, equations=equations, _stand_ins=self._stand_ins | others)
+        if route.adjusted_for is None:
+            steps = {
+                name: fit
+                for name, fit in route.equations.items()
+                if fit.predictors or name not in self.equations
+            }
+            others = steps.keys() - self.equations.keys()
+        else:
+            steps, others = dict(route.equations), set(route.equations)
+        return replace(self, equations={**self.equations, **steps}, _stand_ins=self._stand_ins | others)
 
-    def effect(self, x: str, a: Setting, b: Setting, on: str, hold: Held = None) -> Floats:
-        """Draws of E[on | do(x = b)] - E[on | do(x = a)]."""
-        return self._estimate(self.route(x, on, hold), self._total(Question(x, a, b, on, hold or {})))
+    def effect(
+        self, x: str, a: Setting, b: Setting, on: str, hold: Held = None, *, among: Among = None
+    ) -> Floats:
+        """Draws of E[on | do(x = b)] - E[on | do(x = a)], averaged over the rows.
 
-    def direct_effect(self, x: str, a: Setting, b: Setting, on: str, hold: Held = None) -> Floats:
+        `among` keeps the rows that had some values: a level or a number, a list of them, or a (low, high)
+        range. With x itself, that is the effect on the treated. It can also be one Boolean for each row used.
+        """
+        return self._estimate(self.route(x, on, hold), self._total(Question(x, a, b, on, hold or {}, among)))
+
+    def direct_effect(
+        self, x: str, a: Setting, b: Setting, on: str, hold: Held = None, *, among: Among = None
+    ) -> Floats:
         """The natural direct effect: `on` sees x go from a to b, while every mediator stays as under a."""
-        route, estimand = self.route(x, on, hold), self._direct(Question(x, a, b, on, hold or {}))
+        route, estimand = self.route(x, on, hold), self._direct(Question(x, a, b, on, hold or {}, among))
         if route.adjusted_for is not None and self.dag.mediators(x, on):
             if (x, on) not in self.dag.arrows:
                 return np.zeros_like(self.effect(x, a, b, on))
-            if not is_straight(route.equations) or not is_straight(
-                direct := self._adjusted_route(x, on, "direct").equations
-            ):
+            has_link = bool(route.equations[on].family.link.scale)
+            if not has_link:
+                route = self._adjusted_route(x, on, "direct")
+            if has_link or not self.dag.descendants(x).isdisjoint(route.equations[on].partners(x)):
                 raise NotIdentified(
-                    "For a yes/no or count outcome, or under an interaction, a direct effect needs every "
-                    "mediator's equation."
+                    "For a yes/no or count outcome, or where the cause interacts with a mediator, a direct "
+                    "effect needs every mediator's equation."
                 )
-            route = Route(direct)
         return self._estimate(route, estimand)
 
+    def indirect_effect(
+        self, x: str, a: Setting, b: Setting, on: str, hold: Held = None, *, among: Among = None
+    ) -> Floats:
+        """The rest of the total: `on` sees x at b, while the mediators go from as under a to as under b."""
+        if self.route(x, on, hold).adjusted_for is not None:
+            raise NotIdentified("An indirect effect needs every mediator's equation, and one is confounded.")
+        return self.effect(x, a, b, on, hold, among=among) - self.direct_effect(
+            x, a, b, on, hold, among=among
+        )
+
+    def rows_among(self, x: str, among: Among) -> Integers | None:
+        """Their positions among the rows used, or None for all."""
+        if isinstance(among, Mapping):
+            if later := [name for name in among if name != x and name in self.dag.descendants(x)]:
+                raise InputError(
+                    f"“{x}” changes “{later[0]}”, so it cannot choose the rows. Use an earlier variable."
+                )
+            among = {self.column(name): wanted for name, wanted in among.items()}
+        return chosen_rows(among, self.n)
+
     def _total(self, q: Question) -> Estimand:
-        return Estimand(self._set({q.x: [q.a, q.b], **q.hold}), weights=(-1, 1))
+        return Estimand(
+            self._set({q.x: [q.a, q.b], **q.hold}), weights=(-1, 1), rows=self.rows_among(q.x, q.among)
+        )
 
     def _direct(self, q: Question) -> Estimand:
         last_step = self._set({q.x: [q.a, q.b]})
-        return Estimand(self._set({q.x: q.a, **q.hold}), weights=(-1, 1), last_step=last_step)
+        return replace(self._total(q), settings=self._set({q.x: q.a, **q.hold}), last_step=last_step)
 
     def _estimate(self, route: Route, estimand: Estimand) -> Floats:
         equations, (draws, people) = route.equations, FOR_AN_EFFECT
-        draws = _fewest_draws(equations) if is_straight(equations) else draws
+        draws = _fewest_draws(equations) if is_exact(equations) else draws
         averages = average(equations, estimand, draws, people, self.seed)
         return estimand.combined(averages, [*equations.values()][-1].outcome)
 
-    def curve(self, x: str, values: Iterable[Setting], on: str, hold: Held = None) -> Curve:
+    def curve(
+        self, x: str, values: Iterable[Setting], on: str, hold: Held = None, *, among: Among = None
+    ) -> Curve:
         equations, settings = self.route(x, on, hold).equations, self._set({x: list(values), **(hold or {})})
         draws, people = FOR_A_CURVE
-        mean = average(
-            equations, Estimand(settings), DRAWS if is_straight(equations) else draws, people, self.seed
-        )
-        individual = np.broadcast_to(self._individuals(equations, settings), (DRAWS, mean.shape[1]))
+        estimand = Estimand(settings, rows=self.rows_among(x, among))
+        mean = average(equations, estimand, DRAWS if is_exact(equations) else draws, people, self.seed)
+        individual = np.broadcast_to(self._individuals(equations, estimand), (DRAWS, mean.shape[1]))
         return Curve(equations[on].outcome.to_own(mean), equations[on].outcome.to_own(individual))
 
-    def _individuals(self, equations: Mapping[str, RegressionFit], settings: Values) -> Floats:
-        rng = np.random.default_rng([self.seed, 1])
+    def _individuals(self, equations: Mapping[str, RegressionFit], estimand: Estimand) -> Floats:
+        rng, settings = np.random.default_rng([self.seed, 1]), estimand.settings
         # Each draw follows one observed row, so the band includes how the other causes vary.
-        rows, luck = rng.integers(self.n, size=DRAWS), (DRAWS, 1)
+        rows, luck = rng.choice(self.n if estimand.rows is None else estimand.rows, DRAWS), (DRAWS, 1)
         values = {
             name: one.observed(rows).T for name, one in other_causes(equations, settings).items()
         } | settings

@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import partial
 
 import pandas as pd
 
@@ -16,8 +15,9 @@ from bfa_core.fits.regression.regress import fit_formula
 from bfa_core.inference.posterior import Progress, no_progress, part_of
 from bfa_core.models.columns import column, require_variation
 from bfa_core.models.counts import as_cases, with_any_trial
-from bfa_core.models.defaults import clusters_for, default_outcome
+from bfa_core.models.defaults import clusters_for, default_outcome, forms_for
 from bfa_core.models.families import FAMILIES, OutcomeChoice
+from bfa_core.models.forms import CurveChoice, Focus
 from bfa_core.models.model import Formula
 from bfa_core.models.outcome import two_values
 from bfa_core.models.pooling import usable_units
@@ -59,6 +59,18 @@ def dag_variables(
     return variables
 
 
+def outcome_choices(
+    families: Mapping[str, str | OutcomeChoice] | None,
+) -> tuple[dict[str, OutcomeChoice], dict[str, str]]:
+    """With the column of trials or exposure of each node that has one."""
+    choices = {
+        name: one if isinstance(one, OutcomeChoice) else OutcomeChoice(one)
+        for name, one in (families or {}).items()
+    }
+    sizes = {name: str(one.size) for name, one in choices.items() if one.size is not None}
+    return choices | {name: replace(choices[name], size=size) for name, size in sizes.items()}, sizes
+
+
 def fit_dag(
     frame: pd.DataFrame,
     dag: Dag | str,
@@ -70,6 +82,7 @@ def fit_dag(
     node_priors: Mapping[str, PriorChoice] | None = None,
     families: Mapping[str, str | OutcomeChoice] | None = None,
     interactions: Mapping[str, Iterable[tuple[str, str]]] | None = None,
+    curves: CurveChoice = "auto",
     categorical: Iterable[str] = (),
     spread: str = "auto",
     clusters: ClusterChoice = "auto",
@@ -81,7 +94,8 @@ def fit_dag(
 
     `node_priors` replaces `priors` for single nodes. `families` gives a node's family, or an `OutcomeChoice`
     with its trials, exposure or event. By default a node is binary if it has two values, and otherwise
-    normal. `interactions` gives a node's pairs of interacting parents. The rest is as for `regress`.
+    normal. `interactions` gives a node's pairs of interacting parents; by default they are found from the
+    data. `curves` holds in every equation. The rest is as for `regress`.
     """
     check_run_options(engine, seed)
     graph = dag if isinstance(dag, Dag) else Dag.parse(dag)
@@ -94,19 +108,18 @@ def fit_dag(
             raise InputError(
                 f"“{min(strangers)}” is in an interaction for “{name}”, but is not its observed parent."
             )
-    choices = {
-        name: one if isinstance(one, OutcomeChoice) else OutcomeChoice(one)
-        for name, one in (families or {}).items()
-    }
-    sizes = {name: str(one.size) for name, one in choices.items() if one.size is not None}
+    choices, sizes = outcome_choices(families)
     frame = as_cases(frame, counts, [*graph.observed, *sizes.values()], clusters)
     frame = with_any_trial(frame, choices)
     grouping = clusters_for(clusters, common, engine)
     variables = dag_variables(
         frame, graph.observed, categorical, standardize, sizes, clusters=grouping, time=time
     )
+    (forms := forms_for(curves, common, engine)).require_among(graph.observed)
+    variables = replace(
+        variables, forms=replace(forms, finds_interactions=forms.finds_interactions and interactions is None)
+    )
     usable_units(variables, [])  # a grouping that suits no equation is refused at once
-    choices |= {name: replace(choices[name], size=size) for name, size in sizes.items()}
     for name, choice in choices.items():
         if (
             FAMILIES[choice.family].takes_event
@@ -119,8 +132,10 @@ def fit_dag(
             )
 
     def regress(
-        y: str, predictors: tuple[str, ...], chosen: Priors, report: Progress = no_progress
+        y: str, predictors: tuple[str, ...], focus: Focus, is_own: bool, report: Progress = no_progress
     ) -> RegressionFit:
+        # Priors that were set for an arrow's coefficient say nothing about a total effect.
+        chosen = own.get(y, common) if is_own else replace(common, changed=())
         # A shared seed would correlate the equations' draws, and products of their slopes would be wrong.
         own_seed = zlib.crc32(repr((seed, y, predictors)).encode())
         choice = choices.get(y) or default_outcome(variables.columns[y])
@@ -128,7 +143,7 @@ def fit_dag(
         own_engine = "auto" if engine == "quadratic" and not FAMILIES[choice.family].is_gaussian else engine
         formula = Formula.of(predictors, [pair for pair in pairs.get(y, ()) if set(pair) <= set(predictors)])
         return fit_formula(
-            variables,
+            replace(variables, forms=replace(variables.forms, focus=focus)),
             y,
             formula,
             chosen,
@@ -138,9 +153,11 @@ def fit_dag(
             progress=report,
             strict=False,
             choice=choice,
+            known=equations.get(y) if is_own else None,
         )
 
-    equations, unfitted = {}, {}
+    equations: dict[str, RegressionFit] = {}
+    unfitted = {}
     for done, name in enumerate(graph.order):
         parents = tuple(parent for parent in graph.parents(name) if parent not in graph.latent)
         if (
@@ -151,14 +168,12 @@ def fit_dag(
         ):
             report = part_of(progress, done, len(graph.order))
             try:
-                equations[name] = regress(name, parents, own.get(name, common), report)
+                equations[name] = regress(name, parents, Focus(), True, report)
             except InputError as error:
                 # Most questions do not need every equation.
                 unfitted[name] = str(error)
     common.require_used([fit.spec.design for fit in equations.values()])
-    # Priors that were set for an arrow's coefficient say nothing about a total effect.
-    adjusted = partial(regress, chosen=replace(common, changed=()))
-    return DagFit(graph, variables, equations, int(seed), _regress=adjusted, unfitted=unfitted)
+    return DagFit(graph, variables, equations, int(seed), _regress=regress, unfitted=unfitted)
 
 
 def _unconfounded(dag: Dag, node: str, parents: tuple[str, ...]) -> bool:

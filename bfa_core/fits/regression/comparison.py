@@ -14,8 +14,9 @@ from bfa_core.fits.regression.loo import Loo, loo, standard_error
 from bfa_core.fits.regression.regress import fit_formula, regression_variables
 from bfa_core.inference.posterior import Progress, no_progress, part_of
 from bfa_core.models.counts import as_cases
-from bfa_core.models.defaults import clusters_for
+from bfa_core.models.defaults import clusters_for, forms_for
 from bfa_core.models.families import OutcomeChoice
+from bfa_core.models.forms import CurveChoice
 from bfa_core.models.model import Formula
 from bfa_core.models.priors import PriorChoice, Priors
 from bfa_core.models.units import ClusterChoice
@@ -58,6 +59,7 @@ def compare(
     *,
     categorical: Iterable[str] = (),
     spread: str = "auto",
+    curves: CurveChoice = "auto",
     family: str | OutcomeChoice = "normal",
     model_priors: Mapping[Formula, PriorChoice] | None = None,
     clusters: ClusterChoice = "auto",
@@ -81,8 +83,9 @@ def compare(
     frame = as_cases(frame, counts, [y, *predictors, choice.size], clusters)
     chosen, fits, loos = Priors.of(priors), {}, {}
     grouping = clusters_for(clusters, chosen, engine)
+    (forms := forms_for(curves, chosen, engine)).require_among(predictors)
     variables = regression_variables(
-        frame, y, predictors, categorical, standardize, choice, clusters=grouping, time=time
+        frame, y, predictors, categorical, standardize, choice, clusters=grouping, time=time, forms=forms
     )
     for done, formula in enumerate(formulas):
         report = part_of(progress, done, len(formulas))

@@ -16,10 +16,12 @@ from bfa_core.fits.fit import Fit, summarise
 from bfa_core.fits.interval import DEFAULT_INTERVAL, Interval
 from bfa_core.fits.over_units import in_new_units
 from bfa_core.fits.regression import questions
+from bfa_core.fits.regression.curves import turning_points
 from bfa_core.fits.regression.questions import Settings
 from bfa_core.fits.regression.r_squared import r_squared_draws
 from bfa_core.fits.regression.units import Units, between_slope, units_of
 from bfa_core.fits.script.writer import regression_script
+from bfa_core.models.derived import Derived
 from bfa_core.models.distributions import Normal
 from bfa_core.models.families.base import ClassicalTest, Family
 from bfa_core.models.model import Choice, Formula, data_of
@@ -92,6 +94,27 @@ class RegressionFit(Fit, Equation):
     def spread_by(self) -> tuple[Category, ...]:
         """The categories whose levels each have their own spread."""
         return self.spec.spread_groups.categories if self.spec.spread_groups else ()
+
+    @property
+    def spread_follows(self) -> tuple[str, ...]:
+        """The numeric predictors that the spread changes with."""
+        return (
+            tuple(one.column.name for one in self.spec.spread_shape.profiles)
+            if self.spec.spread_shape
+            else ()
+        )
+
+    @property
+    def curves(self) -> tuple[str, ...]:
+        """The predictors whose effect is not a straight line, on the link's scale if there is one."""
+        return tuple(name for name in self.numerics if self.spec.bends_in(name))
+
+    @property
+    def derived(self) -> Sequence[Derived]:
+        return self.spec.design.derived
+
+    def partners(self, name: str) -> list[str]:
+        return self.spec.partners(name)
 
     @property
     def clusters(self) -> tuple[str, ...]:
@@ -175,7 +198,9 @@ class RegressionFit(Fit, Equation):
         """It prints each contrast in `question` or, by default, what each predictor goes with."""
         asked = [answer for one in question or () for answer in one.answers()]
         chain, columns = {self.outcome.column.name: self}, list(dict.fromkeys(self.spec.columns))
-        answers = asked or questions.usual_answers(self.spec)
+        answers = asked or questions.usual_answers(
+            self.spec, {one: self.turning_points(one) for one in self.curves}
+        )
         return regression_script(
             chain, columns, answers, route=chain, seed=self.seed, data_file=data_file, interval=interval
         )
@@ -277,13 +302,27 @@ class RegressionFit(Fit, Equation):
 
     def estimate(self, estimand: Estimand) -> Floats:
         """Draws of an estimand that sets every predictor."""
+        if len(estimand.weights) > 2 and estimand.on_link_scale:
+            row = np.array(estimand.weights) @ self.spec.design.matrix(estimand.settings)
+            return estimand.shift(self.outcome) + self.outcome.scale * self.sample.coefficients @ row
         return estimand.combined(
             average({self.outcome.column.name: self}, estimand, len(self.sample)), self.outcome
         )
 
     def slope(self, name: str, settings: Settings | None = None) -> Floats:
-        """The change in the mean, log odds or log rate for one more unit of a numeric predictor."""
+        """The change in the mean, log odds or log rate for one more unit of a numeric predictor.
+
+        For a curve it is the average over the rows, or the slope at the value that `settings` gives it.
+        For a category of two levels, it is the second less the first.
+        """
         return self.estimate(questions.slope(self.spec, name, settings))
+
+    def change(self, name: str, low: float, high: float, settings: Settings | None = None) -> Floats:
+        """The same for a rise from one value to another."""
+        return self.estimate(questions.change(self.spec, name, low, high, settings))
+
+    def turning_points(self, name: str) -> list[float]:
+        return turning_points(self, name)
 
     def between_slope(self, name: str, cluster: str | None = None) -> Floats:
         """The same for one more in a unit's mean of the predictor, where that differs from `slope`."""
@@ -294,7 +333,7 @@ class RegressionFit(Fit, Equation):
         return questions.is_known(self.spec, questions.slope(self.spec, name, settings))
 
     def is_linear_in(self, name: str) -> bool:
-        return not self.family.link.scale and name not in dict(self.formula.kinds)
+        return not self.family.link.scale and not self.spec.bends_in(name)
 
     def slope_split(self, name: str) -> Category | None:
         return questions.slope_split(self.spec, name)
@@ -329,7 +368,7 @@ class RegressionFit(Fit, Equation):
         known = self._level_means.setdefault(repr((name, settings or {})), {})
         missing = [level for level in dict.fromkeys(levels) if level not in known]
         # Without an interaction, the levels' rates are in proportion, so the same stand-ins suit all.
-        together = self.family.link.is_log and not self.formula.partners(name)
+        together = self.family.link.is_log and not self.partners(name)
         # The posterior mean goes first, so that it chooses the stand-ins.
         guided = Equation(self.spec, self.sample.map(lambda draws: np.vstack([draws.mean(axis=0), draws])))
         for some in [missing] if together and missing else [[level] for level in missing]:

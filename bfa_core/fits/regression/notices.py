@@ -30,7 +30,7 @@ def _empty(model: RegressionModel, term: Term) -> np.ndarray:
 
 def identification_notices(model: RegressionModel) -> tuple[list[str], list[Term]]:
     """What to tell the user, and the terms that the data do identify."""
-    data, terms = model.least_squares, [term for term in model.design.terms if not term.hyperparameters]
+    data, terms = model.least_squares, [term for term in model.design.terms if not term.is_learnt]
     notices = []
     if not data.degrees_of_freedom and (model.family.spread or data.blind.size):
         notices.append(
@@ -89,7 +89,7 @@ def prior_driven(model: RegressionModel, terms: list[Term], sample: Sample) -> l
     centred = draws - mean
     # Taking the prior away would move each quantity by its covariance with the log prior, to first order.
     log_prior = centred @ ((mean - model.prior_means) / model.prior_sds**2)
-    driven, data = [], model.least_squares
+    driven, data = [], model.evened
     plain = model.is_conjugate and not (model.spread_groups or model.serial) and data.degrees_of_freedom > 0
     residual_sd = np.sqrt(data.rss / max(data.degrees_of_freedom, 1))
     for term in terms:

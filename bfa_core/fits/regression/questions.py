@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import compress
+from itertools import compress, pairwise
 
 import numpy as np
 
+from bfa_core.arrays import Floats
 from bfa_core.errors import InputError
 from bfa_core.fits.estimands import Answer, Estimand
 from bfa_core.models.columns import level_name
@@ -15,12 +16,13 @@ from bfa_core.models.variables import Category, Setting, width_of
 type Settings = Mapping[str, Setting]
 
 MAX_SLOPES_LISTED = 4
+MAX_SLOPE_POINTS, SMALL_STEP = 1000, 1e-6  # the step is in SDs
 
 
 def category_of(model: RegressionModel, name: str) -> Category:
-    if name not in model.categories:
+    if name not in model.groups:
         raise InputError(f"“{name}” is not a category in this model. For coded numbers, use categorical=.")
-    return model.categories[name]
+    return model.groups[name]
 
 
 def averaged_over(model: RegressionModel, name: str) -> dict[str, dict[str, int]]:
@@ -45,12 +47,32 @@ def held(model: RegressionModel, name: str, settings: Settings | None) -> dict[s
 
 
 def slope(model: RegressionModel, name: str, settings: Settings | None, rise: float = 1) -> Estimand:
-    if name not in model.numerics:
+    """Of a curve, the average over the rows, unless the settings give this predictor one value."""
+    others = held(model, name, settings)
+    if name in model.categories and len(levels := model.categories[name].shown) == 2:
+        return Estimand(model.design.at(others | {name: list(levels)}), (-rise, rise), on_link_scale=True)
+    column = (model.numerics | {one.column.name: one.column for one in model.design.derived}).get(name)
+    if column is None:
         raise InputError(f"“{name}” is not a numeric predictor in this model.")
-    column = model.numerics[name]
-    low, high = column.mean, column.mean + column.sd
+    starts, shares, step = np.array([column.mean]), np.ones(1), column.sd
+    if model.bends_in(name):
+        own, step = (settings or {}).get(name), SMALL_STEP * column.sd
+        starts, shares = _spread_over(column.values) if own is None else (column.set_to(own)[0, :1], shares)
+    values = model.design.at(others | {name: np.r_[starts, starts + step]})
+    weights = shares * rise / (starts + step - starts)
+    return Estimand(values, np.r_[-weights, weights].tolist(), on_link_scale=True)
+
+
+def _spread_over(values: Floats) -> tuple[Floats, Floats]:
+    """Values that stand for all the rows, with their shares. Each is the mean of some neighbours."""
+    starts = np.unique(np.linspace(0, len(values), MAX_SLOPE_POINTS, endpoint=False).astype(np.intp))
+    counts = np.diff(np.r_[starts, len(values)])
+    return np.add.reduceat(np.sort(values), starts) / counts, counts / len(values)
+
+
+def change(model: RegressionModel, name: str, low: float, high: float, settings: Settings | None) -> Estimand:
     values = model.design.at(held(model, name, settings) | {name: [low, high]})
-    return Estimand(values, (-rise / (high - low), rise / (high - low)), on_link_scale=True)
+    return Estimand(values, (-1, 1), on_link_scale=True)
 
 
 def level_etas(
@@ -113,7 +135,7 @@ def is_known(model: RegressionModel, estimand: Estimand) -> bool:
 
 def slope_split(model: RegressionModel, name: str) -> Category | None:
     """The category for whose every level this predictor's slope is told, if any."""
-    split = [model.categories[other] for other in model.formula.partners(name) if other in model.categories]
+    split = [model.categories[other] for other in model.partners(name) if other in model.categories]
     return split[0] if len(split) == 1 and len(split[0].levels) <= MAX_SLOPES_LISTED else None
 
 
@@ -131,19 +153,24 @@ def contrast_answers(
     return answers
 
 
-def usual_answers(model: RegressionModel) -> list[Answer]:
-    """What the page says of each predictor or, with none, of the outcome."""
+def usual_answers(model: RegressionModel, turns: Mapping[str, Sequence[float]]) -> list[Answer]:
+    """What the page says of each predictor or, with none, of the outcome. `turns` are each curve's."""
     ratio, y, mean = model.family.link.ratio, model.outcome.name, f"The {model.family.quantity} of"
     answers = [] if model.predictors else [Answer(f"{mean} {y}", Estimand({}))]
     for name, column in model.numerics.items():
         effect = f"multiplies the {ratio} of {y}" if ratio else f"changes {y}"
-        by = slope_split(model, name)
+        by = None if name in turns else slope_split(model, name)
         places = {f", where {by.name} is {one},": {by.name: one} for one in by.shown} if by else {"": {}}
         for where, settings in places.items():
-            if is_known(model, estimand := slope(model, name, settings, column.step)):
-                answers.append(
-                    Answer(f"A rise of {column.step:g} in {name} {effect}{where} by", estimand, bool(ratio))
-                )
+            rises = {
+                f"from {low:g} to {high:g}": change(model, name, low, high, settings)
+                for low, high in pairwise(turns.get(name, ()))
+            } or {f"of {column.step:g}": slope(model, name, settings, column.step)}
+            answers += [
+                Answer(f"A rise {rise} in {name} {effect}{where} by", estimand, bool(ratio))
+                for rise, estimand in rises.items()
+                if is_known(model, estimand)
+            ]
     for name in model.categories:
         levels = known_levels(model, name, None)
         if len(levels) == 2:

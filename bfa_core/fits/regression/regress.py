@@ -19,6 +19,7 @@ from bfa_core.models.columns import column, holds_numbers
 from bfa_core.models.count_choice import with_found_additions
 from bfa_core.models.counts import as_cases, with_any_trial
 from bfa_core.models.families import FAMILIES, OutcomeChoice
+from bfa_core.models.forms import PLAIN, CurveChoice, Forms
 from bfa_core.models.model import Formula, RegressionModel
 from bfa_core.models.outcome import no_family_fits
 from bfa_core.models.priors import PriorChoice, Priors
@@ -40,7 +41,8 @@ def regress(
     *,
     interactions: Iterable[tuple[str, str]] = (),
     categorical: Iterable[str] = (),
-    spread: str = "auto",
+    spread: str | Sequence[str] = "auto",
+    curves: CurveChoice = "auto",
     trials: str | None = None,
     exposure: str | None = None,
     failures: str | None = None,
@@ -63,8 +65,11 @@ def regress(
         weak ones, or a `Priors`.
     interactions: pairs of predictors.
     categorical: number columns to treat as categories. Text, bool and categorical columns always are.
-    spread: "shared" for one sigma, "groups" for one in each group, or "auto": each group's own, unless the
-        groups are tiny, the engine is quadratic, or the priors are the textbook's or state a sigma.
+    spread: "shared" for one sigma, "groups" for one in each group, a list of the numbers that it also changes
+        with, or "auto": each group's own, and changing with a number where the data show that. The textbook's
+        priors, a stated sigma and the quadratic engine keep one sigma.
+    curves: "auto" to follow any clear bend, a list of the predictors that get a smooth curve, or a mapping of
+        some to "straight", "quadratic" or "smooth".
     clusters: the columns that name the units that rows are grouped by, [] for independent rows, "auto" for
         those that are plainly units, or a `Clusters`, which can also choose the slopes.
     time: the column that gives each row its own time, so that the normal family's errors may depend on each
@@ -77,15 +82,27 @@ def regress(
     frame = as_cases(frame, counts, [y, *formula.predictors, choice.size], clusters)
     chosen = Priors.of(priors)
     grouping = defaults.clusters_for(clusters, chosen, engine)
+    forms = defaults.forms_for(curves, chosen, engine)
+    if isinstance(spread, list | tuple):
+        forms, spread = replace(forms, spread_by=tuple(spread), finds_spread=False), "auto"
+    forms.require_among(formula.predictors)
     variables = regression_variables(
-        frame, y, formula.predictors, categorical, standardize, choice, clusters=grouping, time=time
+        frame,
+        y,
+        formula.predictors,
+        categorical,
+        standardize,
+        choice,
+        clusters=grouping,
+        time=time,
+        forms=forms,
     )
     return fit_formula(
         variables,
         y,
         formula,
         chosen,
-        spread=spread,
+        spread=str(spread),
         engine=engine,
         seed=seed,
         progress=progress,
@@ -102,6 +119,7 @@ def regression_variables(
     choice: OutcomeChoice = NORMAL,
     clusters: Clusters = INDEPENDENT_ROWS,
     time: str | None = None,
+    forms: Forms = PLAIN,
 ) -> Variables:
     if y in predictors:
         raise InputError(f"“{y}” is the outcome, so it cannot also be a predictor.")
@@ -125,9 +143,10 @@ def regression_variables(
     numeric = [name for name in dict.fromkeys([*own, *predictors]) if name not in labels]
     try:
         counted = own if FAMILIES[choice.family].is_discrete else ()
-        return take_variables(
+        variables = take_variables(
             frame, numeric, labels, standardize, counted=counted, clusters=clusters, time=time
         )
+        return replace(variables, forms=replace(forms, finds_interactions=False))
     except InputError as error:
         if choice.size is None and len(frame) <= 50 and any(frame[name].is_unique for name in labels):
             hint = (
@@ -149,12 +168,18 @@ def fit_formula(
     progress: Progress = no_progress,
     strict: bool = True,
     choice: OutcomeChoice = NORMAL,
+    known: RegressionFit | None = None,
 ) -> RegressionFit:
-    """One of possibly several models on the same rows. Unless `strict`, it may lack what a prior names."""
+    """One of possibly several models on the same rows. Unless `strict`, it may lack what a prior names.
+
+    `known` is a fit of the same request under another focus, which serves if the model comes out the same.
+    """
     check_run_options(engine, seed)
     model = defaults.regression_model(
         variables, y, formula, choice=choice, priors=priors, spread=spread, engine=engine
     )
+    if known and np.array_equal(known.spec.prior_sds, model.prior_sds):
+        return known
     if strict:
         priors.require_used([model.design])
     fit = _fit_model(model, engine, seed, progress)

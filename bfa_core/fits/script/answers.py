@@ -52,6 +52,10 @@ def _estimate(route: Equations, estimand: Estimand, ids: Ids, scopes: Ids) -> st
         total = f'draw["{scopes[name]}coefficients"][{used.tolist()}] @ {weights[used].tolist()}'
     else:
         rows = " & ".join(f"np.isin({ids[one.name]}, {codes})" for one, codes in estimand.among.items())
+        if estimand.rows is not None:
+            rows = " & ".join(
+                filter(None, [rows, f"np.isin(np.arange(len({ids[name]})), {estimand.rows.tolist()})"])
+            )
         parts = []
         for weight, point in zip(estimand.weights, estimand.points(), strict=True):
             arguments = [
@@ -143,4 +147,6 @@ def _parameters(model: RegressionModel, ids: Ids, scope: str) -> list[str]:
             pooled = f"np.average({code} ** 2, weights={groups.counts.tolist()}) ** 0.5"
             code = f"np.where({known}, {code}[{groups.source(people)}], {pooled})"
         lines.append(f"{one.name} = {code}")
+    if model.spread_shape:
+        lines.append(f"sigma = sigma * {model.spread_shape.source(people)}")
     return lines

@@ -55,17 +55,21 @@ def _prior_means(model: RegressionModel) -> Floats:
 def _grouping(term: Varying, model: RegressionModel) -> Grouping:
     """Units add nothing to a further linear predictor."""
     basis, rest = observed_weights(term.effects, model.design.n), len(model.further) * model.design.n
+    basis = basis if model.row_spread is None else basis / model.row_spread
     codes = np.tile(term.unit.codes, 1 + len(model.further))
     return Grouping(codes, np.pad(basis, ((0, 0), (0, rest))), term.covariance)
 
 
 def problem_of(model: RegressionModel) -> Problem:
-    design, outcome, data = model.design, model.outcome, model.least_squares
+    design, outcome, data = model.design, model.outcome, model.evened
     fixed, further, means = design.sparse_matrix(), model.further, _prior_means(model)
+    spread = 1 if model.row_spread is None else model.row_spread
+    if model.row_spread is not None:
+        fixed = (fixed / model.row_spread[:, None]).tocsr()
     if further:
         fixed = sparse.block_diag([fixed] * (1 + len(further)), format="csr")
     return Problem(
-        y=outcome.to_fitted(outcome.values),
+        y=outcome.to_fitted(outcome.values) / spread,
         sizes=outcome.size.values if outcome.size else None,
         family=model.family,
         parameters=[one for one in model.family_parameters if one not in further],

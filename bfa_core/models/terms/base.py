@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from bfa_core.arrays import Floats, Integers
 from bfa_core.models.parameters import Parameter
 from bfa_core.models.variables import Category, Column, Ids, Numeric, Values
@@ -43,6 +45,36 @@ class Term(ABC):
     @abstractmethod
     def source(self, ids: Ids) -> list[tuple[str, str]]:
         """The basis again, as NumPy code for each entry's position and weight."""
+
+    def by_draw(self, coefficients: Floats, values: Values) -> Floats:
+        """Its value where each draw has points of its own."""
+        weights, positions = self.basis(values)
+        own = coefficients.T[:, :, None]
+        parts = weights * (own if positions is None else np.take_along_axis(own, positions, axis=0))
+        return parts[0] if len(parts) == 1 else parts.sum(axis=0)
+
+    def total(self, values: Values, shares: Floats) -> Floats:
+        """What each coefficient is multiplied by, summed over the points with these shares."""
+        weights, positions = self.basis(values)
+        weighted = weights[:, 0] * shares
+        if positions is None:
+            return weighted.sum(axis=1)
+        places, weighted = np.broadcast_arrays(positions[:, 0], weighted)
+        return np.bincount(places.ravel(), weighted.ravel(), self.size).astype(float)
+
+    @property
+    def is_departure(self) -> bool:
+        """Whether it only adds to its columns' straight, separate effects."""
+        return False
+
+    @property
+    def settled_sds(self) -> Floats | None:
+        """Its prior SDs, if the data have set them."""
+        return None
+
+    @property
+    def is_learnt(self) -> bool:
+        return bool(self.hyperparameters) or self.settled_sds is not None
 
     @property
     def hyperparameters(self) -> tuple[Parameter, ...]:

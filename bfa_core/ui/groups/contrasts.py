@@ -35,7 +35,7 @@ def choose_sides(name: str, levels: Sequence[str]) -> list[Sides]:
 def choose_conditions(fit: RegressionFit, name: str) -> dict[str, Setting]:
     """Under an interaction a contrast depends on the other predictor, so its value can be set."""
     conditions: dict[str, Setting] = {}
-    for other in fit.formula.partners(name):
+    for other in fit.partners(name):
         column = fit.predictors[other]
         if isinstance(column, Numeric):
             at = settings().number(declared.AT.of(other), column.rounded(column.mean))

@@ -15,6 +15,7 @@ from bfa_core.ui.widgets import (
 )
 from bfa_core.views.regression.subject import Options
 from bfa_core.work import declared
+from bfa_core.work.forms import two_valued_numbers
 
 MAX_INTERACTING = 12
 
@@ -34,7 +35,8 @@ def choose_codes(page: str) -> list[str]:
         for setting in declared.CODES.values():
             store(setting, names, here)
 
-    return show_choices(here.settings.some_of(declared.CODES[page], here.data.coded), picked=picked)
+    coded = show_choices(here.settings.some_of(declared.CODES[page], here.data.coded), picked=picked)
+    return list(dict.fromkeys([*coded, *two_valued_numbers(here.data, here.settings)]))
 
 
 def choose_options(page: str) -> Options:

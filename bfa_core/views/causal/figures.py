@@ -42,7 +42,7 @@ def intervention_figure(
         )
 
     low, high = min(*column.range, *ends), max(*column.range, *ends)
-    grid = np.linspace(low, high, BAND_POINTS)
+    grid = np.linspace(low, high, BAND_POINTS * (2 if x in equation.curves else 1))
     curve = fit.curve(x, grid.tolist(), on, hold)
     at_ends = np.interp(ends, grid, curve.mean.mean(axis=0))
     traces = [

@@ -79,7 +79,7 @@ def extrapolation_warning(fit: DagFit, settings: Mapping[str, Sequence[Setting]]
         if isinstance(column := fit.column(name), Numeric)
         and not all(column.range[0] <= value <= column.range[1] for value in values)
     ]
-    return f"This is extrapolation: {listed(outside)}. The effect may not stay linear." if outside else None
+    return f"This is extrapolation: {listed(outside)}. The model may not hold there." if outside else None
 
 
 def cautions(fit: DagFit, q: Question) -> list[str]:

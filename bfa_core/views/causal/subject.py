@@ -30,7 +30,9 @@ from bfa_core.views.regression.description import likelihood_sentence, priors_se
 from bfa_core.views.regression.quantities import family_suggestion
 from bfa_core.views.regression.subject import Options, allowed_by
 from bfa_core.views.view import Allowed, Analysis, Context
-from bfa_core.work.declared import AMOUNT, LEVEL
+from bfa_core.work.declared import AMOUNT, FAMILY, LEVEL
+from bfa_core.work.forms import chosen_forms
+from bfa_core.work.outcome import outcome_choices
 from bfa_core.work.priors import Equation, chosen_priors
 from bfa_core.work.rows import chosen_rows
 
@@ -52,13 +54,23 @@ class Graph(Sketch):
         """On the rows that have the `also` columns too."""
         frame, coded = context.data.frame, self.coded
         rows = chosen_rows(context.data, context.settings, [*dag.observed, *also])
+        forms = chosen_forms(
+            context.data, context.settings, (name for name in dag.observed if name not in coded)
+        )
+        families = {
+            name: outcome_choices(context.data, context.settings, name)[0]
+            for name in dag.observed
+            if FAMILY.of(name) in context.settings and name in context.data.usable
+        }
         return context.worked_out(
             "implications",
-            (dag.structure, tuple(coded), tuple(also), rows),
+            (dag.structure, tuple(coded), tuple(also), rows, forms, tuple(families.items())),
             lambda progress: check_implications(
                 frame,
                 dag,
                 categorical=coded,
+                families=families,
+                curves=forms,
                 also_complete=also,
                 clusters=rows.clusters,
                 time=rows.time,
@@ -78,9 +90,10 @@ def fitted(graph: Graph, options: Options, equations: Mapping[str, Equation], co
     common = Priors(chosen()["preset"], alpha_sd=chosen()["alpha_sd"], beta_sd=chosen()["beta_sd"])
     families = {name: one.outcome for name, one in equations.items()}
     rows = chosen_rows(data, context.settings, dag.observed)
+    forms = chosen_forms(data, context.settings, (name for name in dag.observed if name not in graph.coded))
     return context.worked_out(
         "dag",
-        (dag, common, tuple(own.items()), tuple(graph.coded), options, tuple(families.items()), rows),
+        (dag, common, tuple(own.items()), tuple(graph.coded), options, tuple(families.items()), rows, forms),
         lambda progress: fit_dag(
             data.frame,
             dag,
@@ -88,6 +101,7 @@ def fitted(graph: Graph, options: Options, equations: Mapping[str, Equation], co
             **vars(options),
             node_priors=own,
             families=families,
+            curves=forms,
             categorical=graph.coded,
             clusters=rows.clusters,
             time=rows.time,
@@ -123,8 +137,7 @@ class WhatIf(Graph, Analysis):
     @property
     def own(self) -> dict[str, Equation]:
         """The DAG's own equations among those. Any other stands in for one that cannot be used."""
-        used = self.fit.equations.items()
-        return {name: self.requested[name] for name, one in used if one is self.whole.equations.get(name)}
+        return {name: self.requested[name] for name in self.fit.equations if self.fit.is_own(name)}
 
     @property
     def watched(self) -> RegressionFit:

@@ -91,7 +91,7 @@ class Groups(Regressed):
 
     def _by_partner(self, contrasts: Sequence[Contrast], interval: Interval) -> Iterator[str]:
         """A single contrast at each level of a category that it interacts with and is averaged over."""
-        one, partners = contrasts[0], self.fit.formula.partners(self.name) if len(self.sides) == 1 else []
+        one, partners = contrasts[0], self.fit.partners(self.name) if len(self.sides) == 1 else []
         for other in partners:
             if other not in self.fit.categories or isinstance(self.conditions.get(other), str):
                 continue

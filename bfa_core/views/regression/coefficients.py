@@ -1,6 +1,9 @@
 """The estimates, standardised or in own units."""
 
+import pandas as pd
+
 from bfa_core.fits.regression.fit import RegressionFit
+from bfa_core.models.terms.departures import Bend
 from bfa_core.plots.intervals import coefficient_figure
 from bfa_core.views.numbers import plain
 from bfa_core.views.parts import Figure, Parts, Table, words
@@ -27,8 +30,8 @@ def coefficients(subject: Regressed, context: Context) -> Parts:
     for one in scales:
         yield from coefficient_table(fit, context, own=one == "own")
     # Only on the fitted scale can different coefficients share an axis.
-    count = sum(len(term.names()) for term in fit.terms)
-    drawn = fit.draws.iloc[:, : min(count + 1, MAX_DRAWN)]
+    count = sum(term.size for term in fit.terms if not isinstance(term, Bend))
+    drawn = _without_bends(fit, fit.draws).iloc[:, : min(count + 1, MAX_DRAWN)]
     title = "Standardised value" if fit.outcome.standardised else "Value"
     if count > MAX_DRAWN:
         title += f" (the first {MAX_DRAWN} coefficients)"
@@ -37,11 +40,16 @@ def coefficients(subject: Regressed, context: Context) -> Parts:
 
 
 def coefficient_table(fit: RegressionFit, context: Context, own: bool) -> Parts:
-    table = summary_table(fit.own_draws if own else fit.draws, context.interval, {})
+    table = summary_table(_without_bends(fit, fit.own_draws if own else fit.draws), context.interval, {})
     # A printed page has no room for the quantiles.
     shown = table.drop(columns=["2.5%", "25%", "75%", "97.5%"]) if context.for_report else table
     yield Table(shown, "In own units." if own else "Standardised.")
     yield words("note", scale_sentence(fit, own))
+
+
+def _without_bends(fit: RegressionFit, draws: pd.DataFrame) -> pd.DataFrame:
+    """A spline's coefficients mean nothing one by one."""
+    return draws.drop(columns=[name for term in fit.terms if isinstance(term, Bend) for name in term.names()])
 
 
 def scale_sentence(fit: RegressionFit, own_units: bool) -> str:
@@ -53,6 +61,10 @@ def scale_sentence(fit: RegressionFit, own_units: bool) -> str:
         means = listed([f"{name} is {plain(one.mean, 4)}" for name, one in fit.numerics.items()], most=6)
         where = " where the numeric predictors are " + (f"at their means ({means})" if standardised else "0")
         sentences.append(f"A beta is the change in {changed} per {per} of its predictor.")
+    if fit.curves:
+        sentences.append(
+            f"For {listed(fit.curves)} that is only the straight part of a curve: read the plot."
+        )
     sentences.append(
         f"The alphas add up to {changed}{where}."
         if scale

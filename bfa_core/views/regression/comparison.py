@@ -19,6 +19,7 @@ from bfa_core.views.regression.multiple import MultipleRegression
 from bfa_core.views.view import Context, view
 from bfa_core.wording import listed, quoted
 from bfa_core.work.declared import CODES
+from bfa_core.work.forms import chosen_forms, two_valued_numbers
 from bfa_core.work.priors import MAX_PINNED, PINNED, Pinned, chosen_priors
 
 MAX_ALONE = 8
@@ -65,6 +66,7 @@ def _pin_buttons(subject: MultipleRegression, context: Context, pins: dict[Formu
 def _compared(subject: MultipleRegression, context: Context, pins: dict[Formula, Pinned]) -> Comparison:
     request, data = subject.request, context.data
     coded = tuple(context.settings.some_of(CODES["regression"], data.coded).value)
+    coded += tuple(two_valued_numbers(data, context.settings))
     pinned = {
         formula: replace(request, formula=formula, categorical=coded).equation(data).priors(pin["priors"])
         for formula, pin in pins.items()
@@ -76,9 +78,11 @@ def _compared(subject: MultipleRegression, context: Context, pins: dict[Formula,
     pinned = {one: priors for one, priors in pinned.items() if not set(one.predictors) & set(clusters.names)}
     alone = [Formula((name,)) for name in request.formula.predictors[:MAX_ALONE]]
     formulas = tuple(dict.fromkeys([*alone, request.formula, *pinned]))
+    amounts = dict.fromkeys(name for one in formulas for name in one.predictors if name not in coded)
+    forms = chosen_forms(data, context.settings, amounts)
     return context.worked_out(
         "comparison",
-        (request, subject.fit.priors, clusters, rows, coded, tuple(pinned.items())),
+        (request, subject.fit.priors, clusters, rows, coded, forms, tuple(pinned.items())),
         lambda progress: compare(
             data.frame,
             request.y,
@@ -89,6 +93,7 @@ def _compared(subject: MultipleRegression, context: Context, pins: dict[Formula,
             engine="quadratic" if request.options.engine == "quadratic" else "auto",
             categorical=coded,
             spread=request.options.spread,
+            curves=forms,
             family=request.outcome,
             model_priors=pinned,
             clusters=clusters,

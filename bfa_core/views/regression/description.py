@@ -5,7 +5,9 @@ import pandas as pd
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.distributions import AboveOne, NearPooled, Normal, Normals
 from bfa_core.models.parameters import Parameter
+from bfa_core.models.terms.departures import Bend
 from bfa_core.views.numbers import as_table
+from bfa_core.views.regression.shapes import shape_methods
 from bfa_core.views.regression.units import prior_rows, varying_sentences
 from bfa_core.wording import listed
 
@@ -40,7 +42,7 @@ def likelihood_sentence(fit: RegressionFit) -> str:
         text += " Numeric predictors were standardised."
     if fit.categories:
         text += " Categories had one coefficient for each level."
-    return " ".join([text, *varying_sentences(fit)])
+    return " ".join([text, *shape_methods(fit), *varying_sentences(fit)])
 
 
 def _rows(fit: RegressionFit) -> list[Row]:
@@ -49,6 +51,16 @@ def _rows(fit: RegressionFit) -> list[Row]:
     for term in fit.terms:
         fitted, own = fit.term_priors(term), fit.term_priors(term, in_own_units=True)
         each = [(name, str(fitted[name]), str(own[name])) for name in fitted]
+        if isinstance(term, Bend) and term.size > 1:
+            each = [
+                (
+                    term.name,
+                    *(
+                        f"{first} down to {last}"
+                        for first, last in zip(each[0][1:], each[-1][1:], strict=True)
+                    ),
+                )
+            ]
         rows += [(term.name, *each[0][1:])] if len(set(fitted.values())) == 1 else each
     for one in reversed(list(fit.parameters.values())):
         rows += _parameter_rows(one, fit.outcome.scale if one.in_outcome_units else 1)

@@ -1,6 +1,6 @@
 """What a regression says about one predictor, before and after the data."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -59,7 +59,9 @@ def prior_figure(fit: RegressionFit, name: str) -> go.Figure:
     """Lines drawn from the prior alone. Sensible ones mostly stay within the outcome's observed range."""
     column = fit.predictors[name]
     if isinstance(column, Numeric):
-        x = values = np.linspace(*column.range, 2 if fit.is_linear_in(name) else BAND_POINTS)
+        x = values = (
+            np.array(column.range) if fit.is_linear_in(name) else grid_over(column, name in fit.curves)
+        )
         x_axis = axis(name)
     else:
         values = np.array(column.shown[:12], dtype=object)
@@ -79,15 +81,22 @@ def prior_figure(fit: RegressionFit, name: str) -> go.Figure:
 
 
 def line_figure(
-    fit: RegressionFit, name: str, by: str | None, interval: Interval, name_rows: RowNamer, zero: bool = False
+    fit: RegressionFit,
+    name: str,
+    by: str | None,
+    interval: Interval,
+    name_rows: RowNamer,
+    zero: bool = False,
+    raw: bool = False,
 ) -> go.Figure:
     """The outcome against one numeric predictor, with the rest held fixed. `by` splits the line."""
     column = fit.numerics[name]
-    grid = np.linspace(*column.range, BAND_POINTS)
+    grid = grid_over(column, name in fit.curves + fit.spread_follows)
     shown = rows_to_draw(column.values, fit.outcome.values)
     free = {one: fit.predictors[one].at_rows(shown) for one in ([name, by] if by else [name])}
     y = fit.outcome.values[shown]
-    if not fit.family.link.scale:
+    moved = [] if raw else adjusted_for(fit, [name, by])
+    if moved:
         # Each point keeps its residual, and is moved to where the other predictors are held.
         y = fit.typical_mean_at(free) + (y - fit.fitted[shown])
     dots = points(column.values[shown], y, name_rows(fit.rows.used[shown]))
@@ -116,9 +125,29 @@ def line_figure(
         if by in fit.categories:
             colours = dict(zip(splits.values(), GROUPS, strict=False))
             dots["marker"]["color"] = [colours.get(level, DATA) for level in free[by]]
-    layout: dict[str, Any] = {"xaxis": axis(name), "yaxis": axis(fit.outcome.name)}
+    layout: dict[str, Any] = {
+        "xaxis": axis(name),
+        "yaxis": axis(f"{fit.outcome.name}, adjusted" if moved else fit.outcome.name),
+    }
     layout["shapes"] = [zero_line()] if zero else []
     return figure([*traces, dots], height=320, annotations=thinning_note(len(shown), fit.n), **layout)
+
+
+def grid_over(column: Numeric, is_curved: bool) -> Floats:
+    """A curve can turn fastest where the rows crowd."""
+    if not is_curved:
+        return np.linspace(*column.range, BAND_POINTS)
+    crowded = np.quantile(column.values[:: 1 + len(column.values) // 5000], np.linspace(0, 1, BAND_POINTS))
+    return np.union1d(np.linspace(*column.range, 2 * BAND_POINTS), crowded)
+
+
+def adjusted_for(fit: RegressionFit, free: Sequence[str | None]) -> list[str]:
+    """What a plot's points can be freed of, beside the predictors that it shows."""
+    return (
+        []
+        if fit.family.link.scale
+        else [name for name in (*fit.predictors, *fit.varies_by) if name not in free]
+    )
 
 
 def _splits(fit: RegressionFit, by: str) -> Mapping[str, Setting]:

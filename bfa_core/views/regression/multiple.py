@@ -8,15 +8,22 @@ from bfa_core.fits.regression.comparison import comparable_effects
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.views.parts import Columns, Figure, Folded, Part, Parts, Slot, words
 from bfa_core.views.regression.contrasts import averaging_sentence
-from bfa_core.views.regression.figures import line_figure, means_figure, prior_figure
+from bfa_core.views.regression.figures import adjusted_for, line_figure, means_figure, prior_figure
 from bfa_core.views.regression.quantities import family_suggestion
 from bfa_core.views.regression.sentences import answer_sentences, fit_sentence, held_sentence, method_sentence
 from bfa_core.views.regression.subject import Regressed
 from bfa_core.views.view import Context
 from bfa_core.wording import listed
 from bfa_core.work.declared import PLOTTED, SPLIT
+from bfa_core.work.setting import declare_choice
 
 SENTENCES_SHOWN = 5
+POINTS = declare_choice(
+    "regression.points",
+    {"adjusted": "Adjusted", "raw": "Raw"},
+    label="Points",
+    help="Adjusted points are moved to where the other predictors, and any units, are average.",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,11 +59,16 @@ class MultipleRegression(Regressed):
         fit, interval, name_rows = self.fit, context.interval, context.data.name_rows
         plotted = context.one(PLOTTED, list(fit.predictors))
         for name in context.each(plotted):
-            split = context.one(SPLIT, fit.formula.partners(name) if name in fit.numerics else [])
+            split = context.one(SPLIT, fit.partners(name) if name in fit.numerics else [])
             controls: list[Part] = [plotted, split] if len(split.choice.options) > 1 else [plotted]
             if name in fit.numerics:
-                held = held_sentence(fit, [name, split.value])
-                title, figure = "the fitted line", line_figure(fit, name, split.value, interval, name_rows)
+                points = context.switch(POINTS)
+                controls += [points] if adjusted_for(fit, [name, split.value]) else []
+                held = held_sentence(fit, [name, split.value], raw := points.value == "raw")
+                title, figure = (
+                    "the fitted line",
+                    line_figure(fit, name, split.value, interval, name_rows, raw=raw),
+                )
             else:
                 held = averaging_sentence(fit, name, {})
                 title, figure = (

@@ -6,6 +6,7 @@ from itertools import batched
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.distributions import MEAN_NU_MINUS_ONE, AboveOne, NearPooled, Normals
 from bfa_core.models.terms.base import Term, subscripted
+from bfa_core.models.terms.departures import Bend
 from bfa_core.models.variables import Column, Numeric
 from bfa_core.views.numbers import plain
 from bfa_core.views.parts import Notation
@@ -20,13 +21,17 @@ def notation(fit: RegressionFit) -> Notation:
     symbols |= {name: f"c_{{{i}}}" for i, name in enumerate(fit.categories, 1)}
     of_units = {one.name: f"g_{{{i}}}" for i, one in enumerate(fit.varying, 1)}
     of_means = {one.name: f"m_{{{i}}}" for i, one in enumerate(fit.unit_means, 1)}
+    derived = {one.column.name: one.column for one in fit.derived}
+    symbols |= {name: f"d_{{{i}}}" for i, name in enumerate(derived, 1)}
     outcome = fit.outcome
     legend = {
         "y": str(outcome.name if outcome.event else outcome.column.name)
         if outcome.linked
         else _meaning(outcome)
     }
-    legend |= {symbol: _meaning(fit.predictors[name]) for name, symbol in symbols.items()}
+    legend |= {
+        symbol: _meaning(derived.get(name) or fit.predictors[name]) for name, symbol in symbols.items()
+    }
     legend |= {of_means[one.name]: _meaning(one) for one in fit.unit_means}
     legend |= {symbol: f"the row's {name}" for name, symbol in of_units.items()}
     symbols |= of_units | of_means
@@ -38,7 +43,12 @@ def notation(fit: RegressionFit) -> Notation:
         alike = [other for other in fit.terms if other.symbol == term.symbol]
         number = [str(alike.index(term) + 1)] if len(alike) > 1 else []
         parts.append(term.latex(number, symbols))
-        priors += _prior_lines(fit, term, number)
+        if isinstance(term, Bend):
+            legend[f"f_{{{','.join(number)}}}"] = (
+                f"a penalised spline in {term.title}, less its straight part. Its priors are in the script"
+            )
+        else:
+            priors += _prior_lines(fit, term, number)
     for letter, varying in zip("uvw", fit.varying, strict=False):
         parts += varying.latex(letter, symbols)
         priors += varying.prior_latex(letter)
@@ -63,8 +73,14 @@ def notation(fit: RegressionFit) -> Notation:
         else:
             priors.append(rf"{symbol} &\sim \text{{{one.prior}}}")
 
+    legend |= {"s": "how the spread changes, as estimated from the residuals"} if fit.spread_follows else {}
     likelihood = fit.family.latex.format(
-        sigma=subscripted("sigma", [f"{symbols[one.name]}[i]" for one in fit.spread_by]),
+        sigma=subscripted("sigma", [f"{symbols[one.name]}[i]" for one in fit.spread_by])
+        + (
+            rf"\,s({','.join(f'{symbols[name]}[i]' for name in fit.spread_follows)})"
+            if fit.spread_follows
+            else ""
+        ),
         size="n[i]" if outcome.size else "1",
         times_size=r"n[i]\," if outcome.size else "",
     )

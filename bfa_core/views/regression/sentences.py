@@ -11,6 +11,7 @@ from bfa_core.models.variables import Setting
 from bfa_core.views.numbers import Estimate, decimals_for, fixed, plain
 from bfa_core.views.regression.contrasts import contrast_sentence, ratio_clause
 from bfa_core.views.regression.quantities import quantity, ratio_text
+from bfa_core.views.regression.shapes import curve_sentence
 from bfa_core.views.regression.units import between_sentences, independence_sentence, size_of
 from bfa_core.views.tables import ENGINE_NAMES
 from bfa_core.wording import listed
@@ -26,6 +27,8 @@ def predictor_sentence(fit: RegressionFit, name: str, interval: Interval) -> str
 
 
 def _own_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:
+    if name in fit.curves:
+        return curve_sentence(fit, name, interval)
     if name in fit.numerics:
         return _slope_sentence(fit, name, interval)
     means = fit.level_means(name).median()
@@ -46,7 +49,7 @@ def _own_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:
 
 
 def _slope_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:
-    step, partners = fit.numerics[name].step, fit.formula.partners(name)
+    step, partners = fit.numerics[name].step, fit.partners(name)
     y, ratio = fit.outcome.name, fit.family.link.ratio
     verb = f"multiplies the {ratio} of {y} by" if ratio else f"goes with a change in {y} of"
 
@@ -67,7 +70,7 @@ def _slope_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:
     text = f"A rise of {plain(step)} in {name} {verb} {text}" + (
         f", averaged over {listed(partners)}." if partners else "."
     )
-    if not ratio or fit.formula.partners(name):
+    if not ratio or fit.partners(name):
         return text
     low, high = fit.mean_at({name: fit.numerics[name].mean + np.array([-step, step]) / 2}).T
     return (
@@ -103,9 +106,9 @@ def fit_sentence(fit: RegressionFit, interval: Interval) -> str:
     return text
 
 
-def held_sentence(fit: RegressionFit, free: Sequence[str | None]) -> str:
+def held_sentence(fit: RegressionFit, free: Sequence[str | None], raw: bool = False) -> str:
     others = [name for name in fit.predictors if name not in free]
-    points = "as observed" if fit.family.link.scale else "adjusted to match"
+    points = "as observed" if raw or fit.family.link.scale else "adjusted to match"
     return f"It holds {listed(others)} at the average, and the points are {points}." if others else ""
 
 
@@ -117,6 +120,6 @@ def method_sentence(fit: RegressionFit) -> str:
         sentences.append(
             f"Each level of {' × '.join(str(c.name) for c in fit.spread_by)} has its own spread."
         )
-    elif fit.categories and fit.family.spread:
+    elif fit.categories and fit.family.spread and not fit.spread_follows:
         sentences.append("All groups share one spread.")
     return " ".join([*sentences, independence_sentence(fit), f"Engine: {ENGINE_NAMES[fit.engine]}."])

@@ -10,13 +10,16 @@ from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.regress import fit_formula, regression_variables
 from bfa_core.fits.regression.units import clustering_notice
 from bfa_core.intake import Step
-from bfa_core.models.defaults import clusters_for
+from bfa_core.models.defaults import clusters_for, forms_for
 from bfa_core.models.families import OutcomeChoice
 from bfa_core.models.model import Formula
+from bfa_core.models.terms.departures import can_bend
 from bfa_core.views.regression.description import likelihood_sentence, priors_sentence
+from bfa_core.views.regression.shapes import shape_allowances
 from bfa_core.views.regression.units import allowances
 from bfa_core.views.view import Allowed, Analysis, Context
 from bfa_core.work.dataset import Dataset
+from bfa_core.work.forms import chosen_forms
 from bfa_core.work.priors import Equation, chosen_priors
 from bfa_core.work.rows import Rows, chosen_rows
 
@@ -55,6 +58,9 @@ class Request:
             equation.priors(chosen_priors(context.settings, self.page, equation)),
             self.rows(context),
         )
+        forms = chosen_forms(
+            data, context.settings, (name for name in self.formula.predictors if name not in self.categorical)
+        )
         taken: dict[str, Any] = {
             "predictors": self.formula.predictors,
             "categorical": self.categorical,
@@ -62,13 +68,14 @@ class Request:
             "choice": self.outcome,
             "clusters": clusters_for(rows.clusters, priors, options.engine),
             "time": rows.time,
+            "forms": forms_for(forms, priors, options.engine),
         }
         variables = data.remembered(
             "variables", (self.y, *taken.values()), lambda: regression_variables(data.frame, self.y, **taken)
         )
         return context.worked_out(
             "regression",
-            (self, priors, rows),
+            (self, priors, rows, forms),
             lambda progress: fit_formula(
                 variables,
                 self.y,
@@ -88,7 +95,9 @@ def allowed_by(fits: Sequence[RegressionFit]) -> Allowed:
         return list(dict.fromkeys(one for fit in fits for one in each(fit)))
 
     return Allowed(
-        words=of_all(allowances),
+        words=[*of_all(allowances), *of_all(shape_allowances)],
+        bendable=of_all(lambda fit: (name for name, one in fit.numerics.items() if can_bend(one))),
+        is_textbook=any(fit.priors.preset == "textbook" or fit.engine == "quadratic" for fit in fits),
         units=of_all(lambda fit: fit.clusters),
         time=next((fit.time for fit in fits if fit.time), None),
         possible_units=of_all(lambda fit: fit.possible_clusters),

@@ -1,0 +1,161 @@
+"""Predictors that were calculated from others, such as a square. They cannot be held while those move."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, permutations
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bfa_core.arrays import Floats
+from bfa_core.errors import InputError
+from bfa_core.models.variables import Category, Column, Ids, Numeric, Values
+
+FIRST_ROWS, CHECKED_ROWS = 30, 2000
+MAX_NUMERICS, MAX_PAIRED = 60, 12
+# What a calculation may leave unexplained, as rounding does: of the variance, and of what a line leaves.
+OF_VARIANCE, OF_BEND = 1e-4, 2e-3
+
+
+class Recipe(NamedTuple):
+    """A column is a weighted sum of these parts and a constant. `a` and `b` are sources over their SDs."""
+
+    parts: Callable[..., list[Floats]]
+    code: tuple[str, ...]
+    is_centred: bool = False
+
+
+# Where two columns each follow from the other, the earlier recipe decides which is the source.
+OF_ONE = (
+    Recipe(lambda a, sd: [a**2], ("{a} ** 2",)),
+    Recipe(lambda a, sd: [np.log(a)], ("np.log({a})",)),
+    Recipe(lambda a, sd: [np.log1p(a * sd)], ("np.log1p({a} * {sd})",)),
+    Recipe(lambda a, sd: [a, a**2], ("{a}", "{a} ** 2"), True),
+    Recipe(lambda a, sd: [a, a**2, a**3], ("{a}", "{a} ** 2", "{a} ** 3"), True),
+    Recipe(lambda a, sd: [np.sqrt(a)], ("np.sqrt({a})",)),
+    Recipe(lambda a, sd: [1 / a], ("1 / {a}",)),
+)
+PRODUCT = Recipe(lambda a, b, sd: [a, b, a * b], ("{a}", "{b}", "{a} * {b}"), True)
+
+
+@dataclass(frozen=True, eq=False)
+class Derived:
+    column: Numeric
+    sources: tuple[Numeric, ...]
+    recipe: Recipe
+    weights: Floats  # the constant's first
+
+    @property
+    def stated_key(self) -> str:
+        """Where `Values` holds a value that the caller insists on."""
+        return f"{self.column.name}, as stated"
+
+    def at(self, values: Values) -> Floats:
+        if self.stated_key in values:
+            return values[self.stated_key]
+        # For a mix of two levels, the second one's share.
+        numbers = [x[1] if (x := values[one.name]).ndim == 3 else x for one in self.sources]
+        parts = _parts(self.recipe, self.sources, numbers)
+        if not all(np.isfinite(part).all() for part in parts):
+            raise InputError(
+                f"“{self.column.name}” is calculated from “{self.sources[0].name}”, and has no value where "
+                "that is set. Set it nearer to its observed values."
+            )
+        return self.weights[0] + sum(
+            weight * part for weight, part in zip(self.weights[1:], parts, strict=True)
+        )
+
+    def source(self, ids: Ids) -> str:
+        scaled = [
+            f"(({ids[one.name]} - {one.mean * self.recipe.is_centred!r}) / {one.sd!r})"
+            for one in self.sources
+        ]
+        names = dict(zip("ab", scaled, strict=False)) | {"sd": repr(self.sources[0].sd)}
+        constant, *weights = self.weights.tolist()
+        parts = (
+            f"{w!r} * ({code.format(**names)})" for w, code in zip(weights, self.recipe.code, strict=True)
+        )
+        return f"({constant!r} + {' + '.join(parts)})"
+
+
+@np.errstate(all="ignore")
+def _parts(recipe: Recipe, sources: Sequence[Numeric], values: Sequence[Floats]) -> list[Floats]:
+    scaled = [(x - one.mean * recipe.is_centred) / one.sd for one, x in zip(sources, values, strict=True)]
+    return recipe.parts(*scaled, sources[0].sd)
+
+
+def derived_among(columns: Sequence[Column]) -> list[Derived]:
+    """No source is itself derived. A category of two levels can be a factor of a product."""
+    numerics = [one for one in columns if isinstance(one, Numeric)]
+    if len(numerics) >= 2:
+        pairs = (one for one in columns if isinstance(one, Category) and len(one.levels) == 2)
+        numerics += [Numeric(one.name, 1.0 * one.codes, 0.5, 0.5, True) for one in pairs]
+    if not 2 <= len(numerics) <= MAX_NUMERICS:
+        return []
+    checked = (_checked(*one) for one in _suspects(numerics))
+    found: list[Derived] = []
+    for one in sorted(filter(None, checked), key=_doubt):
+        taken, sources = {d.column for d in found}, {source for d in found for source in d.sources}
+        if one.column not in taken | sources and taken.isdisjoint(one.sources):
+            found.append(one)
+    return found
+
+
+def _doubt(one: Derived) -> tuple[bool, int]:
+    """A name such as "age²" or "log age" says which came first."""
+    return str(one.sources[0].name) not in str(one.column.name), (*OF_ONE, PRODUCT).index(one.recipe)
+
+
+def _spaced(column: Numeric, count: int) -> Floats:
+    return column.values[:: max(len(column.values) // count, 1)]
+
+
+def _suspects(numerics: Sequence[Numeric]) -> Iterator[tuple[Numeric, tuple[Numeric, ...], Recipe]]:
+    """A quick look at a few rows, since nearly always there are none."""
+    few = np.array([(_spaced(one, FIRST_ROWS) - one.mean) / one.sd for one in numerics])
+    # Each recipe of one column turns at most twice, so the other's path is short when that one is sorted.
+    steps = np.diff(few[:, few.argsort(axis=1)], axis=2)
+    is_smooth = np.abs(steps).sum(axis=2) <= 3.01 * np.ptp(few, axis=1)[:, None]
+    for derived, source in permutations(range(len(numerics)), 2):
+        if is_smooth[derived, source] and not (numerics[derived].two_valued or numerics[source].two_valued):
+            yield from ((numerics[derived], (numerics[source],), recipe) for recipe in OF_ONE)
+    if 3 <= len(numerics) <= MAX_PAIRED:
+        pairs = np.array(list(combinations(range(len(numerics)), 2)))
+        a, b = few[pairs.T]
+        spans = np.linalg.qr(np.stack([np.ones_like(a), a, b, a * b], axis=2))[0]
+        left = ((few - few @ spans @ spans.mT) ** 2).mean(axis=2)
+        for pair, derived in zip(*np.nonzero(left < 10 * OF_VARIANCE), strict=True):
+            if derived not in pairs[pair] and not numerics[derived].two_valued:
+                yield numerics[derived], tuple(numerics[one] for one in pairs[pair]), PRODUCT
+
+
+def _checked(column: Numeric, sources: tuple[Numeric, ...], recipe: Recipe) -> Derived | None:
+    def fitted(count: int) -> tuple[Floats, bool] | None:
+        y, values = (
+            (_spaced(column, count) - column.mean) / column.sd,
+            [_spaced(one, count) for one in sources],
+        )
+        parts = _parts(recipe, sources, values)
+        if not np.isfinite(parts).all():
+            return None
+        weights, left = _regressed(y, parts)
+        bend = _regressed(y, _parts(Recipe(lambda *x: list(x[:-1]), (), True), sources, values))[1]
+        # So few different values would follow any recipe.
+        is_telling = len(np.unique(np.array(values), axis=1).T) > len(weights) - (recipe is PRODUCT)
+        return (
+            (weights, is_telling and bend > 1e-14 and left < OF_BEND * bend) if left < OF_VARIANCE else None
+        )
+
+    if not (fitted(FIRST_ROWS) and (result := fitted(CHECKED_ROWS)) and result[1]):
+        return None
+    if not (result := fitted(len(column.values))):
+        return None
+    weights = column.sd * result[0]
+    weights[0] += column.mean
+    return Derived(column, sources, recipe, weights)
+
+
+def _regressed(y: Floats, parts: Sequence[Any]) -> tuple[Floats, float]:
+    matrix = np.column_stack([np.ones(len(y)), *parts])
+    weights = np.linalg.lstsq(matrix, y)[0]
+    return weights, float(((y - matrix @ weights) ** 2).mean())

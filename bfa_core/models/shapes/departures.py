@@ -1,0 +1,158 @@
+"""Which bends and interactions a model gets, and how strongly each is smoothed."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtr
+
+from bfa_core.arrays import Floats
+from bfa_core.errors import InputError
+from bfa_core.models.forms import AUTO, QUADRATIC, SMOOTH, Forms
+from bfa_core.models.shapes.pilot import Pilot
+from bfa_core.models.shapes.screen import Screen
+from bfa_core.models.spline import Spline
+from bfa_core.models.terms.departures import Bend, Departure, Product, Shrunk, Square, can_bend
+from bfa_core.models.variables import Category, Numeric
+
+BY_CHANCE = 0.05  # that a model which is plain in truth gets anything clear
+IN_CASE = 2 * ndtr(-1)  # one standard error
+# The signs of a bend are a square, then these waves over the ranks. The first so many are judged together,
+# with these shares of the chance. They overlap, so they add up to over 1.
+WAVES = np.arange(1, 9)
+SHARES = {1: 0.45, 3: 0.45, 5: 0.35, 9: 0.15}
+WORTH_A_WARP = 2  # in deviance
+LEAST_WEIGHT = 0.05  # a wiggle that the data would move by less than this share is left out
+MIN_FREEDOM, ROWS_PER_COEFFICIENT = 5, 3
+MAX_FOUND, MAX_BENDING, MAX_INTERACTING, MAX_LEVELS = 20, 60, 15, 6
+
+type Key = tuple[str, ...]  # one name for a bend, two for an interaction
+
+
+class Suspect(NamedTuple):
+    signs: Floats  # columns that would show it
+    shares: Mapping[int, float]
+
+
+def ranks_of(values: Floats) -> Floats:
+    """Between 0 and 1. Ties share theirs."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return ((np.cumsum(counts) - counts / 2) / len(values))[places]
+
+
+def signs_of_bend(column: Numeric, values: Floats) -> Suspect:
+    square, waves = (
+        ((values - column.mean) / column.sd) ** 2,
+        np.cos(np.pi * np.outer(ranks_of(values), WAVES)),
+    )
+    return Suspect(np.column_stack([square, waves]), SHARES)
+
+
+def departures_for(pilot: Pilot, forms: Forms, by_chance: float = BY_CHANCE) -> list[Departure]:
+    """Those that were asked for, then the clear ones, then those that the focus calls for."""
+    model, focus = pilot.model, forms.focus
+    for name, form in forms.curves:
+        if form in (QUADRATIC, SMOOTH) and name in model.predictors and not can_bend(model.predictors[name]):
+            raise InputError(f"“{name}” cannot have a curve, which needs numbers with three values or more.")
+    terms: list[Departure] = [
+        Square.of([one]) for name, one in model.numerics.items() if forms.form_of(name) == QUADRATIC
+    ]
+    stated = [(name,) for name in model.numerics if forms.form_of(name) == SMOOTH]
+    suspects = dict(_suspects(pilot, forms))
+    if not (stated or suspects):
+        return terms
+    screen = pilot.screen(terms)
+    if stated and screen.freedom <= len(stated):
+        raise InputError(f"There are too few rows for a smooth curve in “{stated[0][0]}”. Make it straight.")
+
+    def add(key: Key, least: float = 1.0, is_clear: bool = True) -> Screen:
+        suspects.pop(key, None)
+        term = replace(_term_for(pilot, screen, key), strength=least, is_clear=is_clear)
+        terms.append(_smoothed(term, pilot, screen))
+        return pilot.screen(terms)
+
+    def has_room() -> bool:
+        spare = screen.freedom - max(MIN_FREEDOM, len(pilot.rows) / 2)
+        return bool(suspects) and spare > 0 and len(terms) < MAX_FOUND
+
+    for key in stated:
+        screen = add(key, least=0.1)
+    level, carried = by_chance * forms.share_of_chance / max(len(suspects), 1), dict(focus.carried)
+    while has_room():
+        chances = _chances(screen, suspects)
+        clearest = min(chances, key=chances.__getitem__)
+        faint = [key for key in chances if len(key) == 2 and not set(key).isdisjoint(focus.moved)]
+        if chances[clearest] < level:
+            screen = add(clearest, carried.get(clearest, 1.0))
+        elif needed := [key for key in carried if key in suspects]:
+            screen = add(needed[0], carried[needed[0]])
+        elif faint and chances[likeliest := min(faint, key=chances.__getitem__)] < IN_CASE:
+            screen = add(likeliest, is_clear=False)
+        else:
+            break
+    return _resmoothed(pilot, terms, carried) if len(terms) > 1 or model.family.link.scale else terms
+
+
+def _resmoothed(pilot: Pilot, terms: Sequence[Departure], least: Mapping[Key, float]) -> list[Departure]:
+    """Each beside all the others, and under the pilot's weights."""
+    settled = list(terms)
+    for place, term in enumerate(terms):
+        if isinstance(term, Shrunk):
+            strength = least.get(term.key, min(term.strength, 1.0))
+            screen = pilot.screen(settled, without=term)
+            whole = replace(_term_for(pilot, screen, term.key), strength=strength, is_clear=term.is_clear)
+            settled[place] = _smoothed(whole, pilot, screen)
+    return settled
+
+
+def _suspects(pilot: Pilot, forms: Forms) -> Iterator[tuple[Key, Suspect]]:
+    model = pilot.model
+    # Whoever adds a square or a product of their own has chosen the form.
+    shaped = [{one.name for one in derived.sources} for derived in model.design.derived]
+    for name, column in list(model.numerics.items())[:MAX_BENDING]:
+        if forms.form_of(name) == AUTO and {name} not in shaped and can_bend(column):
+            yield (name,), signs_of_bend(column, pilot.values[name][0])
+    few_levels = [
+        one
+        for one in model.predictors.values()
+        if not isinstance(one, Category) or len(one.levels) <= MAX_LEVELS
+    ]
+    for a, b in combinations(few_levels[:MAX_INTERACTING] if forms.finds_interactions else (), 2):
+        if b.name not in model.partners(a.name):
+            signs = (term := Product.of([a, b])).matrix(pilot.values)
+            yield term.key, Suspect(signs, {term.size: 1})
+
+
+def _chances(screen: Screen, suspects: Mapping[Key, Suspect]) -> dict[Key, float]:
+    chances = {}
+    for key, (signs, shares) in suspects.items():
+        joint = screen.additions_in_turn(signs).joint_chances
+        chances[key] = min(joint[min(count, len(joint)) - 1] / share for count, share in shares.items())
+    return chances
+
+
+def _term_for(pilot: Pilot, screen: Screen, key: Key) -> Shrunk:
+    if len(key) == 2:
+        return Product.of([pilot.model.predictors[name] for name in key])
+    column = pilot.model.numerics[key[0]]
+    if column.name not in pilot.splines:
+        values = column.values[pilot.rows]
+        splines = Spline.choices_for(values if len(np.unique(values)) > 2 else column.values)
+        deviances = np.array([screen.smoothing(one.at(values).T * one.decay).deviance for one in splines])
+        deviances[0] -= WORTH_A_WARP
+        pilot.splines[column.name] = splines[deviances.argmin()]
+    return Bend((column,), (), pilot.splines[column.name])
+
+
+def _smoothed(term: Shrunk, pilot: Pilot, screen: Screen) -> Shrunk:
+    """The term's strength on the way in is the least that it may have."""
+    term = term.first(max(screen.freedom // ROWS_PER_COEFFICIENT, 1))
+    strength, error, _ = screen.smoothing(term.matrix(pilot.values) * term.decay)
+    strength = max(strength, term.strength)
+    # A lone coefficient's prior is as wide as its estimate, which REML would cut by a standard error.
+    wide = np.hypot(strength, isinstance(term, Product))
+    signals = (wide * term.decay) ** 2 * pilot.model.design.n / len(pilot.rows)
+    kept = term.first(max(int((signals > LEAST_WEIGHT).sum()), 1))
+    return replace(kept, width=wide * error, strength=strength)

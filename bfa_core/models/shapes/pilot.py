@@ -1,0 +1,110 @@
+"""A quick stand-in for a regression of any family: weighted least squares, near the family's own fit.
+
+It reads neither the priors nor the seed, so moving a prior never changes what a model allows for.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from bfa_core.arrays import Floats, Integers
+from bfa_core.models.families.base import Prediction
+from bfa_core.models.model import RegressionModel
+from bfa_core.models.shapes.screen import Dependence, Screen
+from bfa_core.models.spline import Spline
+from bfa_core.models.terms.departures import Departure
+from bfa_core.models.variables import Category, Values
+
+# Of larger data, a sample shows any shape that matters.
+MAX_ROWS, MIN_ROWS, MAX_CELLS = 40_000, 4000, 4_000_000
+NEWTON_STEPS = 12
+RIDGE_SD = 4  # on the link's scale. It only keeps the fit finite where predictors separate the outcomes
+STEP = 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class Pilot:
+    model: RegressionModel
+    rows: Integers
+    dependence: Dependence
+    spread: Floats | None = None  # each of these rows' SD, in proportion
+    splines: dict[str, Spline] = field(default_factory=dict)  # chosen once for each predictor
+
+    @classmethod
+    def of(cls, model: RegressionModel, units: Sequence[Category], time: Floats | None) -> Self:
+        n, most = model.design.n, int(np.clip(MAX_CELLS // model.design.size, MIN_ROWS, MAX_ROWS))
+        rows = np.arange(n) if n <= most else np.sort(np.random.default_rng(0).choice(n, most, replace=False))
+        if is_series := time is not None and not units:
+            rows = rows[np.argsort(time[rows], kind="stable")]
+        codes = [np.unique(one.codes[rows], return_inverse=True)[1] for one in units]
+        return cls(model, rows, Dependence(codes, is_series))
+
+    @cached_property
+    def values(self) -> Values:
+        return self.model.design.observed(self.rows)
+
+    @cached_property
+    def _plain(self) -> Floats:
+        return self.model.design.matrix(self.values)
+
+    def columns(self, terms: Sequence[Departure]) -> Floats:
+        return np.hstack([self._plain, *(term.matrix(self.values) for term in terms)])
+
+    def screen(self, terms: Sequence[Departure] = (), without: Departure | None = None) -> Screen:
+        """What is left to explain beside these further terms. `without` only steers the weights."""
+        matrix = self.columns(terms)
+        target, weights = self._linearised(matrix)
+        if without:
+            matrix = self.columns([one for one in terms if one is not without])
+        return Screen(target, matrix, weights, self.dependence)
+
+    def surprises(self, terms: Sequence[Departure]) -> Floats:
+        """Each row's outcome less its expected value. Without a link the terms can do that later."""
+        outcome = self.model.outcome
+        y = outcome.to_fitted(outcome.values[self.rows])
+        if not self.model.family.link.scale:
+            return self._linearised(self.columns(terms))[0]
+        return y - self._by_newton(self.columns(terms), y)[2]
+
+    def _linearised(self, matrix: Floats) -> tuple[Floats, Floats]:
+        """The outcome on the scale of eta, and the root of each row's weight."""
+        model, outcome = self.model, self.model.outcome
+        y = outcome.to_fitted(outcome.values[self.rows])
+        if model.family.link.scale:
+            return self._by_newton(matrix, y)[:2]
+        weights = np.ones(len(y)) if self.spread is None else 1 / self.spread
+        return (_tamed(matrix, y, weights) if model.family.has_heavy_tails else y), weights
+
+    @np.errstate(all="ignore")
+    def _by_newton(self, matrix: Floats, y: Floats) -> tuple[Floats, Floats, Floats]:
+        """And the means. Quasi-likelihood needs only the family's mean and a rough idea of its SD."""
+        model, family = self.model, self.model.family
+        rough = {one.name: np.array([[one.start or 0.5]]) for one in model.family_parameters}
+        sizes, start = model.sizes(self.rows), self._plain @ model.least_squares.best
+        eta, ridge = start, np.diag((matrix**2).mean(axis=0) / RIDGE_SD**2 + 1e-12)
+        for _ in range(NEWTON_STEPS):
+            at, ahead = (Prediction(eta[None] + step, rough.__getitem__, sizes) for step in (0, STEP))
+            mean = family.mean(at)[0]
+            slopes = np.maximum((family.mean(ahead)[0] - mean) / STEP, 1e-9 * np.abs(mean) + 1e-100)
+            target, weights = eta + (y - mean) / slopes, slopes / np.maximum(family.sd(at)[0], 1e-6 * slopes)
+            weighted = matrix.T * weights**2
+            best = start + matrix @ np.linalg.solve(weighted @ matrix + ridge, weighted @ (target - start))
+            if (distance := np.abs(best - eta).max()) < 0.02:
+                break
+            eta = eta + (best - eta) * min(1, 3 / distance)
+        return target, weights, mean
+
+
+def _tamed(matrix: Floats, y: Floats, weights: Floats) -> Floats:
+    """With wild values pulled in towards a fit that they have not moved."""
+    trust = np.ones(len(y))
+    for _ in range(8):
+        scaled = weights * trust
+        fitted = matrix @ np.linalg.lstsq(matrix * scaled[:, None], y * scaled)[0]
+        misses = (y - fitted) * weights
+        scale = 3 * np.median(np.abs(misses)) + 1e-12
+        trust = (1 + (misses / scale) ** 2) ** -0.5
+    return fitted + np.clip(misses, -1.5 * scale, 1.5 * scale) / weights

@@ -1,0 +1,154 @@
+"""What further columns would add to a weighted least-squares fit, whose rows may depend on each other."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.special import chdtrc, ndtri, stdtr
+
+from bfa_core.arrays import Floats, Integers
+
+# With fewer, units are the only replicates of a column just where it hardly varies within them.
+ENOUGH_UNITS = 8
+STRENGTHS = np.geomspace(0.1, 1e7, 121)
+
+
+class Dependence(NamedTuple):
+    units: Sequence[Integers] = ()  # each row's code, for each grouping
+    is_series: bool = False  # whether the rows are in order of time
+
+
+class Additions(NamedTuple):
+    """For each column, if it alone were added."""
+
+    correlations: Floats  # partial, with the target
+    errors: Floats  # their standard errors
+    chances: Floats  # of so large a correlation, if there is none
+
+    @property
+    def joint_chances(self) -> Floats:
+        """Of the first column, the first two and so on, if they are uncorrelated."""
+        counts = np.maximum(np.cumsum(self.correlations != 0), 1)
+        return chdtrc(counts, np.cumsum(ndtri(self.chances.clip(1e-300) / 2) ** 2))
+
+
+class Smoothing(NamedTuple):
+    strength: float  # the SD of some columns' coefficients, in standard errors
+    error: float  # that standard error
+    deviance: float
+
+
+class Screen:
+    def __init__(self, target: Floats, matrix: Floats, weights: Floats, dependence: Dependence) -> None:
+        """`weights` are the inverse of each row's SD."""
+        self.units = [_summing(codes) for codes in dependence.units]
+        self._steps: list[Callable[[Floats], Floats]] = [lambda columns: columns * weights[:, None]]
+        self._fit(target, matrix)
+        # Each step takes out what the residuals still share, as generalised least squares would.
+        for sums in self.units:
+            self._steps.append(_less_unit_levels(self.residuals, weights, sums))
+            self._fit(target, matrix)
+        if dependence.is_series:
+            self._steps.append(_less_memory(self.residuals))
+            self._fit(target, matrix)
+
+    def _whitened(self, columns: Floats) -> Floats:
+        for step in self._steps:
+            columns = step(columns)
+        return columns
+
+    def _fit(self, target: Floats, matrix: Floats) -> None:
+        white = self._whitened(matrix)
+        white /= np.sqrt(np.vecdot(white.T, white.T)) + 1e-300
+        sizes, axes = np.linalg.eigh(white.T @ white)
+        seen = sizes > 1e-11 * sizes[-1]
+        self._span = white @ (axes[:, seen] / np.sqrt(sizes[seen]))
+        self.freedom = len(target) - int(seen.sum())
+        self.leverage = np.vecdot(self._span, self._span)
+        self.residuals = self.left(target[:, None])[:, 0]
+
+    def left(self, columns: Floats) -> Floats:
+        """What the fit's own columns do not already say. Where that is only rounding, nothing."""
+        white = self._whitened(columns)
+        left = white - self._span @ (self._span.T @ white)
+        return left * (np.vecdot(left.T, left.T) > 1e-12 * np.vecdot(white.T, white.T))
+
+    def additions(self, columns: Floats, doubts_few_units: bool = False) -> Additions:
+        """Each goes by the most cautious of the usual error and the jackknife over rows or over units."""
+        return self._additions(self.left(columns), doubts_few_units)
+
+    def additions_in_turn(self, columns: Floats, doubts_few_units: bool = False) -> Additions:
+        """For what each column says beyond those before it."""
+        left = self.left(columns)
+        directions, sizes = np.linalg.qr(left)
+        return self._additions(directions * _beyond_rounding(sizes), doubts_few_units)
+
+    @np.errstate(all="ignore")
+    def _additions(self, left: Floats, doubts_few_units: bool) -> Additions:
+        left /= np.sqrt(np.vecdot(left.T, left.T))
+        residuals, freedom = self.residuals / np.linalg.norm(self.residuals), self.freedom - 1
+        correlations, shares = residuals @ left, left**2
+        pulls = left * (residuals[:, None] - left * correlations)
+        by_row = pulls / np.maximum(1 - self.leverage[:, None] - shares, 1e-3)
+        variances = np.maximum(
+            np.maximum(1 - correlations**2, 1e-30) / freedom, np.vecdot(by_row.T, by_row.T)
+        )
+        # A column that rests on a few rows has an error as uncertain as those few.
+        carrying = np.minimum(freedom, 1 + 2 / np.vecdot(shares.T, shares.T))
+        tails = stdtr(carrying, -np.abs(correlations) / np.sqrt(variances))
+        for sums in self.units:
+            count = sums.shape[0]
+            by_unit = ((sums @ pulls / np.maximum(1 - sums @ shares, 1e-3)) ** 2).sum(axis=0)
+            if count < ENOUGH_UNITS and not doubts_few_units:
+                between = ((sums @ left) ** 2 / sums.sum(axis=1)[:, None]).sum(axis=0)
+                by_unit *= between > 0.5
+            tails = np.fmax(tails, stdtr(count - 1, -np.abs(correlations) / np.sqrt(by_unit)))
+            variances = np.maximum(variances, by_unit)
+        is_known = np.isfinite(correlations)
+        return Additions(np.nan_to_num(correlations), np.sqrt(variances), np.where(is_known, 2 * tails, 1))
+
+    def smoothing(self, columns: Floats) -> Smoothing:
+        """How large these columns' coefficients are, by REML."""
+        left = self.left(columns)
+        sizes, axes = np.linalg.eigh(left.T @ left)
+        total, seen = self.residuals @ self.residuals, sizes > 1e-14 * sizes[-1]
+        if not (seen.any() and total):
+            return Smoothing(0.0, 1.0, np.inf)
+        explained = (self.residuals @ left @ axes[:, seen]) ** 2 / sizes[seen]
+        signals = STRENGTHS[:, None] ** 2 * sizes[seen] / sizes[-1]
+        unexplained = np.maximum(total - signals / (1 + signals) @ explained, 1e-14 * total)
+        deviances = np.log1p(signals).sum(axis=1) + self.freedom * np.log(unexplained)
+        best = deviances.argmin()
+        error = np.sqrt(unexplained[best] / self.freedom / sizes[-1])
+        return Smoothing(float(STRENGTHS[best]), float(error), float(deviances[best]))
+
+
+def _beyond_rounding(triangle: Floats) -> Floats:
+    own = triangle.diagonal()
+    return np.sign(own) * (np.abs(own) > 1e-6 * np.linalg.norm(triangle, axis=0)[: len(own)])
+
+
+def _summing(codes: Integers) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(codes)), (codes, np.arange(len(codes)))))
+
+
+def _less_unit_levels(
+    residuals: Floats, weights: Floats, sums: sparse.csr_array
+) -> Callable[[Floats], Floats]:
+    masses = sums @ weights**2
+    between = (sums @ (weights * residuals)) ** 2 / masses
+    within = max(residuals @ residuals - between.sum(), 0) / max(len(residuals) - len(masses), 1)
+    variance = max(between.sum() - len(masses) * within, 0) / masses.sum()
+    shares = 1 - np.sqrt((within + 1e-9 * variance + 1e-300) / (within + masses * variance + 1e-300))
+    levels = sparse.csr_array(sums * weights)
+    return lambda columns: columns - levels.T @ (levels @ columns * (shares / masses)[:, None])
+
+
+def _less_memory(residuals: Floats) -> Callable[[Floats], Floats]:
+    # Residuals understate their own memory by about this much (Kendall 1954).
+    seen = residuals[1:] @ residuals[:-1] / (residuals @ residuals + 1e-300)
+    memory = float(np.clip(seen + (2 + 6 * seen) / len(residuals), 0, 0.999))
+    return lambda columns: np.vstack(
+        [np.sqrt(1 - memory**2) * columns[:1], columns[1:] - memory * columns[:-1]]
+    )

@@ -1,0 +1,85 @@
+"""Settles the shape of the mean and of the spread in turn, since each is judged against the other."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from bfa_core.errors import InputError
+from bfa_core.models.forms import Forms
+from bfa_core.models.model import Choice, RegressionModel
+from bfa_core.models.shapes.departures import departures_for
+from bfa_core.models.shapes.pilot import Pilot
+from bfa_core.models.shapes.spread import Misses, shape_of, spread_depends_on
+from bfa_core.models.spread import would_mislead
+from bfa_core.models.spread_shape import SpreadShape
+from bfa_core.models.terms.departures import Bend, Departure, Product, can_bend
+from bfa_core.wording import listed
+
+ROUNDS = 2
+
+type Builder = Callable[[Sequence[Departure], SpreadShape | None], RegressionModel]
+
+
+def shaped(pilot: Pilot, forms: Forms, with_terms: Builder) -> RegressionModel:
+    terms = departures_for(pilot, forms)
+    even = with_terms(terms, None)
+    numerics = [one for one in even.numerics.values() if can_bend(one)]
+    can_vary = even.family.spread and not (even.family.link.scale or even.outcome.two_valued)
+    if forms.spread_by and not can_vary:
+        raise InputError("Only the normal and robust families have a spread that can follow a number.")
+    if not (can_vary and numerics and (forms.finds_spread or forms.spread_by)):
+        return _told(even, terms, forms)
+
+    groups = even.spread_groups.codes if even.spread_groups else None
+    misses = Misses(pilot, terms, even.varying, groups)
+    if not (columns := spread_depends_on(misses, numerics, forms)):
+        return _told(even, terms, forms)
+    weighted_terms = terms
+    for done in range(1, ROUNDS + 1):
+        shape = shape_of(misses, columns)
+        pilot = replace(pilot, spread=shape.at(pilot.values)[0])
+        weighted_terms = departures_for(pilot, forms)
+        if done < ROUNDS:
+            misses = Misses(pilot, weighted_terms, even.varying, groups)
+    model, names = with_terms(weighted_terms, shape), listed(one.name for one in columns)
+    if {one.name for one in columns} & {*forms.spread_by} or not _speaks_for_the_quiet(model):
+        return _told(model, weighted_terms, forms, Choice("spread", f"The spread changes with {names}."))
+    reason = (
+        f"Both the spread and an effect seem to change with {names}. The spread was kept even, so that the "
+        "result is that effect's average over the rows. An interaction would show the difference."
+    )
+    return _told(even, terms, forms, Choice("spread", reason, is_notice=True))
+
+
+def _speaks_for_the_quiet(model: RegressionModel) -> bool:
+    if model.varying or model.row_spread is None:
+        return False
+    variances = model.row_spread**2 * model.evened.rss / model.evened.degrees_of_freedom
+    return would_mislead(variances, model.design, model.least_squares)
+
+
+def _told(model: RegressionModel, terms: Sequence[Departure], forms: Forms, *more: Choice) -> RegressionModel:
+    choices = [
+        Choice(
+            "derived",
+            f"{one.column.name} is calculated from {listed(s.name for s in one.sources)}, and moves along.",
+        )
+        for one in model.design.derived
+    ]
+    choices += [
+        Choice("interactions" if isinstance(term, Product) else "curves", _reason(term, forms))
+        for term in terms
+    ]
+    return replace(model, choices=(*model.choices, *choices, *more)) if choices or more else model
+
+
+def _reason(term: Departure, forms: Forms) -> str:
+    name, *others = term.key
+    carried = ", as it does for the cause" if term.key in dict(forms.focus.carried) else ""
+    if isinstance(term, Product):
+        return (
+            f"The effect of {name} {'differs' if term.is_clear else 'may differ'} with {others[0]}{carried}."
+        )
+    if not isinstance(term, Bend):
+        return f"{name} has a quadratic curve."
+    why = "" if name in dict(forms.curves) else carried or ", because the data bend"
+    return f"{name} has a smooth curve{why}."

@@ -1,0 +1,81 @@
+"""The effect within groups of rows."""
+
+import numpy as np
+
+from bfa_core.arrays import Mask
+from bfa_core.models.variables import Category, Column
+from bfa_core.plots.intervals import coefficient_figure
+from bfa_core.views.causal.subject import WhatIf
+from bfa_core.views.numbers import Estimate, as_table, plain
+from bfa_core.views.parts import Columns, Figure, Parts, Table, words
+from bfa_core.views.regression.quantities import quantity
+from bfa_core.views.view import Context, view
+from bfa_core.work import setting
+
+MAX_GROUPS = 12
+MODERATOR = setting.declare("counterfactuals.moderator", setting.Column, label="Effect by", quiet=True)
+
+
+def moderators(subject: WhatIf) -> list[str]:
+    """The other causes that the answer's equations read. Those that interact come first."""
+    q, equations = (
+        subject.question,
+        subject.whole.route(subject.question.x, subject.question.y, subject.question.hold).equations,
+    )
+    changed = {q.x, *q.hold, *subject.dag.descendants(q.x), *equations}
+    names = dict.fromkeys(
+        name for fit in equations.values() for name in fit.predictors if name not in changed
+    )
+    return sorted(
+        names, key=lambda name: not any(changed & {*fit.partners(name)} for fit in equations.values())
+    )
+
+
+@view("For whom", WhatIf, place=15, applies=lambda subject, _: moderators(subject))
+def for_whom(subject: WhatIf, context: Context) -> Parts:
+    q, fit, interval = subject.question, subject.whole, context.interval
+    yield (chosen := context.one(MODERATOR, moderators(subject), width=260))
+    groups, measured = groups_of(fit.column(chosen.value)), quantity(subject.watched)
+    effects = {label: fit.effect(q.x, q.a, q.b, q.y, q.hold, among=rows) for label, rows in groups.items()}
+    (first, low), *_, (last, high) = effects.items()
+    if np.ptp(high - low) > 1e-9 * np.ptp(high):
+        gap = Estimate.of(high - low, interval).with_interval(interval)
+        yield words(
+            "answer", f"The effect where {chosen.value} is {last}, less that where it is {first}, is {gap}."
+        )
+    else:
+        yield words(
+            "answer",
+            f"The model has one effect for every {chosen.value}: no interaction was found or allowed. That does "
+            "not show that there is none.",
+        )
+    rows = [
+        [label, int(groups[label].sum()), Estimate.of(one, interval).with_span]
+        for label, one in effects.items()
+    ]
+    table = as_table(rows, columns=["Where it is", "Rows", f"Change ({interval})"])
+    if not any(np.ptp(one) for one in effects.values()):
+        return
+    figure = coefficient_figure(effects, interval, f"Change in {measured}")
+    yield Columns(
+        [[Table(table, f"The effect by {chosen.value}.")], [Figure("the effect by group", figure)]],
+        centred=True,
+    )
+    yield words(
+        "note", "Each effect is averaged over the rows in its group, which may also differ in other ways."
+    )
+
+
+def groups_of(column: Column) -> dict[str, Mask]:
+    """A number is cut into thirds, unless it has few values."""
+    if isinstance(column, Category):
+        return {level: column.codes == column.position(level) for level in column.shown[:MAX_GROUPS]}
+    values = np.unique(column.values)
+    if len(values) <= 4:
+        return {plain(one, 6): column.values == one for one in values}
+    cuts = np.unique(np.quantile(column.values, [1 / 3, 2 / 3], method="lower").clip(None, values[-2]))
+    thirds = [np.searchsorted(cuts, column.values) == place for place in range(len(cuts) + 1)]
+    return {
+        f"{plain(column.values[rows].min(), 4)} to {plain(column.values[rows].max(), 4)}": rows
+        for rows in thirds
+    }
