@@ -89,7 +89,7 @@ def derived_among(columns: Sequence[Column]) -> list[Derived]:
     numerics = [one for one in columns if isinstance(one, Numeric)]
     if len(numerics) >= 2:
         pairs = (one for one in columns if isinstance(one, Category) and len(one.levels) == 2)
-        numerics += [Numeric(one.name, 1.0 * one.codes, 0.5, 0.5, True) for one in pairs]
+        numerics += [Numeric(one.name, one.codes.astype(float), 0.5, 0.5, True) for one in pairs]
     if not 2 <= len(numerics) <= MAX_NUMERICS:
         return []
     checked = (_checked(*one) for one in _suspects(numerics))

@@ -127,7 +127,7 @@ class Design:
 
     def read_by(self, term: Term) -> set[str]:
         """The predictors that move it."""
-        sources = {one.column: one.sources for one in self.derived}
+        sources: dict[Column, Sequence[Column]] = {one.column: one.sources for one in self.derived}
         return {one.name for column in term.columns for one in sources.get(column, [column])}
 
     def sparse_matrix(self) -> sparse.csr_array:

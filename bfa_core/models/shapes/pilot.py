@@ -11,7 +11,6 @@ from typing import Self
 import numpy as np
 
 from bfa_core.arrays import Floats, Integers
-from bfa_core.models.families.base import Prediction
 from bfa_core.models.model import RegressionModel
 from bfa_core.models.shapes.screen import Dependence, Screen
 from bfa_core.models.spline import Spline
@@ -22,7 +21,7 @@ from bfa_core.models.variables import Category, Values
 MAX_ROWS, MIN_ROWS, MAX_CELLS = 40_000, 4000, 4_000_000
 NEWTON_STEPS = 12
 RIDGE_SD = 4  # on the link's scale. It only keeps the fit finite where predictors separate the outcomes
-STEP = 1e-4
+EXTRA_VARIANCE = 0.25  # of a count's rate, as a share of its square
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,18 +77,26 @@ class Pilot:
         weights = np.ones(len(y)) if self.spread is None else 1 / self.spread
         return (_tamed(matrix, y, weights) if model.family.has_heavy_tails else y), weights
 
+    def _information(self, slopes: Floats) -> Floats:
+        """What each row says about its eta, in proportion. Under a log link, the slope is the mean."""
+        family, sizes = self.model.family, self.model.sizes(self.rows)
+        if family.is_probability:
+            return sizes * slopes
+        if family.is_discrete:
+            return 1 / (1 / (sizes * slopes) + EXTRA_VARIANCE)
+        return (
+            np.ones(len(slopes)) if self.model.outcome.range[0] else np.sqrt(slopes / self.model.outcome.mean)
+        )
+
     @np.errstate(all="ignore")
     def _by_newton(self, matrix: Floats, y: Floats) -> tuple[Floats, Floats, Floats]:
-        """And the means. Quasi-likelihood needs only the family's mean and a rough idea of its SD."""
-        model, family = self.model, self.model.family
-        rough = {one.name: np.array([[one.start or 0.5]]) for one in model.family_parameters}
-        sizes, start = model.sizes(self.rows), self._plain @ model.least_squares.best
+        """And the means. Quasi-likelihood needs only the link and a rough idea of the variance."""
+        link, start = self.model.family.link, self._plain @ self.model.least_squares.best
         eta, ridge = start, np.diag((matrix**2).mean(axis=0) / RIDGE_SD**2 + 1e-12)
         for _ in range(NEWTON_STEPS):
-            at, ahead = (Prediction(eta[None] + step, rough.__getitem__, sizes) for step in (0, STEP))
-            mean = family.mean(at)[0]
-            slopes = np.maximum((family.mean(ahead)[0] - mean) / STEP, 1e-9 * np.abs(mean) + 1e-100)
-            target, weights = eta + (y - mean) / slopes, slopes / np.maximum(family.sd(at)[0], 1e-6 * slopes)
+            mean = link.inverse(eta)
+            slopes = np.maximum(link.slope(mean), 1e-9 * mean + 1e-100)
+            target, weights = eta + (y - mean) / slopes, np.sqrt(self._information(slopes))
             weighted = matrix.T * weights**2
             best = start + matrix @ np.linalg.solve(weighted @ matrix + ridge, weighted @ (target - start))
             if (distance := np.abs(best - eta).max()) < 0.02:

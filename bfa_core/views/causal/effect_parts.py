@@ -24,7 +24,8 @@ def direct_and_indirect(subject: WhatIf, context: Context) -> Parts:
     parts, measured = effect_parts(fit, q), quantity(watched(fit, q))
     meaning = (
         f"The direct effect is what remains if every mediator stays as it would be at {shown(q.a)}. "
-        f"The indirect effect is what the mediators' change then adds, at {shown(q.b)}. The two sum to the total, also under an interaction."
+        f"The indirect effect is what the mediators' change then adds, at {shown(q.b)}. "
+        "The two sum to the total, also under an interaction."
     )
     drawn: list[Part] = []
     if known := _estimated(parts):

@@ -46,8 +46,8 @@ def for_whom(subject: WhatIf, context: Context) -> Parts:
     else:
         yield words(
             "answer",
-            f"The model has one effect for every {chosen.value}: no interaction was found or allowed. That does "
-            "not show that there is none.",
+            f"The model has one effect for every {chosen.value}: no interaction was found or allowed. "
+            "That does not show that there is none.",
         )
     rows = [
         [label, int(groups[label].sum()), Estimate.of(one, interval).with_span]

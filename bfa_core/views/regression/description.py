@@ -52,15 +52,7 @@ def _rows(fit: RegressionFit) -> list[Row]:
         fitted, own = fit.term_priors(term), fit.term_priors(term, in_own_units=True)
         each = [(name, str(fitted[name]), str(own[name])) for name in fitted]
         if isinstance(term, Bend) and term.size > 1:
-            each = [
-                (
-                    term.name,
-                    *(
-                        f"{first} down to {last}"
-                        for first, last in zip(each[0][1:], each[-1][1:], strict=True)
-                    ),
-                )
-            ]
+            each = [(term.name, f"{each[0][1]} down to {each[-1][1]}", f"{each[0][2]} down to {each[-1][2]}")]
         rows += [(term.name, *each[0][1:])] if len(set(fitted.values())) == 1 else each
     for one in reversed(list(fit.parameters.values())):
         rows += _parameter_rows(one, fit.outcome.scale if one.in_outcome_units else 1)

@@ -58,7 +58,8 @@ def _shape(fit: RegressionFit, name: str, places: list[float], changes: list[Flo
     faster = (sign * (2 * late - changes[0]) > 0).mean()
     if min(faster, 1 - faster) > 1 - CLEARLY:
         return f"{subject} {verbs[0]} along a curve."
-    return f"{subject} {verbs[0]}, {'slowly at first and then faster' if faster > 0.5 else 'fast at first and then more slowly'}."
+    pace = "slowly at first and then faster" if faster > 0.5 else "fast at first and then more slowly"
+    return f"{subject} {verbs[0]}, {pace}."
 
 
 def shape_methods(fit: RegressionFit) -> list[str]:
@@ -70,16 +71,17 @@ def shape_methods(fit: RegressionFit) -> list[str]:
     sentences = [f"The effect of {listed(squared, most=100)} was quadratic."] * bool(squared)
     if smooth:
         sentences.append(
-            f"The effect of {listed(smooth, most=100)} was a penalised natural cubic spline, whose smoothing was "
-            "set by restricted maximum likelihood and then held fixed."
+            f"The effect of {listed(smooth, most=100)} was a penalised natural cubic spline, whose "
+            "smoothing was set by restricted maximum likelihood and then held fixed."
         )
     if joined:
         sentences.append(
-            f"We allowed for {listed(joined, most=100)}, each under a normal prior about as wide as its estimate."
+            f"We allowed for {listed(joined, most=100)}, each under a normal prior about as wide as "
+            "its estimate."
         )
     if fit.spread_follows:
         sentences.append(
-            f"The residual spread was proportional to a smooth function of {listed(fit.spread_follows)}, which "
-            "was estimated from the sizes of the residuals and then held fixed."
+            f"The residual spread was proportional to a smooth function of {listed(fit.spread_follows)}, "
+            "which was estimated from the sizes of the residuals and then held fixed."
         )
     return sentences + [one.reason for one in fit.choices if one.subject == "derived"]
