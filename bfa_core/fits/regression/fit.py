@@ -30,6 +30,7 @@ from bfa_core.models.parameters import Parameter
 from bfa_core.models.priors import Priors, own_units
 from bfa_core.models.serial import SerialErrors
 from bfa_core.models.terms.base import Term
+from bfa_core.models.terms.departures import Bend
 from bfa_core.models.terms.varying import UnitMean, Varying
 from bfa_core.models.variables import Category, Column, Numeric
 
@@ -108,6 +109,12 @@ class RegressionFit(Fit, Equation):
     def curves(self) -> tuple[str, ...]:
         """The predictors whose effect is not a straight line, on the link's scale if there is one."""
         return tuple(name for name in self.numerics if self.spec.bends_in(name))
+
+    @property
+    def clear_curves(self) -> tuple[str, ...]:
+        """Without those that are only allowed for, in case. These are told as curves, and those as slopes."""
+        faint = [term.key for term in self.terms if isinstance(term, Bend) and not term.is_clear]
+        return tuple(name for name in self.curves if (name,) not in faint)
 
     @property
     def derived(self) -> Sequence[Derived]:
@@ -199,7 +206,7 @@ class RegressionFit(Fit, Equation):
         asked = [answer for one in question or () for answer in one.answers()]
         chain, columns = {self.outcome.column.name: self}, list(dict.fromkeys(self.spec.columns))
         answers = asked or questions.usual_answers(
-            self.spec, {one: self.turning_points(one) for one in self.curves}
+            self.spec, {one: self.turning_points(one) for one in self.clear_curves}
         )
         return regression_script(
             chain, columns, answers, route=chain, seed=self.seed, data_file=data_file, interval=interval

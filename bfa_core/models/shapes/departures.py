@@ -6,11 +6,11 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from bfa_core.arrays import Floats
 from bfa_core.errors import InputError
-from bfa_core.models.forms import AUTO, QUADRATIC, SMOOTH, Forms
+from bfa_core.models.forms import AUTO, QUADRATIC, SMOOTH, Focus, Forms
 from bfa_core.models.shapes.pilot import Pilot
 from bfa_core.models.shapes.screen import Screen
 from bfa_core.models.spline import Spline
@@ -23,6 +23,7 @@ IN_CASE = 2 * ndtr(-1)  # one standard error
 # with these shares of the chance. They overlap, so they add up to over 1.
 WAVES = np.arange(1, 9)
 SHARES = {1: 0.45, 3: 0.45, 5: 0.35, 9: 0.15}
+SKEWED, ENTANGLED = 1.2, 4  # a skewness, and standard errors
 WORTH_A_WARP = 2  # in deviance
 LEAST_WEIGHT = 0.05  # a wiggle that the data would move by less than this share is left out
 MIN_FREEDOM, ROWS_PER_COEFFICIENT = 5, 3
@@ -43,15 +44,14 @@ def ranks_of(values: Floats) -> Floats:
 
 
 def signs_of_bend(column: Numeric, values: Floats) -> Suspect:
-    square, waves = (
-        ((values - column.mean) / column.sd) ** 2,
-        np.cos(np.pi * np.outer(ranks_of(values), WAVES)),
-    )
-    return Suspect(np.column_stack([square, waves]), SHARES)
+    standard, ranks = (values - column.mean) / column.sd, ranks_of(values)
+    # Along a skewed column, the likeliest bend is the one that makes it even.
+    first = ndtri(ranks) if abs((standard**3).mean()) > SKEWED else standard**2
+    return Suspect(np.column_stack([first, np.cos(np.pi * np.outer(ranks, WAVES))]), SHARES)
 
 
 def departures_for(pilot: Pilot, forms: Forms, by_chance: float = BY_CHANCE) -> list[Departure]:
-    """Those that were asked for, then the clear ones, then those that the focus calls for."""
+    """Those that were asked for, then the clear ones, then the faint ones that could bias an answer."""
     model, focus = pilot.model, forms.focus
     for name, form in forms.curves:
         if form in (QUADRATIC, SMOOTH) and name in model.predictors and not can_bend(model.predictors[name]):
@@ -81,15 +81,16 @@ def departures_for(pilot: Pilot, forms: Forms, by_chance: float = BY_CHANCE) -> 
         screen = add(key, least=0.1)
     level, carried = by_chance * forms.share_of_chance / max(len(suspects), 1), dict(focus.carried)
     while has_room():
-        chances = _chances(screen, suspects)
+        joint = {key: screen.additions_in_turn(one.signs).joint_chances for key, one in suspects.items()}
+        chances = {key: _chance(joint[key], one.shares) for key, one in suspects.items()}
         clearest = min(chances, key=chances.__getitem__)
-        faint = [key for key in chances if len(key) == 2 and not set(key).isdisjoint(focus.moved)]
+        faint = {key: chance for key, one in joint.items() if (chance := min(one[0], one[-1])) < IN_CASE}
         if chances[clearest] < level:
             screen = add(clearest, carried.get(clearest, 1.0))
         elif needed := [key for key in carried if key in suspects]:
             screen = add(needed[0], carried[needed[0]])
-        elif faint and chances[likeliest := min(faint, key=chances.__getitem__)] < IN_CASE:
-            screen = add(likeliest, is_clear=False)
+        elif biasing := [key for key in faint if _could_bias(pilot, screen, key, suspects[key], focus)]:
+            screen = add(min(biasing, key=faint.__getitem__), is_clear=False)
         else:
             break
     return _resmoothed(pilot, terms, carried) if len(terms) > 1 or model.family.link.scale else terms
@@ -125,12 +126,22 @@ def _suspects(pilot: Pilot, forms: Forms) -> Iterator[tuple[Key, Suspect]]:
             yield term.key, Suspect(signs, {term.size: 1})
 
 
-def _chances(screen: Screen, suspects: Mapping[Key, Suspect]) -> dict[Key, float]:
-    chances = {}
-    for key, (signs, shares) in suspects.items():
-        joint = screen.additions_in_turn(signs).joint_chances
-        chances[key] = min(joint[min(count, len(joint)) - 1] / share for count, share in shares.items())
-    return chances
+def _chance(joint: Floats, shares: Mapping[int, float]) -> float:
+    return float(min(joint[min(count, len(joint)) - 1] / share for count, share in shares.items()))
+
+
+def _could_bias(pilot: Pilot, screen: Screen, key: Key, suspect: Suspect, focus: Focus) -> bool:
+    """Whether a what-if turns on it, or another predictor would take the credit for it."""
+    if len(key) == 2 and not set(key).isdisjoint(focus.moved):
+        return True
+    design = pilot.model.design
+    others = [
+        span for term, span in design.spans.items() if term.columns and design.read_by(term).isdisjoint(key)
+    ]
+    if not others:
+        return False
+    entangled = screen.entanglement(suspect.signs[:, 0])
+    return max(entangled[span].max() for span in others) > ENTANGLED
 
 
 def _term_for(pilot: Pilot, screen: Screen, key: Key) -> Shrunk:

@@ -63,7 +63,8 @@ class Screen:
         white /= np.sqrt(np.vecdot(white.T, white.T)) + 1e-300
         sizes, axes = np.linalg.eigh(white.T @ white)
         seen = sizes > 1e-11 * sizes[-1]
-        self._span = white @ (axes[:, seen] / np.sqrt(sizes[seen]))
+        self._inverse_root = axes[:, seen] / np.sqrt(sizes[seen])
+        self._span = white @ self._inverse_root
         self.freedom = len(target) - int(seen.sum())
         self.leverage = np.vecdot(self._span, self._span)
         self.residuals = self.left(target[:, None])[:, 0]
@@ -107,6 +108,13 @@ class Screen:
             variances = np.maximum(variances, by_unit)
         is_known = np.isfinite(correlations)
         return Additions(np.nan_to_num(correlations), np.sqrt(variances), np.where(is_known, 2 * tails, 1))
+
+    def entanglement(self, column: Floats) -> Floats:
+        """How clearly each of the fit's own columns predicts this one, in standard errors."""
+        centred = (column - column.mean())[:, None]
+        noise = np.linalg.norm(self.left(centred)) / np.sqrt(self.freedom)
+        coefficients = self._inverse_root @ (self._span.T @ self._whitened(centred))[:, 0]
+        return np.abs(coefficients) / (noise * np.linalg.norm(self._inverse_root, axis=1) + 1e-300)
 
     def smoothing(self, columns: Floats) -> Smoothing:
         """How large these columns' coefficients are, by REML."""

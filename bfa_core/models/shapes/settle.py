@@ -81,5 +81,9 @@ def _reason(term: Departure, forms: Forms) -> str:
         )
     if not isinstance(term, Bend):
         return f"{name} has a quadratic curve."
+    if not term.is_clear:
+        return (
+            f"{name} may bend slightly. If it did, another predictor would take the credit, so it is free to."
+        )
     why = "" if name in dict(forms.curves) else carried or ", because the data bend"
     return f"{name} has a smooth curve{why}."

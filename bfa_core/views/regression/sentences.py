@@ -27,7 +27,7 @@ def predictor_sentence(fit: RegressionFit, name: str, interval: Interval) -> str
 
 
 def _own_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:
-    if name in fit.curves:
+    if name in fit.clear_curves:
         return curve_sentence(fit, name, interval)
     if name in fit.numerics:
         return _slope_sentence(fit, name, interval)
