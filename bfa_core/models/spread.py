@@ -61,9 +61,4 @@ def would_mislead(variances: Floats, design: Design, data: LeastSquares) -> bool
     unweighted = plain @ design.gram(data.residuals, weights=variances)[0] @ plain
     by_chance = ndtri(0.005 / design.size) ** 2 * np.diag(unweighted - weighted)
     moved = (weighted @ products) ** 2 > np.maximum(by_chance, np.diag(weighted) + 1e-20)
-    # A curve is free to follow the quiet rows in one place and the others elsewhere.
-    curved = {
-        one for term in design.terms if term.is_departure for one in term.columns if len(term.columns) == 1
-    }
-    free = [term for term in design.terms if term.is_departure or (curved and set(term.columns) <= curved)]
-    return any(moved[span].any() for term, span in design.spans.items() if term not in free)
+    return any(moved[span].any() for term, span in design.spans.items() if not term.is_departure)

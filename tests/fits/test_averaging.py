@@ -88,7 +88,9 @@ def test_an_effect_through_a_mediator_is_as_sure_as_its_rows_allow(mediator):
     x, w = rng.standard_normal((2, ROWS))
     m = rng.binomial(1, expit(x + w)) if mediator == "binary" else rng.normal(x + w)
     frame = pd.DataFrame({"x": x, "w": w, "m": m, "y": rng.poisson(np.exp(0.5 * m - 0.1 * x))})
-    fit = bfa.fit_dag(frame, bfa.Dag.parse("x -> m -> y; x -> y; w -> m"), families={"y": "count"})
+    fit = bfa.fit_dag(
+        frame, bfa.Dag.parse("x -> m -> y; x -> y; w -> m"), families={"y": "count"}, interactions={}
+    )
     for_m, for_y = fit.equations["m"], fit.equations["y"]
 
     def exact(x_for_m, x_for_y):

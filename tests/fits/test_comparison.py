@@ -66,7 +66,7 @@ def test_a_wild_row_has_a_high_pareto_k_and_is_named_worst():
 
 
 def test_the_slope_on_a_predictors_residuals_is_its_slope_in_the_full_model():
-    fit = bfa.regress(example("Howell1"), "height", ["weight", "age"])
+    fit = bfa.regress(example("Howell1"), "height", ["weight", "age"], curves=[], spread="shared")
     second = predictor_residuals(fit, "weight").outcome_on_residuals
     assert second.slope("weight residual").mean() == pytest.approx(fit.slope("weight").mean(), abs=0.005)
 

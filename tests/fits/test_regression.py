@@ -65,7 +65,7 @@ def test_weak_priors_give_least_squares_in_own_units():
     frame = example("Howell1")
     line = stats.linregress(frame["weight"], frame["height"])
     for standardize in (True, False):
-        fit = bfa.regress(frame, "height", ["weight"], standardize=standardize)
+        fit = bfa.regress(frame, "height", ["weight"], standardize=standardize, curves=[], spread="shared")
         slope, intercept = fit.own_draws["beta[weight]"], fit.mean_at({"weight": 0})
         assert (slope.mean(), slope.std()) == pytest.approx((line.slope, line.stderr), abs=0.04 * line.stderr)
         assert intercept.mean() == pytest.approx(line.intercept, abs=0.04 * line.intercept_stderr)

@@ -30,10 +30,10 @@ def test_a_widened_prior_is_named_unless_the_user_replaced_it():
     frame = pd.DataFrame(
         {"x": x, "square": x**2, "y": np.random.default_rng(0).normal((x - 10.5) ** 2, 0.01)}
     )
-    (choice,) = bfa.regress(frame, "y", ["x", "square"], priors={"beta[x]": bfa.Normal(0, 500)}).choices
+    choice, _ = bfa.regress(frame, "y", ["x", "square"], priors={"beta[x]": bfa.Normal(0, 500)}).choices
     assert "widened for beta[square]," in choice.reason
 
 
 def test_a_two_valued_node_says_why_it_is_yes_no():
-    (choice,) = bfa.fit_dag(example("penguins"), "body_mass_g -> sex").equations["sex"].choices
+    choice, *_ = bfa.fit_dag(example("penguins"), "body_mass_g -> sex").equations["sex"].choices
     assert choice.subject == "family" and "sex has two values" in choice.reason

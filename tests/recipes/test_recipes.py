@@ -52,7 +52,7 @@ def test_a_new_kind_of_term(monkeypatch):
     monkeypatch.setitem(TERMS, "cubic", Cubic)
     frame = FRAME.assign(y=np.random.default_rng(1).normal(FRAME["x"] ** 2 + (FRAME["g"] == "b"), 0.5))
     curved = bfa.Formula(("x", "g"), kinds=(("x", "cubic"),))
-    compared = bfa.compare(frame, "y", [["x", "g"], curved])
+    compared = bfa.compare(frame, "y", [["x", "g"], curved], curves=[])
     fit = compared.fits[curved]
     assert (fit.engine, compared.table().index[0]) == ("importance", "cubic(x) + g")
     assert fit.mean_at({"x": [-2, 0, 1], "g": "a"}).mean(axis=0) == pytest.approx([4, 0, 1], abs=0.3)

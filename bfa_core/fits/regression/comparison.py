@@ -116,7 +116,7 @@ def comparable_effects(fit: RegressionFit, own_units: bool = False) -> dict[str,
     """What means the same in every model: slopes, and levels less the average over the rows."""
     effects, outcome = {}, fit.outcome
     for name, column in fit.numerics.items():
-        effects[str(name)] = fit.slope(name) * (1 if own_units else column.scale / outcome.scale)
+        effects[str(name)] = fit.trend(name) * (1 if own_units else column.scale / outcome.scale)
     for name, category in fit.categories.items():
         if levels := questions.known_levels(fit.spec, name, None):
             etas = fit.predict(questions.level_etas(fit.spec, name, levels, None).settings).eta

@@ -324,6 +324,10 @@ class RegressionFit(Fit, Equation):
         """
         return self.estimate(questions.slope(self.spec, name, settings))
 
+    def trend(self, name: str) -> Floats:
+        """A curve's overall rise, as a straight line would have it. Otherwise the slope."""
+        return self.estimate(questions.trend(self.spec, name))
+
     def change(self, name: str, low: float, high: float, settings: Settings | None = None) -> Floats:
         """The same for a rise from one value to another."""
         return self.estimate(questions.change(self.spec, name, low, high, settings))

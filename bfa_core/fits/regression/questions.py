@@ -16,7 +16,7 @@ from bfa_core.models.variables import Category, Setting, width_of
 type Settings = Mapping[str, Setting]
 
 MAX_SLOPES_LISTED = 4
-MAX_SLOPE_POINTS, SMALL_STEP = 1000, 1e-6  # the step is in SDs
+MAX_SLOPE_POINTS, SMALL_STEP = 1000, 1e-5  # the step is in SDs
 
 
 def category_of(model: RegressionModel, name: str) -> Category:
@@ -56,11 +56,21 @@ def slope(model: RegressionModel, name: str, settings: Settings | None, rise: fl
         raise InputError(f"“{name}” is not a numeric predictor in this model.")
     starts, shares, step = np.array([column.mean]), np.ones(1), column.sd
     if model.bends_in(name):
-        own, step = (settings or {}).get(name), SMALL_STEP * column.sd
+        own, step = (settings or {}).get(name), max(SMALL_STEP * column.sd, 1e-15 * abs(column.mean))
         starts, shares = _spread_over(column.values) if own is None else (column.set_to(own)[0, :1], shares)
     values = model.design.at(others | {name: np.r_[starts, starts + step]})
     weights = shares * rise / (starts + step - starts)
     return Estimand(values, np.r_[-weights, weights].tolist(), on_link_scale=True)
+
+
+def trend(model: RegressionModel, name: str) -> Estimand:
+    """The slope of the straight line that is nearest to a curve, over the rows."""
+    if not model.bends_in(name):
+        return slope(model, name, None)
+    places, shares = _spread_over(model.numerics[name].values)
+    centred = places - shares @ places
+    weights = shares * centred / (shares @ centred**2)
+    return Estimand(model.design.at({name: places}), weights.tolist(), on_link_scale=True)
 
 
 def _spread_over(values: Floats) -> tuple[Floats, Floats]:

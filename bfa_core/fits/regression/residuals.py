@@ -22,7 +22,7 @@ def predictor_residuals(fit: RegressionFit, name: str) -> PredictorResiduals:
     priors = replace(model.priors, changed=())
     others = Formula.of(
         [other for other in model.predictors if other != name],
-        [pair for pair in model.formula.interactions if name not in pair],
+        [pair for pair in model.formula.interactions if {*pair} <= model.predictors.keys() - {name}],
     )
     first = fit_formula(
         Variables(model.predictors, model.rows), name, others, priors, spread="shared", seed=fit.seed

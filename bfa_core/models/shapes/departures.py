@@ -110,10 +110,9 @@ def _resmoothed(pilot: Pilot, terms: Sequence[Departure], least: Mapping[Key, fl
 
 def _suspects(pilot: Pilot, forms: Forms) -> Iterator[tuple[Key, Suspect]]:
     model = pilot.model
-    # Whoever adds a square or a product of their own has chosen the form.
-    shaped = [{one.name for one in derived.sources} for derived in model.design.derived]
+    # Whoever adds a square of their own has chosen the form.
     for name, column in list(model.numerics.items())[:MAX_BENDING]:
-        if forms.form_of(name) == AUTO and {name} not in shaped and can_bend(column):
+        if forms.form_of(name) == AUTO and can_bend(column) and not model.bends_in(name):
             yield (name,), signs_of_bend(column, pilot.values[name][0])
     few_levels = [
         one

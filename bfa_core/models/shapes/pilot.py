@@ -47,7 +47,8 @@ class Pilot:
 
     @cached_property
     def _plain(self) -> Floats:
-        return self.model.design.matrix(self.values)
+        design = self.model.design
+        return np.broadcast_to(design.matrix(self.values), (len(self.rows), design.size))
 
     def columns(self, terms: Sequence[Departure]) -> Floats:
         return np.hstack([self._plain, *(term.matrix(self.values) for term in terms)])

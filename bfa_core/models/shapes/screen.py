@@ -75,23 +75,27 @@ class Screen:
         left = white - self._span @ (self._span.T @ white)
         return left * (np.vecdot(left.T, left.T) > 1e-12 * np.vecdot(white.T, white.T))
 
-    def additions(self, columns: Floats, doubts_few_units: bool = False) -> Additions:
-        """Each goes by the most cautious of the usual error and the jackknife over rows or over units."""
-        return self._additions(self.left(columns), doubts_few_units)
+    def additions(self, columns: Floats, is_test: bool = False) -> Additions:
+        """Each goes by the most cautious of the usual error and the jackknife over rows or over units.
 
-    def additions_in_turn(self, columns: Floats, doubts_few_units: bool = False) -> Additions:
+        A search for shapes must not follow one odd row. A test takes that row's error without bias instead (HC2),
+        and trusts no few units.
+        """
+        return self._additions(self.left(columns), is_test)
+
+    def additions_in_turn(self, columns: Floats, is_test: bool = False) -> Additions:
         """For what each column says beyond those before it."""
         left = self.left(columns)
         directions, sizes = np.linalg.qr(left)
-        return self._additions(directions * _beyond_rounding(sizes), doubts_few_units)
+        return self._additions(directions * _beyond_rounding(sizes), is_test)
 
     @np.errstate(all="ignore")
-    def _additions(self, left: Floats, doubts_few_units: bool) -> Additions:
+    def _additions(self, left: Floats, is_test: bool) -> Additions:
         left /= np.sqrt(np.vecdot(left.T, left.T))
         residuals, freedom = self.residuals / np.linalg.norm(self.residuals), self.freedom - 1
         correlations, shares = residuals @ left, left**2
         pulls = left * (residuals[:, None] - left * correlations)
-        by_row = pulls / np.maximum(1 - self.leverage[:, None] - shares, 1e-3)
+        by_row = pulls / np.maximum(1 - self.leverage[:, None] - shares, 1e-3) ** (0.5 if is_test else 1)
         variances = np.maximum(
             np.maximum(1 - correlations**2, 1e-30) / freedom, np.vecdot(by_row.T, by_row.T)
         )
@@ -101,7 +105,7 @@ class Screen:
         for sums in self.units:
             count = sums.shape[0]
             by_unit = ((sums @ pulls / np.maximum(1 - sums @ shares, 1e-3)) ** 2).sum(axis=0)
-            if count < ENOUGH_UNITS and not doubts_few_units:
+            if count < ENOUGH_UNITS and not is_test:
                 between = ((sums @ left) ** 2 / sums.sum(axis=1)[:, None]).sum(axis=0)
                 by_unit *= between > 0.5
             tails = np.fmax(tails, stdtr(count - 1, -np.abs(correlations) / np.sqrt(by_unit)))

@@ -99,7 +99,7 @@ def arrows_caption(fit: DagFit) -> str:
 def arrow_labels(fit: DagFit) -> dict[tuple[str, str], str]:
     """Slopes per SD of the cause. A category has several coefficients, so its arrows get none."""
     return {
-        (cause, effect): fixed(equation.slope(cause).mean() * column.sd / equation.outcome.unit, 2)
+        (cause, effect): fixed(equation.trend(cause).mean() * column.sd / equation.outcome.unit, 2)
         for effect, equation in fit.equations.items()
         for cause, column in equation.numerics.items()
         if equation.knows_slope(cause)

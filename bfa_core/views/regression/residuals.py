@@ -49,6 +49,11 @@ def residuals(subject: MultipleRegression, context: Context) -> Parts:
             for at, step in enumerate(steps)
         ]
     )
+    if fit.curves or fit.spread_follows:
+        yield words(
+            "note",
+            "These steps use straight lines and one spread, so their slope can differ from the answer's.",
+        )
 
 
 def residual_figures(
