@@ -78,8 +78,8 @@ class Screen:
     def additions(self, columns: Floats, is_test: bool = False) -> Additions:
         """Each goes by the most cautious of the usual error and the jackknife over rows or over units.
 
-        A search for shapes must not follow one odd row. A test takes that row's error without bias instead (HC2),
-        and trusts no few units.
+        A search for shapes must not follow one odd row. A test takes the rows' error without bias instead
+        (HC2), and always doubts a handful of units.
         """
         return self._additions(self.left(columns), is_test)
 
