@@ -196,15 +196,13 @@ def test_the_teaching_worlds_show_the_known_biases(world, ignoring, adjusting):
     assert result.total_effect == (adjusting if world == "fork" else ignoring)
 
 
-def test_unequal_spreads_are_not_taken_for_a_link():
+def test_a_spread_that_follows_a_common_cause_is_not_taken_for_a_link():
     accused = 0
     for seed in range(100):
-        y = np.random.default_rng(seed).normal(size=200) * np.repeat([1, 4], [190, 10])
-        accused += (
-            "contradicted"
-            in findings(pd.DataFrame({"g": np.arange(200) < 190, "y": y}), "dag { g; y }").values()
-        )
-    assert accused <= 10
+        a, b = np.random.default_rng(seed).normal(size=(2, 200)) * np.repeat([1, 4], [190, 10])
+        frame = pd.DataFrame({"g": np.arange(200) < 190, "a": a, "b": b})
+        accused += "contradicted" in findings(frame, "g -> a; g -> b").values()
+    assert accused <= 5
 
 
 def test_the_band_for_individuals_allows_for_a_hidden_cause_of_two_mediators():
