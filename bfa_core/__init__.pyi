@@ -11,6 +11,8 @@ from .fits.correlation.sweeps import prior_sensitivity as prior_sensitivity
 from .fits.correlation.sweeps import sequential as sequential
 from .fits.crosstab.fit import crosstab as crosstab
 from .fits.interval import Interval as Interval
+from .fits.questionnaire import number_items as number_items
+from .fits.questionnaire import score as score
 from .fits.regression.comparison import compare as compare
 from .fits.regression.regress import regress as regress
 from .intake import read_table as read_table

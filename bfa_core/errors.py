@@ -1,10 +1,21 @@
 """The one error that users see."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from numbers import Real
 
 
 class InputError(ValueError):
     """Something the user can put right. The message names the cause and the next step."""
+
+
+@contextmanager
+def as_sentence(lead: str = "") -> Iterator[None]:
+    """For messages that also end a preparation step's, and so have no full stop of their own."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{lead}: {error}." if lead else f"{error}.") from None
 
 
 def is_number(value: object) -> bool:

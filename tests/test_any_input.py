@@ -384,6 +384,18 @@ def test_stacking_columns(rng):
     return prepared
 
 
+@examples(80, answered=0.2)
+def test_scoring_items(rng):
+    frame, names = table(rng, 3, 1)
+    attempt(bfa.number_items, frame, some(rng, names, 2), rarely(rng, {"x": 1, "y": 2}, ODD_VALUES))
+    options = {"least": rarely(rng, 2, ODD_VALUES), "ends": rarely(rng, None, ODD_VALUES)}
+    if found := attempt(bfa.score, frame, names[:3], names[:1], **options):
+        finite(found.scores.dropna)
+        if found.reliability:
+            finite(found.reliability.summary)
+    return found
+
+
 @examples(60, answered=0.3)
 def test_grouped_regression(rng):
     frame, (y, *predictors) = table(rng, 2, 1)

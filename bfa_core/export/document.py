@@ -21,6 +21,7 @@ from bfa_core.fits.fit import Fit
 from bfa_core.fits.interval import Interval
 from bfa_core.intake import DECIMALS, ENCODINGS, SEPARATORS
 from bfa_core.views import parts
+from bfa_core.views.questionnaire import scores_made
 from bfa_core.views.tables import ENGINE_NAMES
 from bfa_core.views.view import Analysis, Context, views_of
 from bfa_core.wording import listed
@@ -41,7 +42,7 @@ def _computation_sentence(fits: Sequence[Fit], interval: Interval) -> str:
     )
 
 
-def _provenance(data: Dataset, credit: str) -> parts.Parts:
+def _provenance(data: Dataset, credit: str, interval: Interval) -> parts.Parts:
     table, used = data.table, data.table.format
     facts = {
         "File": table.name,
@@ -67,6 +68,7 @@ def _provenance(data: Dataset, credit: str) -> parts.Parts:
     if steps:
         yield parts.Table(pd.DataFrame(steps, columns=["Step", "Rows after it"]), "Preparation, in order.")
     yield parts.words("plain", *data.prepared.notices, "" if steps else "No preparation step was applied.")
+    yield from scores_made(data, interval)
 
 
 def _for_template(shown: Iterable[parts.Part]) -> Iterator[dict[str, Any]]:
@@ -108,7 +110,7 @@ def report_html(subject: Analysis, context: Context, credit: str = "") -> str:
         if view.in_report(subject, context):
             sections[view.label] = view.parts(subject, context)
     sections |= {
-        "Data": _provenance(context.data, credit),
+        "Data": _provenance(context.data, credit, context.interval),
         "Software": [parts.words("plain", f"{versions}.")],
     }
     computation = _computation_sentence(list(subject.fits(context).values()), context.interval)

@@ -5,14 +5,15 @@ totals) -> `columns` (units, numerals, durations, dates, codes, categories, role
 SPSS and Stata files come typed, through `labelled`.
 Every stage tells and asks the user through one `review`.
 
-Preparing: `steps`, `derive` and `reshape`, applied by `preparation`.
+Preparing: `steps`, `derive`, `items` and `reshape`, applied by `preparation`.
 """
 
 from bfa_core.intake.counting import CountCases
 from bfa_core.intake.dates import date_numbers
-from bfa_core.intake.derive import OPERATIONS, Derive, derived_name
+from bfa_core.intake.derive import OPERATIONS, Bands, Derive, derived_name
 from bfa_core.intake.encoding import ENCODINGS
 from bfa_core.intake.export import to_csv
+from bfa_core.intake.items import NumberItems, Score
 from bfa_core.intake.limits import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES
 from bfa_core.intake.numerals import DECIMALS
 from bfa_core.intake.preparation import Prepared, prepare
@@ -49,6 +50,7 @@ __all__ = [
     "SEPARATORS",
     "AsCategory",
     "AsNumber",
+    "Bands",
     "Choice",
     "CountCases",
     "DeclareMissing",
@@ -57,6 +59,7 @@ __all__ = [
     "KeepComplete",
     "KeepLevels",
     "KeepRange",
+    "NumberItems",
     "NumberLevels",
     "OrderLevels",
     "Prepared",
@@ -65,6 +68,7 @@ __all__ = [
     "RenameColumn",
     "RenameLevels",
     "Reshape",
+    "Score",
     "SetAside",
     "Step",
     "Table",

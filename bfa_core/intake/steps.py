@@ -135,9 +135,7 @@ class NumberLevels(Step):
     numbers: tuple[tuple[str, float], ...]
 
     def describe(self) -> str:
-        ranked = sorted(self.numbers, key=lambda pair: pair[1])
-        scores = [f"{quoted(label)} is {number_text(number)}" for label, number in ranked]
-        return f"Number {quoted(self.column)}: {listed(scores, most=11)}"
+        return f"Number {quoted(self.column)}: {numbers_in_words(self.numbers)}"
 
     def apply(self, frame: pd.DataFrame, tell: Tell) -> pd.DataFrame:
         column, numbers = levels_of(frame, self.column), dict(self.numbers)
@@ -145,6 +143,11 @@ class NumberLevels(Step):
         if not np.isfinite(values).any():
             raise InputError("none of its labels is given a number")
         return with_column(frame, self.column, _numbered(column, values, tell))
+
+
+def numbers_in_words(numbers: Sequence[tuple[str, float]]) -> str:
+    ranked = sorted(numbers, key=lambda pair: pair[1])
+    return listed([f"{quoted(label)} is {number_text(number)}" for label, number in ranked], most=11)
 
 
 def _numbered(column: pd.Series, values: np.ndarray, tell: Tell) -> np.ndarray:

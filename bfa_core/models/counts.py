@@ -1,12 +1,11 @@
 """Tables whose rows hold counts: of cases, or of successes and failures."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
 from bfa_core.cases import one_row_per_case
-from bfa_core.errors import InputError
+from bfa_core.errors import InputError, as_sentence
 from bfa_core.models.columns import column, numbers
 from bfa_core.models.families import OutcomeChoice
 from bfa_core.models.families.counted import whole_numbers
@@ -55,12 +54,3 @@ def trials_of(successes: Column, failures: Numeric) -> Numeric:
     total = whole_numbers(require_numbers(successes)) + whole_numbers(failures)
     name = f"{successes.name} + {failures.name}"
     return numeric_column(name, total, failures.standardised, may_be_constant=True)
-
-
-@contextmanager
-def as_sentence() -> Iterator[None]:
-    """The messages about counts also end a preparation step's, so they have no full stop of their own."""
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(f"{error}.") from None

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from bfa_core.intake import CountCases, Derive, KeepComplete, Step
+from bfa_core.intake import AsCategory, CountCases, Derive, KeepComplete, RenameLevels, Score, Step
 
 RETHINKING = "From Richard McElreath's rethinking package (GPL 3 or later)."
 
@@ -43,6 +43,8 @@ MILK_STEPS = (
     Derive("z(log mass)", "zscore", ("log(mass)",)),
     KeepComplete(("neocortex.perc",)),
 )
+_BFI_ITEMS = ("A1", "A2", "A3", "A4", "A5")
+AGREEABLENESS = (Score("Agreeableness", _BFI_ITEMS, reversed=("A1",), ends=(1.0, 6.0)),)
 _DIVORCE_DAG = "dag {{ Divorce <- MedianAgeMarriage -> Marriage; {} }}"
 _MILK_DAG = 'dag {{ "{0}" -> "{1}" -> "{2}"; "{0}" -> "{2}" }}'
 _PENGUIN_DAG = "dag { {sex species} -> {flipper_length_mm body_mass_g}; flipper_length_mm -> body_mass_g }"
@@ -242,6 +244,42 @@ EXAMPLES = {
         (
             Analysis("A slope for each person", "regression", {"regression.tab": "Units"}),
             Analysis("Within and between people", "correlation"),
+        ),
+    ),
+    "bfi.csv": Example(
+        "Agreeableness (bfi)",
+        "2,800 people rated five statements from 1 (very inaccurate) to 6 (very accurate). The first, A1, is "
+        "worded the other way round. Do the five make one score, and does it differ by gender or age?",
+        "From William Revelle's SAPA project, by way of the R package psych (GPL 2 or later).",
+        {
+            "correlation.x": "A2",
+            "correlation.y": "A3",
+            "regression.y": "A2",
+            "regression.predictors": ["age"],
+            "categorical.y": "age",
+            "categorical.categories": ["gender"],
+        },
+        (
+            Analysis("A score and its reliability", "data", {"data.tab": "Prepare"}, AGREEABLENESS),
+            Analysis(
+                "The score by gender",
+                "categorical",
+                {"categorical.y": "Agreeableness"},
+                (
+                    *AGREEABLENESS,
+                    AsCategory("gender"),
+                    RenameLevels("gender", (("1", "men"), ("2", "women"))),
+                ),
+            ),
+            Analysis(
+                "Correlations of the items",
+                "correlation",
+                {
+                    "correlation.model": "polychoric",
+                    "correlation.tab": "Matrix",
+                    "correlation.matrix": list(_BFI_ITEMS),
+                },
+            ),
         ),
     ),
     "digit_ratio_simulated.csv": Example(

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from bfa_core.errors import InputError
-from bfa_core.intake import NumberLevels, RenameColumn, RenameLevels, Step
+from bfa_core.intake import NumberItems, NumberLevels, RenameColumn, RenameLevels, Score, Step
 from bfa_core.intake.steps import levels_of
 
 _BEFORE, _AFTER = r"(?:(?<=\[)|(?<= × )|(?<= \| )|(?<=, ))", r"(?=\]$| × | \| |, |=)"
@@ -47,7 +47,7 @@ class Swap:
         changed: dict[str, Any] = {}
         for field in fields(step):
             value = getattr(step, field.name)
-            if field.name in ("column", "columns", "name", "unit", "factors", "value"):
+            if field.name in ("column", "columns", "reversed", "name", "unit", "factors", "value"):
                 changed[field.name] = value if self.within else self._deep(value)
             elif isinstance(value, tuple) and self.within == getattr(step, "column", ""):
                 changed[field.name] = self._deep(value)
@@ -84,6 +84,9 @@ def without_rename(swap: Swap, later: Sequence[Step]) -> tuple[tuple[Step, ...],
     for position, step in enumerate(later):
         if swap.is_used_by(step):
             raise InputError(f"A later step ({step.describe()}) uses the old name. Undo that one first.")
+        if isinstance(step, NumberItems | Score) and swap.within in step.columns:
+            # The items share their labels, so those of one cannot be traded.
+            raise InputError(f"A later step ({step.describe()}) numbers these answers. Undo that one first.")
         rewritten.append(swap.step(step))
         if _ends_name(step, swap):
             return (*rewritten, *later[position + 1 :]), None

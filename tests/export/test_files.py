@@ -21,6 +21,9 @@ CONTENT = b"a,b,g\n1,2,x\n2,1,y\n3,5,x\n"
 STEPS = (
     intake.RenameColumn("a", "b"),
     intake.Derive("c", "ratio", ("a", "b")),
+    intake.Bands("band", "a", (1.5, 3.0)),
+    intake.NumberItems(("g", "h"), (("x", 1.0), ("y", 4.0))),
+    intake.Score("s", ("a", "g"), ("g",), "sum", 1, (1.0, 5.0), (("x", 1.0), ("y", 4.0))),
     intake.AsCategory("a"),
     intake.AsNumber("a", by_order=True),
     intake.NumberLevels("g", (("x", 1.0), ("y", 4.0))),

@@ -8,10 +8,10 @@ from scipy import stats
 
 from bfa_core.arrays import Floats, Integers
 from bfa_core.cases import checked_counts
-from bfa_core.errors import InputError
+from bfa_core.errors import InputError, as_sentence
 from bfa_core.fits.crosstab.association import Dependence, dependence_of, independent_rows
 from bfa_core.models.columns import Rows, categories, complete_rows
-from bfa_core.models.counts import as_sentence, counts_column
+from bfa_core.models.counts import counts_column
 from bfa_core.models.units import MIN_UNITS, Clusters
 from bfa_core.wording import quoted
 

@@ -11,9 +11,13 @@ from bfa_core.intake import Step
 from bfa_core.models.columns import categories, holds_numbers
 from bfa_core.models.units import plain_units
 from bfa_core.ui import text
+from bfa_core.ui.data import items
+from bfa_core.ui.parts import show
 from bfa_core.ui.session import current, refusal_kept
 from bfa_core.ui.widgets import choose
-from bfa_core.wording import listed, quoted_list
+from bfa_core.views.questionnaire import scores_made
+from bfa_core.views.view import Context
+from bfa_core.wording import listed
 from bfa_core.work.dataset import Dataset
 from bfa_core.work.declared import STEP_FORM
 from bfa_core.work.reshaping import long_step_for
@@ -64,6 +68,7 @@ def list_steps() -> None:
                 "Redo", key=f"redo:{data.token}", on_click=act, args=(here.redo,), icon=":material/redo:"
             )
     text.notices(data.prepared.notices)
+    show(scores_made(data, Context(data, here.settings).interval), "scores")
 
 
 def _pick(label: str, columns: list[str], key: str) -> str | None:
@@ -115,17 +120,40 @@ def _keep_complete(data: Dataset, key: str) -> Step | None:
 
 
 def _derive(data: Dataset, key: str) -> Step | None:
-    operations = intake.OPERATIONS
-    operation = st.selectbox(
-        "Calculation", list(operations), format_func=lambda o: operations[o].label, key=key
-    )
-    labels = ["Column"] if operations[operation].arity == 1 else ["First column", "Second column"]
-    columns = tuple(column for label in labels if (column := _pick(label, _number_columns(data), key)))
-    if not columns:
+    captions = {name: one.label for name, one in intake.OPERATIONS.items()} | {"bands": "Bands"}
+    operation = st.selectbox("Calculation", list(captions), format_func=captions.__getitem__, key=key)
+    if operation == "bands":
+        return _bands(data, key)
+    if arity := intake.OPERATIONS[operation].arity:
+        labels = ["Column"] if arity == 1 else ["First column", "Second column"]
+        columns = tuple(column for label in labels if (column := _pick(label, _number_columns(data), key)))
+    else:
+        columns = tuple(st.multiselect("Columns", _number_columns(data), key=key + "many", wrap=True))
+    if len(columns) < (arity or 2):
         return None
-    suggested = intake.derived_name(operation, columns)
-    name = st.text_input("Name of the new column", placeholder=suggested, key=key + "name")
-    return intake.Derive(name.strip() or suggested, operation, columns)
+    return intake.Derive(_new_name(intake.derived_name(operation, columns), key), operation, columns)
+
+
+def _bands(data: Dataset, key: str) -> Step | None:
+    if (column := _pick("Column", _number_columns(data), key)) is None:
+        return None
+    hint = "Each number starts a band: 30; 50 gives under 30, 30 to under 50, and 50 and over."
+    typed = st.text_input(
+        "Cut at, with semicolons between", placeholder="30; 50", key=key + "cuts", help=hint
+    )
+    name = _new_name(f"{column} band", key)
+    try:
+        cuts = tuple(sorted({float(one.replace("−", "-")) for one in typed.replace(";", " ").split()}))
+    except ValueError:
+        text.warning("Type numbers with a point for decimals, such as 18.5; 25; 30.")
+        return None
+    return intake.Bands(name, column, cuts) if cuts else None
+
+
+def _new_name(suggested: str, key: str) -> str:
+    return (
+        st.text_input("Name of the new column", placeholder=suggested, key=key + "name").strip() or suggested
+    )
 
 
 def _change_kind(data: Dataset, key: str) -> Step | None:
@@ -146,29 +174,8 @@ def _change_kind(data: Dataset, key: str) -> Step | None:
 
 def _number_levels(data: Dataset, column: str, key: str) -> Step | None:
     suggested = data.remembered("scale", column, lambda: suggested_numbers(data, column))
-    numbers = {}
-    with st.container(horizontal=True):
-        for label, number in list(suggested.items())[: 2 * MAX_LEVELS_NUMBERED]:
-            # Only a box that starts empty can be emptied again.
-            st.session_state.setdefault(box := f"{key}:{label}", number)
-            numbers[label] = st.number_input(
-                text.literal(label),
-                value=None,
-                step=1.0,
-                format="%g",
-                placeholder="Missing",
-                key=box,
-                width=150,
-            )
-    given = tuple((label, number) for label, number in numbers.items() if number is not None)
-    if len(given) < 2:
-        st.caption(
-            "Give each level its number. Leave out any that is no part of the scale, such as “Don't know”."
-        )
-        return None
-    if blank := [label for label, number in numbers.items() if number is None]:
-        text.warning(f"With no number, {quoted_list(blank)} will be missing.")
-    return intake.NumberLevels(column, given)
+    given = items.number_boxes(suggested, key)
+    return intake.NumberLevels(column, given) if given else None
 
 
 def _rename_column(data: Dataset, key: str) -> Step | None:
@@ -241,6 +248,8 @@ _FORMS: dict[str, Callable[[Dataset, str], Step | None]] = {
     "Keep only complete rows": _keep_complete,
     "Add a calculated column": _derive,
     "Treat a column as a number or a category": _change_kind,
+    "Make a score from questionnaire items": items.score,
+    "Number many items of one scale": items.number_items,
     "Declare missing-value codes": _declare_missing,
     "Rename a column": _rename_column,
     "Reorder levels": _order_levels,
