@@ -9,41 +9,9 @@ import pandas as pd
 
 from bfa_core.errors import InputError
 from bfa_core.intake.steps import level_values
+from bfa_core.rating_words import KNOWN_SCALES
 
 MAX_SCALE_LEVELS = 30
-_DISAGREE = "strongly disagree, completely disagree, totally disagree | disagree"
-_AGREE = "agree | strongly agree, completely agree, totally agree"
-_NEITHER = "neutral, neither agree nor disagree, neither, undecided"
-_INDIFFERENT = "neutral, neither satisfied nor dissatisfied"
-# Whole scales, from 1 up, the more common first. Labels on one rung are alternatives.
-_SCALES = (
-    f"{_DISAGREE} | {_NEITHER} | {_AGREE}",
-    f"strongly disagree | somewhat disagree | {_NEITHER} | somewhat agree | strongly agree",
-    f"{_DISAGREE} | somewhat disagree, slightly disagree, tend to disagree | {_NEITHER}"
-    f" | somewhat agree, slightly agree, tend to agree | {_AGREE}",
-    f"very dissatisfied | dissatisfied | {_INDIFFERENT} | satisfied | very satisfied",
-    f"very dissatisfied | somewhat dissatisfied | {_INDIFFERENT} | somewhat satisfied | very satisfied",
-    f"very dissatisfied | dissatisfied | somewhat dissatisfied | {_INDIFFERENT} | somewhat satisfied"
-    " | satisfied | very satisfied",
-    "very unlikely | unlikely | neutral | likely | very likely",
-    "very unlikely | somewhat unlikely | neutral | somewhat likely | very likely",
-    "very unlikely | unlikely | somewhat unlikely | neutral | somewhat likely | likely | very likely",
-    "never | rarely, seldom | sometimes, occasionally | often, frequently | always, very often",
-    "never | almost never | sometimes | fairly often, often | very often",
-    "never | almost never | rarely, seldom | sometimes, occasionally | often, frequently"
-    " | very often, almost always | always",
-    "poor | fair | good | very good | excellent",
-    "very poor | poor | fair, average | good | very good, excellent",
-    "not at all | slightly, a little | somewhat, moderately | very, a lot | extremely",
-    "low | medium, moderate | high",
-    "very low | low | medium, moderate | high | very high",
-    "none | mild | moderate | severe",
-    "no | yes",
-)
-_CODES = [
-    {label.strip(): code for code, labels in enumerate(scale.split("|"), 1) for label in labels.split(",")}
-    for scale in _SCALES
-]
 # As in "1 - Not at all", "5 = Very much" and "Agree (4)", but not a band such as "18 - 24" or "3 or more".
 _OWN_CODE = re.compile(r"\(?([-+]?\d+)\s*[-–=:.)(]\s*[^\W\d].*|\D+[(=]\s*([-+]?\d+)\)?")
 
@@ -64,7 +32,7 @@ def scale_codes(labels: Sequence[str], other_items: Iterable[Sequence[str]] = ()
     def fit(scale: dict[str, int]) -> tuple[int, int]:
         return len(set(codes_on(scale).values())), sum(item <= scale.keys() for item in others)
 
-    best = codes_on(max(_CODES, key=fit))
+    best = codes_on(max(KNOWN_SCALES, key=fit))
     return best if len(best) >= max(2, len(labels) / 2) else {}
 
 

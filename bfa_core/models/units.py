@@ -11,6 +11,7 @@ import pandas as pd
 from bfa_core.arrays import Integers
 from bfa_core.errors import InputError
 from bfa_core.models.columns import column
+from bfa_core.rating_words import are_ratings
 
 type Names = str | Sequence[str]
 
@@ -18,6 +19,7 @@ MAX_GROUPINGS = 3
 MIN_UNITS = 3
 # Fewer labels than these may as well be a measured category, unless the name leaves no doubt.
 MIN_UNNAMED_UNITS = 5
+MIN_ITEMS, MAX_ANSWERS = 3, 11  # so many columns that share so few labels are a questionnaire's
 MIN_MEAN_ROWS = 1.2
 MAX_MISSING_SHARE = 0.1
 ROWS_LOOKED_AT = 2000
@@ -142,9 +144,21 @@ def _candidates(frame: pd.DataFrame, exclude: Collection[object]) -> Iterator[_C
         if len(labels) >= _fewest_plain_units(name, [*map(str, labels[:200])]):
             yield _Candidate(cast(str, name), codes, len(present) >= (1 - MAX_MISSING_SHARE) * len(codes))
         elif len(labels) >= MIN_UNNAMED_UNITS and (
-            values.dtype.kind not in "iuf" or _subject_of(name)[0] in _PERHAPS_UNITS or _is_designed(present)
+            not _is_an_item(frame, values, labels)
+            if values.dtype.kind not in "iuf"
+            else _subject_of(name)[0] in _PERHAPS_UNITS or _is_designed(present)
         ):
             yield _Candidate(cast(str, name), codes, is_plain=False)
+
+
+def _is_an_item(frame: pd.DataFrame, values: pd.Series, labels: Collection[object]) -> bool:
+    """Those who give one answer in a questionnaire are alike in their others, but it is no unit."""
+    if len(labels) > MAX_ANSWERS:
+        return False
+    if getattr(values.dtype, "ordered", False) or are_ratings(map(str, labels)):
+        return True
+    texts = frame.head(ROWS_LOOKED_AT).select_dtypes(["category", "string", "object"])
+    return sum(2 * one.isin(list(labels)).sum() > len(one) for _, one in texts.items()) >= MIN_ITEMS
 
 
 def _holds_labels(values: pd.Series) -> bool:

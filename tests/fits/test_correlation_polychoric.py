@@ -77,3 +77,9 @@ def test_an_adjustment_uses_ranks_or_says_why_not():
     assert bfa.correlate_matrix(frame, ["x", "y"], ["age"]).cells["x", "y"].model == "rank"
     refused = bfa.correlate_matrix(frame, ["x", "y"], ["age"], model="polychoric").cells["x", "y"]
     assert "Use the rank model" in refused.note
+
+
+@pytest.mark.parametrize("words", [{}, {"Never": "a", "Rarely": "b", "Sometimes": "c", "Often": "d"}])
+def test_another_item_is_not_taken_for_a_unit(words):
+    frame = WORDS.assign(z=WORDS["x"]).replace(words).assign(u=WORDS["x"].map(len), v=WORDS["y"].map(len))
+    assert bfa.correlate(frame, "u", "v").basis.possible_units == ()
