@@ -14,6 +14,7 @@ from .fits.interval import Interval as Interval
 from .fits.questionnaire import number_items as number_items
 from .fits.questionnaire import score as score
 from .fits.regression.comparison import compare as compare
+from .fits.regression.factorial import factorial as factorial
 from .fits.regression.regress import regress as regress
 from .intake import read_table as read_table
 from .models.distributions import Exponential as Exponential

@@ -6,7 +6,12 @@ from bfa_core.models.model import Formula
 from bfa_core.ui import results, text
 from bfa_core.ui.regression.outcome import choose_outcome
 from bfa_core.ui.regression.priors import fit_or_refuse, prior_slots
-from bfa_core.ui.regression.request import choose_codes, choose_interactions, choose_options, options_button
+from bfa_core.ui.regression.request import (
+    choose_codes,
+    choose_options,
+    options_button,
+    with_chosen_interactions,
+)
 from bfa_core.ui.session import current_data
 from bfa_core.ui.visit import live
 from bfa_core.ui.widgets import choose, choose_several
@@ -30,17 +35,18 @@ def page() -> None:
     usual = [name for name in offered[:2] if name not in data.units]
     with second:
         predictors = choose_several(declared.PREDICTORS, offered, usual)
-    with third:
-        interactions = choose_interactions(PAGE, predictors)
     with fourth, options_button():
         coded = choose_codes(PAGE)
         options = choose_options(PAGE)
+    categorical = tuple(name for name in coded if name in predictors)
+    formula = Formula.of(predictors)
+    request = Request(PAGE, y, formula, categorical=categorical, options=options, outcome=outcome)
+    with third:
+        request = with_chosen_interactions(request)
     if not predictors:
         st.info("Choose at least one predictor.")
         return
-    categorical = tuple(name for name in coded if name in predictors)
-    formula = Formula.of(predictors, interactions)
-    result(Request(PAGE, y, formula, categorical=categorical, options=options, outcome=outcome))
+    result(request)
 
 
 @live

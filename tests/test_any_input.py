@@ -290,10 +290,15 @@ def test_a_regression_and_its_answers(rng):
             frame.isetitem(1, rng.integers(5, 30, len(frame)))
     elif rng.random() < 0.6:
         predictors.append(size)
-    pairs = [pair for pair in combinations(predictors, 2) if rng.random() < 0.3]
+    pairs = [pair for pair in combinations(predictors, 2) if rng.random() < 0.3] or "auto"
     if not (fit := attempt(bfa.regress, frame, y, predictors, family, interactions=pairs, **options)):
         return False
     check_fit(rng, fit)
+    if (evidence := attempt(fit.evidence)) is not None:
+        assert not np.isinf(evidence["log_bf"]).any()
+    if design := attempt(bfa.factorial, fit):
+        finite(design.cell_means)
+        assert all(np.isfinite(one.draws).all() for one in design.simple_effects)
     finite(fit.summary, scale="own")
     finite(fit.r_squared)
     data = fit.data

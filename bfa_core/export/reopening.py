@@ -9,7 +9,13 @@ from urllib.parse import urlencode
 from bfa_core.errors import InputError
 from bfa_core.export import saved
 from bfa_core.export.earlier_reading import options_as_saved
-from bfa_core.export.upgrade import as_in_version_2, upgraded_settings, upgraded_steps, with_independent_rows
+from bfa_core.export.upgrade import (
+    as_in_version_2,
+    upgraded_settings,
+    upgraded_steps,
+    with_independent_rows,
+    with_stacked_interactions,
+)
 from bfa_core.intake import prepare
 from bfa_core.site_files import SITE
 from bfa_core.views.view import load_views
@@ -46,7 +52,7 @@ def from_document(document: saved.Document, content: bytes) -> Reopened:
         data = data.with_steps(upgraded_steps(data))
         settings, notes = upgraded_settings(with_independent_rows(settings, data), data, document.page)
     if document.version <= 2:
-        settings = as_in_version_2(settings)
+        settings = with_stacked_interactions(as_in_version_2(settings), data)
     if not unchanged:
         notes.append(
             "This version reads the file differently from the one that saved it. Check the Data page."

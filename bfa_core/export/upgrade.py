@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import combinations
 from typing import Any
 
 from bfa_core.errors import InputError
@@ -16,6 +17,7 @@ from bfa_core.work.declared import MODEL_PAGES
 from bfa_core.work.forms import SWITCHES
 from bfa_core.work.outcome import outcome_choices, scale_of
 from bfa_core.work.priors import EDITED, PINNED
+from bfa_core.work.reshaping import long_step_for
 from bfa_core.work.rows import NOT_UNITS, TIME, UNITS
 from bfa_core.work.setting import Settings
 
@@ -24,6 +26,7 @@ AS_IN_VERSION_2: dict[str, Any] = {
     **{switch.name: False for switch in SWITCHES},
     declared.EARLIER_FAMILIES.key: True,
     ONE_CASE_EACH.key: True,
+    **{one.key: [] for one in declared.INTERACTIONS.values()},
 }
 _OF_A_COLUMN = ("family", "trials", "exposure", "event")
 # These named a level without saying of which column.
@@ -83,6 +86,22 @@ def with_independent_rows(settings: dict[str, Any], data: Dataset) -> dict[str, 
     if settings.get("categorical.categories", data.groupings[:1]):
         settings = {key: value for key, value in settings.items() if key != declared.PAIRED.name}
     return had | settings
+
+
+def with_stacked_interactions(settings: dict[str, Any], data: Dataset) -> dict[str, Any]:
+    """Up to version 2, the categories that Also measured as made interacted with all others, unasked."""
+    known = _current(settings)
+    y = known.one_of(declared.OUTCOME["categorical"], data.variables).value
+    if not (repeated := known[declared.REPEATED]):
+        return settings
+    try:
+        factors = long_step_for(data.frame, [name for name in data.usable if name in (y, *repeated)]).factors
+    except InputError:
+        return settings
+    categories = [name for name in known[declared.CATEGORIES] or () if name not in (y, *repeated)]
+    crossed = [pair for pair in combinations([*factors, *categories], 2) if pair[0] in factors]
+    setting = declared.INTERACTIONS["categorical"]
+    return settings | {setting.key: [*crossed, *known[setting]]}
 
 
 def _popped(settings: dict[str, Any], prefix: str) -> dict[str, Any]:

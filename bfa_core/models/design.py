@@ -8,9 +8,10 @@ from scipy import sparse
 
 from bfa_core.arrays import Floats, Integers
 from bfa_core.errors import InputError
+from bfa_core.models.cells import Nesting, made_to_agree, nestings
 from bfa_core.models.derived import Derived
 from bfa_core.models.terms.base import Basis, Term
-from bfa_core.models.variables import Column, Numeric, Setting, Values, at_points, width_of
+from bfa_core.models.variables import Category, Column, Numeric, Setting, Values, at_points, width_of
 
 BLOCK_ROWS = 16_384
 ALL = slice(None)
@@ -59,6 +60,10 @@ class Design:
         """Of the terms in which each row uses one coefficient."""
         return max((term for term in self.terms if not term.is_departure), key=lambda term: term.size)
 
+    @cached_property
+    def nested(self) -> list[Nesting]:
+        return nestings(one for one in self.predictors.values() if isinstance(one, Category))
+
     def observed(self, rows: Integers | slice = ALL) -> Values:
         return {name: one.observed(rows) for name, one in self.predictors.items()}
 
@@ -76,7 +81,7 @@ class Design:
         values |= {one.stated_key: one.column.set_to(settings[name]) for name, one in derived.items()}
         if len({one.shape[-1] for one in values.values()} - {1}) > 1:
             raise InputError("Give each predictor one value, or the same number of values as the others.")
-        return values
+        return made_to_agree(values, self.nested, settings.keys())
 
     def times(self, coefficients: Floats, values: Values) -> Floats:
         """The linear predictor, over (draws, points), from one row of coefficients for each draw."""

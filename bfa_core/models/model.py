@@ -47,8 +47,13 @@ class Formula:
     def of(cls, predictors: Iterable[str], interactions: Iterable[Sequence[str]] = ()) -> Self:
         if not isinstance(predictors, Iterable):
             raise InputError(f"The predictors must be a list of column names, not {predictors!r}.")
+        terms = list(interactions) if isinstance(interactions, Iterable) else [None]
+        if any(isinstance(term, str) or not isinstance(term, Iterable) for term in terms):
+            raise InputError(
+                f"interactions must be a list of pairs or triples of names, not {interactions!r}."
+            )
         names = [predictors] if isinstance(predictors, str) else predictors
-        return cls(tuple(dict.fromkeys(names)), tuple(map(tuple, interactions)))
+        return cls(tuple(dict.fromkeys(names)), tuple(map(tuple, terms)))
 
     def partners(self, name: str) -> list[str]:
         """The predictors that this one interacts with."""

@@ -17,6 +17,7 @@ from bfa_core.models.variables import Category, Column, Numeric, Variables
 from bfa_core.wording import listed
 
 MAX_EFFECTS, MAX_CORRELATED = 10, 4
+MAX_INTEGRATED_EFFECTS = 40
 # A single yes or no says so little that a unit needs this many rows for each effect of its own.
 YES_NO_ROWS_PER_EFFECT = 4
 MIN_SHARE_WITH_SLOPE = 1 / 3  # of the units
@@ -101,8 +102,7 @@ def varies_within(column: Column, unit: Category) -> bool:
 def with_varying_terms(model: RegressionModel, units: Sequence[Category], asked: Clusters) -> RegressionModel:
     terms, choices = [], []
     for unit in units:
-        finer = [one for one in units if one is not unit and not varies_within(unit, one)]
-        term, unsupported = _varying_term(model, unit, finer, _allowed(model, asked.slopes))
+        term, unsupported = _varying_term(model, unit, units, _allowed(model, asked.slopes))
         terms.append(term)
         slopes = f", and its own effect of {listed(term.slopes)}" if term.slopes else ""
         reason = (
@@ -130,9 +130,14 @@ def _allowed(model: RegressionModel, names: Names) -> list[str]:
 
 
 def _varying_term(
-    model: RegressionModel, unit: Category, finer: Sequence[Category], allowed: Sequence[str]
+    model: RegressionModel,
+    unit: Category,
+    units: Sequence[Category],
+    allowed: Sequence[str],
+    most: int = MAX_EFFECTS,
 ) -> tuple[Varying, list[str]]:
     """With the predictors that vary within the units, but can have no varying slope."""
+    finer = [one for one in units if one is not unit and not varies_within(unit, one)]
     within = {name: one for name in allowed if varies_within(one := model.predictors[name], unit)}
     joint = [[within[name] for name in term] for term in model.formula.interactions if set(term) <= {*within}]
     single: list[Effect] = [()]
@@ -140,15 +145,23 @@ def _varying_term(
     unsupported = []
     for columns in [*([one] for one in within.values()), *joint]:
         cells = np.prod([len(one.levels) for one in columns if isinstance(one, Category)])
-        more = effects_of(columns) if cells < MAX_EFFECTS else []
-        if more and _supports(model, unit, finer, single + by_level, more):
+        more = effects_of(columns) if cells < most else []
+        if 0 < len(more) <= most - len(single + by_level) and _supports(
+            model, unit, finer, single + by_level, more
+        ):
             (single if len(more) == 1 else by_level).extend(more)
         else:
             unsupported.append(" × ".join(str(one.name) for one in columns))
     effects = (*single, *by_level)
     correlated = len(single) if len(single) <= MAX_CORRELATED else 1
     covariance = Covariance(len(effects), correlated, mean_unit_sd(model.priors, model.outcome))
-    return Varying(unit, effects, covariance), unsupported
+    return Varying(unit, effects, covariance, tuple(allowed)), unsupported
+
+
+def every_slope(model: RegressionModel, term: Varying) -> list[tuple[Column, ...]]:
+    """The columns of each slope that the design supports, for a method that can afford more effects."""
+    wider, _ = _varying_term(model, term.unit, model.units, term.allowed, MAX_INTEGRATED_EFFECTS)
+    return list(dict.fromkeys(tuple(one.column for one in effect) for effect in wider.effects[1:]))
 
 
 def _supports(
@@ -156,7 +169,7 @@ def _supports(
 ) -> bool:
     """Whether enough units show these effects, with rows to spare that tell them from noise."""
     rows, units, effects = len(unit.codes), len(unit.levels), had + more
-    if len(effects) > MAX_EFFECTS or units < MIN_UNITS:
+    if units < MIN_UNITS:
         return False
     if model.outcome.event is not None and rows < YES_NO_ROWS_PER_EFFECT * units * len(effects):
         return False

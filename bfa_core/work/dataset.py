@@ -34,7 +34,7 @@ from bfa_core.wording import listed
 from bfa_core.work.memo import Memo
 
 LARGE_FILE = 5 * 2**20
-MAX_CODES = 12  # a number column with at most this many whole values may be a coded category
+MAX_CODES = 12  # a number column with at most this many values may be a coded category
 
 # Reading needs several times the file's size, so large files take turns. They never wait for a fit.
 _large_reading = threading.BoundedSemaphore(2)
@@ -258,4 +258,6 @@ def _looks_coded(values: pd.Series) -> bool:
     if values.iloc[:500].nunique() > MAX_CODES:
         return False
     levels = values.dropna().unique()
-    return bool(len(levels) <= MAX_CODES and 2 * len(levels) <= len(values) and (levels % 1 == 0).all())
+    # Fractions may be the doses of a design, but only if each comes up again and again.
+    repeats = 2 if (levels % 1 == 0).all() else 4
+    return bool(len(levels) <= MAX_CODES and repeats * len(levels) <= len(values))

@@ -129,7 +129,8 @@ INTERACTIONS = {
         list[Interaction],
         default=(),
         label="Interactions",
-        help="An interaction lets the effect of one predictor depend on another.",
+        help="An interaction lets the effect of one predictor depend on another. Categories "
+        "interact unless you remove them here.",
     )
     for page in MODEL_PAGES[:2]
 }

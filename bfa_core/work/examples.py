@@ -186,6 +186,7 @@ EXAMPLES = {
             "regression.y": "admit",
             "categorical.y": "admit",
             "regression.predictors": ["applicant.gender", "dept"],
+            "regression.interactions": [],
             "categorical.categories": ["applicant.gender"],
         },
         (
@@ -280,6 +281,32 @@ EXAMPLES = {
                     "correlation.matrix": list(_BFI_ITEMS),
                 },
             ),
+        ),
+    ),
+    "ToothGrowth.csv": Example(
+        "Teeth (ToothGrowth)",
+        "Sixty guinea pigs got vitamin C at one of three doses, as orange juice (OJ) or ascorbic acid (VC). "
+        "Does the form matter for the growth of their teeth, and at every dose?",
+        "From R's datasets package (GPL 2 or later).",
+        {
+            "categorical.categories": ["supp", "dose"],
+            "regression.categorical": ["dose"],
+            "counterfactuals.dag": "dag { dose [exposure]; {supp dose} -> len }",
+        },
+        (Analysis("Two factors, between animals", "categorical"),),
+    ),
+    "Orthodont.csv": Example(
+        "Jaws (Orthodont)",
+        "A distance in the skulls of 27 children was measured at four ages. Do boys and girls grow alike?",
+        "From Potthoff and Roy (1964), by way of the R package nlme (GPL 2 or later).",
+        {
+            "categorical.categories": ["Sex", "age"],
+            "regression.interactions": [("age", "Sex")],
+            "counterfactuals.dag": "dag { age [exposure]; {age Sex} -> distance }",
+        },
+        (
+            Analysis("Age within children, sex between", "categorical"),
+            Analysis("A growth rate for each sex", "regression"),
         ),
     ),
     "digit_ratio_simulated.csv": Example(

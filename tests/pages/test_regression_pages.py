@@ -17,6 +17,7 @@ CASES = {case["model"]: case["parameters"] for case in reference("regression")}
 # What shows that a tab has drawn: one of these charts or phrases, and this many tables of its own.
 TABS = {
     "Coefficients": ({"coefficients"}, {1}),
+    "Bayes factors": ({"Bayes factors by the prior's width"}, {1}),
     "Compare models": ({"coefficients across models"}, {2}),
     "Predictor residuals": ({"predictor residuals, step 1", "These plots need"}, {0}),
     "Model checks": ({"predicted against observed", "predictive density check"}, {1}),
@@ -74,7 +75,7 @@ def test_every_tab_draws_for_every_example(name, page):
 )
 def test_the_chapters_tables_can_be_reached(model, title, page, predictors):
     app = opened(title, page).pick("Engine", "quadratic").set({f"{page}.tab": "Coefficients"})
-    table = (app.pick("Predictors", predictors) if predictors else app).table("89% ETI")
+    table = (app.pick("Predictors", predictors) if predictors else app).table("Parameter")
     found = table[["Mean", "SD"]].replace("−", "-", regex=True).to_numpy(dtype=float)
     expected = np.array([one["quadratic"] for one in CASES[model].values()])
     assert (np.abs(found - expected) < 0.01 * expected[:, 1:]).all()

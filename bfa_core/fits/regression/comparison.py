@@ -8,10 +8,12 @@ import pandas as pd
 
 from bfa_core.arrays import Floats
 from bfa_core.errors import InputError
+from bfa_core.fits.equation import Equation
 from bfa_core.fits.regression import questions
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.loo import Loo, loo, standard_error
 from bfa_core.fits.regression.regress import fit_formula, regression_variables
+from bfa_core.inference.choose import sample_regression
 from bfa_core.inference.posterior import Progress, no_progress, part_of
 from bfa_core.models.counts import as_cases
 from bfa_core.models.defaults import clusters_for, forms_for
@@ -103,13 +105,20 @@ def compare(
             strict=False,
             choice=choice,
         )
-        loos[formula] = loo(fits[formula])
+        loos[formula] = loo(_in_full(fits[formula], report))
     chosen.require_used([fit.spec.design for fit in fits.values()])
     loos = {key: one.with_weight(max(other.weight for other in loos.values())) for key, one in loos.items()}
     if serial := next((fit.spec.serial for fit in fits.values() if fit.spec.serial), None):
         for one in loos.values():
             one.pointwise[serial.order[0]] = 0  # also in a model of independent errors
     return Comparison(fits, loos)
+
+
+def _in_full(fit: RegressionFit, progress: Progress) -> Equation:
+    """Leaving a row out leans on the posterior's tails, which the quadratic approximation lacks."""
+    if fit.engine != "quadratic":
+        return fit
+    return Equation(fit.spec, sample_regression(fit.spec, "auto", fit.seed, progress)[0])
 
 
 def comparable_effects(fit: RegressionFit, own_units: bool = False) -> dict[str, Floats]:

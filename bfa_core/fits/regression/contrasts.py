@@ -89,18 +89,51 @@ class Contrast:
 
     def classical(self) -> ClassicalTest | None:
         """It pools the rows of each side, and adjusts for no other predictor. None if they are related."""
-        if not self.fit.rows_are_independent:
+        if not self.fit.rows_are_independent or not all(self.sizes):
             return None
         return self.fit.family.two_sample_test(self.fit.outcome, *self._rows())
 
     def _rows(self) -> list[Mask]:
-        category = self.fit.category(self.category)
+        category, within = self.fit.category(self.category), rows_within(self.fit, self.settings)
         return [
-            np.isin(category.codes, [*map(category.position, side)]) for side in (self.first, self.second)
+            within & np.isin(category.codes, [*map(category.position, side)])
+            for side in (self.first, self.second)
+        ]
+
+    @property
+    def sizes(self) -> list[int]:
+        """The rows on each side."""
+        return [int(rows.sum()) for rows in self._rows()]
+
+    @property
+    def extrapolated(self) -> list[str]:
+        """The numbers that are held beyond the values that either side has."""
+        held = {name: self.settings[name] for name in self.fit.numerics if name in self.settings}
+        sides = [rows for rows in self._rows() if rows.any()] if held else []
+        return [
+            name
+            for name, at in held.items()
+            for values in [self.fit.numerics[name].values]
+            if not all(values[rows].min() <= at <= values[rows].max() for rows in sides)
         ]
 
     def _at(self, levels: tuple[str, ...]) -> dict[str, Setting]:
         return {**self.fit.averaged_over(self.category), **self.settings, self.category: list(levels)}
+
+
+def rows_within(fit: RegressionFit, settings: Mapping[str, Setting]) -> Mask:
+    """Those that have the levels at which categories are held."""
+    rows = np.ones(fit.n, dtype=bool)
+    for name, category in fit.categories.items():
+        if isinstance(level := settings.get(name), str):
+            rows &= category.codes == category.position(level)
+    return rows
+
+
+def level_counts(fit: RegressionFit, name: str, settings: Mapping[str, Setting]) -> dict[str, int]:
+    category = fit.category(name)
+    counts = np.bincount(category.codes[rows_within(fit, settings)], minlength=len(category.levels))
+    return dict(zip(category.levels, counts.tolist(), strict=True))
 
 
 def contrast(

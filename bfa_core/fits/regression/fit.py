@@ -17,10 +17,12 @@ from bfa_core.fits.interval import DEFAULT_INTERVAL, Interval
 from bfa_core.fits.over_units import in_new_units
 from bfa_core.fits.regression import questions
 from bfa_core.fits.regression.curves import turning_points
+from bfa_core.fits.regression.evidence import Evidence
 from bfa_core.fits.regression.questions import Settings
 from bfa_core.fits.regression.r_squared import r_squared_draws
 from bfa_core.fits.regression.units import Units, between_slope, units_of
 from bfa_core.fits.script.writer import regression_script
+from bfa_core.models.cells import Nesting
 from bfa_core.models.derived import Derived
 from bfa_core.models.distributions import Normal
 from bfa_core.models.families.base import ClassicalTest, Family
@@ -82,6 +84,10 @@ class RegressionFit(Fit, Equation):
 
     def category(self, name: str) -> Category:
         return questions.category_of(self.spec, name)
+
+    @property
+    def nested(self) -> Sequence[Nesting]:
+        return self.spec.design.nested
 
     @property
     def terms(self) -> Sequence[Term]:
@@ -368,11 +374,24 @@ class RegressionFit(Fit, Equation):
             )
         return etas.combined(self._marginal(name, levels, settings), self.outcome)
 
+    def evidence(self, *, width: float = 1, against: float = 0) -> pd.DataFrame:
+        """A row for each term, with `log_bf`: the natural log of the Bayes factor with it against without.
+
+        The priors are the defaults of R's BayesFactor times `width`, whatever the fit's own are. With no
+        predictors, the one row tests the mean `against` a value.
+        """
+        return Evidence(self, against).table(width)
+
     def classical(self, value: float) -> ClassicalTest | None:
         """Of one sample against a value. None unless rows are independent, which it assumes."""
         return self.family.one_sample_test(self.outcome, value) if self.rows_are_independent else None
 
     def _marginal(self, name: str, levels: list[str], settings: Settings | None) -> Floats:
+        if self.family.link.scale and any(one.outer.name == name for one in self.spec.design.nested):
+            parts = (questions.inner_levels(self.spec, name, level) for level in levels)
+            return np.array(
+                [self._marginal(inner, [*shares], settings) @ [*shares.values()] for inner, shares in parts]
+            ).T
         estimand = questions.level_means(self.spec, name, levels, settings)
         if len(estimand.settings) == len(self.spec.design.predictors):
             return average({self.outcome.column.name: self}, estimand, len(self.sample))

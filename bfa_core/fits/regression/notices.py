@@ -6,6 +6,7 @@ from bfa_core.arrays import Floats
 from bfa_core.inference.posterior import Sample
 from bfa_core.models.model import RegressionModel
 from bfa_core.models.terms.base import Term
+from bfa_core.models.variables import cell_codes
 
 MAX_PULL = 0.7  # in posterior SDs
 MAX_PRIOR_SHARE = 0.4  # of the posterior's precision
@@ -16,10 +17,28 @@ DRAWS_USED = 2000
 def _comparisons(model: RegressionModel, term: Term) -> Floats:
     """Weights for the term's coefficients or, if only those can be known, their differences."""
     weights = np.eye(term.size, model.design.size, model.design.spans[term].start)
-    if term.size > 1 and not model.least_squares.identifies(weights).all():
-        weights = weights[~_empty(model, term)]
-        return weights - weights.mean(axis=0)
-    return weights
+    if term.size == 1 or model.least_squares.identifies(weights).all():
+        return weights
+    filled = ~_empty(model, term)
+    shared = _shared_groups(model, term)[filled]
+    differences = weights[filled] - shared @ np.linalg.pinv(shared) @ weights[filled]
+    return differences[np.abs(differences).max(axis=1) > 1e-9]
+
+
+def _shared_groups(model: RegressionModel, term: Term) -> Floats:
+    """Marks the sets of its coefficients that another term can shift together, one set in each column."""
+    shape = [len(one.levels) for one in term.categories]
+    groups = [np.ones((term.size, 1))]
+    if not shape or np.prod(shape) != term.size:
+        return groups[0]
+    codes = dict(zip(term.categories, np.unravel_index(np.arange(term.size), shape), strict=True))
+    codes |= {outer: parents[codes[inner]] for inner, outer, parents in model.design.nested if inner in codes}
+    for other in model.design.terms:
+        common = [one for one in other.categories if one in codes]
+        if other is not term and other.numerics == term.numerics and common:
+            cells = cell_codes(common, [codes[one] for one in common])
+            groups.append(1.0 * (cells[:, None] == np.unique(cells)))
+    return np.hstack(groups)
 
 
 def _empty(model: RegressionModel, term: Term) -> np.ndarray:
@@ -39,6 +58,9 @@ def identification_notices(model: RegressionModel) -> tuple[list[str], list[Term
         )
     if not data.blind.size:
         return notices, terms
+    # The terms of an inner category already hold all that those of its outer one do.
+    outer = {one.outer for one in model.design.nested}
+    terms = [term for term in terms if outer.isdisjoint(term.categories)]
     unclear = [term for term in terms if not data.identifies(_comparisons(model, term)).all()]
     if (names := [f"“{term.title}”" for term in unclear if term.title]) and not notices:
         subject = " and ".join(names[:6]) + (" and more" if len(names) > 6 else "")
@@ -48,6 +70,12 @@ def identification_notices(model: RegressionModel) -> tuple[list[str], list[Term
             if len(names) > 1
             else f"The data cannot tell apart all the coefficients of {subject}. Some come from the prior."
         )
+    notices += [
+        f"Each {inner.name} occurs with one {outer.name} only, so a level of {outer.name} stands for the "
+        f"average of its own levels of {inner.name}. If those are a sample of many, group the rows by "
+        f"{inner.name} instead."
+        for inner, outer, _ in model.design.nested
+    ]
     for term in terms:
         if empty := int(_empty(model, term).sum()):
             notices.append(

@@ -1,14 +1,15 @@
 """What can be asked of a regression, as estimands."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import compress, pairwise
+from itertools import compress, pairwise, repeat
 
 import numpy as np
 
 from bfa_core.arrays import Floats
 from bfa_core.errors import InputError
 from bfa_core.fits.estimands import Answer, Estimand
+from bfa_core.models.cells import complete_levels
 from bfa_core.models.columns import level_name
 from bfa_core.models.model import RegressionModel
 from bfa_core.models.variables import Category, Setting, width_of
@@ -27,15 +28,25 @@ def category_of(model: RegressionModel, name: str) -> Category:
 
 def averaged_over(model: RegressionModel, name: str) -> dict[str, dict[str, int]]:
     """For a category that interacts with this one, the levels in which all of this one's occur."""
-    category, kept = category_of(model, name), {}
+    category, kept = category_of(model, name), dict[str, dict[str, int]]()
     for term, span in model.design.spans.items():
-        if term.holds_levels and len(term.categories) == 2 and category in term.categories:
-            axis = term.categories.index(category)
+        if term.holds_levels and len(term.categories) > 1 and category in term.categories:
             counts = model.least_squares.column_sums[span].reshape([len(c.levels) for c in term.categories])
-            other, full = term.categories[1 - axis], counts.all(axis=axis)
-            if full.any() and not full.all():
-                kept[other.name] = {other.levels[code]: 1 for code in np.flatnonzero(full)}
+            complete = complete_levels(counts > 0, term.categories.index(category))
+            for other, codes in zip(term.categories, complete or (), strict=False):
+                if len(codes) < len(other.levels):
+                    kept[other.name] = {other.levels[code]: 1 for code in codes}
     return kept
+
+
+def inner_levels(model: RegressionModel, name: str, level: str) -> tuple[str, dict[str, float]]:
+    """The finest category that is nested in this one, and the shares of its levels that make up `level`."""
+    inner = [one for one in model.design.nested if one.outer.name == name]
+    if not inner:
+        return name, {level: 1}
+    finest = max(inner, key=lambda one: len(one.inner.levels)).inner
+    shares = model.design.at({name: level})[finest.name].ravel()
+    return finest.name, {finest.levels[code]: float(shares[code]) for code in np.flatnonzero(shares)}
 
 
 def held(model: RegressionModel, name: str, settings: Settings | None) -> dict[str, Setting]:
@@ -106,7 +117,28 @@ def level_means(
     at = held(model, name, settings)
     mixed = {model.categories[other]: one for other, one in at.items() if isinstance(one, Mapping)}
     fixed = {other: etas.settings[other] for other in (name, *at) if model.predictors[other] not in mixed}
-    return Estimand(fixed, among={one: [*map(one.position, shares)] for one, shares in mixed.items()})
+    among = {one: [*map(one.position, shares)] for one, shares in mixed.items()}
+    for inner, outer, _ in model.design.nested:
+        if inner.name in fixed or outer.name == name:
+            fixed |= {one.name: etas.settings[one.name] for one in (inner, outer)}
+        elif outer.name in fixed:
+            among[outer] = fixed[outer.name][0].tolist()
+    return Estimand(fixed, among=among)
+
+
+def weighted_means(
+    model: RegressionModel, name: str, parts: Iterable[tuple[str, Settings, float]]
+) -> Estimand:
+    """A sum of this category's level means. Each part is a level, what is held, and a weight."""
+    points, weights = [], []
+    for level, settings, weight in parts:
+        inner, shares = inner_levels(model, name, level)
+        points += [level_means(model, inner, [one], settings) for one in shares]
+        weights += [weight * share for share in shares.values()]
+    values = {
+        key: np.concatenate([one.settings[key] for one in points], axis=-1) for key in points[0].settings
+    }
+    return replace(points[0], settings=values, weights=weights)
 
 
 def contrast(
@@ -154,12 +186,12 @@ def contrast_answers(
 ) -> list[Answer]:
     (levels, etas), ratio = contrast(model, name, first, second, settings), model.family.link.ratio
     where = f"{model.outcome.name} where {name} is {' or '.join(first)}"
-    means = replace(level_means(model, name, levels, settings), weights=etas.weights)
-    answers = [
-        Answer(f"The {model.family.quantity} of {where}, minus where it is {' or '.join(second)}", means)
-    ]
+    means = weighted_means(model, name, zip(levels, repeat(settings), etas.weights))
+    at = (f", with {other} at {one}" for other, one in settings.items() if not isinstance(one, Mapping))
+    other_side = f"where it is {' or '.join(second)}{''.join(at)}"
+    answers = [Answer(f"The {model.family.quantity} of {where}, minus {other_side}", means)]
     if ratio:
-        answers.append(Answer(f"The {ratio} of {where}, over where it is {' or '.join(second)}", etas, True))
+        answers.append(Answer(f"The {ratio} of {where}, over {other_side}", etas, True))
     return answers
 
 
@@ -187,7 +219,7 @@ def usual_answers(model: RegressionModel, turns: Mapping[str, Sequence[float]]) 
             answers += contrast_answers(model, name, levels[1:], levels[:1], {})
         else:
             answers += [
-                Answer(f"{mean} {y} where {name} is {one}", level_means(model, name, [one], None))
+                Answer(f"{mean} {y} where {name} is {one}", weighted_means(model, name, [(one, {}, 1)]))
                 for one in levels
             ]
     return answers

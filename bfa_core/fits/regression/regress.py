@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from bfa_core.models import defaults
 from bfa_core.models.columns import column, holds_numbers
 from bfa_core.models.count_choice import with_found_additions
 from bfa_core.models.counts import as_cases, with_any_trial
+from bfa_core.models.crossing import usual_interactions
 from bfa_core.models.families import FAMILIES, OutcomeChoice
 from bfa_core.models.forms import PLAIN, CurveChoice, Forms
 from bfa_core.models.model import Formula, RegressionModel
@@ -39,7 +41,7 @@ def regress(
     engine: str = "auto",
     seed: int = 0,
     *,
-    interactions: Iterable[tuple[str, str]] = (),
+    interactions: Iterable[Sequence[str]] | Literal["auto"] = "auto",
     categorical: Iterable[str] = (),
     spread: str | Sequence[str] = "auto",
     curves: CurveChoice = "auto",
@@ -63,7 +65,8 @@ def regress(
     event: for a two-valued y, the value whose probability is modelled. By default it is the later one.
     priors: "weak", "textbook", a mapping such as {"beta[age]": Normal(0, 1)} that changes some of the
         weak ones, or a `Priors`.
-    interactions: pairs of predictors.
+    interactions: pairs or triples of predictors, [] for none, or "auto" for those among the categories that
+        the rows can support.
     categorical: number columns to treat as categories. Text, bool and categorical columns always are.
     spread: "shared" for one sigma, "groups" for one in each group, a list of the numbers that it also changes
         with, or "auto": each group's own, and changing with a number where the data show that. The textbook's
@@ -78,7 +81,8 @@ def regress(
     engine: "auto", "nuts" or "quadratic".
     """
     choice = replace(OutcomeChoice.of(family, trials, exposure, event, failures), zeros=zeros)
-    formula = Formula.of(predictors, interactions)
+    crosses = isinstance(interactions, str) and interactions == "auto"
+    formula = Formula.of(predictors, () if crosses else interactions)
     frame = as_cases(frame, counts, [y, *formula.predictors, choice.size], clusters)
     chosen = Priors.of(priors)
     grouping = defaults.clusters_for(clusters, chosen, engine)
@@ -97,6 +101,9 @@ def regress(
         time=time,
         forms=forms,
     )
+    if crosses:
+        usual = usual_interactions(variables, y, formula.predictors, choice, chosen, engine)
+        formula = replace(formula, interactions=usual)
     return fit_formula(
         variables,
         y,

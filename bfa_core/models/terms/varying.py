@@ -92,6 +92,7 @@ class Varying:
     unit: Category
     effects: tuple[Effect, ...]  # the intercept first
     covariance: Covariance
+    allowed: tuple[str, ...] = ()  # the predictors whose slopes were free to vary
 
     @property
     def name(self) -> str:

@@ -4,14 +4,32 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from itertools import combinations
 
+import streamlit as st
+
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.variables import Numeric, Setting
+from bfa_core.ui import unused
 from bfa_core.ui.session import settings
 from bfa_core.ui.widgets import choose, choose_optional, choose_several, choose_two, show_number
-from bfa_core.views.groups.subject import Sides
+from bfa_core.views.groups.subject import Groups, Sides
+from bfa_core.views.regression.subject import Request
 from bfa_core.work import declared
 
 MAX_LEVELS_FOR_ALL_PAIRS = 15
+
+
+def choose_comparison[T: Groups](kind: type[T], request: Request, fit: RegressionFit) -> T:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name, *others = request.categorical
+        if others:
+            name = choose(declared.FOCUS, request.categorical)
+        sides = choose_sides(name, fit.category(name).shown)
+        conditions = choose_conditions(fit, name)
+        margin = show_number(
+            settings().number(declared.MARGIN.of(request.y)), optional=True, placeholder="Optional"
+        )
+    unused.say_unused()
+    return kind(request, fit, name=name, sides=sides, conditions=conditions, margin=margin or None)
 
 
 def choose_sides(name: str, levels: Sequence[str]) -> list[Sides]:
@@ -44,8 +62,11 @@ def choose_conditions(fit: RegressionFit, name: str) -> dict[str, Setting]:
             declared.WITHIN.of(other), column.shown, label=f"Within {other}", nothing="average"
         ):
             conditions[other] = level
+    nested = {one.name for pair in fit.nested for one in pair[:2]}
     averaged = [
-        other for other in fit.categories if other not in (name, *conditions, *fit.averaged_over(name))
+        other
+        for other in fit.categories
+        if other not in (name, *conditions, *nested, *fit.averaged_over(name))
     ]
     if averaged and not fit.family.link.scale and choose(declared.WEIGHTS) == "size":
         conditions |= {other: fit.category(other).counts for other in averaged}

@@ -1,31 +1,55 @@
 """The controls for a regression's less usual choices."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 
 import streamlit as st
 
-from bfa_core.ui.results import Place
-from bfa_core.ui.session import current, settings, store
+from bfa_core.ui.results import Place, context
+from bfa_core.ui.session import current, store
+from bfa_core.ui.text import literal
 from bfa_core.ui.widgets import (
     choose,
-    choose_several,
     show_choices,
     toggle,
 )
-from bfa_core.views.regression.subject import Options
+from bfa_core.views.regression.subject import Options, Request
+from bfa_core.wording import listed
 from bfa_core.work import declared
 from bfa_core.work.forms import two_valued_numbers
 
-MAX_INTERACTING = 12
+MAX_INTERACTING, MAX_IN_TRIPLES = 12, 4
 
 
-def choose_interactions(page: str, predictors: Sequence[str]) -> list[tuple[str, str]]:
-    setting = declared.INTERACTIONS[page]
-    # A pair that is chosen stays as it was written, in whatever order its predictors now come.
-    stored = settings()[setting]
-    pairs = [(b, a) if (b, a) in stored else (a, b) for a, b in combinations(predictors[:MAX_INTERACTING], 2)]
-    return choose_several(setting, pairs, format_func=" × ".join, placeholder="None")
+def with_chosen_interactions(request: Request) -> Request:
+    """Until the visitor chooses, the categories interact as far as the rows allow."""
+    here, setting = current(), declared.INTERACTIONS[request.page]
+    predictors, usual = request.formula.predictors[:MAX_INTERACTING], request.usual_interactions(context())
+    categories = [one for one in predictors if one in request.categorical or one in here.data.categories]
+    triples = combinations(
+        predictors if len(predictors) <= MAX_IN_TRIPLES else categories[:MAX_IN_TRIPLES], 3
+    )
+    # One that is chosen stays as it was written, in whatever order its predictors now come.
+    stored = [term for term in here.settings[setting] if set(term) <= set(request.formula.predictors)]
+    terms = {frozenset(term): term for term in (*combinations(predictors, 2), *triples, *usual, *stored)}
+    choice = here.settings.some_of(setting, list(terms.values()), usual)
+
+    def picked(chosen: list[tuple[str, ...]]) -> None:
+        # A three-way interaction would bring back a pair that was just removed.
+        removed = [set(term) for term in choice.value if term not in chosen]
+        store(setting, [term for term in chosen if not any(one < set(term) for one in removed)], here)
+
+    chosen = show_choices(choice, picked=picked, format_func=" × ".join, placeholder="None")
+    if left_out := [term for term in usual if not any(set(term) <= set(one) for one in chosen)]:
+        st.button(
+            "Add the usual ones",
+            on_click=store,
+            args=(setting, [*here.settings[setting], *left_out], here),
+            type="tertiary",
+            icon=":material/add:",
+            help=literal(f"By default the model would also have {listed(map(' × '.join, left_out))}."),
+        )
+    return replace(request, formula=replace(request.formula, interactions=tuple(chosen)))
 
 
 def choose_codes(page: str) -> list[str]:

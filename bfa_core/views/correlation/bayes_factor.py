@@ -1,6 +1,6 @@
 """The evidence for a correlation against none."""
 
-from math import expm1, floor, log
+from math import expm1, log
 
 import pandas as pd
 
@@ -12,7 +12,8 @@ from bfa_core.fits.interval import Interval
 from bfa_core.inference.posterior import Progress, no_progress, part_of
 from bfa_core.views.correlation.sentences import prior_name, rho_estimate
 from bfa_core.views.correlation.subject import Correlated
-from bfa_core.views.numbers import as_table, decimals_for, fixed, probability
+from bfa_core.views.factors import MODERATE, factor_of, grade_of
+from bfa_core.views.numbers import as_table, fixed, probability
 from bfa_core.views.parts import Columns, Parts, Table, words
 from bfa_core.views.view import Context, view
 from bfa_core.work.setting import declare_choice
@@ -23,10 +24,6 @@ CLAIMS = {
     "positive": "a positive correlation",
     "negative": "a negative correlation",
 }
-_MODERATE = 3
-# The conventional grades, each from this factor up.
-GRADES = {100: "extreme", 30: "very strong", 10: "strong", _MODERATE: "moderate", 1: "weak"}
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 ALTERNATIVE = declare_choice(
     "correlation.alternative",
     {"two-sided": "Any correlation", "positive": "Positive", "negative": "Negative"},
@@ -58,22 +55,13 @@ def bayes_factor(subject: Correlated, context: Context) -> Parts:
     yield words("note", f"{_MEANING} {models.reason}")
 
 
-def power_of_ten(exponent: int) -> str:
-    return "10" + str(exponent).translate(_RAISED)
-
-
 def factor_text(factor: BayesFactor, inverse: bool = False) -> str:
-    """A factor of any size, from its log. A simulated one gets fewer digits."""
-    digits, log10 = 3 if factor.error < 0.01 else 2, -factor.log10 if inverse else factor.log10
-    if -3 <= log10 < 5:
-        rounded = float(f"{10**log10:.{digits}g}")
-        return fixed(rounded, decimals_for(rounded) + digits - 2)
-    mantissa, carry = f"{10 ** (log10 % 1):.1e}".split("e")
-    return f"{mantissa} × {power_of_ten(floor(log10) + int(carry))}"
+    """A simulated one gets fewer digits."""
+    return factor_of(-factor.log if inverse else factor.log, 3 if factor.error < 0.01 else 2)
 
 
 def reading(factor: BayesFactor) -> str:
-    grade = next(name for least, name in GRADES.items() if abs(factor.log) >= log(least))
+    grade = grade_of(factor.log)
     alternative = HYPOTHESES[factor.alternative]
     if factor.log > 0:
         return f"{grade} evidence for {alternative}"
@@ -102,7 +90,7 @@ def bayes_factor_sentence(fit: CorrelationFit, alternative: str = "two-sided") -
 
 def _direction(fit: CorrelationFit, factor: BayesFactor) -> str:
     rho = rho_estimate(fit, Interval())
-    if abs(factor.log) < log(_MODERATE):
+    if abs(factor.log) < log(MODERATE):
         return " That is too little to choose between them."
     if factor.alternative == "two-sided" and factor.log > 0:
         return f" If there is a correlation, it is {rho.sign} with probability {probability(rho.direction)}."

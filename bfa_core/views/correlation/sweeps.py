@@ -17,16 +17,15 @@ from bfa_core.models.correlation.model import PRIOR_RANGE, RhoPrior
 from bfa_core.plots.intervals import row_layout
 from bfa_core.plots.theme import DATA, POSTERIOR, Trace, axis, figure, label, translucent, zero_line
 from bfa_core.views.correlation.bayes_factor import (
-    _MODERATE,
     ALTERNATIVE,
     HYPOTHESES,
     _error_text,
     factor_text,
-    power_of_ten,
     reading,
 )
 from bfa_core.views.correlation.sentences import prior_name, rho_estimate
 from bfa_core.views.correlation.subject import Correlated
+from bfa_core.views.factors import MODERATE, power_of_ten
 from bfa_core.views.numbers import Estimate, as_table, fixed, probability
 from bfa_core.views.parts import Figure, Parts, Table, words
 from bfa_core.views.tables import PRIOR_WIDTHS
@@ -116,7 +115,7 @@ def _sequence_sentence(sweep: Sweep) -> str:
     text = f"With all {sweep.own.n:,} rows there is {reading(last)} (BF₁₀ = {factor_text(last)})."
     since = sweep.own.n
     for step in reversed(sweep.steps):
-        if step.bayes_factor is None or np.sign(last.log) * step.bayes_factor.log < log(_MODERATE):
+        if step.bayes_factor is None or np.sign(last.log) * step.bayes_factor.log < log(MODERATE):
             break
         since = step.n
     if since == sweep.own.n:

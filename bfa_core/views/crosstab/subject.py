@@ -1,7 +1,6 @@
 """The answer for one category against another."""
 
 from dataclasses import dataclass
-from math import log
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,8 @@ from bfa_core.fits.crosstab.fit import Crosstab, crosstab
 from bfa_core.fits.interval import Interval
 from bfa_core.models.outcome import event_last
 from bfa_core.plots.theme import DATA, GROUPS, axis, figure, label, translucent
-from bfa_core.views.correlation.bayes_factor import GRADES, factor_text
+from bfa_core.views.correlation.bayes_factor import factor_text
+from bfa_core.views.factors import grade_of
 from bfa_core.views.numbers import Estimate, as_table, fixed, p_value
 from bfa_core.views.parts import Columns, Figure, Parts, Table, words
 from bfa_core.views.view import Allowed, Analysis, Context
@@ -105,7 +105,7 @@ def bayes_factor(fit: Crosstab, fixed_totals: str) -> BayesFactor:
 
 
 def reading(factor: BayesFactor) -> str:
-    grade = next(name for least, name in GRADES.items() if abs(factor.log) >= log(least))
+    grade = grade_of(factor.log)
     return f"{grade} evidence {'for' if factor.log > 0 else 'against'} an association"
 
 

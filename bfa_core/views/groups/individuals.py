@@ -8,7 +8,7 @@ from bfa_core.plots.posterior import density_figure
 from bfa_core.views.groups.subject import Groups
 from bfa_core.views.numbers import Estimate, fixed
 from bfa_core.views.parts import Figure, Parts, words
-from bfa_core.views.regression.contrasts import _side
+from bfa_core.views.regression.contrasts import _side, averaged_clause
 from bfa_core.views.view import Context, view
 from bfa_core.work.setting import declare
 
@@ -32,6 +32,8 @@ def individuals(subject: Groups, context: Context) -> Parts:
 def individuals_sentence(contrast: Contrast, interval: Interval) -> str:
     one, means = (Estimate.of(draws, interval) for draws in (contrast.individuals, contrast.difference))
     alike = ", alike in the other predictors" if len(contrast.fit.predictors) > 1 else ""
+    if partners := contrast.fit.formula.partners(contrast.category):
+        alike += f" ({averaged_clause(contrast.fit, contrast.category, partners, contrast.settings)})"
     seen = "" if alike else f" (in the data, {fixed(contrast.share_of_pairs_higher, 2)} of such pairs)"
     return (
         f"Take one individual where {contrast.category} is {_side(contrast.first)} and one where it is "

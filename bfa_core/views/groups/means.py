@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bfa_core.fits.interval import Interval
-from bfa_core.fits.regression.contrasts import Contrast
+from bfa_core.fits.regression.contrasts import Contrast, level_counts
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.variables import Setting
 from bfa_core.views.groups.subject import Groups
@@ -34,10 +34,10 @@ def means(subject: Groups, context: Context) -> Parts:
 def means_table(
     fit: RegressionFit, name: str, means: pd.DataFrame, settings: Mapping[str, Setting], interval: Interval
 ) -> pd.DataFrame:
-    rows = []
+    rows, counts = [], level_counts(fit, name, settings)
     for level, draws in means.items():
         mean = Estimate.of(draws, interval)
-        row = {"Level": level, "n": fit.category(name).counts[str(level)]}
+        row = {"Level": level, "n": counts[str(level)]}
         rows.append(row | {fit.family.quantity.capitalize(): mean.value, str(interval): mean.span})
     if rows and fit.family.spread:
         spreads = np.median(fit.spread_at({**settings, name: list(means)}), axis=0)

@@ -17,6 +17,7 @@ from bfa_core.plots.theme import (
 from bfa_core.views.numbers import Estimate, plain, probability
 from bfa_core.views.parts import Columns, Figure, Part, Parts, Slot, words
 from bfa_core.views.regression.checks import replicates_figure
+from bfa_core.views.regression.evidence import single_factor_sentence
 from bfa_core.views.regression.quantities import capitalised, classical_sentence, family_suggestion, quantity
 from bfa_core.views.regression.sentences import method_sentence
 from bfa_core.views.regression.subject import Regressed
@@ -32,13 +33,18 @@ class OneSample(Regressed):
     def title(self) -> str:
         return capitalised(quantity(self.fit))
 
+    @property
+    def tested_value(self) -> float:
+        return self.value
+
     def results(self, refit: RegressionFit) -> Mapping[str, Floats]:
         return {self.title: refit.mean_at({})[:, 0]}
 
     def answer(self, context: Context) -> Parts:
         yield words("answer", one_sample_sentence(self.fit, self.value, context.interval))
         test = self.fit.classical(self.value)
-        yield words("note", classical_sentence(test) if test else no_classical_test(self.fit))
+        classical = classical_sentence(test) if test else no_classical_test(self.fit)
+        yield words("note", f"{single_factor_sentence(self, context)} {classical}".strip())
         yield words("hint", family_suggestion(self.fit))
 
     def picture(self, context: Context) -> Parts:

@@ -22,7 +22,14 @@ from bfa_core.plots.theme import (
 )
 from bfa_core.views.numbers import Estimate
 from bfa_core.views.parts import Columns, Figure, Part, Parts, Slot, words
-from bfa_core.views.regression.contrasts import averaging_sentence, headline, level_notices, side_notes
+from bfa_core.views.regression.contrasts import (
+    averaging_sentence,
+    extrapolation_notice,
+    headline,
+    level_notices,
+    side_notes,
+)
+from bfa_core.views.regression.evidence import single_factor_sentence
 from bfa_core.views.regression.figures import means_figure
 from bfa_core.views.regression.quantities import family_suggestion, quantity
 from bfa_core.views.regression.sentences import method_sentence
@@ -83,7 +90,9 @@ class Groups(Regressed):
             yield words("answer", headline(contrasts, len(self.sides), context.interval, self.margin))
             yield words("plain", *self._by_partner(contrasts, context.interval))
             suggestion = "" if context.for_report else family_suggestion(self.fit) or ""
-            yield words("note", f"{side_notes(contrasts, context.interval)} {suggestion}".strip())
+            factor, notes = single_factor_sentence(self, context), side_notes(contrasts, context.interval)
+            yield words("note", " ".join(filter(None, [factor, notes, suggestion])))
+            yield words("notice", extrapolation_notice(contrasts))
         else:
             yield words("problem", self._attempts[0])
         yield words("note", context.data.units_sentence([self.request.y, *self.fit.numerics]))
@@ -104,7 +113,7 @@ class Groups(Regressed):
             told = [
                 f"{Estimate.of(draws, interval).with_span} for {level}" for level, draws in within.items()
             ]
-            sentence = f"That is an average over {other}. The difference is {listed(told)}."
+            sentence = f"By {other}, the difference is {listed(told)}."
             if len(within) == 2:
                 gap = Estimate.of(np.subtract(*within.values()), interval).with_interval(interval)
                 sentence += f" The first of these minus the second is {gap}."
@@ -113,7 +122,9 @@ class Groups(Regressed):
 
     def picture(self, context: Context) -> Parts:
         fit, interval = self.fit, context.interval
-        means = means_figure(fit, self.name, self.means, interval, context.data.name_rows)
+        means = means_figure(
+            fit, self.name, self.means, interval, context.data.name_rows, conditions=self.conditions
+        )
         how = f"{averaging_sentence(fit, self.name, self.conditions)} {method_sentence(fit)}"
         differences: list[Part] = []
         if self.contrasts:

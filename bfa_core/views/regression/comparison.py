@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression.comparison import MAX_LEVELS_COMPARED, Comparison, comparable_effects, compare
+from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.loo import MAX_ROWS
 from bfa_core.inference.posterior import MAX_PARETO_K
 from bfa_core.models.model import Formula
@@ -15,6 +16,7 @@ from bfa_core.plots.intervals import interval_trace, row_layout
 from bfa_core.plots.theme import axis, figure, zero_line
 from bfa_core.views.numbers import Estimate, as_table, fixed
 from bfa_core.views.parts import Button, Figure, Line, Parts, Table, Unused, words
+from bfa_core.views.regression.contrasts import averaged_clause
 from bfa_core.views.regression.multiple import MultipleRegression
 from bfa_core.views.view import Context, view
 from bfa_core.wording import listed, quoted
@@ -41,7 +43,7 @@ def comparison(subject: MultipleRegression, context: Context) -> Parts:
         if len(formula.predictors) > MAX_ALONE
         else ""
     )
-    yield words("note", rows_sentence(compared) + alone)
+    yield words("note", conditions_sentence(compared), rows_sentence(compared) + alone)
     yield words("plain", loo_sentence(compared), help=_ELPD)
     yield Table(loo_table(compared))
 
@@ -111,6 +113,9 @@ def change_sentences(comparison: Comparison, full: Formula, interval: Interval) 
         single, others = Formula((name,)), [other for other in full.predictors if other != name]
         if not others or single not in comparison.fits or not together.knows_slope(name):
             continue
+        if partners := full.partners(name):
+            sentences.append(_moderated_sentence(together, name, partners, interval))
+            continue
         alone, given = (
             Estimate.of(comparable_effects(fit)[name], interval, 2)
             for fit in (comparison.fits[single], together)
@@ -121,13 +126,44 @@ def change_sentences(comparison: Comparison, full: Formula, interval: Interval) 
         elif alone.excludes_zero and not given.excludes_zero and abs(given.median) < abs(alone.median) / 2:
             # An interval that has merely grown wide is no evidence that the association has gone.
             if not given.lower < alone.median < given.upper:
+                # With an interaction in the model, a predictor may yet matter through one that is left out.
+                change = "fades" if full.interactions else "looks spurious, or else indirect"
                 sentences.append(
-                    f"The association of {name} with {y} looks spurious, or else indirect: {numbers}. "
+                    f"The association of {name} with {y} {change}: {numbers}. "
                     "It adds little once the rest is known."
                 )
         elif given.excludes_zero and not alone.excludes_zero and abs(given.median) > 1.5 * abs(alone.median):
             sentences.append(f"The association of {name} with {y} is masked: {numbers}, which hides it.")
     return sentences
+
+
+def _moderated_sentence(fit: RegressionFit, name: str, partners: list[str], interval: Interval) -> str:
+    text = (
+        f"The slope of {name} can depend on {listed(partners)}, so no single number tells whether it matters"
+    )
+    if not (by := fit.slope_split(name)):
+        return f"{text}."
+    scale = fit.numerics[name].scale / fit.outcome.scale
+    slopes = [
+        f"{Estimate.of(scale * fit.slope(name, {by.name: level}), interval, 2).with_span} for {level}"
+        for level in by.shown
+        if fit.knows_slope(name, {by.name: level})
+    ]
+    rest = averaged_clause(fit, name, [other for other in partners if other != by.name], {})
+    slope = "standardised slope" if fit.outcome.standardised else "slope"
+    return f"{text}. Its {slope} is {listed(slopes)}{rest and f', {rest}'}."
+
+
+def conditions_sentence(comparison: Comparison) -> str:
+    """What a single coefficient stands for, in the models where it is part of an interaction."""
+    sentences = []
+    for number, (formula, fit) in enumerate(comparison.fits.items(), 1):
+        clauses = {
+            name: averaged_clause(fit, name, formula.partners(name), {}) for name in formula.predictors
+        }
+        if told := [f"{name} is shown {clause}" for name, clause in clauses.items() if clause]:
+            sentences.append(f"In model {number}, {'; '.join(told)}.")
+    return " ".join(sentences)
 
 
 def effects_table(comparison: Comparison, interval: Interval) -> pd.DataFrame:
@@ -166,6 +202,23 @@ def loo_table(comparison: Comparison) -> pd.DataFrame:
     )
 
 
+def _spread_remark(comparison: Comparison, best: str) -> str:
+    """A category also improves predictions where it only changes the spread."""
+    fit = next(fit for formula, fit in comparison.fits.items() if str(formula) == best)
+    own = [
+        one.name
+        for one in fit.spread_by
+        if any(one.name not in [its.name for its in other.spread_by] for other in comparison.fits.values())
+    ]
+    if not own:
+        return ""
+    return (
+        f" It gives each level of {listed(own)} its own spread, which not all the others do, so it can lead "
+        f"even if their {fit.family.quantities} are the same. To compare only those, choose one spread "
+        "for all groups under Options."
+    )
+
+
 def loo_sentence(comparison: Comparison) -> str:
     table, names = comparison.table(), model_names(comparison)
     units = list(dict.fromkeys(one.name for fit in comparison.fits.values() for one in fit.varying))
@@ -177,7 +230,11 @@ def loo_sentence(comparison: Comparison) -> str:
         gap = -table["difference"].iloc[1]
         clear = gap > max(4, 2 * table["difference_se"].iloc[1])
         text += ", by a clear margin" if clear else ", but the next is too close to call"
-    text += ". Predicting well does not make a model causally right."
+    text += (
+        f".{_spread_remark(comparison, table.index[0])} Predicting well does not make a model causally right."
+    )
+    if any(fit.engine == "quadratic" for fit in comparison.fits.values()):
+        text += " The scores come from the full posteriors, since the approximation is too rough for them."
     if units:
         text += (
             " A known unit's own rows already show its level, so this score says little about a predictor "

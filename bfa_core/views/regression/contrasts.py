@@ -16,13 +16,48 @@ def _side(levels: tuple[str, ...]) -> str:
     return listed(levels, "or")
 
 
+def averaged_clause(
+    fit: RegressionFit, name: str, others: Sequence[str], settings: Mapping[str, Setting]
+) -> str:
+    """Where these predictors stand in a statement about `name`, such as "averaged equally over dose"."""
+    restricted, clauses = fit.averaged_over(name) if name in fit.categories else {}, dict[str, list[str]]()
+    for other in others:
+        at = settings.get(other)
+        if isinstance(at, str):
+            lead, text = "for", f"{other} = {at}"
+        elif isinstance(at, Mapping):
+            lead, text = "averaged by size over", str(other)
+        elif at is not None:
+            lead, text = "with", f"{other} at {plain(at, 6)}"
+        elif other in fit.numerics and (name in fit.numerics or not fit.family.link.scale):
+            lead, text = "with", f"{other} at its mean of {plain(fit.numerics[other].mean, 4)}"
+        else:
+            lead = "averaged over" if fit.family.link.scale else "averaged equally over"
+            text = f"{other} (only {listed(restricted[other])})" if other in restricted else str(other)
+        clauses.setdefault(lead, []).append(text)
+    return ", ".join(f"{lead} {listed(texts)}" for lead, texts in clauses.items())
+
+
+def with_condition(fit: RegressionFit, name: str, settings: Mapping[str, Setting], text: str) -> str:
+    """Under an interaction, a statement about one predictor holds only for some values of the others."""
+    condition = averaged_clause(fit, name, fit.formula.partners(name), settings)
+    return capitalised(f"{condition}, {text}" if condition else text)
+
+
 def contrast_sentence(contrast: Contrast, interval: Interval) -> str:
-    estimate, y = Estimate.of(contrast.difference, interval), capitalised(quantity(contrast.fit))
-    return (
-        f"{y} where {contrast.category} is {_side(contrast.first)}, minus where it is "
+    estimate = Estimate.of(contrast.difference, interval)
+    text = (
+        f"{quantity(contrast.fit)} where {contrast.category} is {_side(contrast.first)}, minus where it is "
         f"{_side(contrast.second)}, is {estimate.with_interval(interval)}. The probability that it is "
         f"{estimate.sign} is {probability(estimate.direction)}."
     )
+    return with_condition(contrast.fit, contrast.category, contrast.settings, text)
+
+
+def extrapolation_notice(contrasts: Sequence[Contrast]) -> str:
+    beyond = {name: one.settings[name] for one in contrasts for name in one.extrapolated}
+    held = listed(f"{name} = {plain(at, 6)}" for name, at in beyond.items())
+    return held and f"This is an extrapolation: {held} lies beyond the data of a group that is compared."
 
 
 def ratio_clause(contrast: Contrast, interval: Interval) -> str:
@@ -53,8 +88,7 @@ def side_notes(contrasts: Sequence[Contrast], interval: Interval) -> str:
 
 
 def _size_sentence(contrast: Contrast, interval: Interval, margin: float | None) -> str:
-    counts = contrast.fit.category(contrast.category).counts
-    first, second = (sum(counts[level] for level in side) for side in (contrast.first, contrast.second))
+    first, second = contrast.sizes
     rows = size_of(contrast.fit) + (" rows" if contrast.fit.family.size and not contrast.fit.clusters else "")
     if first + second < contrast.fit.n:
         rows += f", with {first:,} and {second:,} on the two sides"
@@ -99,14 +133,21 @@ def averaging_sentence(fit: RegressionFit, name: str, settings: Mapping[str, Set
         return f"These are averages over the observed values of {listed(rest)}." if rest else ""
     held = [f"{n} at {plain(settings.get(n, one.mean), 4)}" for n, one in fit.numerics.items()]
     held += [f"{n} at {settings[n]}" for n in fit.categories if isinstance(settings.get(n), str)]
+    nested = {one.name for pair in fit.nested for one in pair[:2]}
+    free = [other for other in fit.categories if other not in (name, *settings, *nested)]
     averaged = [
         f"{other} (only {listed(list(restricted[other]))}, where every {name} occurs)"
         if other in restricted
         else other
-        for other in fit.categories
-        if other != name and other not in settings
+        for other in free
+        if other in fit.formula.partners(name)
     ]
     parts = [f"averaged equally over the levels of {listed(averaged)}"] if averaged else []
+    if alike := [other for other in free if other not in fit.formula.partners(name)]:
+        parts.append(
+            f"with the differences taken to be the same at every level of {listed(alike)} (so larger"
+            f"{' and quieter' if fit.spread_by else ''} groups count for more)"
+        )
     if by_size := [other for other in fit.categories if isinstance(settings.get(other), Mapping)]:
         parts.append(f"averaged over the levels of {listed(by_size)} by their number of rows")
     parts += [f"with {listed(held)}"] if held else []

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from bfa_core.arrays import Floats, RowNamer
 from bfa_core.fits.interval import Interval
+from bfa_core.fits.regression.contrasts import level_counts, rows_within
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.variables import Numeric, Setting
 from bfa_core.plots.intervals import interval_trace, row_layout
@@ -165,11 +166,14 @@ def means_figure(
     interval: Interval,
     name_rows: RowNamer,
     height: int = 320,
+    conditions: Mapping[str, Setting] | None = None,
 ) -> go.Figure:
     category, outcome = fit.category(name), fit.outcome
+    within, counts = rows_within(fit, conditions or {}), level_counts(fit, name, conditions or {})
     # A random sample of large data could miss a small group altogether.
     rare = np.flatnonzero((np.bincount(category.codes) <= 10)[category.codes])[:500]
-    shown = np.union1d(rows_to_draw(outcome.values), rare)
+    own = np.flatnonzero(within)
+    shown = np.union1d(own[rows_to_draw(outcome.values[own])], rare[within[rare]])
     places = {level: place for place, level in enumerate(category.shown)}
     rows = np.array([places[level] for level in category.levels])[category.codes[shown]]
     jittered = rows + np.random.default_rng(0).uniform(0.1, 0.4, len(shown))
@@ -185,5 +189,5 @@ def means_figure(
                 f"{fit.family.quantity.capitalize()}, {interval}",
             )
         )
-    layout = row_layout([f"{level} (n = {category.counts[level]:,})" for level in category.shown], 22, height)
-    return figure(traces, xaxis=axis(outcome.name), annotations=thinning_note(len(shown), fit.n), **layout)
+    layout = row_layout([f"{level} (n = {counts[level]:,})" for level in category.shown], 22, height)
+    return figure(traces, xaxis=axis(outcome.name), annotations=thinning_note(len(shown), len(own)), **layout)

@@ -9,7 +9,7 @@ from bfa_core.fits.regression.contrasts import contrast
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.variables import Setting
 from bfa_core.views.numbers import Estimate, decimals_for, fixed, plain
-from bfa_core.views.regression.contrasts import contrast_sentence, ratio_clause
+from bfa_core.views.regression.contrasts import contrast_sentence, ratio_clause, with_condition
 from bfa_core.views.regression.quantities import quantity, ratio_text
 from bfa_core.views.regression.shapes import curve_sentence
 from bfa_core.views.regression.units import between_sentences, independence_sentence, size_of
@@ -41,11 +41,12 @@ def _own_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:
     # No probability here: the extremes are picked after the fact, and would differ even in pure noise.
     (lowest, low), *_, (highest, high) = means.sort_values().items()
     decimals = decimals_for(high - low)
-    return (
-        f"Over the {len(means)} levels of {name}, {quantity(fit)} runs from {fixed(low, decimals)} "
+    text = (
+        f"over the {len(means)} levels of {name}, {quantity(fit)} runs from {fixed(low, decimals)} "
         f"({lowest}) to {fixed(high, decimals)} ({highest}). The Categorical page shows which "
         "differences are more than chance."
     )
+    return with_condition(fit, name, {}, text)
 
 
 def _slope_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:

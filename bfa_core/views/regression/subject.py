@@ -6,14 +6,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from bfa_core.arrays import Floats
+from bfa_core.errors import InputError
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.regress import fit_formula, regression_variables
 from bfa_core.fits.regression.units import clustering_notice
 from bfa_core.intake import Step
+from bfa_core.models.crossing import usual_interactions
 from bfa_core.models.defaults import clusters_for, forms_for
 from bfa_core.models.families import OutcomeChoice
+from bfa_core.models.forms import Forms
 from bfa_core.models.model import Formula
+from bfa_core.models.priors import Priors
 from bfa_core.models.terms.departures import can_bend
+from bfa_core.models.variables import Variables
 from bfa_core.views.regression.description import likelihood_sentence, priors_sentence
 from bfa_core.views.regression.shapes import shape_allowances
 from bfa_core.views.regression.units import allowances
@@ -52,30 +57,45 @@ class Request:
         amounts = set(data.numbers) - set(self.categorical)
         return Equation(self.y, self.outcome, self.formula, amounts, self.options.standardize)
 
-    def run(self, context: Context) -> RegressionFit:
-        data, equation, options = context.data.extended(self.steps), self.equation(context.data), self.options
-        priors, rows = (
-            equation.priors(chosen_priors(context.settings, self.page, equation)),
-            self.rows(context),
-        )
-        forms = chosen_forms(
-            data, context.settings, (name for name in self.formula.predictors if name not in self.categorical)
-        )
+    def usual_interactions(self, context: Context) -> tuple[tuple[str, ...], ...]:
+        try:
+            variables, priors = self._variables(context), self._priors(context)
+            asked = self.y, self.formula.predictors, self.outcome, priors, self.options.engine
+            return context.data.remembered(
+                "interactions", (variables, *asked), lambda: usual_interactions(variables, *asked)
+            )
+        except InputError:  # the fit will say why
+            return ()
+
+    def _priors(self, context: Context) -> Priors:
+        equation = self.equation(context.data)
+        return equation.priors(chosen_priors(context.settings, self.page, equation))
+
+    def _forms(self, context: Context) -> Forms:
+        amounts = (name for name in self.formula.predictors if name not in self.categorical)
+        return chosen_forms(context.data.extended(self.steps), context.settings, amounts)
+
+    def _variables(self, context: Context) -> Variables:
+        data, rows, options = context.data.extended(self.steps), self.rows(context), self.options
         taken: dict[str, Any] = {
             "predictors": self.formula.predictors,
             "categorical": self.categorical,
             "standardize": options.standardize,
             "choice": self.outcome,
-            "clusters": clusters_for(rows.clusters, priors, options.engine),
+            "clusters": clusters_for(rows.clusters, self._priors(context), options.engine),
             "time": rows.time,
-            "forms": forms_for(forms, priors, options.engine),
+            "forms": forms_for(self._forms(context), self._priors(context), options.engine),
         }
-        variables = data.remembered(
+        return data.remembered(
             "variables", (self.y, *taken.values()), lambda: regression_variables(data.frame, self.y, **taken)
         )
+
+    def run(self, context: Context) -> RegressionFit:
+        priors, rows, options = self._priors(context), self.rows(context), self.options
+        variables = self._variables(context)
         return context.worked_out(
             "regression",
-            (self, priors, rows, forms),
+            (self, priors, rows, self._forms(context)),
             lambda progress: fit_formula(
                 variables,
                 self.y,
@@ -125,6 +145,11 @@ class Regressed(Analysis):
     @property
     def notices(self) -> Sequence[str]:
         return self.fit.notices
+
+    @property
+    def tested_value(self) -> float:
+        """What the mean is compared with, where there are no predictors."""
+        return 0
 
     def methods(self, context: Context) -> str:
         return f"{likelihood_sentence(self.fit)} {self.fit.rows} {priors_sentence(self.fit)}"

@@ -1,0 +1,89 @@
+"""Which categories interact unless the user says otherwise: all that the rows can support, up to three."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from math import prod
+
+import numpy as np
+
+from bfa_core.models.cells import cell_counts, complete_levels
+from bfa_core.models.counts import trials_of
+from bfa_core.models.design import Design
+from bfa_core.models.families import FAMILIES, OutcomeChoice
+from bfa_core.models.least_squares import LeastSquares
+from bfa_core.models.priors import Priors
+from bfa_core.models.terms.fixed import Fixed
+from bfa_core.models.variables import Category, Variables
+
+type Crossed = tuple[Category, ...]
+
+MAX_CATEGORIES = 5  # more are hardly a design, and their interactions too many to read
+MAX_CELLS, MAX_COEFFICIENTS = 100, 300  # in one interaction, and in all
+MAX_SHARE_OF_ROWS = 0.75  # that the coefficients may use up
+EVENTS_PER_COEFFICIENT = 2
+
+
+def usual_interactions(
+    variables: Variables,
+    y: str,
+    predictors: Sequence[str],
+    choice: OutcomeChoice,
+    priors: Priors,
+    engine: str,
+) -> tuple[tuple[str, ...], ...]:
+    categories = [one for name in predictors if isinstance(one := variables.columns[name], Category)]
+    # The textbook's priors mean its model, and a prior for one category's levels needs that term to stay.
+    if priors.preset == "textbook" or engine == "quadratic" or _names_levels(priors, categories):
+        return ()
+    if not 2 <= len(categories) <= MAX_CATEGORIES:
+        return ()
+    room = _room(variables, y, choice) - (len(predictors) - len(categories))
+    chosen: list[Crossed] = []
+    for order in (2, 3):
+        more = [
+            term
+            for term in combinations(categories, order)
+            if (order == 2 or set(combinations(term, 2)) <= set(chosen)) and _can_cross(term)
+        ]
+        terms = Fixed.build(categories, [*chosen, *more])
+        if not more or sum(one.size for one in terms) > MAX_COEFFICIENTS:
+            break
+        if _rank(categories, [*chosen, *more]) > room:
+            break
+        chosen += more
+    return tuple(tuple(one.name for one in term) for term in chosen)
+
+
+def _names_levels(priors: Priors, categories: Sequence[Category]) -> bool:
+    terms = [Fixed.of([one]) for one in categories] if priors.changed else []
+    return any(name in dict(priors.changed) for term in terms for name in (term.name, *term.names()))
+
+
+def _room(variables: Variables, y: str, choice: OutcomeChoice) -> float:
+    """How many coefficients the outcome can bear."""
+    family, size = FAMILIES[choice.family], None if choice.size is None else variables.columns[choice.size]
+    assert not isinstance(size, Category)
+    if not family.is_probability:
+        return MAX_SHARE_OF_ROWS * len(variables.rows.used)
+    if size and choice.size_is_failures:
+        size = trials_of(variables.columns[y], size)
+    outcome = family.outcome(variables.columns[y], size, choice.event, True)
+    trials = np.broadcast_to(outcome.sizes, outcome.values.shape)
+    return float(min(outcome.values @ trials, (1 - outcome.values) @ trials)) / EVENTS_PER_COEFFICIENT
+
+
+def _can_cross(term: Crossed) -> bool:
+    """It must add something to the terms within it, and leave each category's levels comparable."""
+    if prod(len(one.levels) for one in term) > MAX_CELLS:
+        return False
+    filled = cell_counts(term) > 0
+    if filled.all():
+        return True
+    if any(complete_levels(filled, axis) is None for axis in range(len(term))):
+        return False
+    return bool(filled.sum() > _rank(term, list(combinations(term, 2)) if len(term) == 3 else []))
+
+
+def _rank(categories: Sequence[Category], interactions: Sequence[Crossed]) -> int:
+    rows = len(categories[0].codes)
+    return len(LeastSquares.of(Design(Fixed.build(categories, interactions), rows), np.zeros(rows)).root)

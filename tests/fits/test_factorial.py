@@ -1,0 +1,148 @@
+"""Factorial designs: which interactions are in, and cells and differences against plain averages."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import bfa_core as bfa
+from tests.support import example
+
+
+def crossed(*sizes, rows=6, seed=0):
+    names = list("abcdef"[: len(sizes)])
+    cells = product(*([f"{name}{i}" for i in range(size)] for name, size in zip(names, sizes, strict=True)))
+    frame = pd.DataFrame([*cells] * rows, columns=names)
+    rng = np.random.default_rng(seed)
+    return frame.assign(y=rng.normal(np.tile(rng.normal(size=len(frame) // rows), rows), 0.5))
+
+
+def interactions(frame, **options):
+    fit = bfa.regress(frame, "y", [name for name in frame if name != "y"], spread="shared", **options)
+    return " ".join(map("".join, fit.formula.interactions))
+
+
+def without(frame, *cells):
+    return frame[[not any(set(cell.split()) <= set(row) for cell in cells) for row in frame.to_numpy()]]
+
+
+def test_a_main_effect_is_the_equal_average_of_its_simple_effects():
+    frame, model = example("ToothGrowth"), ("len", ["supp", "dose"])
+    fit = bfa.regress(frame, *model, categorical=["dose"])
+    assert fit.contrast("supp", "OJ", "VC").mean() == pytest.approx(3.7, abs=0.05)
+    design = bfa.factorial(fit)
+    simple = {one.condition: one.draws.mean() for one in design.simple_effects if one.term == "supp"}
+    assert simple == pytest.approx({"dose = 0.5": 5.25, "dose = 1": 5.93, "dose = 2": -0.08}, abs=0.1)
+    further = {one.name: one.draws.mean() for one in design.differences_of_differences}
+    assert further["(OJ − VC) × (1 − 2)"] == pytest.approx(6.01, abs=0.1)
+    assert not bfa.regress(frame, *model, categorical=["dose"], interactions=[]).formula.interactions
+
+
+def test_the_default_crosses_as_far_as_the_rows_allow():
+    assert interactions(crossed(2, 3)) == "ab"
+    assert interactions(crossed(2, 2, 2, 2, rows=3)) == "ab ac ad bc bd cd abc abd acd bcd"
+    assert interactions(crossed(3, 3, 3, rows=1)) == "ab ac bc"
+    assert interactions(crossed(3, 4, rows=1)) == ""
+    assert interactions(without(crossed(2, 2), "a0 b0")) == ""
+    assert interactions(without(crossed(2, 3), "a0 b0")) == "ab"
+    assert interactions(crossed(2, 60, rows=2)) == ""
+    square = crossed(4, 4, rows=1)
+    assert interactions(square.assign(c=[f"c{(i + i // 4) % 4}" for i in range(16)])) == ""
+
+
+def test_priors_that_describe_the_additive_model_keep_it():
+    assert interactions(crossed(2, 3), priors="textbook") == ""
+    assert interactions(crossed(2, 3), priors={"alpha[a]": bfa.Normal(0, 1)}) == ""
+    assert interactions(crossed(2, 3), priors={"alpha[a, b]": bfa.Normal(0, 1)}) == "ab"
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_unbalanced_cells_and_their_differences_are_those_of_the_rows(seed):
+    sizes = np.random.default_rng(seed).integers(2, 4, size=3)
+    frame = crossed(*sizes, rows=25, seed=seed).sample(frac=0.6, random_state=seed)
+    fit = bfa.regress(frame, "y", ["a", "b", "c"])
+    design, raw = bfa.factorial(fit), frame.groupby(["a", "b", "c"])["y"].mean()
+    assert design.cell_means().mean().to_dict() == pytest.approx(raw.to_dict(), abs=0.03)
+    assert fit.level_means("b").mean().to_dict() == pytest.approx(raw.groupby("b").mean().to_dict(), abs=0.01)
+    cube = raw.to_numpy().reshape(sizes)
+    found = {(one.name, one.condition): one.draws.mean() for one in design.differences_of_differences}
+    twice = np.diff(np.diff(cube, axis=0), axis=1)[0, 0]
+    assert found["(a0 − a1) × (b0 − b1)", "c = c1"] == pytest.approx(twice[1], abs=0.04)
+    assert found["(a0 − a1) × (b0 − b1) × (c0 − c1)", ""] == pytest.approx(twice[0] - twice[1], abs=0.05)
+    assert not fit.notices
+
+
+def test_overlapping_interactions_are_not_called_inseparable():
+    assert not bfa.regress(crossed(2, 3, 2, 2, rows=8), "y", list("abcd"), spread="shared").notices
+
+
+@pytest.mark.parametrize("sizes", [(2, 3), (2, 3, 3)])
+def test_an_empty_cell_is_left_out_of_every_average_and_difference(sizes):
+    empty = " ".join(f"{name}0" for name in "abc"[: len(sizes)])
+    frame = without(crossed(*sizes, rows=20), empty)
+    names = list(frame.columns[:-1])
+    fit = bfa.regress(frame, "y", names)
+    design, raw = bfa.factorial(fit), frame.groupby(names)["y"].mean()
+    assert list(design.cell_means()) == list(raw.index)
+    ((other, kept),) = fit.averaged_over("a").items()
+    expected = raw[raw.index.isin(list(kept), level=other)].groupby("a").mean()
+    assert fit.contrast("a", "a0", "a1").mean() == pytest.approx(expected["a0"] - expected["a1"], abs=0.02)
+    assert max(one.draws.std() for one in design.simple_effects + design.differences_of_differences) < 0.45
+    assert design.level_at_zero(tuple(names)) is not None
+
+
+def nested():
+    rng = np.random.default_rng(0)
+    tutor = np.repeat(range(5), [60, 200, 100, 80, 160])
+    frame = pd.DataFrame(
+        {"method": np.where(tutor < 2, "old", "new"), "tutor": [*map("PQRST".__getitem__, tutor)]}
+    )
+    frame["shift"] = rng.choice(["am", "pm"], len(frame))
+    return frame.assign(y=rng.normal(np.array([-1.5, 1, 0.5, 1, 2])[tutor]))
+
+
+@pytest.mark.parametrize("family", ["normal", "binary"])
+def test_an_outer_level_is_the_average_of_the_levels_nested_in_it(family):
+    frame = nested()
+    frame["y"] = frame["y"] if family == "normal" else 1 * (frame["y"] > 0.5)
+    fit, raw = bfa.regress(frame, "y", ["method", "tutor"], family), frame.groupby("tutor")["y"].mean()
+    assert fit.level_means("tutor").mean().to_dict() == pytest.approx(raw.to_dict(), abs=0.025)
+    expected = raw[["R", "S", "T"]].mean() - raw[["P", "Q"]].mean()
+    assert fit.contrast("method", "new", "old").mean() == pytest.approx(expected, abs=0.02)
+    assert "Each tutor occurs with one method only" in fit.notices[0]
+    assert not any("cannot tell" in one for one in fit.notices)
+    pairs = [one.name for one in bfa.factorial(fit).simple_effects]
+    assert sorted(pairs) == ["P − Q", "R − S", "R − T", "S − T", "new − old"]
+
+
+def test_a_nested_category_can_be_crossed_with_a_third():
+    frame = nested()
+    fit = bfa.regress(frame, "y", ["method", "tutor", "shift"])
+    assert fit.formula.interactions == (("method", "shift"), ("tutor", "shift"))
+    raw = frame.pivot_table("y", "tutor", "shift").eval("am - pm")
+    assert fit.contrast("shift", "am", "pm", {"method": "old"}).mean() == pytest.approx(
+        raw[:2].mean(), abs=0.02
+    )
+    evidence = fit.evidence()["log_bf"]
+    assert evidence["tutor"] > 50 and evidence["method"] > 20 and evidence["tutor × shift"] < 0
+    assert bfa.factorial(fit).level_at_zero(("tutor",)) > 0.999
+
+
+def test_a_mixed_design_compares_occasions_within_individuals():
+    frame = example("Orthodont")
+    design = bfa.factorial(bfa.regress(frame, "distance", ["Sex", "age"], categorical=["age"]))
+    growth = frame.pivot_table("distance", ["Sex", "Subject"], "age").pipe(lambda wide: wide[8] - wide[14])
+    found = next(one for one in design.differences_of_differences if one.pairs["age"] == ("8", "14"))
+    first, second = found.pairs["Sex"]
+    assert found.draws.mean() == pytest.approx(growth[first].mean() - growth[second].mean(), abs=0.06)
+    assert found.draws.std() == pytest.approx(np.hypot(growth[first].sem(), growth[second].sem()), rel=0.15)
+
+
+def test_bad_requests():
+    frame = crossed(2, 2)
+    for wrong in ("all", None, ["ab"], [("a",)], [("a", "a")], [("a", "b", "y")]):
+        with pytest.raises(bfa.InputError, match=r"(?i)interaction"):
+            bfa.regress(frame, "y", ["a", "b"], interactions=wrong)
+    with pytest.raises(bfa.InputError, match="two or more categories"):
+        bfa.factorial(bfa.regress(frame, "y", ["a"]))
