@@ -77,7 +77,8 @@ def _precision(gram: Floats, g_of: Integers) -> Floats:
     precision, numbers = np.diag(1.0 * (g_of > 0)), np.flatnonzero(g_of == 0)
     means = gram[0, numbers] / gram[0, 0]
     covariance = gram[np.ix_(numbers, numbers)] / gram[0, 0] - means[:, None] * means
-    if len(numbers) and np.linalg.eigvalsh(covariance)[0] < 1e-11:
+    sds = np.sqrt(covariance.diagonal().clip(1e-300))
+    if len(numbers) and np.linalg.eigvalsh(covariance / sds / sds[:, None])[0] < 1e-11:
         raise InputError(
             "Bayes factors need slopes that the data can tell apart, and some of these carry the same "
             "information. Leave out a numeric predictor or an interaction."

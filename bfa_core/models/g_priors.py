@@ -17,12 +17,14 @@ from bfa_core.arrays import Floats, Integers
 from bfa_core.models.cells import Nesting
 from bfa_core.models.model import RegressionModel
 from bfa_core.models.pooling import every_slope
-from bfa_core.models.variables import Category, Column, Numeric
+from bfa_core.models.terms.departures import Bend, Departure, Square
+from bfa_core.models.variables import Category, Column, Numeric, Values
 
 type Names = tuple[str, ...]
 
 # The scales r. That for categories is also √2/2 for the standardised difference between two groups.
 CATEGORY_SCALE, NUMBER_SCALE, MEAN_SCALE, UNIT_SCALE = 0.5, sqrt(2) / 4, sqrt(2) / 2, 1.0
+ROWS_PER_BEND = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,7 @@ class Effects:
 
     columns: tuple[Column, ...]
     nested: Sequence[Nesting] = ()
+    curve: Departure | None = None  # what a number has beside its straight line
 
     @property
     def title(self) -> str:
@@ -46,7 +49,7 @@ class Effects:
 
     @property
     def size(self) -> int:
-        return prod(one.shape[1] for one in self._contrasts.values())
+        return prod(one.shape[1] for one in self._contrasts.values()) + (self.curve.size if self.curve else 0)
 
     def at(self, rows: slice, count: int) -> Floats:
         """Over (rows, effects)."""
@@ -56,6 +59,9 @@ class Effects:
                 matrix = matrix * (one.values[rows, None] - one.mean) / one.sd
             else:
                 matrix = (matrix[:, :, None] * self._contrasts[one][one.codes[rows], None]).reshape(count, -1)
+        if self.curve:
+            values: Values = {one.name: one.observed(rows) for one in self.columns}
+            return np.hstack([matrix, self.curve.matrix(values)])
         return matrix
 
     def contains(self, other: "Effects") -> bool:
@@ -75,15 +81,24 @@ def model_terms(model: RegressionModel) -> list[Names]:
     formula, terms = model.formula, {}
     for term in [*((name,) for name in formula.predictors), *formula.interactions]:
         names = sorted(term, key=formula.predictors.index)
-        numbers = {name for name in names if name in model.numerics}
+        numbers = {name for name in names if name not in model.categories}
         parts = (part for size in range(len(names)) for part in combinations(names, size + 1))
         terms |= dict.fromkeys(part for part in parts if numbers <= set(part))
     return sorted(terms, key=lambda term: (len(term), [*map(formula.predictors.index, term)]))
 
 
 def fixed_effects(model: RegressionModel) -> list[Effects]:
-    terms = model_terms(model)
-    return [Effects(tuple(model.predictors[name] for name in term), model.design.nested) for term in terms]
+    columns = {**model.predictors, **{one.column.name: one.column for one in model.design.derived}}
+    # Nothing shrinks a curve's finer detail here, so it only gets as much as the rows can bear.
+    most = max(model.design.n // ROWS_PER_BEND, 2)
+    curves: dict[Names, Departure] = {one.key: one for one in model.design.terms if isinstance(one, Square)}
+    curves |= {
+        one.key: one.first(most) for one in model.design.terms if isinstance(one, Bend) and one.is_clear
+    }
+    return [
+        Effects(tuple(columns[name] for name in term), model.design.nested, curves.get(term))
+        for term in model_terms(model)
+    ]
 
 
 def unit_effects(model: RegressionModel) -> dict[Category, list[Effects]]:

@@ -40,7 +40,7 @@ def test_designs_match_bayes_factor(name, units, width):
         [one[0] for one in terms if len(one) == 1],
         [one for one in terms if len(one) > 1],
     )
-    fit = bfa.regress(design(name), "y", predictors, interactions=interactions, clusters=clusters)
+    fit = bfa.regress(design(name), "y", predictors, interactions=interactions, clusters=clusters, curves=[])
     found = fit.evidence(width=width)
     assert list(found.index) == [" × ".join(term) for term in terms]
     assert (abs(found["log_bf"].to_numpy() - expected["log_bf"]) < 0.015 + 3 * expected["error"]).all()
@@ -113,6 +113,17 @@ def test_effects_that_only_differ_between_people_are_no_evidence_for_an_average_
         > 0
         > bfa.regress(frame, "y", ["arm"]).evidence()["log_bf"]["arm"]
     )
+
+
+def test_a_curve_counts_for_its_predictor_and_is_held_fixed_for_the_others():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-2, 2, 300)
+    frame = pd.DataFrame({"x": x, "g": rng.normal(x**2) > 1.3, "y": rng.normal(x**2)})
+    found = bfa.regress(frame, "y", ["x", "g"]).evidence()["log_bf"]
+    straight = bfa.regress(frame, "y", ["x", "g"], curves=[]).evidence()["log_bf"]
+    assert found["x"] > 20 and found["g"] < 0 and straight["x"] < 0 and straight["g"] > 20
+    squared = bfa.regress(frame.assign(square=x**2), "y", ["x", "square"]).evidence()["log_bf"]
+    assert squared["square"] > 20 and squared["x"] < 0
 
 
 def test_a_term_that_adds_nothing_has_no_factor():

@@ -30,7 +30,7 @@ def test_two_factors_from_a_raw_file():
     assert third.startswith("supp × dose may or may not matter (BF₁₀ = 2.7)")
     simple = app.table("Where")
     assert len(simple) == 9 and simple["Where"].tolist()[:3] == ["dose = 0.5", "dose = 1", "dose = 2"]
-    report = app.download("Report")
+    report = app.set({"categorical.tab": "Report and code"}).download("Report")
     assert all(title in report for title in ("Simple effects", "Differences of differences", "Ultrawide"))
 
     app.pick("Interactions", [])

@@ -98,7 +98,12 @@ class Evidence:
     def _rank(self, terms: list[Effects]) -> int:
         columns = self._columns_of(terms)
         gram = self._sums.gram[np.ix_(columns, columns)]
-        return int(np.linalg.matrix_rank(gram, hermitian=True, rtol=1e-12)) if columns else 0
+        norms = np.sqrt(gram.diagonal().clip(1e-300))
+        return (
+            int(np.linalg.matrix_rank(gram / norms / norms[:, None], hermitian=True, rtol=1e-12))
+            if columns
+            else 0
+        )
 
     def _integral(self, terms: list[Effects], scales: np.ndarray, start: np.ndarray) -> tuple[float, float]:
         """`start` is moved to this model's mode, which is near the next one's."""

@@ -20,6 +20,7 @@ from bfa_core.models.variables import Numeric, Setting
 MAX_LEVELS_PAIRED = 6  # with more, each level is set against the first
 MAX_DIFFERENCES = 300  # in one table
 MAX_CELLS = 1000
+CURVE_QUANTILES = (0.02, 0.25, 0.5, 0.75, 0.98)
 
 type Cell = Mapping[str, str]  # a level of each of some categories
 
@@ -63,7 +64,8 @@ class Factorial:
     """Everything is in the outcome's own units, and leaves out what the data cannot speak to."""
 
     def __init__(self, fit: RegressionFit) -> None:
-        self.fit, self.terms = fit, model_terms(fit.spec)
+        self.fit = fit
+        self.terms = [term for term in model_terms(fit.spec) if set(term) <= set(fit.predictors)]
         self._means: dict[tuple[str, frozenset[tuple[str, str]]], pd.DataFrame] = {}
 
     @cached_property
@@ -128,7 +130,7 @@ class Factorial:
             return None
         draws = self.fit.sample.coefficients[:: 1 + len(self.fit.sample) // 4000] @ weights.T
         centre = draws.mean(axis=0)
-        precision = np.linalg.pinv(np.atleast_2d(np.cov(draws.T)), hermitian=True)
+        precision = np.linalg.pinv(np.atleast_2d(np.cov(draws.T)), hermitian=True, rtol=1e-10)
         return float(
             (np.vecdot((draws - centre) @ precision, draws - centre) < centre @ precision @ centre).mean()
         )
@@ -137,7 +139,7 @@ class Factorial:
         """Weights of the coefficients, for all that the term adds to those within it."""
         model, columns = self.fit.spec, [self.fit.predictors[name] for name in term]
         values: list[Sequence[Setting]] = [
-            (one.mean, one.mean + one.sd) if isinstance(one, Numeric) else one.levels for one in columns
+            self._places(one, len(term) == 1) if isinstance(one, Numeric) else one.levels for one in columns
         ]
         codes = np.indices([len(one) for one in values]).reshape(len(term), -1)
         held = questions.held(model, term[0], None) if len(term) == 1 else {}
@@ -156,6 +158,11 @@ class Factorial:
             axes, sizes, _ = np.linalg.svd(scaled @ data.blind)
             weights = axes[:, (sizes > 1e-6 * np.linalg.norm(scaled)).sum() :].T @ weights
         return weights if len(weights) else None
+
+    def _places(self, number: Numeric, alone: bool) -> list[float]:
+        if alone and number.name in self.fit.clear_curves:
+            return np.unique(np.quantile(number.values, CURVE_QUANTILES)).tolist()
+        return [number.mean - number.sd, number.mean + number.sd]
 
     def _pairs(self, name: str, where: Cell) -> list[tuple[str, str]]:
         levels = list(self.fit.category(name).shown)

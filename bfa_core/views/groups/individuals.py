@@ -32,7 +32,7 @@ def individuals(subject: Groups, context: Context) -> Parts:
 def individuals_sentence(contrast: Contrast, interval: Interval) -> str:
     one, means = (Estimate.of(draws, interval) for draws in (contrast.individuals, contrast.difference))
     alike = ", alike in the other predictors" if len(contrast.fit.predictors) > 1 else ""
-    if partners := contrast.fit.formula.partners(contrast.category):
+    if partners := contrast.fit.partners(contrast.category):
         alike += f" ({averaged_clause(contrast.fit, contrast.category, partners, contrast.settings)})"
     seen = "" if alike else f" (in the data, {fixed(contrast.share_of_pairs_higher, 2)} of such pairs)"
     return (

@@ -39,6 +39,9 @@ def verdict(design: Factorial, term: Names, log_bf: float | None, interval: Inte
 
 
 def term_lines(design: Factorial, factors: Mapping[str, float], interval: Interval) -> list[str]:
+    # Beside its own square, the factor of a number is only that of its straight part.
+    sources = {str(source.name) for one in design.fit.derived for source in one.sources}
+    factors = {title: one for title, one in factors.items() if title not in sources}
     titles = {term: " × ".join(map(str, term)) for term in design.terms}
     verdicts = {term: verdict(design, term, factors.get(title), interval) for term, title in titles.items()}
     lines = []
@@ -116,6 +119,8 @@ def _slopes(design: Factorial, name: str, others: Sequence[str], interval: Inter
     lead = f"a rise of {plain(step)} " + (
         f"multiplies the {ratio} by" if ratio else f"goes with a change in {y} of"
     )
+    if name in fit.clear_curves and not others:
+        return "it follows a curve, which Multiple Regression draws"
     if not others:
         slope = step * fit.slope(name)
         size = ratio_text(slope, interval) if ratio else Estimate.of(slope, interval).with_interval(interval)

@@ -113,7 +113,7 @@ def change_sentences(comparison: Comparison, full: Formula, interval: Interval) 
         single, others = Formula((name,)), [other for other in full.predictors if other != name]
         if not others or single not in comparison.fits or not together.knows_slope(name):
             continue
-        if partners := full.partners(name):
+        if partners := together.partners(name):
             sentences.append(_moderated_sentence(together, name, partners, interval))
             continue
         alone, given = (
@@ -157,10 +157,8 @@ def _moderated_sentence(fit: RegressionFit, name: str, partners: list[str], inte
 def conditions_sentence(comparison: Comparison) -> str:
     """What a single coefficient stands for, in the models where it is part of an interaction."""
     sentences = []
-    for number, (formula, fit) in enumerate(comparison.fits.items(), 1):
-        clauses = {
-            name: averaged_clause(fit, name, formula.partners(name), {}) for name in formula.predictors
-        }
+    for number, fit in enumerate(comparison.fits.values(), 1):
+        clauses = {name: averaged_clause(fit, name, fit.partners(name), {}) for name in fit.predictors}
         if told := [f"{name} is shown {clause}" for name, clause in clauses.items() if clause]:
             sentences.append(f"In model {number}, {'; '.join(told)}.")
     return " ".join(sentences)

@@ -40,7 +40,7 @@ def averaged_clause(
 
 def with_condition(fit: RegressionFit, name: str, settings: Mapping[str, Setting], text: str) -> str:
     """Under an interaction, a statement about one predictor holds only for some values of the others."""
-    condition = averaged_clause(fit, name, fit.formula.partners(name), settings)
+    condition = averaged_clause(fit, name, fit.partners(name), settings)
     return capitalised(f"{condition}, {text}" if condition else text)
 
 
@@ -140,10 +140,10 @@ def averaging_sentence(fit: RegressionFit, name: str, settings: Mapping[str, Set
         if other in restricted
         else other
         for other in free
-        if other in fit.formula.partners(name)
+        if other in fit.partners(name)
     ]
     parts = [f"averaged equally over the levels of {listed(averaged)}"] if averaged else []
-    if alike := [other for other in free if other not in fit.formula.partners(name)]:
+    if alike := [other for other in free if other not in fit.partners(name)]:
         parts.append(
             f"with the differences taken to be the same at every level of {listed(alike)} (so larger"
             f"{' and quieter' if fit.spread_by else ''} groups count for more)"

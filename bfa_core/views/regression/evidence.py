@@ -24,6 +24,9 @@ from bfa_core.wording import listed
 # As multiples of the default. BayesFactor and JASP call the last two wide and ultrawide.
 WIDTHS = {0.25: "A quarter", 0.5: "Half", 1.0: "Default", sqrt(2): "Wide", 2.0: "Ultrawide"}
 UNEQUAL_SPREADS, UNEQUAL_SIZES = 2, 1.5
+_ONE_SPREAD = (
+    ", but the Bayes factors take one spread for all. Trust the intervals more, which allow for that."
+)
 _MEANING = (
     "A Bayes factor says how much better one model predicted the data than another. BF₁₀ above 1 favours the "
     "term, and below 1 its absence. It says nothing of how large an effect is."
@@ -34,7 +37,7 @@ def evidence_of(subject: Regressed, context: Context, width: float = 1.0) -> pd.
     """It outlasts a change of the fit's own priors, which play no part in it."""
     fit, against = subject.fit, subject.tested_value
     units = [(one.name, one.allowed) for one in fit.varying], [one.name for one in fit.unit_means]
-    key = subject.request, fit.outcome.column, repr(units), against, width
+    key = subject.request, fit.outcome.column, fit.clear_curves, repr(units), against, width
 
     def compute(progress: Progress) -> pd.DataFrame:
         return Evidence(fit, against).table(width, progress)
@@ -115,16 +118,15 @@ def _answer(subject: Regressed, by_width: pd.DataFrame) -> list[str]:
 
 
 def _spreads_notice(fit: RegressionFit) -> str:
+    if fit.spread_follows:
+        return f"The spread changes with {listed(fit.spread_follows)}{_ONE_SPREAD}"
     if not fit.spread_by:
         return ""
     sigma = fit.parameters["sigma"]
     sigmas, counts = fit.draws[list(sigma.names)].median(), Groups.of(fit.spread_by).counts
     if sigmas.max() < UNEQUAL_SPREADS * sigmas.min() or counts.max() < UNEQUAL_SIZES * counts.min():
         return ""
-    return (
-        "These groups differ in both spread and size, and the Bayes factors take one spread for all. "
-        "Trust the intervals more, since they allow for that."
-    )
+    return f"These groups differ in both spread and size{_ONE_SPREAD}"
 
 
 def _table(table: pd.DataFrame, by_width: pd.DataFrame) -> pd.DataFrame:
@@ -169,12 +171,14 @@ def _method(fit: RegressionFit, table: pd.DataFrame) -> str:
         scales.append(
             f"{CATEGORY_SCALE} for categories (which is {MEAN_SCALE:.3f} for the difference of two groups)"
         )
-    scales += [f"{NUMBER_SCALE:.3f} for numbers, which enter as straight lines"] if fit.numerics else []
+    scales += [f"{NUMBER_SCALE:.3f} for numbers"] if fit.numerics else []
     scales += [f"{UNIT_SCALE:g} for the units"] if fit.varying else []
     text = (
         "The priors are the defaults of R's BayesFactor and of JASP, whatever those of the estimates are: "
         f"Cauchy, with a scale of {listed(scales)}. All rows share one spread."
     )
+    if fit.clear_curves:
+        text += f" The term of {listed(fit.clear_curves)} includes its curve."
     for unit, (_, *slopes) in Evidence(fit).varying.items():
         own = f" and its own effect of {listed(one.title for one in slopes)}" if slopes else ""
         text += f" In every model, each {unit.name} has its own level{own}."

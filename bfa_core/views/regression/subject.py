@@ -1,7 +1,7 @@
 """What a page asks of the shared regression model, and the fit that answers it."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,10 +57,14 @@ class Request:
         amounts = set(data.numbers) - set(self.categorical)
         return Equation(self.y, self.outcome, self.formula, amounts, self.options.standardize)
 
-    def usual_interactions(self, context: Context) -> tuple[tuple[str, ...], ...]:
+    def usual_interactions(
+        self, context: Context, amounts: Collection[str] = ()
+    ) -> tuple[tuple[str, ...], ...]:
+        """`amounts` are only shown as categories, and so are not crossed."""
+        predictors = tuple(name for name in self.formula.predictors if name not in amounts)
         try:
             variables, priors = self._variables(context), self._priors(context)
-            asked = self.y, self.formula.predictors, self.outcome, priors, self.options.engine
+            asked = self.y, predictors, self.outcome, priors, self.options.engine
             return context.data.remembered(
                 "interactions", (variables, *asked), lambda: usual_interactions(variables, *asked)
             )
