@@ -8,6 +8,7 @@ for name in (
     "correlation_views",
     "regression",
     "multilevel",
+    "families",
     "reading",
     "pages",
     "scaling",

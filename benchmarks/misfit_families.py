@@ -108,6 +108,25 @@ def zeros_along(rng: Generator, x: Floats) -> Floats:
     return (rng.random(len(x)) < expit(0.5 + x)) / expit(0.5 + x)
 
 
+def leveled(
+    family: str, n: int, slope: float, *, unit_sd: float = 0, bend: float = 0, others: int = 0
+) -> Case:
+    """The slope is that of the last level against the first. A bend is in a confounder."""
+
+    def data(rng: Generator) -> pd.DataFrame:
+        z, subject = rng.standard_normal(n), np.arange(n) % 25
+        x = rng.standard_normal(25)[subject] if unit_sd else rng.standard_normal(n) + 0.5 * z**2 * bool(bend)
+        units, curve = unit_sd * rng.standard_normal((25, 3))[subject], bend * (z**2 - 1)
+        if family == "ordinal":
+            y = np.searchsorted([-2, -0.5, 0.3, 2], slope * x + curve + units[:, 0] + rng.logistic(size=n))
+        else:
+            y = (np.c_[0.3 + curve, -0.5 * x, slope * x] + units + rng.gumbel(size=(n, 3))).argmax(axis=1)
+        columns = {"y": y, "x": x, "z": z} | {f"z{i}": rng.standard_normal(n) for i in range(others)}
+        return pd.DataFrame(columns | ({"subject": subject} if unit_sd else {}))
+
+    return Case(data, family, slope, plain=None if bend or unit_sd or others else {"curves": []})
+
+
 ONE = {"spread": "shared"}
 PLAIN_COUNTS = {"spread": "shared", "zeros": "plain"}
 CASES = {
@@ -162,16 +181,31 @@ CASES = {
         200, 5, 3, 0.3, plain={"priors": bfa.Priors(beta_sd=2.5)}
     ),
 }
+CASES |= {
+    f"{family.capitalize()}, {title}": leveled(family, *arguments, **options)
+    for family in ("ordinal", "unordered")
+    for title, arguments, options in (
+        ("plain, n = 60", (60, 1), {}),
+        ("plain, n = 1,000, slope 2.5", (1000, 2.5), {}),
+        ("10 predictors, n = 60", (60, 1), {"others": 8}),
+        ("a U in a confounder, n = 300", (300, 0.5), {"bend": 1}),
+        ("25 subjects x 8, slope between", (200, 0.5), {"unit_sd": 1}),
+    )
+}
 
 
 class Result(NamedTuple):
     coverage: float
     bias: float
-    added: float  # the share of runs with another likelihood, dispersion or prior than the plain model's
+    added: (
+        float  # the share of runs with another likelihood, dispersion, prior or curve than the plain model's
+    )
     widening: float  # the mean width, over the plain model's
 
 
 def interval(fit: RegressionFit) -> Floats:
+    if fit.family.label == "Unordered":
+        return np.quantile(np.diff(fit.log_odds(2, 0, {"x": [0, 1]})), [0.025, 0.5, 0.975])
     draws = fit.slope("x") if "x" in fit.numerics else fit.contrast("g", "b", "a")
     return np.quantile(draws, [0.025, 0.5, 0.975])
 
@@ -181,10 +215,8 @@ def measure(case: Case, runs: int) -> Result:
     for run in range(runs):
         frame = case.data(np.random.default_rng(run))
         ours.append(interval(fit := case.fit(frame)))
-        added.append(
-            case.family != "positive"
-            and any(one.subject in ("spread", "zeros", "priors") for one in fit.choices)
-        )
+        told = {one.subject for one in fit.choices} - ({"spread"} if case.family == "positive" else set())
+        added.append(bool(told & {"spread", "zeros", "priors", "curves"}))
         plain.append(interval(case.fit(frame, **case.plain)) if case.plain else ours[-1])
     lower, middle, upper = np.transpose(ours)
     covered, widening = (

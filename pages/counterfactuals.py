@@ -88,7 +88,7 @@ def choose_equations(dag: Dag, coded: list[str], options: Options) -> dict[str, 
     amounts, equations = set(data.numbers) - set(coded), {}
     for name in dag.observed:
         if dag.parents(name) and can_watch(data, name):
-            outcome = choose_outcome(name, st.container(), st.container(), named=True)
+            outcome = choose_outcome(name, st.container(), st.container(), named=True, is_coded=name in coded)
             equations[name] = Equation(
                 name, outcome, Formula(dag.parents(name)), amounts, options.standardize
             )

@@ -1,13 +1,13 @@
 """A regression with its draws: the one place where a prediction is made."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from bfa_core.arrays import Floats, Integers
-from bfa_core.fits.over_units import mean_over_units
+from bfa_core.fits.over_units import chances_over_units, mean_over_units
 from bfa_core.inference.posterior import Sample
 from bfa_core.models.families.base import Prediction
 from bfa_core.models.model import RegressionModel
@@ -40,12 +40,17 @@ class Equation:
         def parameter(name: str) -> Floats:
             if name in model.family.settled:
                 return model.family.settled[name].at(values)
-            return model.parameter_at(name, draws.parameters[name], values)
+            value = model.parameter_at(name, draws.parameters[name], values)
+            for term in model.varying:
+                if name in term.further and term.name in values:
+                    value = value + term.in_units(draws.parameters, values, 1 + term.further.index(name))
+            return value
 
         variance = of_new_units if new else None
-        if rows is None:
-            return Prediction(eta, parameter, unit_variance=variance)
-        return Prediction(np.broadcast_arrays(eta, rows)[0], parameter, model.sizes(rows), variance)
+        at = Prediction(eta, parameter, unit_variance=variance, also_varying=new[0].further if new else ())
+        return (
+            at if rows is None else replace(at, eta=np.broadcast_arrays(eta, rows)[0], size=model.sizes(rows))
+        )
 
     @property
     def row_sample(self) -> Sample:
@@ -65,6 +70,10 @@ class Equation:
     def mean(self, at: Prediction) -> Floats:
         """On the fitted scale."""
         return mean_over_units(self.spec.family, at)
+
+    def expected(self, at: Prediction) -> Floats:
+        """The mean or, where the outcome has levels, their chances along a further first axis."""
+        return chances_over_units(self.spec.family, at) if self.spec.outcome.levels else self.mean(at)
 
     def own_mean(self, at: Prediction) -> Floats:
         return self.spec.outcome.to_own(self.mean(at))

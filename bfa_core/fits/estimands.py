@@ -102,7 +102,7 @@ def average(equations: Equations, estimand: Estimand, draws: int, people: int = 
         return [*equations.values()][-1].sample.spaced(draws).coefficients @ mean_rows.T
 
     noisy = [equations[name].spec for name in _noisy_mediators(equations)]
-    two_valued = sum(one.outcome.event is not None for one in noisy)
+    two_valued = sum(one.outcome.stored_as is not None for one in noisy)
     is_simulated = len(noisy) > min(two_valued, MAX_SUMMED)
     if sum(one.family.is_discrete for one in noisy) > min(two_valued, MAX_SUMMED):
         people = MIN_SIMULATED
@@ -168,8 +168,8 @@ def _expected(
         equation, model = equations[name], equations[name].spec
         sample = equation.sample.spaced(draws)
         if not people or name not in noisy:
-            result: np.ndarray = equation.mean(equation.predict(values, sample))
-        elif model.outcome.event is not None and copies < 2**MAX_SUMMED:
+            result: np.ndarray = equation.expected(equation.predict(values, sample))
+        elif model.outcome.stored_as and copies < 2**MAX_SUMMED:
             # Each person goes on twice, with the event and without.
             chance = equation.mean(equation.predict(values, sample))
             chances, copies = np.hstack([chances * chance, chances * (1 - chance)]), 2 * copies

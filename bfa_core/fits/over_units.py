@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from bfa_core.arrays import Floats
+from bfa_core.models.covariance import level_mixing
 from bfa_core.models.families.base import Family, Luck, Prediction
 
 REACH = 6  # SDs
@@ -14,11 +15,17 @@ MAX_NODES = 101
 
 def mean_over_units(family: Family, at: Prediction) -> Floats:
     """Under a link, the average unit's outcome is not the average of the units' outcomes."""
-    if not (at.unit_variance and family.link.scale):
+    if at.also_varying or not (at.unit_variance and family.link.scale):
         return family.mean(at)
     if family.link.is_log:
         return family.mean(replace(at, eta=at.eta + at.unit_variance() / 2))
     return normal_average(lambda eta: family.mean(replace(at, eta=eta)), at.eta, at.unit_variance())
+
+
+def chances_over_units(family: Family, at: Prediction) -> Floats:
+    if at.also_varying or not at.unit_variance:
+        return family.chances(at)
+    return normal_average(lambda eta: family.chances(replace(at, eta=eta)), at.eta, at.unit_variance())
 
 
 def normal_average(function: Callable[[Floats], Floats], mean: Floats, variance: Floats) -> Floats:
@@ -34,6 +41,11 @@ def in_new_units(at: Prediction, rng: np.random.Generator, luck: Luck) -> Predic
     """For cases that each belong to a new unit."""
     if not at.unit_variance:
         return at
-    return replace(
-        at, eta=at.eta + np.sqrt(at.unit_variance()) * rng.standard_normal(luck), unit_variance=None
-    )
+    sd, parts = np.sqrt(at.unit_variance()), 1 + len(at.also_varying)
+    first, *others = np.tensordot(level_mixing(parts), rng.standard_normal((parts, *luck)), 1)
+    shifts = dict(zip(at.also_varying, others, strict=True))
+
+    def parameter(name: str) -> Floats:
+        return at.parameter(name) + sd * shifts[name] if name in shifts else at.parameter(name)
+
+    return Prediction(at.eta + sd * first, parameter, at.size)

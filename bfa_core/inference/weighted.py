@@ -28,7 +28,7 @@ class RegressionDensity:
         self.spans = {
             one: slice(end - one.size, end) for one, end in zip(model.parameters.values(), ends, strict=True)
         }
-        self.y = model.outcome.to_fitted(model.outcome.values)
+        self.y = model.outcome.modelled
         # Rows that share their parameters are scored together, which saves a logarithm for each.
         codes = model.spread_groups.codes if model.spread_groups else np.zeros(model.design.n, dtype=np.intp)
         self.rows_by_group = [np.flatnonzero(codes == group) for group in range(codes.max() + 1)]
@@ -66,7 +66,7 @@ class RegressionDensity:
         width = max(BLOCK_ROWS, BLOCK_CELLS // max(len(total), self.size))
         for group, members in enumerate(self.rows_by_group):
             own = {
-                one.name: sample.parameters[one.name][:, group if one.groups else 0, None]
+                one.name: sample.parameters[one.name][:, [group] if one.groups else slice(None)]
                 for one in self.spans
                 if one not in model.further
             }

@@ -21,7 +21,7 @@ from bfa_core.models.parameters import Groups
 MAX_ROWS = 3000
 SIGMAS = np.array([0, 0.1, 0.2, 0.3, 0.45, 0.65, 0.9, 1.3, 2, 3])
 CHANCES_OF_ZERO = np.array([0.02, 0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.75, 0.9])
-BY_CHANCE_GROUPS, BY_CHANCE_ZEROS = 0.06, 0.02
+BY_CHANCE_GROUPS, BY_CHANCE_ZEROS = 0.1, 0.02
 # Extra zeros double the coefficients. The negative binomial estimates the same rates, only less sharply.
 MAX_COEFFICIENTS = 12
 # Of the log odds of an extra zero: from almost none to most of the rows.
@@ -98,7 +98,7 @@ def _found(
 
 def _groupings(model: RegressionModel) -> list[Groups]:
     """The finest first, and then each of its categories alone."""
-    finest = spreads.finest_groups(list(model.categories.values()), model.design, model.least_squares)
+    finest = spreads.finest_groups(list(model.groups.values()), model.design, model.least_squares)
     if not finest or len(finest.categories) == 1:
         return [finest] if finest else []
     return [finest, *(Groups.of([one]) for one in finest.categories)]

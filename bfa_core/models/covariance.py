@@ -15,6 +15,14 @@ from bfa_core.models.source import Source
 LKJ_SHAPE = 2  # leans slightly away from correlations of ±1
 
 
+def level_mixing(size: int) -> Floats:
+    """From independent standard normals to what a unit adds to each log odds against one reference.
+
+    Every level has its own luck, the reference too, so the log odds between any two levels vary alike.
+    """
+    return np.linalg.cholesky((np.eye(size) + 1) / 2)
+
+
 @dataclass(frozen=True)
 class Covariance:
     size: int
@@ -81,3 +89,19 @@ class Covariance:
         source.add(
             f'pm.Deterministic("{name}_cor", (root @ root.T / sds / sds[:, None])[{firsts}, {seconds}])'
         )
+
+
+@dataclass(frozen=True)
+class ForLevels(Covariance):
+    """The same effects in each of several linear predictors: all of the first's, and then the next's."""
+
+    parts: int
+
+    def point(self, sds: Floats) -> Floats:
+        return super().point(sds.reshape(self.parts, -1).mean(axis=0))
+
+    def root(self, points: Floats) -> Floats:
+        return np.kron(level_mixing(self.parts)[..., None], super().root(points))
+
+    def sds_and_correlations(self, points: Floats) -> tuple[Floats, Floats]:
+        return Covariance(self.size, self.correlated, self.mean_sd).sds_and_correlations(points)

@@ -1,79 +1,100 @@
 """Weak priors for log odds, where the predictors are many and the rows few.
 
 Fifteen slopes of SD 2.5 add up to log odds of ±20. Together they say that nearly every case is certain, and
-the posterior exaggerates every effect. There the slopes share a scale that the data choose, with tails so
-long that one large effect keeps its size. It is settled by expectation-maximisation around the peak.
+the posterior exaggerates every effect. So there the terms share a fixed total variance, and get more only
+where the posterior's peak shows that they need it.
 """
 
 from dataclasses import replace
 
 import numpy as np
 
-from bfa_core.arrays import Floats
+from bfa_core.arrays import Floats, Mask
+from bfa_core.models.distributions import Normals
 from bfa_core.models.families.base import Prediction
 from bfa_core.models.model import Choice, RegressionModel
+from bfa_core.models.priors import PRESETS
 
-MIN_EFFECTS = 4
+MIN_TERMS = 3
 # Cases of the rarer outcome for each effect: with fewer the narrowing is whole, and with more there is none.
-CROWDED, AMPLE = 6, 12
-SMALLEST_SCALE = 0.2  # as a share of the weak prior's SD
-TAIL_DEGREES = 1
-ROUNDS = 25
+CROWDED, AMPLE = 8, 15
+TOTAL_VARIANCE = 9  # of the log odds
+FURTHEST = 2.7  # how many prior SDs out a large effect may lie
+ROUNDS = 12
 
 
 def with_narrower_priors(model: RegressionModel) -> RegressionModel:
     if not (model.family.has_log_odds and model.priors.preset == "weak"):
         return model
-    design, free = model.design, np.zeros(model.design.size, dtype=bool)
-    stated = dict(model.priors.changed)
-    for term in design.terms[1:]:
-        if term.symbol in ("alpha", "beta") and not model.priors.width_for(term):
-            is_own = not {term.name, term.symbol} & {*stated}
-            free[design.spans[term]] = [is_own and name not in stated for name in term.names()]
-    effects = len(model.least_squares.root) - 1
-    if effects < MIN_EFFECTS or not free.any():
+    design, stated = model.design, dict(model.priors.changed)
+    terms = [term for term in design.terms if term.columns and term.symbol in ("alpha", "beta")]
+    if len(terms) < MIN_TERMS:
         return model
-    share = np.clip((AMPLE - model.family.rarer_cases(model.outcome) / effects) / (AMPLE - CROWDED), 0, 1)
-    if not share:
+    # The first term carries the intercept. Two levels that are one slope apart each have twice its variance.
+    shares = np.full(design.size, np.inf)
+    for term in terms:
+        if not (
+            term is design.terms[0] or model.priors.width_for(term) or {term.name, term.symbol} & {*stated}
+        ):
+            own = np.sqrt(2) if term.holds_levels else 1
+            shares[design.spans[term]] = [np.inf if name in stated else own for name in term.names()]
+    cases = model.family.rarer_cases(model.outcome) / max(len(model.least_squares.root) - 1, 1)
+    if cases >= AMPLE or np.isinf(shares).all():
         return model
-    sds = model.prior_sds * _factors(model, free) ** share
-    reason = (
-        f"With {effects} effects to learn from few cases, their priors were narrowed to a scale that the "
-        "data chose. Wide priors would exaggerate them."
+    least, strength = np.sqrt(TOTAL_VARIANCE / len(terms)), min((AMPLE - cases) / (AMPLE - CROWDED), 1)
+    sds = _narrowed(model, shares / PRESETS["weak"].slope, least, strength)
+    further = {
+        one: replace(one, prior=Normals(one.prior.means, own))
+        for one, own in zip(model.further, sds[1:], strict=True)
+    }
+    reason = f"The priors were narrowed, as wide ones would exaggerate {len(terms)} effects in so few cases."
+    return replace(
+        model,
+        prior_sds=sds[0],
+        family_parameters=[further.get(one, one) for one in model.family_parameters],
+        choices=(*model.choices, Choice("priors", reason)),
     )
-    return replace(model, prior_sds=sds, choices=(*model.choices, Choice("priors", reason)))
 
 
-def _factors(model: RegressionModel, free: np.ndarray) -> Floats:
-    """What each prior SD is multiplied by."""
-    design, factors, scale = model.design, np.where(free, 0.4, 1.0), 0.4
-    coefficients = model.prior_means.copy()
+def _narrowed(model: RegressionModel, shares: Floats, least: float, strength: float) -> Floats:
+    """Prior SDs, over (linear predictors, coefficients). They are a scale times `shares` of the weak."""
+    design, free = model.design, np.isfinite(shares)
+    means = np.array([model.prior_means, *(one.prior.means for one in model.further)])
+    weak = np.array([model.prior_sds, *(one.prior.sds for one in model.further)])
+    peak, sds = means.copy(), weak * np.minimum(shares * least, 1) ** strength
     for _ in range(ROUNDS):
-        precisions = (factors * model.prior_sds) ** -2.0
-        scores, curvatures = _derivatives(model, design.fitted(coefficients))
-        gram, products, _ = design.gram(scores / curvatures, weights=curvatures)
-        covariance = np.linalg.inv(gram + np.diag(precisions))
-        step = covariance @ (products - precisions * (coefficients - model.prior_means))
-        coefficients = coefficients + step * min(1, 3 / (np.abs(design.fitted(step)).max() + 1e-300))
-        squares = (((coefficients - model.prior_means) ** 2 + covariance.diagonal()) / model.prior_sds**2)[
-            free
-        ]
-        variances = (TAIL_DEGREES * scale**2 + squares) / (TAIL_DEGREES + 1)
-        scale = np.clip(np.mean(1 / variances) ** -0.5, SMALLEST_SCALE, 1)
-        factors[free] = np.sqrt(np.minimum(variances, 1))
-    # What the data gave a coefficient must lie well within its prior, not one SD out.
-    factors[free] = np.sqrt(np.minimum(np.maximum(variances, squares), 1))
-    return factors
+        for part in range(len(peak)):
+            scores, curvatures = _derivatives(model, peak, part)
+            gram, products, _ = design.gram(scores / curvatures, weights=curvatures)
+            covariance = np.linalg.inv(gram + np.diag(sds[part] ** -2))
+            step = covariance @ (products - (peak - means)[part] / sds[part] ** 2)
+            peak[part] += step * min(1, 3 / (np.abs(design.fitted(step)).max() + 1e-300))
+            sizes, learnt = np.abs(peak - means)[part], 1 - covariance.diagonal() / sds[part] ** 2
+            scale = max(least, _common_scale(sizes / (shares * weak[part]), learnt, free))
+            usual = weak[part] * np.minimum(shares * scale, 1) ** strength
+            sds[part] = np.clip(sizes / FURTHEST, usual, weak[part])
+    return sds
 
 
-def _derivatives(model: RegressionModel, eta: Floats) -> tuple[Floats, Floats]:
+def _common_scale(sizes: Floats, learnt: Floats, free: Mask) -> float:
+    """What all effects but the largest call for (MacKay 1992). `learnt` is the data's share in each."""
+    rest = np.flatnonzero(free)[sizes[free].argsort()[:-1]]
+    return float(np.sqrt(sizes[rest] @ sizes[rest] / max(learnt[rest].sum(), 1)))
+
+
+def _derivatives(model: RegressionModel, coefficients: Floats, part: int) -> tuple[Floats, Floats]:
     """The score, and minus its derivative, with the family's other parameters at their first values."""
-    observed, rows = model.design.observed(), np.arange(model.design.n)
-    others = {one.name: one.at(one.first_values(0.5)[None], observed) for one in model.family_parameters}
-    here, ahead = (
-        model.family.score(
-            model.outcome.values, Prediction(one[None], others.__getitem__, model.sizes(rows))
-        )[0]
-        for one in (eta, eta + 1e-4)
+    etas, rows = (
+        np.array([model.design.fitted(one) for one in coefficients])[:, None],
+        np.arange(model.design.n),
     )
-    return here, np.maximum((here - ahead) / 1e-4, 1e-8)
+    first = {one.name: one.first_values(0.5)[None] for one in model.family_parameters}
+
+    def score(etas: Floats) -> Floats:
+        others = first | {one.name: eta for one, eta in zip(model.further, etas[1:], strict=True)}
+        at = Prediction(etas[0], others.__getitem__, model.sizes(rows))
+        return model.family.scores(model.outcome.modelled, at)[part, 0]
+
+    here = score(etas)
+    etas[part] += 1e-4
+    return here, np.maximum((here - score(etas)) / 1e-4, 1e-8)

@@ -11,7 +11,7 @@ from bfa_core.errors import InputError, require_one_of
 from bfa_core.models import pooling
 from bfa_core.models import spread as spreads
 from bfa_core.models.counts import trials_of
-from bfa_core.models.families import FAMILIES, FOR_TWO_VALUES, OutcomeChoice
+from bfa_core.models.families import FAMILIES, FOR_TWO_VALUES, OutcomeChoice, family_for_labels
 from bfa_core.models.family_defaults import with_family_defaults
 from bfa_core.models.forms import CurveChoice, Forms
 from bfa_core.models.model import Choice, Formula, RegressionModel, design_for
@@ -42,6 +42,9 @@ def default_outcome(column: Column) -> OutcomeChoice:
         return OutcomeChoice(
             FOR_TWO_VALUES, reason=f"{column.name} has two values, so it was taken as yes/no."
         )
+    if isinstance(column, Category):
+        family = family_for_labels(len(column.levels), bool(column.scale_numbers))
+        return OutcomeChoice(family, reason=f"{column.name} has several labels, so its family is {family}.")
     return OutcomeChoice()
 
 
@@ -98,7 +101,7 @@ def regression_model(
     if spread != "auto" or "sigma" in dict(priors.changed):
         forms = replace(forms, finds_spread=False)
     time = variables.time.values if variables.time and variables.time.name != y else None
-    model = shaped(Pilot.of(plain, units, time), forms, with_terms)
+    model = shaped(Pilot.of(plain, units, time), forms, with_terms, units)
     model = with_family_defaults(model, choice, spread)
     if variables.time and variables.time.name != y:
         return with_serial_errors(model, variables.time, spread, engine)
@@ -139,6 +142,7 @@ def plain_model(
         size = trials_of(variables.columns[y], size)
     standardised = all(one.standardised for one in variables.columns.values() if isinstance(one, Numeric))
     outcome = family.outcome(variables.columns[y], size, choice.event, standardised)
+    family = family.for_outcome(outcome)
     design = design_for(variables, formula, further)
     for term in design.terms:
         # Summaries square the draws in own units.
@@ -146,6 +150,8 @@ def plain_model(
             raise InputError(f"The scales of “{y}” and “{term.title}” are too far apart. Rescale a column.")
     priors, first_fit = priors.only_for(design), family.first_fit(design, outcome)
     choices = [Choice("family", choice.reason)] if choice.reason else []
+    choices += [Choice("levels", family.reason)] if outcome.levels and family.reason else []
+    choices += [Choice("order", family.caution, is_notice=True)] if family.caution else []
     if not first_fit.degrees_of_freedom and (simpler := family.simpler()):
         family = simpler
         choices.append(Choice("likelihood", family.reason, is_notice=True))

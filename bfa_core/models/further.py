@@ -1,6 +1,6 @@
 """A family's further linear predictors. Each has the model's terms, and coefficients of its own."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -38,6 +38,9 @@ class Further(Parameter):
         by_name = dict(zip(self.design.names, draws.T, strict=True))
         shown = (name for term in self.design.terms for name in term.names(shown=True))
         return {f"{self.title}: {name}": by_name[name] for name in shown}
+
+    def widened(self, factor: float) -> Self:
+        return replace(self, prior=Normals(self.prior.means, factor * self.prior.sds))
 
     def at(self, draws: Floats, values: Values) -> Floats:
         return self.design.times(draws, values)

@@ -89,15 +89,16 @@ class Parameter:
     groups: Groups | None = None
     start: Floats | float | None = None  # where to look for the posterior's peak, if not at the residual SD
     in_outcome_units: bool = True
+    labels: tuple[str, ...] = ()  # if it is a vector, all of which every row uses
 
     @property
     def size(self) -> int:
-        return len(self.groups.cells) if self.groups else 1
+        return len(self.groups.cells) if self.groups else len(self.labels) or 1
 
     @property
     def names(self) -> list[str]:
         if not self.groups:
-            return [self.name]
+            return [f"{self.name}[{label}]" for label in self.labels] or [self.name]
         return [f"{self.name}[{cell_name(self.groups.categories, cell)}]" for cell in self.groups.labels]
 
     def first_values(self, usual: float) -> Floats:
@@ -106,7 +107,7 @@ class Parameter:
     def named(self, draws: Floats) -> dict[str, Floats]:
         """With groups, their pooled value and then each one's, in the user's order of levels."""
         if not (groups := self.groups):
-            return {self.name: draws[:, 0]}
+            return dict(zip(self.names, draws.T, strict=True))
         places = [list(map(tuple.index, (c.shown for c in groups.categories), one)) for one in groups.labels]
         ordered = sorted(zip(places, self.names, draws.T, strict=True))
         return {self.name: groups.pooled(draws)} | {name: values for _, name, values in ordered}

@@ -57,8 +57,8 @@ def regression_source(model: RegressionModel, ids: Ids | None = None) -> Source:
     for parameter in model.parameters.values():
         name = variables[parameter.name]
         prior = parameter.prior.pymc(source, name, parameter.size)
-        if isinstance(parameter, Further):
-            source.add(f'{name} = pm.Deterministic("{name}", {prior})', repr(parameter.title))
+        if isinstance(parameter, Further) or parameter.labels:
+            source.add(f'{name} = pm.Deterministic("{name}", {prior})')
             continue
         group = (
             source.data(f"{name}_group", parameter.groups.source(ids), per_row=True)
@@ -87,7 +87,9 @@ def regression_source(model: RegressionModel, ids: Ids | None = None) -> Source:
 
     if model.family.size:
         source.data("size", ids[outcome.size.name] if outcome.size else f"np.ones(len({y}))", per_row=True)
-    if outcome.stored_as:
+    if outcome.levels:
+        observed = f"({y}[:, None] == {outcome.levels.stored.tolist()}).argmax(axis=1)"
+    elif outcome.stored_as:
         observed = f"({y} == {outcome.stored_as[1]!r}).astype(int)"
     else:
         observed = f"np.rint({y}).astype(int)" if model.family.is_discrete else outcome.to_fitted_code(y)

@@ -33,7 +33,7 @@ def with_scatter(model: RegressionModel, spread: str) -> RegressionModel:
             "the normal family."
         )
     is_shared = spread == "shared" or (spread == "auto" and model.priors.preset == "textbook")
-    categories = [] if is_shared else list(model.categories.values())
+    categories = [] if is_shared else list(model.groups.values())
     groups = spreads.finest_groups(categories, model.design, data)
     codes = groups.codes if groups else np.zeros(len(y), dtype=np.intp)
 
@@ -50,7 +50,9 @@ def with_scatter(model: RegressionModel, spread: str) -> RegressionModel:
     errors *= (factors / usual[codes])[shown]
     share = max(free, 2) / len(y)
     variances, _ = _variances(errors, codes[shown], len(usual), share)
-    numerics = [] if is_shared else list(model.numerics.values())
+    numerics = (
+        [] if is_shared else [one for one in model.numerics.values() if not (groups and one.two_valued)]
+    )
     trends = _trends(errors / variances[codes[shown]], numerics, shown)
     observed = model.design.observed()
     errors /= np.broadcast_to(Settled(np.ones(1), None, trends).at(observed)[0], len(y))[shown]

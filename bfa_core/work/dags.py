@@ -2,7 +2,7 @@
 
 from bfa_core.causal import Dag
 from bfa_core.work.dataset import Dataset
-from bfa_core.work.outcome import two_values
+from bfa_core.work.outcome import levels, two_values
 
 
 def stored_dag(data: Dataset, source: str) -> Dag:
@@ -10,7 +10,9 @@ def stored_dag(data: Dataset, source: str) -> Dag:
 
 
 def can_watch(data: Dataset, name: str) -> bool:
-    return name in data.numbers or (name in data.categories and bool(two_values(data, name)))
+    return name in data.numbers or (
+        name in data.categories and bool(two_values(data, name) or levels(data, name))
+    )
 
 
 def question_of(data: Dataset, dag: Dag) -> tuple[str, str, list[str]]:

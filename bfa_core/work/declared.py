@@ -81,8 +81,8 @@ FAMILY_DEFAULTS = declare_choice(
     {"current": "Current", "earlier": "As in version 0.3"},
     per=Column,
     label="Family's defaults",
-    help="The current ones let counts have extra zeros and a dispersion for each group, and narrow the "
-    "priors of log odds where predictors are many.",
+    help="The current ones let counts have extra zeros and a dispersion for each group, narrow the priors of "
+    "log odds where predictors are many, and give a DAG's variable of several labels an equation.",
 )
 
 # Correlation

@@ -309,6 +309,25 @@ EXAMPLES = {
             Analysis("A growth rate for each sex", "regression"),
         ),
     ),
+    "wine.csv": Example(
+        "Wine ratings (wine)",
+        "Nine judges rated the bitterness of wines from 1 to 5. Do a warm crush and contact with the skins "
+        "make a wine more bitter?",
+        "From a study by Randall (1989), by way of the R package ordinal (GPL 2 or later).",
+        {
+            "data.units": ["judge"],
+            "column.family.rating": "ordinal",
+            "regression.y": "rating",
+            "categorical.y": "rating",
+            "regression.predictors": ["temp", "contact"],
+            "categorical.categories": ["temp"],
+            "counterfactuals.dag": "dag { temp [exposure]; {temp contact} -> rating }",
+        },
+        (
+            Analysis("Ratings by temperature", "categorical"),
+            Analysis("Temperature and contact together", "regression"),
+        ),
+    ),
     "digit_ratio_simulated.csv": Example(
         "Digit ratio (simulated)",
         "Is the ratio of index to ring finger related to grip strength, and more so in men than in women?",

@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+from bfa_core.fits.ordered_scales import usual_family
 from bfa_core.models.columns import categories
 from bfa_core.models.families import FAMILIES, FOR_TWO_VALUES, USUAL, OutcomeChoice
+from bfa_core.models.families.ordinal import Ordinal
 from bfa_core.models.outcome import event_last
 from bfa_core.work.dataset import Dataset
 from bfa_core.work.declared import (
@@ -32,15 +34,35 @@ def two_values(data: Dataset, name: str) -> tuple[str, ...]:
     return data.remembered(f"two values:{name}", None, find)
 
 
+def levels(data: Dataset, name: str) -> tuple[str, ...]:
+    """The column's values in order, if it has from three to as many as an outcome's levels can be."""
+
+    def find() -> tuple[str, ...]:
+        most = Ordinal.most_levels
+        found = categories(data.frame, name)[1] if data.frame[name].iloc[:1000].nunique() <= most else ()
+        return found if 2 < len(found) <= most else ()
+
+    return data.remembered(f"levels:{name}", None, find)
+
+
 def scale_of(family: str) -> str:
     """A number that suits a mean does not suit log odds or a log rate."""
     return family if FAMILIES[family].link.scale else "mean"
 
 
-def outcome_choices(data: Dataset, settings: Settings, y: str) -> tuple[OutcomeChoice, list[Choice]]:
-    """The outcome, and the choices behind it: the family first. One with no options does not apply."""
+def outcome_choices(
+    data: Dataset, settings: Settings, y: str, is_coded: bool = False
+) -> tuple[OutcomeChoice, list[Choice]]:
+    """The outcome, and the choices behind it: the family first. One with no options does not apply.
+
+    `is_coded` says that its numbers stand for labels.
+    """
     pair, others = two_values(data, y), [None, *(name for name in data.measures if name != y)]
-    family = settings.one_of(FAMILY.of(y), list(FAMILIES), FOR_TWO_VALUES if pair else USUAL)
+    has_labels = not pair and (is_coded or y in data.categories)
+    usual = FOR_TWO_VALUES if pair else "unordered" if is_coded else USUAL
+    if has_labels and not is_coded:
+        usual = data.remembered(f"family:{y}", None, lambda: usual_family(data.frame, y))
+    family = settings.one_of(FAMILY.of(y), list(FAMILIES), usual)
     has_events, size = FAMILIES[family.value].takes_event, FAMILIES[family.value].size
     may_count_events = size == "trials" and y in data.numbers and set(pair) != {"0", "1"}
     trials = settings.one_of(TRIALS.of(y), others if may_count_events else [])
@@ -50,8 +72,11 @@ def outcome_choices(data: Dataset, settings: Settings, y: str) -> tuple[OutcomeC
     if has_events and pair and not (trials.value or failures.value):
         choices.append(settings.one_of(EVENT.of(y), pair, pair[1]))
         event = choices[-1].value
+    elif has_events and FAMILIES[family.value].has_levels and (names := levels(data, y)):
+        choices.append(settings.one_of(EVENT.of(y), names, names[-1]))
+        event = choices[-1].value
     is_current, zeros = True, "auto"
-    if settings[EARLIER_FAMILIES] and FAMILIES[family.value].is_discrete:
+    if settings[EARLIER_FAMILIES] and (FAMILIES[family.value].is_discrete or has_labels):
         choices.append(settings.one_of(FAMILY_DEFAULTS.of(y), list(FAMILY_DEFAULTS.captions), "earlier"))
         is_current = choices[-1].value == "current"
     if size == "exposure":
@@ -63,4 +88,10 @@ def outcome_choices(data: Dataset, settings: Settings, y: str) -> tuple[OutcomeC
         event,
         size_is_failures=bool(failures.value),
     )
-    return replace(chosen, zeros=zeros, splits_dispersion=is_current, narrows_priors=is_current), choices
+    return replace(
+        chosen,
+        zeros=zeros,
+        splits_dispersion=is_current,
+        narrows_priors=is_current,
+        has_equation=is_current or not has_labels,
+    ), choices

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, NotRequired, TypedDict
 from pydantic import AfterValidator, Field
 
 from bfa_core.models.distributions import Exponential, Normal, Uniform
-from bfa_core.models.families import OutcomeChoice
+from bfa_core.models.families import FAMILIES, OutcomeChoice
 from bfa_core.models.model import Formula
 from bfa_core.models.priors import PRESETS, Distribution, Priors
 from bfa_core.work.declared import MODEL_PAGES, Interaction
@@ -134,6 +134,8 @@ class Equation:
         prior = distribution(stored)
         # The log odds of the other value are the same, with the sign turned.
         turned = one.get("event") not in (None, self.outcome.event)
+        if turned and FAMILIES[self.outcome.family].has_levels:
+            return None
         return replace(prior, mean=-prior.mean) if turned and isinstance(prior, Normal) else prior
 
     def _moves_with_centring(self, name: str) -> bool:

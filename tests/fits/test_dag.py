@@ -64,8 +64,9 @@ def test_a_category_can_be_set_and_keeps_its_own_spread():
     assert fit.curve("T", ["none", "drug"], on="Y").individual.std(axis=0) == pytest.approx(
         np.sqrt([2, 10]), rel=0.05
     )
-    with pytest.raises(bfa.InputError, match="outcome must be a number"):
-        bfa.fit_dag(example("penguins"), "sex -> species").effect("sex", "male", "female", on="species")
+    many = frame.assign(label=[f"kind {i % 13}" for i in range(8000)])
+    with pytest.raises(bfa.InputError, match="too many labels"):
+        bfa.fit_dag(many, "T -> label").effect("T", "none", "drug", on="label")
 
 
 @pytest.mark.parametrize(

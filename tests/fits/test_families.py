@@ -126,7 +126,7 @@ def test_rare_events_are_not_pulled_up_by_the_prior():
         ([1, 2, 9, 1, 2, 3], {"family": "binary", "trials": "n"}, "larger than its trials"),
         ([1, 2, 3, 1, 2, 3], {"family": "count", "exposure": "x"}, "must be above 0"),
         ([1, 2, 3, 1, 2, 3], {"trials": "n"}, "Trials go with"),
-        (list("abcabc"), {"family": "binary"}, "3 different labels, and no family fits"),
+        (list("abcabc"), {"family": "binary"}, "3 different labels, so it needs the ordinal or unordered"),
         ([0, 0, 0, 0, 1, 7], {"family": "robust"}, "4 of 6 rows are tied"),
         ([0, 1, 2, 3, 4, 9], {"family": "robust"}, "tied to one exact fit"),
     ],

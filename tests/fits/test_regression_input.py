@@ -27,7 +27,7 @@ def noise(rows, names, seed=0):
         ({"a": [f"id{i}" for i in range(20)]}, {}, "looks like an id"),
         ({"a": np.inf}, {}, "infinite"),
         ({"a": np.nan}, {}, "At least 3 complete rows"),
-        ({"y": ["yes", "no"] * 10}, {}, r"needs the yes/no \(binary\) family"),
+        ({"y": ["yes", "no"] * 10}, {"family": "normal"}, r"needs the yes/no \(binary\) family"),
         ({"y": lambda f: 2 * f["a"] - f["b"] + 1e6}, {}, "determine “y” exactly"),
         ({"a": lambda f: f["a"] + 1e12}, {"standardize": False}, "Standardise it"),
         ({}, {"predictors": ["a", "y"]}, "cannot also be a predictor"),

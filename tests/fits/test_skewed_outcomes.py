@@ -91,6 +91,7 @@ def test_pymc_has_the_same_density(y, family):
 @pytest.mark.parametrize(("mediator", "family"), [("spent", "positive"), ("visits", "count")])
 def test_the_script_carries_a_what_if_through_them(mediator, family):
     fit = bfa.fit_dag(simulated(80), f"x -> {mediator} -> ill; g -> {mediator}", families={mediator: family})
+    fit = fit.along(fit.route("x", "ill"))
     theirs = next(iter(scripted_answers(fit, 300, question=bfa.Question("x", -1, 1, "ill")).values()))
     ours = fit.effect("x", -1, 1, "ill")
     assert abs(theirs.mean() - ours.mean()) < 0.25 * ours.std()

@@ -25,6 +25,7 @@ TABS = {
     "Predict": ({"% "}, {0}),
     "Model and priors": ({"$y"}, {0}),
     "Means and contrasts": ({None}, {2}),
+    "Probabilities": ({None}, {1, 2}),
     "Individuals": ({"means against individuals"}, {0}),
     "Index or indicator": ({"indicator coding"}, {0}),
     "Direct and indirect": ({"total, direct and indirect effect"}, {1}),
@@ -183,11 +184,11 @@ def test_a_table_of_totals_gives_proportions_with_their_test():
     assert "Fisher's exact test: p = 0.0272" in app.text
 
 
-def test_three_labels_fit_no_family():
-    assert (
-        "no family fits"
-        in App("regression").pick("Data in use", "penguins.csv").pick("Outcome", "island").errors
-    )
+def test_three_labels_are_an_unordered_outcome():
+    app = App("regression").pick("Data in use", "penguins.csv").pick("Outcome", "island")
+    assert "island = Torgersen" in app.headline
+    assert "island = Dream" in app.pick("Probability of", "Dream").headline
+    assert "needs the ordinal or unordered family" in app.pick("Family", "normal").errors
 
 
 def test_a_columns_family_holds_on_every_page():

@@ -21,6 +21,8 @@ from bfa_core.fits.regression.regress import with_prior_width
 from bfa_core.fits.script.writer import regression_script
 from bfa_core.inference.posterior import DRAWS
 from bfa_core.models.columns import Rows, are_copies, places_of
+from bfa_core.models.families.ordinal import Ordinal
+from bfa_core.models.families.unordered import Unordered
 from bfa_core.models.forms import Focus
 from bfa_core.models.model import data_of
 from bfa_core.models.pooling import usable_units
@@ -196,8 +198,8 @@ class DagFit:
             self.column(name)
         if not can_be_modelled(self.column(on)):
             raise InputError(
-                f"“{on}” has several labels. It can be a cause, but an outcome must be a number or "
-                "have two values."
+                f"“{on}” has too many labels to be an outcome, though it can be a cause. Merge some "
+                "on the Data page."
             )
         if len({*fixed, on}) <= len(fixed):
             raise InputError("The variable that is set, those held fixed and the outcome must all differ.")
@@ -381,7 +383,7 @@ class DagFit:
             else:
                 result = fit.family.simulate(at, rng, luck)
             values[name] = fit.outcome.as_column(result, at.size)
-        return result
+        return fit.outcome.levels.numbers[result] if fit.outcome.levels else result
 
     def counterfactual(self, row: object, x: str, value: Setting, on: str, hold: Held = None) -> Floats:
         """Draws of what `on` would have been for the row with this index label, keeping its residuals."""
@@ -391,9 +393,9 @@ class DagFit:
             place = place[:1]
         if len(place) != 1:
             raise InputError(f"No single row among the {self.n:,} that were used has the label {row!r}.")
-        if any(fit.family.link.scale for fit in equations.values()):
+        if any(fit.family.is_discrete for fit in equations.values()):
             raise NotIdentified(
-                "A single row's counterfactual is not determined here: a yes/no or count value does not "
+                "A single row's counterfactual is not determined here: a label, rating or count does not "
                 "reveal how close the row came to another one. The average effect still holds."
             )
         # Two points: the row as it was, and as it would have been. A residual that is kept cancels.
@@ -407,7 +409,8 @@ class DagFit:
         draws = min(len(fit.row_sample) for fit in equations.values())
         for name, fit in equations.items():
             eta = fit.predict(values, fit.row_sample.spaced(draws)).eta
-            values[name] = values[name] + fit.outcome.scale * (eta - eta[:, :1])
+            change = fit.outcome.scale * (eta - eta[:, :1])
+            values[name] = values[name] * np.exp(change) if fit.family.link.is_log else values[name] + change
         return values[on][:, -1]
 
     def _set(self, settings: Mapping[str, Setting]) -> Values:
@@ -423,4 +426,7 @@ def _fewest_draws(equations: Mapping[str, RegressionFit]) -> int:
 
 
 def can_be_modelled(node: Column) -> bool:
-    return isinstance(node, Numeric) or len(node.levels) == 2
+    return (
+        isinstance(node, Numeric)
+        or len(node.levels) <= (Ordinal if node.scale_numbers else Unordered).most_levels
+    )

@@ -10,6 +10,7 @@ from bfa_core.causal import Dag
 from bfa_core.errors import InputError
 from bfa_core.fits.causal.fit import DagFit, can_be_modelled
 from bfa_core.fits.fit import check_run_options
+from bfa_core.fits.ordered_scales import with_scales
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.regress import fit_formula
 from bfa_core.inference.posterior import Progress, no_progress, part_of
@@ -56,7 +57,7 @@ def dag_variables(
     for name in nodes:
         if isinstance(node_column := variables.columns[name], Numeric):
             require_variation(name, node_column.values)
-    return variables
+    return with_scales(variables, frame, labels)
 
 
 def outcome_choices(
@@ -93,9 +94,9 @@ def fit_dag(
     """Regress each node on its parents, all on the rows that have every observed node.
 
     `node_priors` replaces `priors` for single nodes. `families` gives a node's family, or an `OutcomeChoice`
-    with its trials, exposure or event. By default a node is binary if it has two values, and otherwise
-    normal. `interactions` gives a node's pairs of interacting parents; by default they are found from the
-    data. `curves` holds in every equation. The rest is as for `regress`.
+    with its trials, exposure or event. By default a node is binary if it has two values, ordinal or unordered
+    if it has more labels, and otherwise normal. `interactions` gives a node's pairs of interacting parents;
+    by default they are found from the data. `curves` holds in every equation. The rest is as for `regress`.
     """
     check_run_options(engine, seed)
     graph = dag if isinstance(dag, Dag) else Dag.parse(dag)
@@ -123,6 +124,7 @@ def fit_dag(
     for name, choice in choices.items():
         if (
             FAMILIES[choice.family].takes_event
+            and not FAMILIES[choice.family].has_levels
             and choice.size is None
             and not two_values(variables.columns[name])
         ):
@@ -164,6 +166,7 @@ def fit_dag(
             parents
             and name in variables.columns
             and can_be_modelled(variables.columns[name])
+            and choices.get(name, OutcomeChoice()).has_equation
             and _unconfounded(graph, name, parents)
         ):
             report = part_of(progress, done, len(graph.order))

@@ -9,6 +9,7 @@ import pandas as pd
 from bfa_core.arrays import Floats
 from bfa_core.errors import InputError
 from bfa_core.fits.equation import Equation
+from bfa_core.fits.ordered_scales import usual_family
 from bfa_core.fits.regression import questions
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.loo import Loo, loo, standard_error
@@ -62,7 +63,7 @@ def compare(
     categorical: Iterable[str] = (),
     spread: str = "auto",
     curves: CurveChoice = "auto",
-    family: str | OutcomeChoice = "normal",
+    family: str | OutcomeChoice = "auto",
     model_priors: Mapping[Formula, PriorChoice] | None = None,
     clusters: ClusterChoice = "auto",
     time: str | None = "auto",
@@ -75,6 +76,7 @@ def compare(
     `priors` for single models, and may name parameters that no model has. With `clusters`, the score is for
     a new row of a known unit. With `time`, it is for each row but the first, given the earlier ones.
     """
+    family = usual_family(frame, y) if family == "auto" else family
     choice = family if isinstance(family, OutcomeChoice) else OutcomeChoice(family)
     formulas = list(dict.fromkeys(one if isinstance(one, Formula) else Formula.of(one) for one in models))
     if not formulas:

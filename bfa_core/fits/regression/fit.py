@@ -15,7 +15,7 @@ from bfa_core.fits.estimands import Answer, Estimand, average
 from bfa_core.fits.fit import Fit, summarise
 from bfa_core.fits.interval import DEFAULT_INTERVAL, Interval
 from bfa_core.fits.over_units import in_new_units
-from bfa_core.fits.regression import questions
+from bfa_core.fits.regression import chances, questions
 from bfa_core.fits.regression.curves import turning_points
 from bfa_core.fits.regression.evidence import Evidence
 from bfa_core.fits.regression.questions import Settings
@@ -227,6 +227,8 @@ class RegressionFit(Fit, Equation):
         units = {name: own_units(design, term, outcome) for term in self.terms for name in term.names()}
         for one in self.parameters.values():
             units |= dict.fromkeys([one.name, *one.names], (0, outcome.scale if one.in_outcome_units else 1))
+        for one in self.spec.further:
+            units |= {f"{one.title}: {name}": units[name] for name in design.names}
         for term in self.spec.varying:
             factors = outcome.scale * term.scales(in_own_units=False) / term.scales(in_own_units=True)
             units |= {name: (0, factor) for name, factor in zip(term.sd_names, factors, strict=True)}
@@ -282,6 +284,19 @@ class RegressionFit(Fit, Equation):
         # Points share their luck, so that a band over them comes out smooth.
         luck = len(at.eta), 1
         return self.outcome.to_own(self.family.simulate(in_new_units(at, rng, luck), rng, luck))
+
+    def probabilities(self, settings: Settings | None = None, draws: int = 4000) -> pd.DataFrame:
+        """Of each level of an ordinal or unordered outcome. What is not set is averaged over the rows."""
+        return chances.probabilities(self, settings or {}, draws)
+
+    def typical_chances_at(self, settings: Settings, draws: int) -> Floats:
+        """Their posterior means over (levels, points), with what is not set at its average."""
+        values = self.spec.at(settings)
+        return self.expected(self.predict(values, self.sample_for(values).about(draws))).mean(axis=1)
+
+    def log_odds(self, level: object, against: object, settings: Settings | None = None) -> Floats:
+        """Of one level of an unordered outcome against another."""
+        return chances.log_odds(self, level, against, settings or {})
 
     def row_means(self, rows: Integers, draws: int) -> Floats:
         """These rows' expected outcomes, from about `draws` draws."""
@@ -357,6 +372,9 @@ class RegressionFit(Fit, Equation):
 
     def averaged_over(self, name: str) -> dict[str, dict[str, int]]:
         return questions.averaged_over(self.spec, name)
+
+    def known_levels(self, name: str, settings: Settings | None = None) -> list[str]:
+        return questions.known_levels(self.spec, name, settings)
 
     def level_means(self, name: str, settings: Settings | None = None) -> pd.DataFrame:
         """Each level's marginal mean. A level that the data say nothing about is left out."""

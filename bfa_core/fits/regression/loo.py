@@ -116,7 +116,7 @@ def _smoothed(by_draw: Floats) -> tuple[Floats, Floats]:
 
 
 def _log_likelihood(fit: Equation, sample: Sample, rows: Integers) -> Floats:
-    y, at = fit.spec.outcome.to_fitted(fit.spec.outcome.values[rows]), fit.predict_rows(sample, rows)
+    y, at = fit.spec.outcome.modelled[rows], fit.predict_rows(sample, rows)
     family = fit.spec.family
     density = family.kernel(y, at) + (family.constant(y, at.size) - np.log(fit.spec.outcome.scale))
     return density if family.row_weights is None else density * family.row_weights[rows]

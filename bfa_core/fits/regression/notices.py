@@ -5,6 +5,7 @@ import numpy as np
 from bfa_core.arrays import Floats
 from bfa_core.inference.posterior import Sample
 from bfa_core.models.model import RegressionModel
+from bfa_core.models.outcome import Levels
 from bfa_core.models.terms.base import Term
 from bfa_core.models.variables import cell_codes
 
@@ -89,6 +90,8 @@ def extreme_outcome_notices(model: RegressionModel, coefficients: Floats) -> lis
     """Where the data give a direction but no size, so that only the prior keeps an estimate finite."""
     if not model.family.is_discrete:
         return []
+    if levels := model.outcome.levels:
+        return _unseen_level_notices(model, levels)
     y, binary = model.outcome.values, model.family.is_probability
     leans = "How extreme the estimate is depends on the prior."
     if not y.any() or (binary and y.min() == 1):
@@ -107,6 +110,22 @@ def extreme_outcome_notices(model: RegressionModel, coefficients: Floats) -> lis
         ]
         if any(score[y == 0].max() < score[y == 1].min() for score in scores):
             return [f"The predictors separate the two outcomes perfectly. {leans}"]
+    return []
+
+
+def _unseen_level_notices(model: RegressionModel, levels: Levels) -> list[str]:
+    y, last = model.outcome.column.name, len(levels.names) - 1
+    for name, category in model.categories.items():
+        seen = np.zeros((len(category.levels), last + 1), dtype=bool)
+        seen[category.codes, levels.positions] = True
+        for level, row in zip(category.levels, seen, strict=True):
+            if model.further and not row.all():
+                cases = f"no case has {y} = {levels.names[row.argmin()]}"
+            elif row.sum() == 1 and row.argmax() in (0, last):
+                cases = f"every case has {y} = {levels.names[row.argmax()]}"
+            else:
+                continue
+            return [f"Where {name} is {level}, {cases}. How extreme its odds are depends on the prior."]
     return []
 
 

@@ -19,7 +19,9 @@ def r_squared_draws(fit: Equation) -> Floats:
             term.mean_variance(fit.sample.parameters) for term in fit.spec.varying
         )
     else:
-        explained, unexplained = _over_units(fit) if fit.spec.varying else _by_residuals(fit)
+        explained, unexplained = (
+            _over_units(fit) if fit.spec.varying or fit.spec.outcome.levels else _by_residuals(fit)
+        )
     return explained / (explained + unexplained + 1e-300)
 
 

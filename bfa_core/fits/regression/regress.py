@@ -10,6 +10,7 @@ import pandas as pd
 from bfa_core.errors import InputError
 from bfa_core.fits.equation import Equation
 from bfa_core.fits.fit import check_run_options
+from bfa_core.fits.ordered_scales import usual_family, with_scales
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.notices import extreme_outcome_notices, identification_notices, prior_driven
 from bfa_core.fits.regression.units import clustering_columns, clustering_notice
@@ -22,6 +23,7 @@ from bfa_core.models.counts import as_cases, with_any_trial
 from bfa_core.models.crossing import usual_interactions
 from bfa_core.models.families import FAMILIES, OutcomeChoice
 from bfa_core.models.forms import PLAIN, CurveChoice, Forms
+from bfa_core.models.further import Further
 from bfa_core.models.model import Formula, RegressionModel
 from bfa_core.models.outcome import no_family_fits
 from bfa_core.models.priors import PriorChoice, Priors
@@ -35,7 +37,7 @@ def regress(
     frame: pd.DataFrame,
     y: str,
     predictors: Sequence[str],
-    family: str = "normal",
+    family: str = "auto",
     priors: PriorChoice = "weak",
     standardize: bool = True,
     engine: str = "auto",
@@ -57,12 +59,13 @@ def regress(
 ) -> RegressionFit:
     """Regress y on numbers and categories, using the rows that have all of them.
 
-    family: "normal", "robust" (Student t), "positive" (skewed amounts, log link), "binary" (logistic) or
-        "count" (negative binomial, log link).
+    family: "normal", "robust" (Student t), "positive" (skewed amounts, log link), "binary" (logistic),
+        "count" (negative binomial, log link), "ordinal" (cumulative logit) or "unordered" (multinomial
+        logit). "auto" is normal for numbers, and for labels whichever of the others suits them.
     zeros: for counts, "inflated" for extra zeros, "plain" for none, or "auto": where the data call for them.
     trials, exposure: the column that a binary y is out of, or that a count is per.
     failures: in place of trials, the column of failures beside the successes in y.
-    event: for a two-valued y, the value whose probability is modelled. By default it is the later one.
+    event: for a binary or unordered y, the value whose probability is modelled. By default the last one.
     priors: "weak", "textbook", a mapping such as {"beta[age]": Normal(0, 1)} that changes some of the
         weak ones, or a `Priors`.
     interactions: pairs or triples of predictors, [] for none, or "auto" for those among the categories that
@@ -80,6 +83,7 @@ def regress(
     counts: the column that says how many cases each row stands for.
     engine: "auto", "nuts" or "quadratic".
     """
+    family = usual_family(frame, y) if family == "auto" else family
     choice = replace(OutcomeChoice.of(family, trials, exposure, event, failures), zeros=zeros)
     crosses = isinstance(interactions, str) and interactions == "auto"
     formula = Formula.of(predictors, () if crosses else interactions)
@@ -142,7 +146,7 @@ def regression_variables(
         )
     outcome = column(frame, y)
     if is_category(outcome) and not holds_numbers(outcome):
-        if outcome.nunique() > 2:
+        if outcome.nunique() > 2 and not FAMILIES[choice.family].has_levels:
             raise InputError(no_family_fits(y, outcome.nunique()))
         labels.append(y)
     frame = with_any_trial(frame, {y: choice})
@@ -153,7 +157,7 @@ def regression_variables(
         variables = take_variables(
             frame, numeric, labels, standardize, counted=counted, clusters=clusters, time=time
         )
-        return replace(variables, forms=replace(forms, finds_interactions=False))
+        return replace(with_scales(variables, frame, [y]), forms=replace(forms, finds_interactions=False))
     except InputError as error:
         if choice.size is None and len(frame) <= 50 and any(frame[name].is_unique for name in labels):
             hint = (
@@ -202,8 +206,15 @@ def with_prior_width(fit: RegressionFit, factor: float) -> RegressionFit:
     if factor == 1:
         return fit
     engine = "quadratic" if fit.engine == "quadratic" else "auto"
-    sds, inner = factor * fit.spec.prior_sds, fit.spec.one_row_each
-    model = replace(fit.spec, prior_sds=sds, one_row_each=inner and replace(inner, prior_sds=sds))
+
+    def widened(model: RegressionModel) -> RegressionModel:
+        others = [one.widened(factor) if isinstance(one, Further) else one for one in model.family_parameters]
+        inner = model.one_row_each and widened(model.one_row_each)
+        return replace(
+            model, prior_sds=factor * model.prior_sds, family_parameters=others, one_row_each=inner
+        )
+
+    model = widened(fit.spec)
     return _fit_model(model, engine, fit.seed, no_progress)
 
 

@@ -72,6 +72,9 @@ class Units:
         model, sample, family = self.fit.spec, self.fit.sample.about(1000), self.fit.spec.family
         variances = {one: one.mean_variance(sample.parameters)[:, None] for one in model.varying}
         own, total = variances[self.term], np.sum(list(variances.values()), axis=0)
+        if self.term.further:
+            # Labels have no scale of their own, so this is on that of the log odds.
+            return (own / (total + np.pi**2 / 3))[:, 0]
         average = {name: one.average for name, one in model.design.predictors.items()}
         at = replace(self.fit.predict(average, sample), size=float(model.outcome.sizes.mean()))
 

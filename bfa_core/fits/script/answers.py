@@ -93,25 +93,26 @@ def _averaging(route: Equations, ids: Ids, scopes: Ids) -> str:
         lines += ["", f"# {model.outcome.name!r}", f'b, size = draw["{scopes[name]}coefficients"], {size}']
         eta = f"sum(b[position] * weight for position, weight in terms_for_{ids[name]}(**{{}}))"
         lines.append(f"eta = blank + {eta.format('people' if name in mediators else 'people | last_step')}")
-        terms = {term: scopes[name] + one for term, one in varying_ids(model).items()}
-        if terms and (simulates if name in mediators else model.family.link.scale):
+        terms, family = {term: scopes[name] + one for term, one in varying_ids(model).items()}, model.family
+        if simulates if name in mediators else family.mean_code:
+            lines += ["people |= last_step"] * (name not in mediators) + _parameters(model, ids, scopes[name])
+        if terms and (simulates if name in mediators else family.link.scale):
             cases = "people" if name in mediators else "(people | last_step)"
             lines += _new_units(
                 terms, {key: f'{cases}["{one}"]' for key, one in ids.items()}, name in mediators
             )
-        if name not in mediators and terms and model.family.link.scale:
-            lines.append(f"return np.average(chances @ ({model.family.link.code}), weights=size)")
-            continue
         if name not in mediators:
-            lines.append(f"return np.average({model.family.link.code}, weights=size)")
+            mean = family.mean_code or family.link.code
+            mean = f"chances @ ({mean})" if terms and family.link.scale else mean
+            lines.append(f"return np.average({mean}, weights=size)")
             continue
-        if simulates:
-            lines += _parameters(model, ids, scopes[name])
         if simulates and "residuals" in model.family.simulation_code:
             lines.append(f"residuals = {model.outcome.to_fitted_code(ids[name])} - {eta.format('columns')}")
             lines += [f"residuals -= {term.in_units_source(ids, one)}" for term, one in terms.items()]
         result = model.family.simulation_code if simulates else "eta"
-        if stored := model.outcome.stored_as:
+        if levels := model.outcome.levels:
+            result = f"np.take({levels.stored.tolist()}, {result})"
+        elif stored := model.outcome.stored_as:
             result = f"np.where({result}, {stored[1]!r}, {stored[0]!r})"
         elif not model.outcome.linked:
             result = f"{model.outcome.centre!r} + {model.outcome.scale!r} * ({result})"
@@ -123,6 +124,12 @@ def _new_units(terms: Mapping[Varying, str], people: Ids, is_mediator: bool) -> 
     """A mediator's units are simulated. The outcome's are averaged over, on a fine grid."""
     variance = " + ".join(term.variance_source(people, name) for term, name in terms.items())
     lines = [f"between_units = np.sqrt(blank + {variance})"]
+    if further := next(iter(terms)).further:
+        # Each level has its own luck, the reference too. Simulated units stand in for a grid.
+        shape = "len(eta)" if is_mediator else "2000, 1"
+        lines += [] if is_mediator else ["rng, chances = np.random.default_rng(0), np.full(2000, 1 / 2000)"]
+        lines.append(f"luck = between_units * rng.standard_normal(({len(further) + 2}, {shape})) / 2**0.5")
+        return lines + [f"{one} = {one} + luck[{i}] - luck[-1]" for i, one in enumerate(("eta", *further))]
     if is_mediator:
         return [*lines, "eta = eta + between_units * rng.standard_normal(len(eta))"]
     return [
@@ -141,7 +148,7 @@ def _parameters(model: RegressionModel, ids: Ids, scope: str) -> list[str]:
         code = f'draw["{scope}{one.name}"]'
         if one in model.further:
             terms = f"terms_for_{ids[model.outcome.column.name]}(**people)"
-            code = f"sum({code}[position] * weight for position, weight in {terms})"
+            code = f"blank + sum({code}[position] * weight for position, weight in {terms})"
         if groups := one.groups:
             known = f"np.isin({cell_code_source(groups.categories, people)}, {groups.cells.tolist()})"
             pooled = f"np.average({code} ** 2, weights={groups.counts.tolist()}) ** 0.5"

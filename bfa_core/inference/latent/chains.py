@@ -200,10 +200,7 @@ class Chains:
         for parameter, span in likelihood.spans.items():
             proposed = points.copy()
             proposed[span] += self.strides[span] * rng.standard_normal(points[span].shape)
-            after, before = (
-                likelihood.totals(eta, one, parameter) + likelihood.log_priors(one)[span]
-                for one in (proposed, points)
-            )
+            after, before = (likelihood.heights(eta, one, parameter) for one in (proposed, points))
             moved = accept(after - before, rng)
             np.copyto(points[span], proposed[span], where=moved)
             self.place.height[:] += np.where(moved, after - before, 0).sum(axis=0)

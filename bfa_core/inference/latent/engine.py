@@ -12,6 +12,7 @@ from bfa_core.inference.latent.hamiltonian import hamiltonian_draws
 from bfa_core.inference.latent.problem import Draws, Grouping, Problem
 from bfa_core.inference.latent.quadrature import quadrature_draws, suits_quadrature
 from bfa_core.inference.posterior import CheckFailed, Diagnostics, Progress, Sample
+from bfa_core.models.covariance import ForLevels
 from bfa_core.models.model import RegressionModel
 from bfa_core.models.terms.varying import Varying, observed_weights
 
@@ -53,11 +54,12 @@ def _prior_means(model: RegressionModel) -> Floats:
 
 
 def _grouping(term: Varying, model: RegressionModel) -> Grouping:
-    """Units add nothing to a further linear predictor."""
-    basis, rest = observed_weights(term.effects, model.design.n), len(model.further) * model.design.n
+    basis, parts = observed_weights(term.effects, model.design.n), 1 + len(model.further)
     basis = basis if model.row_spread is None else basis / model.row_spread
-    codes = np.tile(term.unit.codes, 1 + len(model.further))
-    return Grouping(codes, np.pad(basis, ((0, 0), (0, rest))), term.covariance)
+    codes = np.tile(term.unit.codes, parts)
+    if not term.further:
+        return Grouping(codes, np.kron(np.eye(1, parts), basis), term.covariance)
+    return Grouping(codes, np.kron(np.eye(parts), basis), ForLevels(**vars(term.covariance), parts=parts))
 
 
 def problem_of(model: RegressionModel) -> Problem:
@@ -69,7 +71,7 @@ def problem_of(model: RegressionModel) -> Problem:
     if further:
         fixed = sparse.block_diag([fixed] * (1 + len(further)), format="csr")
     return Problem(
-        y=outcome.to_fitted(outcome.values) / spread,
+        y=outcome.modelled / spread,
         sizes=outcome.size.values if outcome.size else None,
         family=model.family,
         parameters=[one for one in model.family_parameters if one not in further],

@@ -60,12 +60,13 @@ class Likelihood:
             np.zeros(eta.shape[1]),
         )
 
-    def totals(self, eta: Floats, points: Floats, by: Parameter) -> Floats:
-        """Over the rows that share each of this parameter's values."""
+    def heights(self, eta: Floats, points: Floats, by: Parameter) -> Floats:
+        """The part of the log density that depends on this parameter: one for each group, if it has any."""
+        priors = self.log_priors(points)[self.spans[by]]
         if not by.groups:
-            return self.total(eta, points)[None]
+            return (self.total(eta, points) + priors.sum(axis=0))[None]
         rows = self.kernels(eta, points)
-        return np.array([np.bincount(by.groups.codes, chain) for chain in rows.T]).T
+        return np.array([np.bincount(by.groups.codes, chain) for chain in rows.T]).T + priors
 
     def kernels(self, eta: Floats, points: Floats) -> Floats:
         return self._by_row(self.problem.family.kernel, eta, points)

@@ -61,6 +61,6 @@ def _nudged(likelihood: Likelihood, eta: Floats, point: Floats) -> Floats:
     for parameter, span in likelihood.spans.items():
         tried = np.repeat(point, len(NUDGES), axis=1)
         tried[span] += NUDGES
-        heights = likelihood.totals(eta, tried, parameter) + likelihood.log_priors(tried)[span]
+        heights = likelihood.heights(eta, tried, parameter)
         point[span, 0] += NUDGES[np.nan_to_num(heights, nan=-np.inf).argmax(axis=1)]
     return point

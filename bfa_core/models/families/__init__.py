@@ -8,8 +8,10 @@ from bfa_core.models.families.base import Family
 from bfa_core.models.families.binary import Binary
 from bfa_core.models.families.count import Count
 from bfa_core.models.families.normal import Gaussian
+from bfa_core.models.families.ordinal import Ordinal
 from bfa_core.models.families.positive import Positive
 from bfa_core.models.families.robust import Robust
+from bfa_core.models.families.unordered import Unordered
 
 FAMILIES: dict[str, Family] = {
     "normal": Gaussian(),
@@ -17,12 +19,18 @@ FAMILIES: dict[str, Family] = {
     "positive": Positive(),
     "binary": Binary(),
     "count": Count(),
+    "ordinal": Ordinal(),
+    "unordered": Unordered(),
 }
 USUAL, FOR_TWO_VALUES = "normal", "binary"
 ZERO_CHOICES = ("auto", "plain", "inflated")
 _WRONG_SIZE = (
     "Trials go with the yes/no (binary) family, as failures do, and an exposure with the count family."
 )
+
+
+def family_for_labels(count: int, is_ordered: bool) -> str:
+    return FOR_TWO_VALUES if count <= 2 else "ordinal" if is_ordered else "unordered"
 
 
 @dataclass(frozen=True)
@@ -35,11 +43,12 @@ class OutcomeChoice:
     zeros: str = field(default="auto", repr=False)  # one of ZERO_CHOICES
     splits_dispersion: bool = field(default=True, repr=False)  # of counts, where groups differ in it
     narrows_priors: bool = field(default=True, repr=False)  # for log odds, where predictors are many
+    has_equation: bool = field(default=True, repr=False)  # in a DAG. Without one, effects come by adjustment
 
     def __post_init__(self) -> None:
         require_one_of("family", self.family, tuple(FAMILIES))
         require_one_of("zeros", self.zeros, ZERO_CHOICES)
-        if self.zeros == "inflated" and self.family != "count":
+        if self.zeros == "inflated" and not isinstance(FAMILIES[self.family], Count):
             raise InputError(
                 "Extra zeros go with the count family. The positive family allows zeros as it is."
             )

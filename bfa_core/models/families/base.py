@@ -46,6 +46,7 @@ class Prediction:
     size: Floats | float = 1.0
     # Of what any units that were not named add to eta. The families leave it to `fits/over_units.py`.
     unit_variance: Callable[[], Floats] | None = None
+    also_varying: tuple[str, ...] = ()  # the further linear predictors that those units add to
 
 
 @dataclass(frozen=True)
@@ -77,10 +78,13 @@ class Family(ABC):
     # Words. LaTeX may use {sigma}, {size} and {times_size}.
     likelihood: str
     latex: str
+    legend: Mapping[str, str] = {}  # for the symbols of its own
     further_latex = ""  # what the terms add up to in a further linear predictor
     quantity = "mean"
     spread = ""  # what sigma is called, if it is how far individuals lie from their mean
     sigma_meaning = ""
+    numbering = ""  # follows the outcome's name, where a mean is of labels
+    caution = ""  # a notice that goes with this outcome
     method = ""  # what a methods section adds about it
     reason = ""  # why this variant of a family is used in place of the one that was asked for
 
@@ -91,6 +95,7 @@ class Family(ABC):
     is_probability = False
     has_heavy_tails = False
     has_log_odds = False
+    has_levels = False  # three or more, each with its own chance
     has_units = False  # under a link, so that 0 is no natural centre for eta
 
     # What the data settle before any engine runs. A prediction gives these as it does parameters.
@@ -100,6 +105,7 @@ class Family(ABC):
     # The model again, as code in `eta`, `size` and the parameters' names.
     pymc: tuple[str, str]  # the distribution and its arguments
     simulation_code: str  # NumPy, with `rng` and `residuals`
+    mean_code = ""  # unless the link alone gives the mean
 
     @property
     def quantities(self) -> str:
@@ -108,6 +114,10 @@ class Family(ABC):
     @abstractmethod
     def outcome(self, column: Column, size: Numeric | None, event: str | None, standardize: bool) -> Outcome:
         """Raises InputError if the column does not suit."""
+
+    def for_outcome(self, outcome: Outcome) -> "Family":
+        """A family that depends on the outcome's levels makes a copy of itself that knows them."""
+        return self
 
     @abstractmethod
     def parameters(self, sigma_prior: PositivePrior, groups: Groups | None) -> list[Parameter]:
@@ -143,6 +153,10 @@ class Family(ABC):
     def rarer_cases(self, outcome: Outcome) -> float:
         """How many cases have the rarer answer, which is what log odds are learnt from."""
         return np.inf
+
+    def chances(self, at: Prediction) -> Floats:
+        """If it has levels: of each, along a new first axis."""
+        raise NotImplementedError
 
     def mean(self, at: Prediction) -> Floats:
         return self.link.inverse(at.eta)

@@ -25,6 +25,7 @@ class ZeroInflated(Count):
         "The log odds of an extra zero had the same terms, with coefficients of their own. Rates include "
         "those zeros."
     )
+    legend = {r"\pi": "the chance that a row can only be 0"}  # noqa: RUF012
     further_latex = r"\text{logit}\ \pi[i]"
     sigma_meaning = (
         f"{counted.EXTRA_VARIATION} Those of “extra zeros” are log odds of a row that can only be 0."

@@ -57,6 +57,7 @@ class Positive(Family):
         "Only a mean and a variance were assumed. The dispersion was estimated from Pearson residuals, and "
         "widened for its own uncertainty."
     )
+    legend = {r"\phi": "the dispersion, which the residuals settle"}  # noqa: RUF012
     tabs = ("individuals",)
     link, has_units = LOG_MEAN, True
 

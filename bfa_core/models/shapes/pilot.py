@@ -9,8 +9,11 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy.special import logit
 
 from bfa_core.arrays import Floats, Integers
+from bfa_core.models.families.ordinal import Ordinal
+from bfa_core.models.families.unordered import Unordered
 from bfa_core.models.model import RegressionModel
 from bfa_core.models.shapes.screen import Dependence, Screen
 from bfa_core.models.spline import Spline
@@ -19,7 +22,7 @@ from bfa_core.models.variables import Category, Values
 
 # Of larger data, a sample shows any shape that matters.
 MAX_ROWS, MIN_ROWS, MAX_CELLS = 40_000, 4000, 4_000_000
-NEWTON_STEPS = 12
+NEWTON_STEPS = 25
 RIDGE_SD = 4  # on the link's scale. It only keeps the fit finite where predictors separate the outcomes
 EXTRA_VARIANCE = 0.25  # of a count's rate, as a share of its square
 
@@ -31,6 +34,7 @@ class Pilot:
     dependence: Dependence
     spread: Floats | None = None  # each of these rows' SD, in proportion
     splines: dict[str, Spline] = field(default_factory=dict)  # chosen once for each predictor
+    level: int | None = None  # of an unordered outcome: the one that is set against the reference
 
     @classmethod
     def of(cls, model: RegressionModel, units: Sequence[Category], time: Floats | None) -> Self:
@@ -40,6 +44,17 @@ class Pilot:
             rows = rows[np.argsort(time[rows], kind="stable")]
         codes = [np.unique(one.codes[rows], return_inverse=True)[1] for one in units]
         return cls(model, rows, Dependence(codes, is_series))
+
+    def by_level(self, units: Sequence[Category]) -> list[Self]:
+        """Each level against the reference is a logistic regression on their rows (Begg and Gray 1984)."""
+        if not isinstance(family := self.model.family, Unordered):
+            return [self]
+        pilots = []
+        for level in sorted({family.event, *family.further.values()}):
+            rows = self.rows[np.isin(family.levels.positions[self.rows], [level, family.reference])]
+            codes = [np.unique(one.codes[rows], return_inverse=True)[1] for one in units]
+            pilots.append(type(self)(self.model, rows, Dependence(codes, False), level=level))
+        return pilots
 
     @cached_property
     def values(self) -> Values:
@@ -92,12 +107,19 @@ class Pilot:
     @np.errstate(all="ignore")
     def _by_newton(self, matrix: Floats, y: Floats) -> tuple[Floats, Floats, Floats]:
         """And the means. Quasi-likelihood needs only the link and a rough idea of the variance."""
-        link, start = self.model.family.link, self._plain @ self.model.least_squares.best
+        family, start = self.model.family, self._plain @ self.model.least_squares.best
+        if self.level is not None:
+            y = 1.0 * (self.model.outcome.modelled[self.rows] == self.level)
+            start = np.full(len(y), logit((y.sum() + 0.5) / (len(y) + 1)))
         eta, ridge = start, np.diag((matrix**2).mean(axis=0) / RIDGE_SD**2 + 1e-12)
         for _ in range(NEWTON_STEPS):
-            mean = link.inverse(eta)
-            slopes = np.maximum(link.slope(mean), 1e-9 * mean + 1e-100)
-            target, weights = eta + (y - mean) / slopes, np.sqrt(self._information(slopes))
+            if isinstance(family, Ordinal):
+                scores, information = family.working_scores(self.rows, eta)
+                target, weights, mean = eta + scores / information, np.sqrt(information), y - scores
+            else:
+                mean = family.link.inverse(eta)
+                slopes = np.maximum(family.link.slope(mean), 1e-9 * mean + 1e-100)
+                target, weights = eta + (y - mean) / slopes, np.sqrt(self._information(slopes))
             weighted = matrix.T * weights**2
             best = start + matrix @ np.linalg.solve(weighted @ matrix + ridge, weighted @ (target - start))
             if (distance := np.abs(best - eta).max()) < 0.02:

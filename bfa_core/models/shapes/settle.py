@@ -6,12 +6,13 @@ from dataclasses import replace
 from bfa_core.errors import InputError
 from bfa_core.models.forms import Forms
 from bfa_core.models.model import Choice, RegressionModel
-from bfa_core.models.shapes.departures import departures_for
+from bfa_core.models.shapes.departures import BY_CHANCE, departures_for
 from bfa_core.models.shapes.pilot import Pilot
 from bfa_core.models.shapes.spread import Misses, shape_of, spread_depends_on
 from bfa_core.models.spread import would_mislead
 from bfa_core.models.spread_shape import SpreadShape
-from bfa_core.models.terms.departures import Bend, Departure, Product, can_bend
+from bfa_core.models.terms.departures import Bend, Departure, Product, Shrunk, can_bend
+from bfa_core.models.variables import Category
 from bfa_core.wording import listed
 
 ROUNDS = 2
@@ -19,8 +20,8 @@ ROUNDS = 2
 type Builder = Callable[[Sequence[Departure], SpreadShape | None], RegressionModel]
 
 
-def shaped(pilot: Pilot, forms: Forms, with_terms: Builder) -> RegressionModel:
-    terms = departures_for(pilot, forms)
+def shaped(pilot: Pilot, forms: Forms, with_terms: Builder, units: Sequence[Category]) -> RegressionModel:
+    terms = _in_any_level(pilot.by_level(units), forms)
     even = with_terms(terms, None)
     numerics = [one for one in even.numerics.values() if can_bend(one)]
     can_vary = even.family.spread and not (even.family.link.scale or even.outcome.two_valued)
@@ -48,6 +49,15 @@ def shaped(pilot: Pilot, forms: Forms, with_terms: Builder) -> RegressionModel:
         "result is that effect's average over the rows. An interaction would show the difference."
     )
     return _told(even, terms, forms, Choice("spread", reason, is_notice=True))
+
+
+def _in_any_level(pilots: Sequence[Pilot], forms: Forms) -> list[Departure]:
+    """All levels of an outcome share their terms, so each term is as free as any level needs it to be."""
+    if len(pilots) == 1:
+        return departures_for(pilots[0], forms)
+    found = [term for one in pilots for term in departures_for(one, forms, BY_CHANCE / len(pilots))]
+    found.sort(key=lambda term: term.strength if isinstance(term, Shrunk) else 0)
+    return list({term.key: term for term in found}.values())
 
 
 def _speaks_for_the_quiet(model: RegressionModel) -> bool:

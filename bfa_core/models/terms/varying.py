@@ -13,7 +13,7 @@ from math import prod
 import numpy as np
 
 from bfa_core.arrays import Floats, Integers
-from bfa_core.models.covariance import LKJ_SHAPE, Covariance
+from bfa_core.models.covariance import LKJ_SHAPE, Covariance, level_mixing
 from bfa_core.models.source import Source
 from bfa_core.models.variables import Category, Column, Ids, Numeric, Values
 
@@ -93,6 +93,7 @@ class Varying:
     effects: tuple[Effect, ...]  # the intercept first
     covariance: Covariance
     allowed: tuple[str, ...] = ()  # the predictors whose slopes were free to vary
+    further: tuple[str, ...] = ()  # the further linear predictors that the units also add to
 
     @property
     def name(self) -> str:
@@ -100,7 +101,7 @@ class Varying:
 
     @property
     def size(self) -> int:
-        return len(self.effects) * len(self.unit.levels)
+        return len(self.effects) * len(self.unit.levels) * (1 + len(self.further))
 
     @property
     def slopes(self) -> list[str]:
@@ -147,10 +148,13 @@ class Varying:
         columns = np.hstack([draws[self.sd_key] / self.scales(in_own_units=False), draws[self.cor_key]])
         return dict(zip([*self.sd_names, *self.cor_names], columns.T, strict=True))
 
-    def in_units(self, draws: Mapping[str, Floats], values: Values) -> Floats:
-        """What the units that `values` names add, over (draws, points)."""
+    def in_units(self, draws: Mapping[str, Floats], values: Values, part: int = 0) -> Floats:
+        """What the units that `values` names add, over (draws, points): to eta, or to a further part."""
         codes: Integers = values[self.name][0]
-        effects, weights = draws[self.effects_key], weights_of(self.effects, values)
+        effects, weights = (
+            draws[self.effects_key][:, part * len(self.effects) :],
+            weights_of(self.effects, values),
+        )
         return np.asarray(sum(effects[:, place, codes] * weight for place, weight in enumerate(weights)))
 
     def variance(self, draws: Mapping[str, Floats], values: Values) -> Floats:
@@ -180,9 +184,17 @@ class Varying:
         source.data(f"{name}_weights", weights, per_row=True)
         source.data(f"{name}_of_row", unit, per_row=True)
         self.covariance.pymc(source, name)
-        standard = f'pm.Normal("{name}_standard", shape=({len(self.effects)}, {len(self.unit.levels)}))'
+        size, parts = len(self.effects), ["eta", *self.further]
+        standard = f'pm.Normal("{name}_standard", shape=({size * len(parts)}, {len(self.unit.levels)}))'
+        if self.further:
+            mixing = f"np.array({level_mixing(len(parts)).tolist()})"
+            source.add(
+                f"root = ({mixing}[:, None, :, None] * root[:, None]).reshape(({size * len(parts)}, -1))"
+            )
         source.add(f'effects = pm.Deterministic("{name}_effects", root @ {standard})')
-        source.add(f"eta += (effects.T[{name}_of_row] * {name}_weights).sum(axis=1)")
+        for place, part in enumerate(parts):
+            own = f"effects[{place * size}:{(place + 1) * size}]" if self.further else "effects"
+            source.add(f"{part} += ({own}.T[{name}_of_row] * {name}_weights).sum(axis=1)")
 
     def variance_source(self, ids: Ids, name: str) -> str:
         """`variance` again, as NumPy code for one `draw`."""

@@ -7,9 +7,11 @@ from bfa_core.ui.widgets import show_choice
 from bfa_core.work.outcome import outcome_choices
 
 
-def choose_outcome(y: str, family_place: Place, details_place: Place, named: bool = False) -> OutcomeChoice:
+def choose_outcome(
+    y: str, family_place: Place, details_place: Place, named: bool = False, is_coded: bool = False
+) -> OutcomeChoice:
     """With `named`, the labels say which column they are about."""
-    outcome, (family, *details) = outcome_choices(current_data(), settings(), y)
+    outcome, (family, *details) = outcome_choices(current_data(), settings(), y, is_coded)
     with family_place:
         show_choice(family, f"Family of {y}" if named else "")
     with details_place:

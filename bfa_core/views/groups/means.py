@@ -50,7 +50,7 @@ def _size_cell(contrast: Contrast, interval: Interval) -> dict[str, str]:
     family = contrast.fit.family
     if family.spread:
         return {"Standardised": Estimate.of(contrast.standardised, interval, min_decimals=2).value}
-    return {family.link.ratio_name.capitalize(): ratio_text(contrast.log_ratio, interval)}
+    return {capitalised(family.link.ratio_name): ratio_text(contrast.log_ratio, interval)}
 
 
 def contrasts_table(contrasts: Sequence[Contrast], interval: Interval, margin: float | None) -> pd.DataFrame:

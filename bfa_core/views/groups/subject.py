@@ -33,6 +33,7 @@ from bfa_core.views.regression.evidence import single_factor_sentence
 from bfa_core.views.regression.figures import means_figure
 from bfa_core.views.regression.quantities import family_suggestion, quantity
 from bfa_core.views.regression.sentences import method_sentence
+from bfa_core.views.regression.stacked import stacked_picture
 from bfa_core.views.regression.subject import Regressed
 from bfa_core.views.view import Context
 from bfa_core.wording import listed
@@ -122,16 +123,23 @@ class Groups(Regressed):
 
     def picture(self, context: Context) -> Parts:
         fit, interval = self.fit, context.interval
-        means = means_figure(
-            fit, self.name, self.means, interval, context.data.name_rows, conditions=self.conditions
-        )
-        how = f"{averaging_sentence(fit, self.name, self.conditions)} {method_sentence(fit)}"
+        if fit.outcome.levels:
+            title, (means, how) = "stacked probabilities", stacked_picture(fit, self.name, self.conditions)
+        else:
+            title, how = (
+                f"group {fit.family.quantities} over the data",
+                averaging_sentence(fit, self.name, self.conditions),
+            )
+            means = means_figure(
+                fit, self.name, self.means, interval, context.data.name_rows, conditions=self.conditions
+            )
+        how = f"{how} {method_sentence(fit)}"
         differences: list[Part] = []
         if self.contrasts:
             figure = contrasts_figure(self.contrasts, interval, self.margin)
             caption = f"The posterior of each difference in {fit.family.quantities}."
             differences.append(Figure("contrasts", figure, caption))
-        left: list[Part] = [Figure(f"group {fit.family.quantities} over the data", means), words("note", how)]
+        left: list[Part] = [Figure(title, means), words("note", how)]
         # In a column of its own, so that the sliders keep their place if it goes.
         yield Columns([left, [Columns([differences]), Slot("prior"), Slot("notices")]])
 

@@ -4,6 +4,7 @@ import pandas as pd
 
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.distributions import AboveOne, NearPooled, Normal, Normals
+from bfa_core.models.further import Further
 from bfa_core.models.parameters import Parameter
 from bfa_core.models.terms.departures import Bend
 from bfa_core.views.numbers import as_table
@@ -61,18 +62,37 @@ def _rows(fit: RegressionFit) -> list[Row]:
 
 def _parameter_rows(parameter: Parameter, scale: float) -> list[Row]:
     name, prior = parameter.name, parameter.prior
-    if isinstance(prior, Normals):
-        each = zip(parameter.names, map(str, map(Normal, prior.means, prior.sds)), strict=True)
-        return [(name, one, "") for name, one in each]
+    if isinstance(parameter, Further):
+        return _further_rows(parameter)
+    assert not isinstance(prior, Normals)
     if isinstance(prior, AboveOne):
         return [(f"{name} − 1", str(prior), str(prior))]
     if not isinstance(prior, NearPooled):
-        return [(f"each {name}" if parameter.groups else name, str(prior), str(prior.times(scale)))]
+        return [
+            (
+                f"each {name}" if parameter.groups or parameter.labels else name,
+                str(prior),
+                str(prior.times(scale)),
+            )
+        ]
     rows = []
     for group, weight, one in zip(parameter.names, prior.weights, prior.scales, strict=True):
         fitted, own = (f"InverseGamma({weight / 2:g}, {weight * sd**2 / 2:.4g})" for sd in (one, one * scale))
         rows.append((f"{group}²", fitted, own))
     return [(f"each {name}²", *rows[0][1:])] if len({row[1] for row in rows}) == 1 else rows
+
+
+def _further_rows(further: Further) -> list[Row]:
+    """One for each term, as its coefficients mostly share a prior."""
+    rows = []
+    for term, span in further.design.spans.items():
+        pairs = dict.fromkeys(zip(further.prior.means[span], further.prior.sds[span], strict=True))
+        fitted, own = (
+            " or ".join(str(Normal(mean / scale, sd / scale)) for mean, sd in list(pairs)[:3])
+            for scale in (1, term.scale)
+        )
+        rows.append((f"{further.title}: {term.name}", fitted, own))
+    return rows
 
 
 def priors_table(fit: RegressionFit) -> pd.DataFrame:

@@ -73,7 +73,8 @@ def prior_figure(fit: RegressionFit, name: str) -> go.Figure:
     span = [min(low - (high - low) / 2, np.median(lines)), max(high + (high - low) / 2, np.median(lines))]
     if fit.family.link.scale:
         span = [-0.02, 1.02] if fit.family.is_probability else [0, 2 * high or 1]
-        lines = np.minimum(lines, 100 * span[1])
+        lines = np.minimum(lines, 100 * span[1]) if not fit.outcome.levels else lines
+        span = [low - (high - low) / 50, high + (high - low) / 50] if fit.outcome.levels else span
     traces = [
         area(x[[0, -1, -1, 0]], np.array([low, low, high, high]), DATA, 0.2, "Data range"),
         line(*many_lines(x, lines), translucent(PRIOR, 0.7), "Prior", width=1),

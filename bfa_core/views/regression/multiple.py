@@ -11,6 +11,7 @@ from bfa_core.views.regression.contrasts import averaging_sentence
 from bfa_core.views.regression.figures import adjusted_for, line_figure, means_figure, prior_figure
 from bfa_core.views.regression.quantities import family_suggestion
 from bfa_core.views.regression.sentences import answer_sentences, fit_sentence, held_sentence, method_sentence
+from bfa_core.views.regression.stacked import stacked_picture
 from bfa_core.views.regression.subject import Regressed
 from bfa_core.views.view import Context
 from bfa_core.wording import listed
@@ -61,7 +62,9 @@ class MultipleRegression(Regressed):
         for name in context.each(plotted):
             split = context.one(SPLIT, fit.partners(name) if name in fit.numerics else [])
             controls: list[Part] = [plotted, split] if len(split.choice.options) > 1 else [plotted]
-            if name in fit.numerics:
+            if fit.outcome.levels and not split.value:
+                title, (figure, held) = "the fitted probabilities", stacked_picture(fit, name)
+            elif name in fit.numerics:
                 points = context.switch(POINTS)
                 controls += [points] if adjusted_for(fit, [name, split.value]) else []
                 held = held_sentence(fit, [name, split.value], raw := points.value == "raw")

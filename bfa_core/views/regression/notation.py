@@ -25,7 +25,7 @@ def notation(fit: RegressionFit) -> Notation:
     symbols |= {name: f"d_{{{i}}}" for i, name in enumerate(derived, 1)}
     outcome = fit.outcome
     legend = {
-        "y": str(outcome.name if outcome.event else outcome.column.name)
+        "y": str(outcome.name if outcome.stored_as else outcome.column.name)
         if outcome.linked
         else _meaning(outcome)
     }
@@ -36,7 +36,7 @@ def notation(fit: RegressionFit) -> Notation:
     legend |= {symbol: f"the row's {name}" for name, symbol in of_units.items()}
     symbols |= of_units | of_means
     legend |= {"n": str(outcome.size.name)} if outcome.size else {}
-    legend |= serial_legend(fit)
+    legend |= serial_legend(fit) | fit.family.legend
 
     parts, priors = [], []
     for term in fit.terms:
@@ -56,7 +56,7 @@ def notation(fit: RegressionFit) -> Notation:
     for one in fit.parameters.values():
         if isinstance(one.prior, Normals):
             continue
-        symbol = subscripted(one.name, ["j"] if one.groups else [])
+        symbol = r"\delta_k" if one.labels else subscripted(one.name, ["j"] if one.groups else [])
         if one in hyperparameters:
             symbol = subscripted("tau", [str(hyperparameters.index(one) + 1)])
             legend[symbol] = one.name

@@ -16,7 +16,9 @@ from bfa_core.views.numbers import decimals_for, fixed, p_value, plain
 def quantity(fit: RegressionFit) -> str:
     """Such as "mean height", or "the probability of passed = yes"."""
     family, name = fit.family, fit.outcome.name
-    return f"mean {name}" if family.quantity == "mean" else f"the {family.quantity} of {name}"
+    return (
+        f"mean {name}{family.numbering}" if family.quantity == "mean" else f"the {family.quantity} of {name}"
+    )
 
 
 def capitalised(text: str) -> str:
@@ -67,6 +69,12 @@ def family_suggestion(fit: RegressionFit) -> str | None:
     if outcome.two_valued:
         return f"{outcome.name} has only two values, which the yes/no family suits better."
     counts = 0 <= outcome.range[0] <= 1 and not (outcome.values % 1).any()
+    is_rating = outcome.range[0] in (0, 1) and 3 <= outcome.range[1] <= 10 and counts
+    if is_rating and (outcome.range[0] == 1 or stats.skew(outcome.values) <= 0.8):
+        return (
+            f"{outcome.name} holds whole numbers from {outcome.range[0]:g} to {outcome.range[1]:g}. If they "
+            "are ratings, the ordinal family gives the probability of each."
+        )
     if counts and stats.skew(outcome.values) > 0.8:
         return (
             f"{outcome.name} holds skewed whole numbers from near 0. If they are counts, try the "
