@@ -1,0 +1,117 @@
+"""How each kind of column follows from latent normal regressions: amounts, counts and levels."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.random import Generator
+
+from bfa_core.arrays import Floats
+from bfa_core.models.imputation.latent import Inputs, Latent
+
+FURTHEST = 1.0  # how far beyond the largest logarithm seen a value is drawn
+
+
+class Kind(ABC):
+    """`sizes` are the rows' trials or exposure."""
+
+    probits = 0  # how many it needs, if it does not take a single regression with an SD
+
+    @abstractmethod
+    def update(self, parts: list[Latent], inputs: Inputs, y: Floats, sizes: Floats, rng: Generator) -> None: ...
+
+    @abstractmethod
+    def log_density(self, parts: list[Latent], inputs: Inputs, y: Floats, sizes: Floats) -> Floats: ...
+
+    @abstractmethod
+    def draw(self, parts: list[Latent], inputs: Inputs, sizes: Floats, rng: Generator) -> Floats: ...
+
+
+@dataclass(frozen=True)
+class Amount(Kind):
+    """Normal as it is or, with a `shift`, as the log of its sum with that."""
+
+    centre: float
+    scale: float
+    shift: float | None
+    limits: tuple[float, float]
+
+    @classmethod
+    def of(cls, seen: Floats, logged: bool = False, bounded: bool = False) -> Self:
+        shift, limits = None, (-np.inf, np.inf)
+        if logged and seen.min() >= 0:
+            shift = 0.0 if seen.min() else float(np.median(seen[seen > 0])) / 4
+            limits = 0, seen.max() * np.exp(FURTHEST)
+        limits = (seen.min(), seen.max()) if bounded else limits
+        scaled = seen if shift is None else np.log(seen + shift)
+        return cls(float(scaled.mean()), float(scaled.std()) or 1.0, shift, limits)
+
+    def standard(self, y: Floats, sizes: Floats) -> Floats:
+        return ((y if self.shift is None else np.log(y + self.shift)) - self.centre) / self.scale
+
+    def update(self, parts: list[Latent], inputs: Inputs, y: Floats, sizes: Floats, rng: Generator) -> None:
+        parts[0].update(inputs, self.standard(y, sizes), rng)
+
+    def log_density(self, parts: list[Latent], inputs: Inputs, y: Floats, sizes: Floats) -> Floats:
+        return parts[0].log_density(inputs, self.standard(y, sizes))
+
+    def draw(self, parts: list[Latent], inputs: Inputs, sizes: Floats, rng: Generator) -> Floats:
+        y = self.centre + self.scale * parts[0].draw(inputs, rng)
+        return np.clip(y if self.shift is None else np.exp(np.clip(y, -600, 600)) - self.shift, *self.limits)
+
+
+@dataclass(frozen=True)
+class Count(Kind):
+    """The nearest whole number to a rate times the exposure, or to a chance times the trials."""
+
+    is_share: bool
+    centre: float
+    largest: float
+
+    @classmethod
+    def of(cls, seen: Floats, sizes: Floats, is_share: bool) -> Self:
+        rough = (seen + 0.5) / (sizes - seen + 0.5 if is_share else sizes)
+        return cls(is_share, float(np.log(rough).mean()), float(seen.max() + 1) * np.exp(FURTHEST))
+
+    def _ends(self, y: Floats, sizes: Floats) -> list[Floats]:
+        ends = (np.maximum(y + half, 0) for half in (-0.5, 0.5))
+        with np.errstate(divide="ignore"):
+            ratios = [one / (np.maximum(sizes - one, 0) if self.is_share else sizes) for one in ends]
+            return [np.log(one) - self.centre for one in ratios]
+
+    def update(self, parts: list[Latent], inputs: Inputs, y: Floats, sizes: Floats, rng: Generator) -> None:
+        low, high = self._ends(y, sizes)
+        parts[0].update_between(inputs, low, high, rng)
+
+    def log_density(self, parts: list[Latent], inputs: Inputs, y: Floats, sizes: Floats) -> Floats:
+        return parts[0].log_density(inputs, *self._ends(y, sizes))
+
+    def draw(self, parts: list[Latent], inputs: Inputs, sizes: Floats, rng: Generator) -> Floats:
+        ratio = np.exp(np.minimum(self.centre + parts[0].draw(inputs, rng), 100))
+        return np.rint(sizes * ratio / (1 + ratio) if self.is_share else np.minimum(sizes * ratio, self.largest))
+
+
+class Levels(Kind):
+    """One probit for each value but the last: whether it is this one, given that it is no earlier one."""
+
+    def __init__(self, seen: Floats) -> None:
+        self.values = np.unique(seen)
+        self.probits = len(self.values) - 1
+
+    def update(self, parts: list[Latent], inputs: Inputs, y: Floats, sizes: Floats, rng: Generator) -> None:
+        for part, value in zip(parts, self.values, strict=False):
+            low, high = _side(y[y >= value] == value)
+            part.update_between(inputs.among(y >= value), low, high, rng)
+
+    def log_density(self, parts: list[Latent], inputs: Inputs, y: Floats, sizes: Floats) -> Floats:
+        steps = zip(parts, self.values, strict=False)
+        return np.sum([(y >= one) * part.log_density(inputs, *_side(y == one)) for part, one in steps], axis=0)
+
+    def draw(self, parts: list[Latent], inputs: Inputs, sizes: Floats, rng: Generator) -> Floats:
+        stops = [*(part.draw(inputs, rng) > 0 for part in parts), np.ones(len(sizes), dtype=bool)]
+        return self.values[np.argmax(stops, axis=0)]
+
+
+def _side(is_above: np.ndarray) -> tuple[Floats, Floats]:
+    return np.where(is_above, 0, -np.inf), np.where(is_above, np.inf, 0)
