@@ -43,6 +43,7 @@ class Diagnostics:
     divergences: int | None = None
     # Why NUTS ran although the fast method was asked for.
     fallback_reason: str | None = None
+    imputations: int = 0  # how many completed tables the draws are pooled from
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,6 +25,10 @@ class Rows:
     def __str__(self) -> str:
         return f"{self.account} {self.origin}".strip()
 
+    def whole_among(self, places: Integers) -> Integers:
+        """Of these positions among the rows used, those with no imputed value."""
+        return places
+
     @property
     def account(self) -> str:
         if len(self.used) == self.total:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -15,6 +16,7 @@ from bfa_core.models.derived import derived_among
 from bfa_core.models.design import BLOCK_ROWS, Design
 from bfa_core.models.families.base import Family
 from bfa_core.models.further import Further
+from bfa_core.models.imputation.rows import ImputedRows
 from bfa_core.models.least_squares import LeastSquares
 from bfa_core.models.outcome import Outcome
 from bfa_core.models.parameters import Groups, Parameter
@@ -229,6 +231,11 @@ def data_of(columns: Iterable[Column], rows: Rows) -> pd.DataFrame:
         else pd.Categorical.from_codes(one.codes, pd.Index(one.levels))
         for one in columns
     }
+    if isinstance(rows, ImputedRows):
+        for name, table in product([name for name in rows.filled if name in values], range(rows.tables)):
+            one = values[name]
+            own = one.codes if isinstance(one, pd.Categorical) else one
+            values[f"{name}, imputation {table + 1}"] = rows.completed(name, own, table)
     return pd.DataFrame(values, index=rows.used)
 
 

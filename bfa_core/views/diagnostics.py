@@ -15,7 +15,7 @@ def diagnostics(subject: Analysis, context: Context) -> Parts:
         yield words(
             "plain", f"{lead}{engine_sentence(fit.diagnostics, len(fit.draws))} The seed was {fit.seed}."
         )
-        if fit.engine != "nuts":
+        if fit.engine != "nuts" or fit.diagnostics.imputations:
             continue
         chains = fit.chains()
         first = f" The first {TRACES_SHOWN} parameters are drawn." if len(chains) > TRACES_SHOWN else ""

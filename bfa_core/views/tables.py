@@ -49,6 +49,11 @@ def convergence_table(fit: Fit) -> pd.DataFrame:
 
 def engine_sentence(diagnostics: Diagnostics, draws: int) -> str:
     worth = f"are worth about {round(diagnostics.effective_size, -2):,.0f} independent ones"
+    if count := diagnostics.imputations:
+        return (
+            f"The model was fitted to each of {count} completed tables ({ENGINE_NAMES[diagnostics.engine]}), "
+            f"and each fit passed its engine's checks. The {draws:,} draws come equally from them all."
+        )
     match diagnostics.engine:
         case "exact" | "direct":
             return f"The {draws:,} draws are independent and exact, so nothing has to converge."

@@ -211,6 +211,18 @@ EXAMPLES = {
         ),
         steps=(CountCases("Freq"),),
     ),
+    "airquality.csv": Example(
+        "Ozone, with gaps (airquality)",
+        "What goes with high ozone in New York? Over a quarter of the 153 days lack a reading.",
+        "From R's datasets package (GPL 2 or 3).",
+        {
+            "correlation.x": "Temp",
+            "correlation.y": "Ozone",
+            "regression.y": "Ozone",
+            "regression.predictors": ["Solar.R", "Wind", "Temp"],
+        },
+        (Analysis("Complete days only", "regression"), Analysis("With the gaps imputed", "regression", {"data.missing": "impute"})),
+    ),
     "Kline.csv": Example(
         "Island tools (Kline)",
         "Do larger island societies have more kinds of tool, and does contact with others help?",

@@ -35,6 +35,7 @@ STEPS = (
     intake.KeepComplete(("b",)),
     intake.ToLong("ID", ("t",), "y", ("a", "b"), (("1",), ("2",)), makes_unit=True),
     intake.ToWide("ID", ("t",), "y"),
+    intake.CountCases("Freq", ("ID",)),
 )
 DOCUMENT = saved.document(Workspace("mine", Dataset.read("mine", CONTENT, header=1)), "data")
 FILE = saved.save(DOCUMENT | {"steps": saved.steps_to_json(STEPS), "settings": {"correlation.a": 3}}, CONTENT)

@@ -393,6 +393,10 @@ class DagFit:
             place = place[:1]
         if len(place) != 1:
             raise InputError(f"No single row among the {self.n:,} that were used has the label {row!r}.")
+        if not len(self.rows.whole_among(place)):
+            raise NotIdentified(
+                "This row has missing values, so its own residuals are unknown. Choose a complete row."
+            )
         if any(fit.family.is_discrete for fit in equations.values()):
             raise NotIdentified(
                 "A single row's counterfactual is not determined here: a label, rating or count does not "

@@ -7,10 +7,11 @@ from dataclasses import replace
 import pandas as pd
 
 from bfa_core.causal import Dag
-from bfa_core.errors import InputError
+from bfa_core.errors import InputError, require_one_of
 from bfa_core.fits.causal.fit import DagFit, can_be_modelled
 from bfa_core.fits.fit import check_run_options
 from bfa_core.fits.ordered_scales import with_scales
+from bfa_core.fits.imputing import imputed_for
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.regress import fit_formula
 from bfa_core.inference.posterior import Progress, no_progress, part_of
@@ -19,6 +20,7 @@ from bfa_core.models.counts import as_cases, with_any_trial
 from bfa_core.models.defaults import clusters_for, default_outcome, forms_for
 from bfa_core.models.families import FAMILIES, OutcomeChoice
 from bfa_core.models.forms import CurveChoice, Focus
+from bfa_core.models.imputation.rows import MISSING
 from bfa_core.models.model import Formula
 from bfa_core.models.outcome import two_values
 from bfa_core.models.pooling import usable_units
@@ -89,6 +91,7 @@ def fit_dag(
     clusters: ClusterChoice = "auto",
     time: str | None = "auto",
     counts: str | None = None,
+    missing: str = "drop",
     progress: Progress = no_progress,
 ) -> DagFit:
     """Regress each node on its parents, all on the rows that have every observed node.
@@ -113,13 +116,26 @@ def fit_dag(
     frame = as_cases(frame, counts, [*graph.observed, *sizes.values()], clusters)
     frame = with_any_trial(frame, choices)
     grouping = clusters_for(clusters, common, engine)
-    variables = dag_variables(
-        frame, graph.observed, categorical, standardize, sizes, clusters=grouping, time=time
-    )
     (forms := forms_for(curves, common, engine)).require_among(graph.observed)
-    variables = replace(
-        variables, forms=replace(forms, finds_interactions=forms.finds_interactions and interactions is None)
-    )
+    forms = replace(forms, finds_interactions=forms.finds_interactions and interactions is None)
+    coded = categorical if isinstance(categorical, str) else list(categorical)
+
+    def take(table: pd.DataFrame) -> Variables:
+        taken = dag_variables(table, graph.observed, coded, standardize, sizes, clusters=grouping, time=time)
+        return replace(taken, forms=forms)
+
+    require_one_of("missing", missing, MISSING)
+    if missing == "impute":
+        formulas = {
+            name: Formula.of(
+                [one for one in graph.parents(name) if one not in graph.latent], pairs.get(name, ())
+            )
+            for name in graph.order
+            if name not in graph.latent
+        }
+        variables = imputed_for(frame, take, formulas, choices, seed, progress)
+    else:
+        variables = take(frame)
     usable_units(variables, [])  # a grouping that suits no equation is refused at once
     for name, choice in choices.items():
         if (

@@ -173,7 +173,8 @@ class RegressionFit(Fit, Equation):
 
     @property
     def rows_are_independent(self) -> bool:
-        return not (self.clusters or self.spec.serial)
+        """And all observed, as classical tests assume."""
+        return not (self.clusters or self.spec.serial or self.diagnostics.imputations)
 
     def units(self, name: str) -> Units:
         return units_of(self, name)

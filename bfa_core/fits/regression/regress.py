@@ -2,19 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from bfa_core.errors import InputError
+from bfa_core.errors import InputError, require_one_of
 from bfa_core.fits.equation import Equation
 from bfa_core.fits.fit import check_run_options
 from bfa_core.fits.ordered_scales import usual_family, with_scales
+from bfa_core.fits.imputing import imputed_for
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.notices import extreme_outcome_notices, identification_notices, prior_driven
 from bfa_core.fits.regression.units import clustering_columns, clustering_notice
-from bfa_core.inference.choose import sample_regression
+from bfa_core.inference.pooled import sample_pooled
 from bfa_core.inference.posterior import Progress, Sample, no_progress
 from bfa_core.models import defaults
 from bfa_core.models.columns import column, holds_numbers
@@ -24,6 +26,7 @@ from bfa_core.models.crossing import usual_interactions
 from bfa_core.models.families import FAMILIES, OutcomeChoice
 from bfa_core.models.forms import PLAIN, CurveChoice, Forms
 from bfa_core.models.further import Further
+from bfa_core.models.imputation.rows import MISSING
 from bfa_core.models.model import Formula, RegressionModel
 from bfa_core.models.outcome import no_family_fits
 from bfa_core.models.priors import PriorChoice, Priors
@@ -55,6 +58,7 @@ def regress(
     clusters: ClusterChoice = "auto",
     time: str | None = "auto",
     counts: str | None = None,
+    missing: str = "drop",
     progress: Progress = no_progress,
 ) -> RegressionFit:
     """Regress y on numbers and categories, using the rows that have all of them.
@@ -81,6 +85,7 @@ def regress(
     time: the column that gives each row its own time, so that the normal family's errors may depend on each
         other. None for independent errors, or "auto" for a column that is plainly one.
     counts: the column that says how many cases each row stands for.
+    missing: "drop" for the complete rows, or "impute" to pool the draws from several completed tables.
     engine: "auto", "nuts" or "quadratic".
     """
     family = usual_family(frame, y) if family == "auto" else family
@@ -94,16 +99,23 @@ def regress(
     if isinstance(spread, list | tuple):
         forms, spread = replace(forms, spread_by=tuple(spread), finds_spread=False), "auto"
     forms.require_among(formula.predictors)
-    variables = regression_variables(
-        frame,
-        y,
-        formula.predictors,
-        categorical,
-        standardize,
-        choice,
+    require_one_of("missing", missing, MISSING)
+    check_run_options(engine, seed)
+    take = partial(
+        regression_variables,
+        y=y,
+        predictors=formula.predictors,
+        categorical=categorical if isinstance(categorical, str) else list(categorical),
+        standardize=standardize,
+        choice=choice,
         clusters=grouping,
         time=time,
         forms=forms,
+    )
+    variables = (
+        take(frame)
+        if missing == "drop"
+        else imputed_for(frame, take, {y: formula}, {y: choice}, seed, progress)
     )
     if crosses:
         usual = usual_interactions(variables, y, formula.predictors, choice, chosen, engine)
@@ -219,7 +231,7 @@ def with_prior_width(fit: RegressionFit, factor: float) -> RegressionFit:
 
 
 def _fit_model(model: RegressionModel, engine: str, seed: int, progress: Progress) -> RegressionFit:
-    sample, diagnostics = sample_regression(model, engine, seed, progress)
+    sample, diagnostics = sample_pooled(model, engine, seed, progress)
     notices, identified = identification_notices(model.as_fitted)
     notices += [one.reason for one in model.choices if one.is_notice]
     notices += extreme_outcome_notices(model, sample.coefficients.mean(axis=0))

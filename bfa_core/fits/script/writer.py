@@ -12,8 +12,10 @@ from bfa_core.fits.equation import Equations
 from bfa_core.fits.estimands import Answer
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.script.answers import TAB, answers_code, is_simulated
+from bfa_core.fits.script.pooled import pooled_code
 from bfa_core.models.correlation.model import CorrelationModel
 from bfa_core.models.correlation.pymc_source import correlation_source, sampled_names
+from bfa_core.models.imputation.rows import ImputedRows
 from bfa_core.models.pymc_source import column_ids, parameter_ids, regression_source, varying_ids
 from bfa_core.models.variables import Category, Column
 
@@ -29,7 +31,7 @@ def _opening(title: str, rows: int, data_file: str | None) -> str:
     if data_file:
         lines.append("# As text, so that no label is taken for a missing value.")
         lines.append(f"data = pd.read_csv({data_file!r}, dtype=str, keep_default_na=False)")
-    return "\n".join([*lines, f"# The {rows:,} complete rows."])
+    return "\n".join([*lines, f"# The {rows:,} rows used."])
 
 
 def _array(values: np.ndarray, position: int, data_file: str | None) -> str:
@@ -127,11 +129,9 @@ def regression_script(
             blocks |= {f"{block}_sd": sds, f"{block}_cor": term.cor_names}
         for block, names in {"coefficients": model.design.names, **blocks}.items():
             labels |= {f"{scopes[name]}{block}[{i}]": lead + one for i, one in enumerate(names)}
-    return f"""{_opening("Bayesian regression", next(iter(equations.values())).spec.design.n, data_file)}
-
-{"\n\n".join(data)}
-
-with pm.Model() as model:
+    rows = next(iter(equations.values())).spec.rows
+    opening = f"{_opening('Bayesian regression', len(rows.used), data_file)}\n\n{'\n\n'.join(data)}"
+    body = f"""with pm.Model() as model:
 {indent("\n\n".join(models), TAB)}
 
 # What the dashboard calls each parameter. They are on the fitted scale.
@@ -139,7 +139,23 @@ labels = {{
 {"".join(f"    {name!r}: {label!r},\n" for name, label in labels.items())}}}
 
 
-{answers_code(answers, route, ids, scopes)}
+{answers_code(answers, route, ids, scopes)}"""
+    if isinstance(rows, ImputedRows):
+        return f"""{opening}
+
+{pooled_code(rows, columns, ids, body, seed, data_file)}
+
+
+{reporting_code(interval)}
+
+
+if __name__ == "__main__":
+    for (label, transform), draws in pooled().items():
+        report(label, draws, transform)
+"""
+    return f"""{opening}
+
+{body}
 
 
 {reporting_code(interval)}

@@ -49,7 +49,11 @@ def _at(state: State, rows: Integers) -> dict[str, Floats]:
 
 def _first_guess(variable: Variable, rng: Generator) -> Floats:
     guesses = rng.choice(variable.seen, len(variable.values))
-    return np.where(np.isnan(variable.values), guesses if variable.unit is None else guesses[variable.unit], variable.values)
+    return np.where(
+        np.isnan(variable.values),
+        guesses if variable.unit is None else guesses[variable.unit],
+        variable.values,
+    )
 
 
 def _redrawn(

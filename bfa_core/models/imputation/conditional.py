@@ -88,7 +88,9 @@ class Conditional:
     def update(self, state: State, rows: Integers, rng: Generator) -> None:
         inputs = self._inputs(state, rows)
         if not self.parts:
-            widths = [np.prod([max(one.levels - 1, 1) for one in term], dtype=int) for _, term in self.effects]
+            widths = [
+                np.prod([max(one.levels - 1, 1) for one in term], dtype=int) for _, term in self.effects
+            ]
             units = np.repeat([codes.max() + 1 for codes, _ in self.effects], widths) if widths else []
             self.parts = [
                 Latent(
@@ -102,7 +104,9 @@ class Conditional:
         self.kind.update(self.parts, inputs, state[self.target.name], self.sizes[rows], rng)
 
     def log_density(self, state: State, rows: Integers) -> Floats:
-        return self.kind.log_density(self.parts, self._inputs(state, rows), state[self.target.name], self.sizes[rows])
+        return self.kind.log_density(
+            self.parts, self._inputs(state, rows), state[self.target.name], self.sizes[rows]
+        )
 
     def draw(self, state: State, rows: Integers, rng: Generator) -> Floats:
         return self.kind.draw(self.parts, self._inputs(state, rows), self.sizes[rows], rng)

@@ -18,7 +18,9 @@ MIN_EXPLAINED, BY_CHANCE = 0.01, 0.02
 MIN_PRESENT = 0.5  # of the rows in which it is to help
 
 
-def helping_columns(frame: pd.DataFrame, incomplete: Sequence[Variable], used: Collection[object]) -> list[Variable]:
+def helping_columns(
+    frame: pd.DataFrame, incomplete: Sequence[Variable], used: Collection[object]
+) -> list[Variable]:
     """The most telling first, and no more than the rows can bear."""
     scored = []
     for name in frame.columns.drop_duplicates(keep=False):

@@ -19,7 +19,9 @@ class Kind(ABC):
     probits = 0  # how many it needs, if it does not take a single regression with an SD
 
     @abstractmethod
-    def update(self, parts: list[Latent], inputs: Inputs, y: Floats, sizes: Floats, rng: Generator) -> None: ...
+    def update(
+        self, parts: list[Latent], inputs: Inputs, y: Floats, sizes: Floats, rng: Generator
+    ) -> None: ...
 
     @abstractmethod
     def log_density(self, parts: list[Latent], inputs: Inputs, y: Floats, sizes: Floats) -> Floats: ...
@@ -88,8 +90,9 @@ class Count(Kind):
         return parts[0].log_density(inputs, *self._ends(y, sizes))
 
     def draw(self, parts: list[Latent], inputs: Inputs, sizes: Floats, rng: Generator) -> Floats:
-        ratio = np.exp(np.minimum(self.centre + parts[0].draw(inputs, rng), 100))
-        return np.rint(sizes * ratio / (1 + ratio) if self.is_share else np.minimum(sizes * ratio, self.largest))
+        assert not self.is_share, "successes out of trials are not imputed"
+        rate = np.exp(np.minimum(self.centre + parts[0].draw(inputs, rng), 100))
+        return np.rint(np.minimum(sizes * rate, self.largest))
 
 
 class Levels(Kind):
@@ -106,7 +109,9 @@ class Levels(Kind):
 
     def log_density(self, parts: list[Latent], inputs: Inputs, y: Floats, sizes: Floats) -> Floats:
         steps = zip(parts, self.values, strict=False)
-        return np.sum([(y >= one) * part.log_density(inputs, *_side(y == one)) for part, one in steps], axis=0)
+        return np.sum(
+            [(y >= one) * part.log_density(inputs, *_side(y == one)) for part, one in steps], axis=0
+        )
 
     def draw(self, parts: list[Latent], inputs: Inputs, sizes: Floats, rng: Generator) -> Floats:
         stops = [*(part.draw(inputs, rng) > 0 for part in parts), np.ones(len(sizes), dtype=bool)]

@@ -35,7 +35,9 @@ class Latent:
     effect_sds: dict[int, float] = field(default_factory=dict)
 
     def mean(self, inputs: Inputs) -> Floats:
-        own = (one[codes] * weights for one, (codes, weights) in zip(self.effects, inputs.effects, strict=True))
+        own = (
+            one[codes] * weights for one, (codes, weights) in zip(self.effects, inputs.effects, strict=True)
+        )
         return inputs.matrix @ self.coefficients + sum(own)
 
     def sds(self, inputs: Inputs) -> Floats:
@@ -72,8 +74,12 @@ class Latent:
         for place, (codes, weights) in enumerate(inputs.effects):
             size = len(self.effects[place])
             left += self.effects[place][codes] * weights
-            information = np.bincount(codes, precisions * weights**2, size) + self.effect_sds.get(place, 1) ** -2
-            effects = rng.normal(np.bincount(codes, precisions * weights * left, size) / information, information**-0.5)
+            information = (
+                np.bincount(codes, precisions * weights**2, size) + self.effect_sds.get(place, 1) ** -2
+            )
+            effects = rng.normal(
+                np.bincount(codes, precisions * weights * left, size) / information, information**-0.5
+            )
             # An SD near 0 would stay there, unless all the effects can also be stretched at once.
             own = effects[codes] * weights
             seen = precisions @ own**2 + 1

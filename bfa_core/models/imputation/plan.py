@@ -10,23 +10,23 @@ from scipy.stats import skew
 
 from bfa_core.arrays import Floats, Integers
 from bfa_core.models.derived import Derived
-from bfa_core.models.families import FAMILIES, OutcomeChoice
+from bfa_core.models.families.base import Family
 from bfa_core.models.imputation.conditional import Conditional, Variable
 from bfa_core.models.imputation.kinds import Amount, Count, Kind, Levels
-from bfa_core.models.model import Formula, RegressionModel
+from bfa_core.models.model import RegressionModel
 from bfa_core.models.terms.departures import Bend, Square
 from bfa_core.models.units import parents_of
 from bfa_core.models.variables import Category
 
 FEW_VALUES = 5
-MAX_SPLINE, MAX_ALL_PAIRS = 10, 4
+MAX_SPLINE, MAX_INTERACTING, ROWS_PER_PRODUCT = 10, 5, 20
 
 
 @dataclass(frozen=True)
 class Shape:
     """What an outcome's model has beyond straight lines, and its imputations must therefore have too."""
 
-    choice: OutcomeChoice
+    family: Family | None = None
     sizes: Floats | None = None
     products: tuple[tuple[str, ...], ...] = ()
     bends: tuple[tuple[str, int], ...] = ()
@@ -35,12 +35,15 @@ class Shape:
     slopes: tuple[tuple[str, tuple[str, ...]], ...] = ()  # a grouping, and the product whose effect varies
 
     @classmethod
-    def of(cls, formula: Formula, choice: OutcomeChoice, all_pairs: bool) -> Self:
-        pairs = combinations(formula.predictors, 2) if all_pairs and len(formula.predictors) <= MAX_ALL_PAIRS else ()
-        return cls(choice, products=(*formula.interactions, *pairs))
-
-    def as_in(self, model: RegressionModel) -> Self:
-        terms = model.design.terms
+    def of(cls, whole: RegressionModel, model: RegressionModel, any_pair: bool) -> Self:
+        """`whole` has all the rows, and `model` the shape. With `any_pair`, numbers may interact too."""
+        terms, room = model.design.terms, model.design.n / ROWS_PER_PRODUCT
+        products = [tuple(one.name for one in term.columns) for term in terms]
+        # The analysis may yet add these, and could not find what the imputations lack.
+        able = list((whole.predictors if any_pair else whole.categories).values())[:MAX_INTERACTING]
+        for some in (*combinations(able, 2), *combinations(whole.categories.values(), 3)):
+            room -= np.prod([len(one.levels) - 1 for one in some if isinstance(one, Category)])
+            products += [tuple(one.name for one in some)] if room >= 0 else []
         spread = [*(model.spread_groups.categories if model.spread_groups else ())]
         spread += [one.column for one in (model.spread_shape.profiles if model.spread_shape else ())]
         slopes = (
@@ -48,9 +51,10 @@ class Shape:
             for term in model.varying
             for effect in term.effects[1:]
         )
-        return replace(
-            self,
-            products=(*self.products, *(tuple(one.name for one in term.columns) for term in terms)),
+        return cls(
+            whole.family,
+            whole.outcome.size.values if whole.outcome.size else None,
+            products=tuple(products),
             bends=tuple((term.columns[0].name, term.size + 3) for term in terms if isinstance(term, Bend)),
             squares=tuple(term.columns[0].name for term in terms if isinstance(term, Square)),
             spread=tuple(one.name for one in spread),
@@ -86,16 +90,21 @@ def conditionals_for(
     ordered = sorted((one for one in variables if one.name not in calculated), key=place)
     conditionals = []
     for target in dropwhile(lambda one: not len(one.gaps), ordered):
-        earlier = {one.name: one for one in ordered[: ordered.index(target)] if _is_within(target.unit, one.unit)}
+        earlier = {
+            one.name: one for one in ordered[: ordered.index(target)] if _is_within(target.unit, one.unit)
+        }
         earlier |= {name: by_name[name] for name, sources in calculated.items() if sources <= set(earlier)}
         is_source = any(target.name in sources for sources in calculated.values())
         coarser = [
             one
             for one in units
-            if target.unit is None or (one.codes.max() < target.unit.max() and _is_within(target.unit, one.codes))
+            if target.unit is None
+            or (one.codes.max() < target.unit.max() and _is_within(target.unit, one.codes))
         ]
         usable = [one for one in derived if one.column.name in earlier]
-        conditionals.append(_conditional(target, shapes.get(target.name), earlier, coarser, usable, is_source))
+        conditionals.append(
+            _conditional(target, shapes.get(target.name), earlier, coarser, usable, is_source)
+        )
     return conditionals
 
 
@@ -114,7 +123,7 @@ def _conditional(
 ) -> Conditional:
     sizes = shape.sizes if shape and shape.sizes is not None else np.ones(len(target.values))
     kind = _kind(target, shape, sizes, is_source)
-    shape = shape or Shape(OutcomeChoice())
+    shape = shape or Shape()
     # With every lower product, since the columns are centred.
     parts = (part for one in shape.products for size in (2, 3) for part in combinations(one, size))
     products = {frozenset(one): one for one in parts if set(one) <= set(earlier)}
@@ -129,7 +138,11 @@ def _conditional(
         kind,
         sizes,
         terms=[[earlier[name] for name in term] for term in (*zip(earlier), *products.values())],
-        bends={earlier[name]: earlier[name].spline(min(size, MAX_SPLINE)) for name, size in shape.bends if name in earlier},
+        bends={
+            earlier[name]: earlier[name].spline(min(size, MAX_SPLINE))
+            for name, size in shape.bends
+            if name in earlier
+        },
         squares=[earlier[name] for name in shape.squares if name in earlier],
         spread=[earlier[name] for name in shape.spread if name in earlier and not kind.probits],
         effects=[*((one, []) for one in codes.values()), *slopes],
@@ -139,13 +152,12 @@ def _conditional(
 
 def _kind(target: Variable, shape: Shape | None, sizes: Floats, is_source: bool) -> Kind:
     seen, values = target.seen, len(np.unique(target.seen))
-    if shape is None:
+    if shape is None or (family := shape.family) is None:
         if target.levels or values <= FEW_VALUES:
             return Levels(seen)
         is_skewed = seen.min() >= 0 and skew(target.coded(seen)[:, 0]) > 1
         # What is calculated from it, such as a log, may have no value outside its range.
         return Amount.of(seen, logged=is_skewed, bounded=is_source)
-    family = FAMILIES[shape.choice.family]
     if shape.sizes is not None or family.size == "exposure":
         return Count.of(seen, np.delete(sizes, target.gaps), is_share=family.size == "trials")
     if target.levels or values == 2 or family.is_discrete:

@@ -82,7 +82,9 @@ class Tabulated(Analysis):
         of = context.switch(PERCENT_OF)
         caption = f"Counts, with percentages of {PERCENT_OF.captions[of.value].lower()}."
         table = [of, Table(counts_table(self.fit, of.value), caption), words("note", self.fit.rows)]
-        yield Columns([[Figure("percentages", shares_figure(self.fit, of.value == "columns"))], table])
+        yield Columns(
+            [[Figure("percentages", shares_figure(self.fit, of.value == "columns"))], table], (2, 3)
+        )
 
     def methods(self, context: Context) -> str:
         fit, (a, b) = self.fit, self.fit.names

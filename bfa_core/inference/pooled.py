@@ -1,0 +1,45 @@
+"""One posterior from the same model's fits to several completed tables."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bfa_core.inference.choose import sample_regression
+from bfa_core.inference.posterior import DRAWS, Diagnostics, Progress, Sample, part_of
+from bfa_core.models.imputation.refill import on_table
+from bfa_core.models.imputation.rows import ImputedRows
+from bfa_core.models.model import RegressionModel
+
+
+def sample_pooled(
+    model: RegressionModel, engine: str, seed: int, progress: Progress
+) -> tuple[Sample, Diagnostics]:
+    """With nothing imputed, that is a single fit."""
+    if not isinstance(rows := model.rows, ImputedRows):
+        return sample_regression(model, engine, seed, progress)
+    samples, with_units, checks, share = [], [], [], DRAWS // rows.tables
+    for table, own_seed in enumerate(np.random.default_rng(seed).integers(2**31, size=rows.tables).tolist()):
+        (report := part_of(progress, table, rows.tables))(0, "Fitting each completed table")
+        sample, check = sample_regression(on_table(model, rows, table), engine, own_seed, report)
+        samples.append(sample.spaced(share))
+        if units := sample.with_units:
+            with_units.append(units.spaced(-(-len(units) // rows.tables)))
+        checks.append(check)
+    pooled = _shuffled(samples)
+    diagnostics = Diagnostics(
+        checks[0].engine,
+        effective_size=sum(min(one.effective_size, share) for one in checks),
+        imputations=rows.tables,
+    )
+    return Sample(
+        pooled.coefficients, pooled.parameters, _shuffled(with_units) if with_units else None
+    ), diagnostics
+
+
+def _shuffled(samples: Sequence[Sample]) -> Sample:
+    """Any run of draws then mixes the tables. A DAG's equations agree on each draw's table."""
+    parameters = {
+        name: np.vstack([one.parameters[name] for one in samples]) for name in samples[0].parameters
+    }
+    joined = Sample(np.vstack([one.coefficients for one in samples]), parameters)
+    return joined[np.random.default_rng(0).permutation(len(joined))]
