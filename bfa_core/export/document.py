@@ -21,6 +21,7 @@ from bfa_core.fits.fit import Fit
 from bfa_core.fits.interval import Interval
 from bfa_core.intake import DECIMALS, ENCODINGS, SEPARATORS
 from bfa_core.views import parts
+from bfa_core.views.missing import missing_notice
 from bfa_core.views.questionnaire import scores_made
 from bfa_core.views.tables import ENGINE_NAMES
 from bfa_core.views.view import Analysis, Context, views_of
@@ -119,7 +120,15 @@ def report_html(subject: Analysis, context: Context, credit: str = "") -> str:
         title=subject.title,
         file_name=context.data.table.name,
         today=date.today().isoformat(),
-        answer=list(_for_template([*subject.answer(context), parts.words("notice", *subject.notices)])),
+        answer=list(
+            _for_template(
+                [
+                    *subject.answer(context),
+                    *missing_notice(subject, context),
+                    parts.words("notice", *subject.notices),
+                ]
+            )
+        ),
         methods=f"{subject.methods(context)} {computation}",
         sections={title: list(_for_template(shown)) for title, shown in sections.items()},
         plotly=get_plotlyjs(),

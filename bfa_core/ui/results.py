@@ -19,6 +19,7 @@ from bfa_core.ui.rows import asks_about_units, show_allowed
 from bfa_core.ui.session import current
 from bfa_core.ui.visit import live
 from bfa_core.ui.widgets import show_tabs
+from bfa_core.views.missing import missing_notice
 from bfa_core.views.regression.subject import Regressed
 from bfa_core.views.view import Analysis, Context, View, views_of
 from bfa_core.work.cases import possible_counts
@@ -48,6 +49,7 @@ def show_answer(subject: Analysis, modelled: Collection[str], most_units: int = 
             return False
         with st.container(gap="xsmall"):
             show(subject.answer(context(subject)), "answer")
+            show(missing_notice(subject, context(subject)), "missing")
         show_allowed(context(subject).data, modelled, subject.allowed, most_units)
     return True
 

@@ -7,7 +7,10 @@ from contextlib import contextmanager
 import streamlit as st
 
 from bfa_core.errors import InputError
+from bfa_core.models.imputation.rows import CannotImpute
 from bfa_core.ui.long_work import Stopped
+from bfa_core.ui.session import store
+from bfa_core.work.declared import MISSING
 
 # Links, emoji, icons and arrows are made even from escaped text. Only a code span keeps them as typed.
 _ALWAYS_INTERPRETED = re.compile(r"://|www\.|\w@\w|:[\w+/-]+:|^(<->|->|<-|--|>=|<=|~=)$", re.IGNORECASE)
@@ -44,6 +47,8 @@ def problem(message: object) -> None:
         st.button("Start again", key=f"again:{message}", icon=":material/refresh:")
     else:
         st.error(literal(message), icon=":material/error:")
+    if isinstance(message, CannotImpute):
+        st.button("Use complete rows only", key=f"drop:{message}", on_click=store, args=(MISSING, "drop"))
 
 
 def warning(message: object) -> None:

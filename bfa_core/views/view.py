@@ -113,6 +113,15 @@ class Analysis(ABC):
         """For the report. The page has them beside the priors, which they are often about."""
         return ()
 
+    @property
+    def incomplete(self) -> list[str]:
+        """The columns whose missing values cost it rows."""
+        return list(self.fit.rows.missing)
+
+    @property
+    def can_impute(self) -> bool:
+        return False
+
     def fits(self, context: Context) -> Mapping[str, Fit]:
         """Each with the words that introduce it."""
         return {"": self.fit}

@@ -84,6 +84,14 @@ FAMILY_DEFAULTS = declare_choice(
     help="The current ones let counts have extra zeros and a dispersion for each group, narrow the priors of "
     "log odds where predictors are many, and give a DAG's variable of several labels an equation.",
 )
+MISSING = declare_choice(
+    "data.missing",
+    {"drop": "Use complete rows only", "impute": "Impute them"},
+    label="Missing values",
+    help="Imputation fills each gap many times over with what the row's other columns make plausible, and "
+    "pools the results. It keeps every row, and removes any bias from gaps that those columns explain.",
+)
+IMPUTING_PAGES = ("regression", "counterfactuals")
 
 # Correlation
 

@@ -13,6 +13,7 @@ from bfa_core.inference.marginal import Marginal, Sums
 from bfa_core.inference.mode import find_mode
 from bfa_core.inference.posterior import CheckFailed, Progress, no_progress
 from bfa_core.models.g_priors import Effects, fixed_effects, unit_effects
+from bfa_core.models.imputation.rows import ImputedRows
 
 MAX_TERMS = 60
 WIDTHS = (0.01, 100)
@@ -38,6 +39,10 @@ class Evidence:
         if reason := why_no_evidence(fit):
             raise InputError(reason)
         model = fit.spec
+        if isinstance(model.rows, ImputedRows):
+            raise InputError(
+                "Bayes factors cannot be pooled over imputations. Use the complete rows for them."
+            )
         if not is_number(against) or (against and model.predictors):
             raise InputError("`against` must be a number, and is for the mean of a model with no predictors.")
         self.model, self.against = model.as_fitted, against

@@ -69,7 +69,8 @@ def choose_codes(page: str) -> list[str]:
 
 def choose_options(page: str) -> Options:
     engine, spread = choose(declared.ENGINE[page]), choose(declared.SPREAD[page])
-    return Options(toggle(declared.STANDARDIZE[page]), spread, engine)
+    missing = choose(declared.MISSING) if page in declared.IMPUTING_PAGES else "drop"
+    return Options(toggle(declared.STANDARDIZE[page]), spread, engine, missing)
 
 
 def options_button() -> Place:

@@ -95,7 +95,7 @@ def fitted(graph: Graph, options: Options, equations: Mapping[str, Equation], co
         "dag",
         (dag, common, tuple(own.items()), tuple(graph.coded), options, tuple(families.items()), rows, forms),
         lambda progress: fit_dag(
-            data.frame,
+            data.frame if options.missing == "drop" else data.frame[data.usable],
             dag,
             common,
             **vars(options),
@@ -150,6 +150,10 @@ class WhatIf(Graph, Analysis):
     @property
     def title(self) -> str:
         return f"The effect of {self.question.x} on {self.question.y}"
+
+    @property
+    def can_impute(self) -> bool:
+        return True
 
     def fits(self, context: Context) -> Mapping[str, Fit]:
         return {f"For {name}: ": one for name, one in list(self.fit.equations.items())[::-1]}

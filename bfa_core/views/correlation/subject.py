@@ -110,6 +110,13 @@ class Correlated(Pair, Analysis):
             allowed.append(f"the order of {self.fit.time}")
         return Allowed(allowed, units, self.fit.time, possible)
 
+    @property
+    def incomplete(self) -> list[str]:
+        """A group's fit knows only of its own rows."""
+        fits = self.groups.fits.values() if self.groups else [self.fit]
+        names = [name for fit in fits for name in fit.rows.missing]
+        return list(dict.fromkeys([*names, *filter(None, [self.request.by])]))
+
     def fits(self, context: Context) -> dict[str, CorrelationFit]:
         if self.groups and context.for_report:
             return {self.lead_for(level): fit for level, fit in self.groups.fits.items()}

@@ -27,7 +27,7 @@ from bfa_core.plots.theme import (
 )
 from bfa_core.views.numbers import as_table, plain
 from bfa_core.views.parts import Columns, Figure, Part, Parts, Table, words
-from bfa_core.views.regression.subject import Regressed
+from bfa_core.views.regression.subject import Regressed, from_complete_rows
 from bfa_core.views.view import Context, view
 from bfa_core.work.declared import OUTCOME
 from bfa_core.work.setting import Column, declare
@@ -38,6 +38,7 @@ ROW_NAMES = {page: declare(f"{page}.label", Column, label="Name rows by", quiet=
 
 
 @view("Model checks", Regressed, place=50)
+@from_complete_rows
 def checks(subject: Regressed, context: Context) -> Parts:
     fit, data = subject.fit, context.data
     labels = [name for name in data.usable if name not in data.numbers]

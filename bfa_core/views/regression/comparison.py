@@ -18,6 +18,7 @@ from bfa_core.views.numbers import Estimate, as_table, fixed
 from bfa_core.views.parts import Button, Figure, Line, Parts, Table, Unused, words
 from bfa_core.views.regression.contrasts import averaged_clause
 from bfa_core.views.regression.multiple import MultipleRegression
+from bfa_core.views.regression.subject import from_complete_rows
 from bfa_core.views.view import Context, view
 from bfa_core.wording import listed, quoted
 from bfa_core.work.declared import CODES
@@ -29,6 +30,7 @@ _ELPD = "ELPD scores how well a model predicts each row from all the others (PSI
 
 
 @view("Compare models", MultipleRegression, place=30)
+@from_complete_rows
 def comparison(subject: MultipleRegression, context: Context) -> Parts:
     formula, interval = subject.request.formula, context.interval
     stored = context.settings[subject.request.equation(context.data).own(PINNED)]

@@ -17,7 +17,7 @@ from bfa_core.plots.theme import DATA, axis, figure, group_style, line, transluc
 from bfa_core.views.factors import MODERATE, factor_of, grade_of, power_of_ten
 from bfa_core.views.numbers import as_table, fixed, plain
 from bfa_core.views.parts import Figure, Parts, Table, words
-from bfa_core.views.regression.subject import Regressed
+from bfa_core.views.regression.subject import Regressed, from_complete_rows
 from bfa_core.views.view import Context, view
 from bfa_core.wording import listed
 
@@ -72,6 +72,7 @@ def single_factor_sentence(subject: Regressed, context: Context) -> str:
 
 
 @view("Bayes factors", Regressed, place=15, applies=lambda subject, _: not why_no_evidence(subject.fit))
+@from_complete_rows
 def bayes_factors(subject: Regressed, context: Context) -> Parts:
     table = evidence_of(subject, context)
     by_width = pd.DataFrame({width: evidence_of(subject, context, width)["log_bf"] for width in WIDTHS})

@@ -94,7 +94,7 @@ def line_figure(
     """The outcome against one numeric predictor, with the rest held fixed. `by` splits the line."""
     column = fit.numerics[name]
     grid = grid_over(column, name in fit.curves + fit.spread_follows)
-    shown = rows_to_draw(column.values, fit.outcome.values)
+    shown = fit.rows.whole_among(rows_to_draw(column.values, fit.outcome.values))
     free = {one: fit.predictors[one].at_rows(shown) for one in ([name, by] if by else [name])}
     y = fit.outcome.values[shown]
     moved = [] if raw else adjusted_for(fit, [name, by])

@@ -21,6 +21,7 @@ from bfa_core.plots.theme import (
 from bfa_core.views.parts import Columns, Figure, Parts, words
 from bfa_core.views.regression.figures import line_figure
 from bfa_core.views.regression.multiple import MultipleRegression
+from bfa_core.views.regression.subject import from_complete_rows
 from bfa_core.views.view import Context, view
 from bfa_core.work.setting import Column, declare
 
@@ -28,6 +29,7 @@ PREDICTOR = declare("regression.residual", Column, label="Predictor", quiet=True
 
 
 @view("Predictor residuals", MultipleRegression, place=40)
+@from_complete_rows
 def residuals(subject: MultipleRegression, context: Context) -> Parts:
     fit = subject.fit
     if len(fit.predictors) < 2 or not fit.numerics or "residuals" not in fit.family.tabs:

@@ -2,11 +2,13 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import partial, wraps
+from typing import Any, Self
 
 from bfa_core.arrays import Floats
 from bfa_core.errors import InputError
+from bfa_core.fits.imputing import imputed_for
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.regress import fit_formula, regression_variables
 from bfa_core.fits.regression.units import clustering_notice
@@ -19,11 +21,13 @@ from bfa_core.models.model import Formula
 from bfa_core.models.priors import Priors
 from bfa_core.models.terms.departures import can_bend
 from bfa_core.models.variables import Variables
+from bfa_core.views.parts import Parts, words
 from bfa_core.views.regression.description import likelihood_sentence, priors_sentence
 from bfa_core.views.regression.shapes import shape_allowances
 from bfa_core.views.regression.units import allowances
 from bfa_core.views.view import Allowed, Analysis, Context
 from bfa_core.work.dataset import Dataset
+from bfa_core.work.declared import IMPUTING_PAGES
 from bfa_core.work.forms import chosen_forms
 from bfa_core.work.priors import Equation, chosen_priors
 from bfa_core.work.rows import Rows, chosen_rows
@@ -34,6 +38,7 @@ class Options:
     standardize: bool
     spread: str
     engine: str
+    missing: str = "drop"
 
 
 @dataclass(frozen=True)
@@ -79,7 +84,7 @@ class Request:
         amounts = (name for name in self.formula.predictors if name not in self.categorical)
         return chosen_forms(context.data.extended(self.steps), context.settings, amounts)
 
-    def _variables(self, context: Context) -> Variables:
+    def _variables(self, context: Context, missing: str = "drop") -> Variables:
         data, rows, options = context.data.extended(self.steps), self.rows(context), self.options
         taken: dict[str, Any] = {
             "predictors": self.formula.predictors,
@@ -90,13 +95,19 @@ class Request:
             "time": rows.time,
             "forms": forms_for(self._forms(context), self._priors(context), options.engine),
         }
-        return data.remembered(
-            "variables", (self.y, *taken.values()), lambda: regression_variables(data.frame, self.y, **taken)
+        take, key = partial(regression_variables, y=self.y, **taken), (self.y, *taken.values())
+        if missing == "drop":
+            return data.remembered("variables", key, lambda: take(data.frame))
+        asked = {self.y: self.formula}, {self.y: self.outcome}
+        return context.worked_out(
+            "imputed",
+            (key, self.formula),
+            lambda progress: imputed_for(data.frame[data.usable], take, *asked, 0, progress),
         )
 
     def run(self, context: Context) -> RegressionFit:
         priors, rows, options = self._priors(context), self.rows(context), self.options
-        variables = self._variables(context)
+        variables = self._variables(context, options.missing)
         return context.worked_out(
             "regression",
             (self, priors, rows, self._forms(context)),
@@ -155,6 +166,14 @@ class Regressed(Analysis):
         """What the mean is compared with, where there are no predictors."""
         return 0
 
+    @property
+    def can_impute(self) -> bool:
+        return self.request.page in IMPUTING_PAGES
+
+    def on_complete_rows(self, context: Context) -> Self:
+        request = replace(self.request, options=replace(self.request.options, missing="drop"))
+        return replace(self, request=request, fit=request.run(context))
+
     def methods(self, context: Context) -> str:
         return f"{likelihood_sentence(self.fit)} {self.fit.rows} {priors_sentence(self.fit)}"
 
@@ -165,3 +184,18 @@ class Regressed(Analysis):
     @property
     def results_note(self) -> str:
         return ""
+
+
+def from_complete_rows[S: Regressed](parts: Callable[[S, Context], Parts]) -> Callable[[S, Context], Parts]:
+    """For a view that sets rows against their predictions. Imputed values would flatter the model."""
+
+    @wraps(parts)
+    def shown(subject: S, context: Context) -> Parts:
+        if subject.fit.diagnostics.imputations:
+            yield words(
+                "notice", "This uses the complete rows only, since imputed values cannot test a model."
+            )
+            subject = subject.on_complete_rows(context)
+        yield from parts(subject, context)
+
+    return shown
