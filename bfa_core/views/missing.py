@@ -66,7 +66,8 @@ def missing_notice(subject: Analysis, context: Context) -> Parts:
         f"{loss.share} were left out, because they lack {quoted_list(subject.incomplete, 'or', MAX_NAMED)}."
     )
     if loss.differing:
-        told += f" They differ from the rest in {listed(loss.differing, most=MAX_NAMED)}, so the answer may not hold for them."
+        names = listed(loss.differing, most=MAX_NAMED)
+        told += f" They differ from the rest in {names}, so the answer may not hold for them."
     else:
         told += " No other column shows them to differ from the rest."
     offer: list[Part] = []
@@ -102,8 +103,8 @@ def missing_values(subject: Analysis, context: Context) -> Parts:
         yield Table(as_table(compared, headings), "Complete rows against incomplete ones: means and shares.")
         yield words(
             "note",
-            "Means and shares, with the clearest gaps first. A clear gap is more than chance would give among "
-            "this many columns, if rows are independent. Rows can also differ in the values that are missing.",
+            "Means and shares, with the clearest gaps first. A clear gap is more than chance would give "
+            "among this many columns. Rows can also differ in the values that are missing.",
         )
     if not isinstance(rows, ImputedRows):
         if not subject.can_impute:

@@ -221,7 +221,10 @@ EXAMPLES = {
             "regression.y": "Ozone",
             "regression.predictors": ["Solar.R", "Wind", "Temp"],
         },
-        (Analysis("Complete days only", "regression"), Analysis("With the gaps imputed", "regression", {"data.missing": "impute"})),
+        (
+            Analysis("Complete days only", "regression"),
+            Analysis("With the gaps imputed", "regression", {"data.missing": "impute"}),
+        ),
     ),
     "Kline.csv": Example(
         "Island tools (Kline)",

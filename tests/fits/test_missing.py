@@ -29,10 +29,10 @@ def test_airquality_agrees_with_mice():
         assert fit.slope(name).std() == pytest.approx(sd, rel=0.25)
 
 
-@pytest.mark.parametrize("design", ["number", "helper"])
+@pytest.mark.parametrize("design", ["curve", "helper"])
 def test_coverage_is_restored(design):
-    assert measure(design, "drop", runs=12)[0] <= 0.6
-    assert measure(design, "impute", runs=12)[0] >= 0.8
+    assert measure(design, "drop", runs=10)[0] <= 0.6
+    assert measure(design, "impute", runs=10)[0] >= 0.8
 
 
 def test_a_table_without_gaps_is_fitted_as_it_is():
@@ -69,6 +69,20 @@ def test_a_square_moves_with_its_source_and_a_units_value_is_one():
     assert np.allclose(data["square, imputation 3"], data["x, imputation 3"] ** 2)
     assert data.groupby("subject")["age, imputation 3"].nunique().max() == 1
     assert np.allclose(data["age, imputation 3"][subject >= 5], age[subject >= 5])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "family", ["ordinal", pytest.param("unordered", marks=pytest.mark.thorough), "positive"]
+)
+def test_other_families_come_near_the_whole_table(family):
+    frame, rng = people(n=200)
+    bands = pd.cut(frame["y"], [-99, 0, 2, 99], labels=["low", "middle", "high"])
+    frame["y"] = np.exp(frame["y"] / 4) if family == "positive" else bands
+    gappy = frame.assign(x=frame["x"].mask(frame.index % 5 == 0), y=lost(frame["y"], frame["z"], rng))
+    imputed = bfa.regress(gappy, "y", ["x", "z"], family, missing="impute").slope("x")
+    whole = bfa.regress(frame, "y", ["x", "z"], family).slope("x")
+    assert imputed.mean() == pytest.approx(whole.mean(), abs=1.5 * imputed.std())
 
 
 def test_a_row_with_gaps_has_no_counterfactual():

@@ -15,9 +15,7 @@ def warnings_of(app):
 def test_every_page_tells_of_the_loss():
     app = App("correlation").use(TITLE)
     assert "37 of 153 rows (24%) were left out" in warnings_of(app)
-    app.set(
-        {"categorical.y": "Ozone", "categorical.categories": ["Month"], "categorical.tab": "Missing values"}
-    )
+    app.set({"categorical.y": "Ozone", "categorical.categories": [], "categorical.tab": "Missing values"})
     assert "37 of 153" in warnings_of(app.open("categorical"))
     assert "Wind" in list(app.table("Complete rows")["Column"])
     app.set({"counterfactuals.dag": "dag { Wind [exposure]; Ozone [outcome]; Wind -> Ozone }"})

@@ -10,8 +10,8 @@ from bfa_core.causal import Dag
 from bfa_core.errors import InputError, require_one_of
 from bfa_core.fits.causal.fit import DagFit, can_be_modelled
 from bfa_core.fits.fit import check_run_options
-from bfa_core.fits.ordered_scales import with_scales
 from bfa_core.fits.imputing import imputed_for
+from bfa_core.fits.ordered_scales import with_scales
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.regress import fit_formula
 from bfa_core.inference.posterior import Progress, no_progress, part_of

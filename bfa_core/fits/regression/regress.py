@@ -11,8 +11,8 @@ import pandas as pd
 from bfa_core.errors import InputError, require_one_of
 from bfa_core.fits.equation import Equation
 from bfa_core.fits.fit import check_run_options
-from bfa_core.fits.ordered_scales import usual_family, with_scales
 from bfa_core.fits.imputing import imputed_for
+from bfa_core.fits.ordered_scales import usual_family, with_scales
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.notices import extreme_outcome_notices, identification_notices, prior_driven
 from bfa_core.fits.regression.units import clustering_columns, clustering_notice

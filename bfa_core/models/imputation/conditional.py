@@ -88,6 +88,7 @@ class Conditional:
     def update(self, state: State, rows: Integers, rng: Generator) -> None:
         inputs = self._inputs(state, rows)
         if not self.parts:
+            self.kind.arrange(inputs.matrix, state[self.target.name])
             widths = [
                 np.prod([max(one.levels - 1, 1) for one in term], dtype=int) for _, term in self.effects
             ]

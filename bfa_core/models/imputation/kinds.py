@@ -1,13 +1,14 @@
 """How each kind of column follows from latent normal regressions: amounts, counts and levels."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.random import Generator
 
-from bfa_core.arrays import Floats
+from bfa_core.arrays import Floats, Mask
 from bfa_core.models.imputation.latent import Inputs, Latent
 
 FURTHEST = 1.0  # how far beyond the largest logarithm seen a value is drawn
@@ -17,6 +18,10 @@ class Kind(ABC):
     """`sizes` are the rows' trials or exposure."""
 
     probits = 0  # how many it needs, if it does not take a single regression with an SD
+
+    def arrange(self, matrix: Floats, y: Floats) -> None:
+        """Called once, before the first update."""
+        return
 
     @abstractmethod
     def update(
@@ -102,21 +107,31 @@ class Levels(Kind):
         self.values = np.unique(seen)
         self.probits = len(self.values) - 1
 
+    def arrange(self, matrix: Floats, y: Floats) -> None:
+        """Along the direction in which they differ most. A probit cannot pick out a middle one."""
+        centred = matrix - matrix.mean(axis=0)
+        means = np.array([centred[y == one].sum(axis=0) / max((y == one).sum(), 1) for one in self.values])
+        self.values = self.values[np.linalg.svd(means, full_matrices=False)[0][:, 0].argsort()]
+
+    def _steps(self, y: Floats) -> Iterator[tuple[Mask, Floats, Floats]]:
+        """For each probit, the rows that reach it, and the ends of their latent values."""
+        for place, value in enumerate(self.values[:-1]):
+            yield (
+                np.isin(y, self.values[place:]),
+                np.where(y == value, 0, -np.inf),
+                np.where(y == value, np.inf, 0),
+            )
+
     def update(self, parts: list[Latent], inputs: Inputs, y: Floats, sizes: Floats, rng: Generator) -> None:
-        for part, value in zip(parts, self.values, strict=False):
-            low, high = _side(y[y >= value] == value)
-            part.update_between(inputs.among(y >= value), low, high, rng)
+        for part, (rows, low, high) in zip(parts, self._steps(y), strict=True):
+            part.update_between(inputs.among(rows), low[rows], high[rows], rng)
 
     def log_density(self, parts: list[Latent], inputs: Inputs, y: Floats, sizes: Floats) -> Floats:
-        steps = zip(parts, self.values, strict=False)
+        steps = zip(parts, self._steps(y), strict=True)
         return np.sum(
-            [(y >= one) * part.log_density(inputs, *_side(y == one)) for part, one in steps], axis=0
+            [rows * part.log_density(inputs, low, high) for part, (rows, low, high) in steps], axis=0
         )
 
     def draw(self, parts: list[Latent], inputs: Inputs, sizes: Floats, rng: Generator) -> Floats:
         stops = [*(part.draw(inputs, rng) > 0 for part in parts), np.ones(len(sizes), dtype=bool)]
         return self.values[np.argmax(stops, axis=0)]
-
-
-def _side(is_above: np.ndarray) -> tuple[Floats, Floats]:
-    return np.where(is_above, 0, -np.inf), np.where(is_above, np.inf, 0)

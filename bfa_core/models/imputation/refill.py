@@ -11,6 +11,7 @@ import pandas as pd
 from bfa_core.arrays import Integers
 from bfa_core.models.design import Design
 from bfa_core.models.families.base import Family
+from bfa_core.models.families.leveled import Leveled
 from bfa_core.models.families.positive import Positive
 from bfa_core.models.imputation.rows import ImputedRows
 from bfa_core.models.model import RegressionModel
@@ -35,8 +36,8 @@ def on_table(model: RegressionModel, rows: ImputedRows, table: int) -> Regressio
     moved = _Refill(values, model.family).of(model)
     family = copy(model.family)
     # Whatever else it has worked out, such as its reference level, must stay.
-    if levels := getattr(moved.outcome, "levels", None):
-        vars(family)["levels"] = levels
+    if isinstance(family, Leveled) and moved.outcome.levels:
+        family.levels = moved.outcome.levels
     if isinstance(family, Positive):
         dispersion = family.settled["dispersion"].at(moved.design.observed())[0]
         family = replace(family, row_weights=1 / np.broadcast_to(dispersion, moved.design.n))

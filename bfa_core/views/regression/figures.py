@@ -174,7 +174,7 @@ def means_figure(
     # A random sample of large data could miss a small group altogether.
     rare = np.flatnonzero((np.bincount(category.codes) <= 10)[category.codes])[:500]
     own = np.flatnonzero(within)
-    shown = np.union1d(own[rows_to_draw(outcome.values[own])], rare[within[rare]])
+    shown = fit.rows.whole_among(np.union1d(own[rows_to_draw(outcome.values[own])], rare[within[rare]]))
     places = {level: place for place, level in enumerate(category.shown)}
     rows = np.array([places[level] for level in category.levels])[category.codes[shown]]
     jittered = rows + np.random.default_rng(0).uniform(0.1, 0.4, len(shown))

@@ -47,6 +47,7 @@ def pooling(fit: RegressionFit, context: Context) -> Parts:
         )
         yield Columns([[shown], _lines(fit, units, along.value)]) if along.value else shown
         some = f" {len(drawn)} of the {units.count:,} units are drawn." if len(drawn) < units.count else ""
+        some += " Raw values include one set of imputed ones." if fit.diagnostics.imputations else ""
         yield words("note", _POOLING + some)
         if not context.for_report:
             yield Table(_means_table(name, fit.family.quantity, means.head(MAX_LISTED), interval))
