@@ -62,7 +62,7 @@ class _Drawing:
             case parts.Control():
                 show_control(part)
             case parts.Button():
-                key, action = f"{self.name}:{part.label}", (part.changes, part.then_open)
+                key, action = f"{self.name}:{part.label}", (part.changes, part.then_open, part.leads_to_top)
                 st.button(text.literal(part.label), key=key, on_click=self.change, args=action, **part.looks)
             case parts.Unused():
                 unused.note(part.what, partial(self.change, part.changes))
@@ -85,11 +85,12 @@ class _Drawing:
             with place, st.container(gap="xsmall"), text.problems_shown():
                 self.each(column)
 
-    def change(self, changes: parts.Changes, then_open: str | None = None) -> None:
+    def change(self, changes: parts.Changes, then_open: str | None = None, whole: bool = False) -> None:
         for setting, value in changes.items():
             store(setting, value, self.workspace)
         if then_open:
             desk().next_page = then_open
+        if then_open or whole:
             st.rerun()
 
     def clicked(self, figure: parts.Figure, point: Any) -> None:

@@ -48,7 +48,12 @@ def problem(message: object) -> None:
     else:
         st.error(literal(message), icon=":material/error:")
     if isinstance(message, CannotImpute):
-        st.button("Use complete rows only", key=f"drop:{message}", on_click=store, args=(MISSING, "drop"))
+        st.button("Use complete rows only", key=f"drop:{message}", on_click=_stop_imputing)
+
+
+def _stop_imputing() -> None:
+    store(MISSING, "drop")
+    st.rerun()  # the whole page, whose controls hold the choice
 
 
 def warning(message: object) -> None:

@@ -58,7 +58,12 @@ def missing_notice(subject: Analysis, context: Context) -> Parts:
     if isinstance(rows, ImputedRows):
         filled = f"{(~rows.is_whole).sum():,} of {rows.total:,} rows"
         told = f"Missing values in {filled} were imputed, and the intervals include the doubt about them."
-        back = Button("Use complete rows only", {MISSING: "drop"}, looks=looks | {"icon": ":material/undo:"})
+        back = Button(
+            "Use complete rows only",
+            {MISSING: "drop"},
+            leads_to_top=True,
+            looks=looks | {"icon": ":material/undo:"},
+        )
         yield Line([words("notice", told), back])
     if not loss.is_large:
         return
@@ -73,7 +78,7 @@ def missing_notice(subject: Analysis, context: Context) -> Parts:
     offer: list[Part] = []
     if subject.can_impute and context.settings[MISSING] == "drop":
         looks |= {"icon": ":material/format_color_fill:", "help": MISSING.help or ""}
-        offer.append(Button("Impute them", {MISSING: "impute"}, looks=looks))
+        offer.append(Button("Impute them", {MISSING: "impute"}, leads_to_top=True, looks=looks))
     yield Line([words("warning", told), *offer])
 
 

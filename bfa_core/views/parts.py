@@ -84,6 +84,7 @@ class Button:
     changes: Changes
     _: KW_ONLY
     then_open: str | None = None  # a page
+    leads_to_top: bool = False  # it changes the controls at the top of the page
     looks: Mapping[str, Any] = field(default_factory=dict)
 
 

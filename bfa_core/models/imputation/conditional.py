@@ -6,7 +6,7 @@ from functools import cached_property, reduce
 
 import numpy as np
 from numpy.random import Generator
-from scipy.interpolate import BSpline
+from scipy.interpolate import CubicSpline, PPoly
 
 from bfa_core.arrays import Floats, Integers
 from bfa_core.models.derived import Derived
@@ -41,9 +41,19 @@ class Variable:
             return (values[:, None] == np.arange(1, self.levels)) - 1 / self.levels
         return ((values - self._moments[0]) / self._moments[1])[:, None]
 
-    def spline(self, size: int) -> BSpline:
-        inner = np.unique(np.quantile(self.seen, np.linspace(0, 1, max(size - 2, 2))))
-        return BSpline(np.pad(inner, 3, mode="edge"), np.eye(len(inner) + 2), 3)
+    def spline(self, size: int) -> PPoly:
+        """A natural cubic basis, which goes on straight beyond its ends."""
+        knots = np.unique(np.quantile(self.seen, np.linspace(0.02, 0.98, size)))
+        knots = knots if len(knots) > 1 else np.array([self.seen.min(), self.seen.max()])
+        spline = CubicSpline(knots, np.eye(len(knots)), bc_type="natural")
+        ends, reach, flat = knots[[0, -1]], np.ptp(knots), np.zeros(len(knots))
+        (first, last), (before, after) = spline(ends), spline(ends, 1)
+        pieces = [
+            np.array([flat, flat, before, first - reach * before]),
+            *spline.c.swapaxes(0, 1),
+            np.array([flat, flat, after, last]),
+        ]
+        return PPoly(np.stack(pieces, axis=1), np.r_[ends[0] - reach, knots, ends[1] + reach])
 
 
 @dataclass(eq=False)
@@ -52,7 +62,7 @@ class Conditional:
     kind: Kind
     sizes: Floats
     terms: Sequence[Sequence[Variable]]  # each is the product of its columns
-    bends: Mapping[Variable, BSpline]
+    bends: Mapping[Variable, PPoly]
     squares: Sequence[Variable]
     spread: Sequence[Variable]
     effects: Sequence[tuple[Integers, Sequence[Variable]]]  # each row's unit, and the product that varies
@@ -78,7 +88,7 @@ class Conditional:
         def product(term: Sequence[Variable]) -> Floats:
             return reduce(lambda a, b: (a[:, :, None] * coded[b][:, None]).reshape(len(a), -1), term, ones)
 
-        bends = [spline(np.clip(state[one.name], *spline.t[[0, -1]])) for one, spline in self.bends.items()]
+        bends = [spline(state[one.name]) for one, spline in self.bends.items()]
         return Inputs(
             np.hstack([ones, *map(product, self.terms), *bends, *(coded[one] ** 2 for one in self.squares)]),
             np.hstack([ones[:, :0], *(np.clip(coded[one], -2.5, 2.5) for one in self.spread)]),

@@ -19,7 +19,7 @@ from bfa_core.models.units import parents_of
 from bfa_core.models.variables import Category
 
 FEW_VALUES = 5
-MAX_SPLINE, MAX_INTERACTING, ROWS_PER_PRODUCT = 10, 5, 20
+MAX_SPLINE, MAX_INTERACTING, ROWS_PER_PRODUCT = 8, 5, 20
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Shape:
             whole.family,
             whole.outcome.size.values if whole.outcome.size else None,
             products=tuple(products),
-            bends=tuple((term.columns[0].name, term.size + 3) for term in terms if isinstance(term, Bend)),
+            bends=tuple((term.columns[0].name, term.size + 2) for term in terms if isinstance(term, Bend)),
             squares=tuple(term.columns[0].name for term in terms if isinstance(term, Square)),
             spread=tuple(one.name for one in spread),
             slopes=tuple(dict.fromkeys(slopes)),
