@@ -93,6 +93,11 @@ def hinge(rng, n, k):
     return regression(2 * k, mean_at(1), x=x, y=2 * k * np.maximum(x, 0) + e)
 
 
+def threshold(rng, n, k):
+    x = rng.uniform(0, 10, n)
+    return regression(2 * k, mean_at(7), x=x, y=2 * k * (x > 6) + rng.normal(size=n))
+
+
 def risk_along_a_u(rng, n, k):
     x = rng.normal(size=n)
     return regression(expit(-1), mean_at(0), "binary", x=x, y=rng.binomial(1, expit(k * x**2 - 1)))
@@ -187,6 +192,7 @@ CASES = {
     risk_along_a_u: 400,
     peaked_count: 200,
     curve_in_units: 200,
+    threshold: 200,
     skewed_confounder: 500,
     adjusted_slope: 500,
     age_along_a_u: 500,

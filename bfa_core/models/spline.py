@@ -55,6 +55,7 @@ class Spline:
     knots: Floats  # on the warped scale
     mix: Floats  # from `_features` to the bends: one row for each
     decay: Floats
+    jump: float = np.inf  # where the curve may also step up or down
 
     @classmethod
     def choices_for(cls, x: Floats) -> list[Self]:
@@ -67,8 +68,11 @@ class Spline:
         others = [Warp(end, END_SHARE * (ends[1] - ends[0]), False) for end in ends] if usual.is_plain else []
         return [cls._through(x, distinct, warp) for warp in (usual, *others)]
 
+    def with_jump(self, x: Floats, jump: float) -> Self:
+        return self._through(x, np.unique(x), self.warp, jump)
+
     @classmethod
-    def _through(cls, x: Floats, distinct: Floats, warp: Warp) -> Self:
+    def _through(cls, x: Floats, distinct: Floats, warp: Warp, jump: float = np.inf) -> Self:
         count = min(len(distinct), int(np.clip(len(x) // ROWS_PER_KNOT, MIN_KNOTS, MAX_KNOTS)))
         knots = warp.of(distinct[np.linspace(0, len(distinct) - 1, count).round().astype(np.intp)])
         apart = knots[np.r_[True, np.diff(knots) > CLOSEST_KNOTS * np.ptp(knots)]]
@@ -78,38 +82,43 @@ class Spline:
         natural = np.linalg.svd(np.array([np.ones_like(knots), knots]))[2][2:]
         costs, axes = np.linalg.eigh(natural @ np.abs(knots - knots[:, None]) ** 3 @ natural.T)
         wiggles = (axes / np.sqrt(np.abs(costs))).T @ natural
-        mix = np.hstack([np.zeros((len(wiggles), 3)), wiggles])
-        features = _features(x, warp, knots)
-        if not warp.is_plain:
-            # A straight line on the warped scale, such as a logarithm, is the cheapest bend of all.
-            size = np.linalg.norm(_less_line(mix, features, 2) @ features) / np.sqrt(len(x))
-            mix = np.vstack([np.eye(1, len(features), 2) * 3 * size / features[2].std(), mix])
+        mix = np.hstack([np.zeros((len(wiggles), 4)), wiggles])
+        features = _features(x, warp, knots, jump)
+        size = np.linalg.norm(_less_line(mix, features, 2) @ features) / np.sqrt(len(x))
+        # A line on the warped scale, such as a logarithm, is a cheap bend. So is a jump that was seen.
+        for place, cheapness in ((2, 3 * (not warp.is_plain)), (3, 30 * np.isfinite(jump))):
+            if cheapness:
+                mix = np.vstack(
+                    [np.eye(1, len(features), place) * cheapness * size / features[place].std(), mix]
+                )
         mix = _less_line(mix, features, 1)
         axes, sizes, _ = np.linalg.svd(mix @ features / np.sqrt(len(x)), full_matrices=False)
         kept = sizes > 1e-6 * sizes[0]
-        return cls(warp, knots, (axes[:, kept] / sizes[kept]).T @ mix, sizes[kept] / sizes[0])
+        return cls(warp, knots, (axes[:, kept] / sizes[kept]).T @ mix, sizes[kept] / sizes[0], jump)
 
     def first(self, count: int) -> Self:
         return replace(self, mix=self.mix[:count], decay=self.decay[:count])
 
     def at(self, x: Floats) -> Floats:
         """The bends, along a new first axis."""
-        return np.tensordot(self.mix, _features(x, self.warp, self.knots), 1)
+        return np.tensordot(self.mix, _features(x, self.warp, self.knots, self.jump), 1)
 
     def source(self, x: str) -> list[str]:
         warped, scaled = self.warp.source(x), self.warp._replace(is_plain=True).source(x)
         cubes = f"np.abs(np.subtract.outer({warped}, {self.knots.tolist()})) ** 3"
         return [
             f"{level!r} + {slope!r} * {scaled} + {turn!r} * {warped} + {cubes} @ {weights}"
-            for level, slope, turn, *weights in self.mix.tolist()
+            + (f" + {step!r} * ({x} > {self.jump!r})" if np.isfinite(self.jump) else "")
+            for level, slope, turn, step, *weights in self.mix.tolist()
         ]
 
 
-def _features(x: Floats, warp: Warp, knots: Floats) -> Floats:
-    features = np.empty((3 + len(knots), *x.shape))
+def _features(x: Floats, warp: Warp, knots: Floats, jump: float) -> Floats:
+    features = np.empty((4 + len(knots), *x.shape))
     features[0], features[1], features[2] = 1, (x - warp.centre) / warp.scale, warp.of(x)
+    features[3] = x > jump
     distances = np.abs(np.subtract.outer(knots, features[2]))
-    np.multiply(distances * distances, distances, out=features[3:])
+    np.multiply(distances * distances, distances, out=features[4:])
     return features
 
 

@@ -30,7 +30,7 @@ from bfa_core.models.variables import Category, Column, Numeric, Variables, nume
 
 MAX_TESTS = 150
 # Below the 5% that is promised, since no equation has exactly the right form.
-FALSE_ALARM_RATE, DOUBT = 0.03, 0.05
+FALSE_ALARM_RATE, DOUBT = 0.02, 0.05
 FAINT_SHAPE = 0.3  # a bend too many costs a test little, and one too few makes it accuse
 SHARE_FOR_A_U = 0.1  # of that rate, for each of two numbers
 NEGLIGIBLE = 0.1  # a partial correlation

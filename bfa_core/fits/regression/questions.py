@@ -12,6 +12,7 @@ from bfa_core.fits.estimands import Answer, Estimand
 from bfa_core.models.cells import complete_levels
 from bfa_core.models.columns import level_name
 from bfa_core.models.model import RegressionModel
+from bfa_core.models.terms.departures import Bend
 from bfa_core.models.variables import Category, Setting, width_of
 
 type Settings = Mapping[str, Setting]
@@ -65,6 +66,11 @@ def slope(model: RegressionModel, name: str, settings: Settings | None, rise: fl
     column = (model.numerics | {one.column.name: one.column for one in model.design.derived}).get(name)
     if column is None:
         raise InputError(f"“{name}” is not a numeric predictor in this model.")
+    if name not in (settings or {}) and any(
+        isinstance(one, Bend) and one.jumps and one.key == (name,) for one in model.design.terms
+    ):
+        along = trend(model, name, settings)  # a jump has no slope to average
+        return replace(along, weights=[rise * one for one in along.weights])
     starts, shares, step = np.array([column.mean]), np.ones(1), column.sd
     if model.bends_in(name):
         own, step = (settings or {}).get(name), max(SMALL_STEP * column.sd, 1e-15 * abs(column.mean))
@@ -74,14 +80,16 @@ def slope(model: RegressionModel, name: str, settings: Settings | None, rise: fl
     return Estimand(values, np.r_[-weights, weights].tolist(), on_link_scale=True)
 
 
-def trend(model: RegressionModel, name: str) -> Estimand:
+def trend(model: RegressionModel, name: str, settings: Settings | None = None) -> Estimand:
     """The slope of the straight line that is nearest to a curve, over the rows."""
     if not model.bends_in(name):
-        return slope(model, name, None)
+        return slope(model, name, settings)
     places, shares = _spread_over(model.numerics[name].values)
     centred = places - shares @ places
     weights = shares * centred / (shares @ centred**2)
-    return Estimand(model.design.at({name: places}), weights.tolist(), on_link_scale=True)
+    return Estimand(
+        model.design.at(held(model, name, settings) | {name: places}), weights.tolist(), on_link_scale=True
+    )
 
 
 def _spread_over(values: Floats) -> tuple[Floats, Floats]:

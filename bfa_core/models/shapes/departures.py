@@ -17,14 +17,15 @@ from bfa_core.models.spline import Spline
 from bfa_core.models.terms.departures import Bend, Departure, Product, Shrunk, Square, can_bend
 from bfa_core.models.variables import Category, Numeric
 
-BY_CHANCE = 0.05  # that a model which is plain in truth gets anything clear
+BY_CHANCE = 0.04  # that a model which is plain in truth gets anything clear
 IN_CASE = 2 * ndtr(-1)  # one standard error
 # The signs of a bend are a square, then these waves over the ranks. The first so many are judged together,
 # with these shares of the chance. They overlap, so they add up to over 1.
 WAVES = np.arange(1, 9)
 SHARES = {1: 0.45, 3: 0.45, 5: 0.35, 9: 0.15}
 SKEWED, ENTANGLED = 1.2, 4  # a skewness, and standard errors
-WORTH_A_WARP = 2  # in deviance
+WORTH_A_WARP, WORTH_A_JUMP = 2, 10  # in deviance
+MIN_CUTS, CUTS_TRIED, GENTLE = 12, 24, 4
 LEAST_WEIGHT = 0.05  # a wiggle that the data would move by less than this share is left out
 MIN_FREEDOM, ROWS_PER_COEFFICIENT = 5, 3
 MAX_FOUND, MAX_BENDING, MAX_INTERACTING, MAX_LEVELS = 20, 60, 15, 6
@@ -152,8 +153,39 @@ def _term_for(pilot: Pilot, screen: Screen, key: Key) -> Shrunk:
         splines = Spline.choices_for(values if len(np.unique(values)) > 2 else column.values)
         deviances = np.array([screen.smoothing(one.at(values).T * one.decay).deviance for one in splines])
         deviances[0] -= WORTH_A_WARP
-        pilot.splines[column.name] = splines[deviances.argmin()]
+        best = splines[deviances.argmin()]
+        if jump := _likeliest_jump(screen, values, best):
+            stepped = best.with_jump(values, jump[0])
+            if (
+                screen.smoothing(stepped.at(values).T * stepped.decay).deviance
+                < deviances.min() - WORTH_A_JUMP
+            ):
+                best = stepped
+        pilot.splines[column.name] = best
     return Bend((column,), (), pilot.splines[column.name])
+
+
+def _likeliest_jump(screen: Screen, values: Floats, spline: Spline) -> list[float]:
+    """The threshold, if any, that adds most to a gentle curve. Each round looks closer around the best."""
+    distinct = np.unique(values)
+    cuts = (distinct[1:] + distinct[:-1])[len(distinct) // 20 : -1 - len(distinct) // 20] / 2
+    if len(cuts) < MIN_CUTS:
+        return []
+    gentle = np.linalg.qr(screen.left(spline.first(GENTLE).at(values).T))[0]
+    residuals = screen.residuals - gentle @ (screen.residuals @ gentle)
+    while True:
+        stride = -(-len(cuts) // CUTS_TRIED)
+        steps = screen.left(1.0 * (values[:, None] > cuts[::stride]))
+        steps -= gentle @ (gentle.T @ steps)
+        gains = (residuals @ steps) ** 2 / (np.vecdot(steps.T, steps.T) + 1e-300)
+        best = int(gains.argmax()) * stride
+        if stride == 1:
+            return (
+                [float(cuts[best])]
+                if gains.max() * screen.freedom > WORTH_A_JUMP * residuals @ residuals
+                else []
+            )
+        cuts = cuts[max(best - stride, 0) : best + stride + 1]
 
 
 def _smoothed(term: Shrunk, pilot: Pilot, screen: Screen) -> Shrunk:

@@ -17,7 +17,7 @@ from bfa_core.models.terms.departures import Departure, can_bend
 from bfa_core.models.terms.varying import Varying, weights_of
 from bfa_core.models.variables import Numeric
 
-BY_CHANCE = 0.05
+BY_CHANCE = 0.04
 SHARES = np.array([0.5, 0.2, 0.15, 0.15])  # for each of `_signs`
 MIN_FREEDOM = 20
 WAVES, POINTS, MAX_FOUND = np.arange(1, 13), 31, 6

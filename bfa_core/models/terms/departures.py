@@ -76,6 +76,10 @@ class Bend(Shrunk):
         return replace(self, spline=self.spline.first(count))
 
     @property
+    def jumps(self) -> bool:
+        return bool(np.isfinite(self.spline.jump))
+
+    @property
     def symbol(self) -> str:
         return "bend"
 

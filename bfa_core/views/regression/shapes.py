@@ -39,7 +39,14 @@ def curve_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:
         for (low, high), change in zip(pairwise(places), changes, strict=True)
     ]
     over = f", averaged over {listed(fit.partners(name))}" if fit.partners(name) else ""
-    return f"{_shape(fit, name, places, changes)} A rise {listed(told)}{over}."
+    jumps = [
+        f" It jumps at about {plain(fit.numerics[name].rounded(at), 6)}." for at in _jumps(fit).get(name, ())
+    ]
+    return f"{_shape(fit, name, places, changes)}{''.join(jumps)} A rise {listed(told)}{over}."
+
+
+def _jumps(fit: RegressionFit) -> dict[str, list[float]]:
+    return {term.key[0]: [term.spline.jump] for term in fit.terms if isinstance(term, Bend) and term.jumps}
 
 
 def _shape(fit: RegressionFit, name: str, places: list[float], changes: list[Floats]) -> str:
@@ -74,6 +81,10 @@ def shape_methods(fit: RegressionFit) -> list[str]:
             f"The effect of {listed(smooth, most=100)} was a penalised natural cubic spline, whose "
             "smoothing was set by restricted maximum likelihood and then held fixed."
         )
+    sentences += [
+        f"The curve in {name} had a step at {plain(at, 6)}, found from the data."
+        for name, (at,) in _jumps(fit).items()
+    ]
     if joined:
         sentences.append(
             f"We allowed for {listed(joined, most=100)}, each under a normal prior about as wide as "
