@@ -3,8 +3,12 @@
 A case takes a generator, a number of rows and the violation's strength, where 0 is the plain model.
 """
 
+import subprocess
 import sys
-from functools import cache
+import time
+import timeit
+from functools import cache, partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +16,13 @@ import pandas as pd
 from scipy.special import expit
 
 import bfa_core as bfa
+from benchmarks.timing import report
 from bfa_core.fits.interval import Interval
 
 REPEATS = 150
+MCYCLE = Path(__file__).parents[1] / "tests/reference/data/mcycle.csv"
+GAM = """library(mgcv); d <- read.csv("stdin")
+cat(min(replicate(5, system.time(for (i in 1:10) gam(y ~ s(x), data = d, method = "REML"))[[1]])) / 10)"""
 CONFOUNDED, MEDIATED = "z -> x; z -> y; x -> y", "x -> m; m -> y; x -> y"
 
 
@@ -261,6 +269,31 @@ def accused(kind, n, arrow=0.0, repeats=REPEATS):
     )
 
 
+def against_mgcv():
+    """Processor time for the default fit, which also looks at the spread, and for gam with REML."""
+    rng = np.random.default_rng(0)
+    frames = {"mcycle": pd.read_csv(MCYCLE).set_axis(["x", "y"], axis=1)}
+    for n in (500, 20_000):
+        frames[f"{n:,} rows"] = pd.DataFrame(
+            {"x": (x := rng.uniform(0, 10, n)), "y": np.sin(x) + rng.normal(size=n)}
+        )
+    for name, frame in frames.items():
+        done = subprocess.run(
+            ["Rscript", "-e", GAM], input=frame.to_csv(), capture_output=True, text=True, check=True
+        )
+        ours = (
+            min(timeit.repeat(partial(bfa.regress, frame, "y", ["x"]), timer=time.process_time, number=10))
+            / 10
+        )
+        peer = float(done.stdout)
+        report(
+            f"A smooth curve, {name}, against mgcv",
+            f"{1000 * ours:.1f} ms",
+            f"{1000 * peer:.1f} ms",
+            peer / ours,
+        )
+
+
 def main(names):
     print("| Case | Rows | As given | Weaker | Stronger | Rows / 3 | Rows x 5 | Plain | Width | Added |")
     for case, n in CASES.items():
@@ -271,6 +304,8 @@ def main(names):
                 "| {} | {} | {} | {:.2f} | {:.0%} |".format(case.__name__, n, covered, *price(case, n)),
                 flush=True,
             )
+    if "mgcv" in names or not names:
+        against_mgcv()
     if "dag" in names or not names:
         print("\n| Children | True DAG accused, 100 rows | 2,000 rows | Missing arrow found, 2,000 rows |")
         for kind in KINDS:

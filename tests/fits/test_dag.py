@@ -199,11 +199,11 @@ def test_the_teaching_worlds_show_the_known_biases(world, ignoring, adjusting):
 
 def test_a_spread_that_follows_a_common_cause_is_not_taken_for_a_link():
     accused = 0
-    for seed in range(100):
+    for seed in range(400):
         a, b = np.random.default_rng(seed).normal(size=(2, 200)) * np.repeat([1, 4], [190, 10])
         frame = pd.DataFrame({"g": np.arange(200) < 190, "a": a, "b": b})
         accused += "contradicted" in findings(frame, "g -> a; g -> b").values()
-    assert accused <= 5
+    assert accused <= 0.05 * 400
 
 
 def test_the_band_for_individuals_allows_for_a_hidden_cause_of_two_mediators():

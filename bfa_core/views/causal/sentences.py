@@ -97,10 +97,11 @@ def arrows_caption(fit: DagFit) -> str:
 
 
 def arrow_labels(fit: DagFit) -> dict[tuple[str, str], str]:
-    """Slopes per SD of the cause. A category has several coefficients, so its arrows get none."""
-    return {
-        (cause, effect): fixed(equation.trend(cause).mean() * column.sd / equation.outcome.unit, 2)
-        for effect, equation in fit.equations.items()
-        for cause, column in equation.numerics.items()
-        if equation.knows_slope(cause)
-    }
+    """Slopes per SD of the cause, or the difference of two levels. More levels have no one number."""
+    labels = {}
+    for effect, equation in fit.equations.items():
+        for cause, column in equation.predictors.items():
+            if (isinstance(column, Numeric) or len(column.levels) == 2) and equation.knows_slope(cause):
+                rise = column.sd if isinstance(column, Numeric) else 1
+                labels[cause, effect] = fixed(equation.trend(cause).mean() * rise / equation.outcome.unit, 2)
+    return labels
