@@ -23,7 +23,7 @@ def reliability_parts(name: str, found: Scored, interval: Interval) -> Parts:
     else:
         low, high = (fixed(end, 2) for end in interval.of(reliability.draws))
         sentence = (
-            f"The reliability of {quoted(name)} is Cronbach's α = {fixed(reliability.alpha, 2)} ({interval} "
+            f"The reliability of {quoted(name)} is Cronbach's α = {fixed(reliability.alpha, 2)} ({interval}: "
             f"{low} to {high}; {len(reliability.items)} items, {reliability.n:,} rows with all of them)."
         )
         yield words("plain", sentence)

@@ -130,4 +130,10 @@ def test_pymc_and_the_script_agree(case, tmp_path):
     fit = bfa.correlate(*asked)
     assert_printed(run_script(fit, tmp_path)[1][0], fit.draws["rho"].to_numpy(), Interval())
     nuts = bfa.correlate(*asked, engine="nuts").draws["rho"].to_numpy()
-    assert_printed([np.median(nuts), *Interval().of(nuts)], fit.draws["rho"].to_numpy(), Interval())
+    assert_printed(np.r_[np.median(nuts), Interval().of(nuts)], fit.draws["rho"].to_numpy(), Interval())
+
+
+def test_many_typos_in_large_data_do_not_add_up():
+    simulate = partial(misfit.shaped, n=3000, rho=0.7, first=misfit.hours, second=lambda z: 50 + 10 * z)
+    clean, spoilt = (bfa.correlate(simulate(np.random.default_rng(0), typos=k), "x", "y") for k in (0, 60))
+    assert median(spoilt) == pytest.approx(median(clean), abs=0.015)

@@ -5,14 +5,13 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtrit
+from scipy.special import ndtri, stdtr
 
 from bfa_core.arrays import Floats, Integers, Mask
 
 # Only the outermost rows of a column can be strays: this share at each end, or two rows in small data.
-OUTERMOST, ROWS_PER_STRAY = 0.02, 10
-# How many sound rows may be taken for strays in one data set, unless they lie this many SDs out.
-FALSE_STRAYS, STRAY_DISTANCE = 0.04, 3
+OUTERMOST, ROWS_PER_STRAY = 0.03, 10
+STRAY_ODDS = 40  # so a sound end of a column is set aside in at most 1 data set of this many
 MIN_INFLATION = 1.15  # below this, an interval would widen by under 7%
 MIN_EFFECTIVE_ROWS = 5
 
@@ -48,32 +47,45 @@ class Ranks:
         reach = -ndtri(min(2.5 / len(self.codes), 0.1))
         return np.interp(np.clip(scores, -reach, reach), self.level_scores, self.levels)
 
-    def outermost(self, count: int) -> Mask:
-        """The rows whose value is wholly among the `count` lowest or highest."""
+    def ends(self, count: int) -> list[Integers]:
+        """The rows whose value is wholly among the `count` lowest, and those among the highest."""
         below, above = np.cumsum(self.counts), np.cumsum(self.counts[::-1])[::-1]
-        return (np.minimum(below, above) <= count)[self.codes]
+        return [np.flatnonzero((one <= count)[self.codes]) for one in (below, above)]
 
 
 def stray_rows(x: Ranks, y: Ranks) -> Mask:
-    """Rows at the very end of one column whose other value goes far against the pattern.
+    """Rows at the very end of one column that have nothing to do with the pattern.
 
     A typing error gets the highest rank, which is still enough to weaken a strong correlation.
     """
     n = len(x.codes)
     count = max(int(OUTERMOST * n), min(2, n // ROWS_PER_STRAY))
-    ends, chance = (x.outermost(count), y.outermost(count)), FALSE_STRAYS / (4 * max(count, 2))
-    limit = -stdtrit(max(n - 4, 1), max(chance, ndtr(-STRAY_DISTANCE)))
-    strays = ends[0] | ends[1]
+    ends = [(rows, own, other) for own, other in ((x, y), (y, x)) for rows in own.ends(count) if len(rows)]
+    strays = np.zeros(n, dtype=bool)
+    # At first all that weaken the correlation are under suspicion, so that strays cannot hide one another.
+    weakens = pulls(x.scores, y.scores) * np.sign(x.scores @ y.scores) < -1
+    for rows, _, _ in ends:
+        strays[rows] = weakens[rows]
     for _ in range(3):
         r, strays = correlation(x.scores[~strays], y.scores[~strays]), np.zeros(n, dtype=bool)
         if not 1 - abs(r) > 1e-9:
             break
-        for rows, own, other in zip(ends, (x, y), (y, x), strict=True):
-            expected, place = r * own.scores[rows], other.codes[rows]
-            short = np.where(expected > 0, expected - other.cuts[place + 1], other.cuts[place] - expected)
-            strays[rows] |= short > limit * np.sqrt(1 - r**2)
+        for rows, own, other in ends:
+            strays[_unrelated(rows, own, other, r)] = True
     is_left_to_fit = 1 - abs(correlation(x.scores[~strays], y.scores[~strays])) > 1e-9
     return strays & is_left_to_fit
+
+
+def _unrelated(rows: Integers, own: Ranks, other: Ranks, r: float) -> Integers:
+    """The outermost of these rows, as far in as their other values are far likelier with no relation."""
+    n, place = len(own.codes), other.codes[rows]
+    edges = (np.array([other.cuts[place], other.cuts[place + 1]]) - r * own.scores[rows]) / np.sqrt(1 - r**2)
+    # Mirrored into the lower tail, where small probabilities keep their digits.
+    if_related = np.abs(np.diff(stdtr(n - 4, np.where(edges[0] > 0, -edges, edges)), axis=0)[0])
+    log_odds = np.log(other.counts[place] / n) - np.log(np.maximum(if_related, 1e-300))
+    _, depth = np.unique(-np.abs(own.scores[rows]), return_inverse=True)
+    so_far = np.cumsum(np.bincount(depth, log_odds))
+    return rows[depth <= so_far.argmax()] if so_far.max() > np.log(STRAY_ODDS) else rows[:0]
 
 
 def correlation(x: Floats, y: Floats) -> float:

@@ -31,8 +31,8 @@ ALL_ROWS_OFFERED = 2000
 _WEIGHTS = {
     "robust": "The normal model gives every row a weight of 1; the robust model gives less to rows far from "
     "the rest.",
-    "rank": "The rank model uses only the order of the values, so no row can count for much. It sets aside a "
-    "row at the very end of one column whose other value goes far against the pattern.",
+    "rank": "The rank model uses only the order of the values, so no row can count for much. It sets aside "
+    "rows at the very end of one column if their other values do not follow the pattern at all.",
 }
 _WHEN = "Exclude a row for a reason, such as a mistake in recording it, and say so when you report."
 
@@ -104,6 +104,7 @@ def influence_sentence(models: BothModels, interval: Interval, name_rows: RowNam
 def weights_table(models: BothModels, name_rows: RowNamer = numbered) -> pd.DataFrame:
     """The rows that count least. Needs a resistant model."""
     fit, least = models.asked, lightest(models, ROWS_LISTED)
+    least = least[models.weights.to_numpy()[least] != 1]
     return as_table(
         {
             "Row": name_rows(fit.rows.used[least]),

@@ -38,7 +38,7 @@ def strays_sentence(fit: CorrelationFit, name_rows: RowNamer) -> str:
     if fit.model != "rank" or fit.set_aside.empty:
         return ""
     names = listed(name_rows(fit.set_aside), most=5)
-    return f"Set aside, for an extreme rank that goes far against the pattern: {names}."
+    return f"Set aside, as extreme values that do not follow the pattern: {names}."
 
 
 def worth_sentence(fit: CorrelationFit) -> str:
