@@ -265,7 +265,8 @@ EXAMPLES = {
     "bfi.csv": Example(
         "Agreeableness (bfi)",
         "2,800 people rated five statements from 1 (very inaccurate) to 6 (very accurate). The first, A1, is "
-        "worded the other way round. Do the five make one score, and does it differ by gender or age?",
+        "worded the other way round. Does their score differ by gender? Its reliability is under "
+        "Prepare.",
         "From William Revelle's SAPA project, by way of the R package psych (GPL 2 or later).",
         {
             "correlation.x": "A2",
@@ -276,7 +277,6 @@ EXAMPLES = {
             "categorical.categories": ["gender"],
         },
         (
-            Analysis("A score and its reliability", "data", {"data.tab": "Prepare"}, AGREEABLENESS),
             Analysis(
                 "The score by gender",
                 "categorical",

@@ -143,7 +143,11 @@ def _bands(data: Dataset, key: str) -> Step | None:
     )
     name = _new_name(f"{column} band", key)
     try:
-        cuts = tuple(sorted({float(one.replace("−", "-")) for one in typed.replace(";", " ").split()}))
+        cuts = tuple(
+            sorted(
+                {float(one.replace("−", "-")) for one in typed.replace(", ", ";").replace(";", " ").split()}
+            )
+        )
     except ValueError:
         text.warning("Type numbers with a point for decimals, such as 18.5; 25; 30.")
         return None

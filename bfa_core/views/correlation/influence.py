@@ -157,7 +157,7 @@ def weights_figure(models: BothModels, name_rows: RowNamer = numbered) -> go.Fig
         f"{name} ({plain(a, 5)}, {plain(b, 5)})"
         for name, a, b in zip(names, x.values[shown], y.values[shown], strict=True)
     ]
-    looks = {"marker": marker, "hovertemplate": "%{text}<extra></extra>"}
+    looks: Trace = {"marker": marker, "hovertemplate": "%{text}<extra></extra>"}
     traces = [points(across, up, names, customdata=rows.tolist(), **looks)]
     if len(excluded := fit.excluded):
         cross = {"symbol": "x-thin", "size": 10, "line": {"color": HIGHLIGHT, "width": 2}}
