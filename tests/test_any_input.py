@@ -428,6 +428,17 @@ def test_one_category_against_another(rng):
     return fit
 
 
+@examples(30, answered=0.2)
+def test_imputed_regression(rng):
+    frame, (y, *predictors) = table(rng, 2, 1)
+    frame = frame.mask(rng.random(frame.shape) < 0.1)
+    if fit := attempt(
+        bfa.regress, frame, y, predictors, missing="impute", spread="shared", progress=without_pymc
+    ):
+        check_fit(rng, fit)
+    return fit
+
+
 def test_every_public_name_is_tried():
     source = ast.parse(Path(__file__).read_text(encoding="utf-8"))
     used = [node for node in ast.walk(source) if isinstance(node, ast.Attribute)]

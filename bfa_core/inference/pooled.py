@@ -15,7 +15,8 @@ def sample_pooled(
     model: RegressionModel, engine: str, seed: int, progress: Progress
 ) -> tuple[Sample, Diagnostics]:
     """With nothing imputed, that is a single fit."""
-    if not isinstance(rows := model.rows, ImputedRows):
+    rows = model.rows
+    if not isinstance(rows, ImputedRows) or not any(one.name in rows.filled for one in model.columns):
         return sample_regression(model, engine, seed, progress)
     samples, with_units, checks, share = [], [], [], DRAWS // rows.tables
     for table, own_seed in enumerate(np.random.default_rng(seed).integers(2**31, size=rows.tables).tolist()):

@@ -29,7 +29,7 @@ def test_airquality_agrees_with_mice():
         assert fit.slope(name).std() == pytest.approx(sd, rel=0.25)
 
 
-@pytest.mark.parametrize("design", ["curve", "helper"])
+@pytest.mark.parametrize("design", ["interaction", "helper"])
 def test_coverage_is_restored(design):
     assert measure(design, "drop", runs=10)[0] <= 0.6
     assert measure(design, "impute", runs=10)[0] >= 0.8

@@ -1,6 +1,8 @@
 """The Markov chain that fills the gaps again and again."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -9,7 +11,10 @@ from numpy.random import Generator
 from bfa_core.arrays import Floats, Integers
 from bfa_core.models.imputation.conditional import Conditional, State, Variable
 
-WARM_UP, SWEEPS_BETWEEN = 30, 3
+# The chains, and each one's sweeps before its first table and between two. Where a curve turns, a gap can
+# lie on either side, and a chain is slow to try both.
+USUAL, WITH_CURVES = (1, 30, 3), (10, 40, 8)
+FEW_ROWS = 10_000  # more pin a curve down by themselves
 CANDIDATES = 8  # for each gap and sweep, the value that it has included
 BLOCK_GAPS = 10_000
 
@@ -22,14 +27,26 @@ def completions(
     progress: Callable[[float, str], None],
 ) -> Iterator[State]:
     """Each is only good until the next is asked for."""
+    is_curved = any(len(column.gaps) for one in conditionals for column in (*one.bends, *one.squares))
+    chains, warm_up, between = WITH_CURVES if is_curved and len(variables[0].values) <= FEW_ROWS else USUAL
+    sweeps = warm_up + between * count // chains
+    for chain in range(chains):
+        for sweep, state in enumerate(islice(_sweeps(variables, conditionals, rng), sweeps), 1):
+            progress((chain + sweep / sweeps) / chains, "Filling in the missing values")
+            if sweep > warm_up and (sweep - warm_up) % between == 0:
+                yield state
+
+
+def _sweeps(
+    variables: Sequence[Variable], conditionals: Sequence[Conditional], rng: Generator
+) -> Iterator[State]:
     state = {one.name: _first_guess(one, rng) for one in variables}
+    conditionals = [replace(one, parts=[]) for one in conditionals]
     # The last column's gaps tell the others nothing, so leaving them out only speeds the chain.
     counted = {one: one.counted.copy() for one in conditionals}
     for last in conditionals[-1:]:
         counted[last][last.target.gaps] = False
-    sweeps = WARM_UP + SWEEPS_BETWEEN * count
-    for sweep in range(1, sweeps + 1):
-        progress(sweep / sweeps, "Filling in the missing values")
+    while True:
         for one in conditionals:
             rows = np.flatnonzero(counted[one])
             one.update(_at(state, rows), rows, rng)
@@ -39,8 +56,7 @@ def completions(
             blocks = 1 + len(gaps) // BLOCK_GAPS if one.target.unit is None else 1
             for some in np.array_split(gaps, blocks) if len(gaps) else ():
                 state[one.target.name][some] = _redrawn(one, later, state, some, rng)
-        if sweep > WARM_UP and (sweep - WARM_UP) % SWEEPS_BETWEEN == 0:
-            yield state
+        yield state
 
 
 def _at(state: State, rows: Integers) -> dict[str, Floats]:

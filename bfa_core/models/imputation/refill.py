@@ -31,8 +31,6 @@ def on_table(model: RegressionModel, rows: ImputedRows, table: int) -> Regressio
         if one.name in rows.filled
     }
     model = model.as_fitted
-    if not values:
-        return model
     moved = _Refill(values, model.family).of(model)
     family = copy(model.family)
     # Whatever else it has worked out, such as its reference level, must stay.
