@@ -20,6 +20,8 @@ for name in (
     "misfit",
     "multilevel_calibration",
     "misfit_families",
+    "tables",
+    "missing",
 ):
     print(f"\n{name}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

@@ -428,6 +428,8 @@ def test_one_category_against_another(rng):
     return fit
 
 
+@pytest.mark.slow
+@pytest.mark.thorough
 @examples(30, answered=0.2)
 def test_imputed_regression(rng):
     frame, (y, *predictors) = table(rng, 2, 1)

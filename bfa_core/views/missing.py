@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from bfa_core.fits.dropped import Gap, gaps_between
 from bfa_core.models.imputation.rows import ImputedRows
 from bfa_core.views.numbers import Estimate, as_table, fixed, plain
-from bfa_core.views.parts import Button, Line, Part, Parts, Table, words
+from bfa_core.views.parts import Button, Columns, Part, Parts, Table, words
 from bfa_core.views.regression.subject import Regressed
 from bfa_core.views.view import Analysis, Context, view
 from bfa_core.wording import listed, quoted_list
@@ -23,6 +23,7 @@ _ASSUMPTION = (
 class Loss:
     rows: int
     total: int
+    lacking: dict[str, int]  # how many values each column lacks, the most first
     gaps: list[Gap]
 
     @property
@@ -43,10 +44,13 @@ def loss_to(names: list[str], context: Context) -> Loss:
     data = context.data
 
     def count() -> Loss:
-        incomplete = data.frame[names].isna().any(axis=1).to_numpy()
+        absent = data.frame[names].isna()
+        incomplete, counts = absent.any(axis=1).to_numpy(), absent.sum().sort_values(ascending=False)
         compared = [name for name in data.measures + data.categories if name not in data.units]
         gaps = gaps_between(data.frame, incomplete, compared[:MAX_COMPARED]) if names else []
-        return Loss(int(incomplete.sum()), len(incomplete), gaps)
+        return Loss(
+            int(incomplete.sum()), len(incomplete), {str(k): int(n) for k, n in counts.items() if n}, gaps
+        )
 
     return data.remembered("loss", tuple(names), count)
 
@@ -54,7 +58,7 @@ def loss_to(names: list[str], context: Context) -> Loss:
 def missing_notice(subject: Analysis, context: Context) -> Parts:
     """For beside the answer."""
     rows, loss = subject.fit.rows, loss_to(subject.incomplete, context)
-    looks = {"type": "tertiary"}
+    looks = {"width": "stretch"}
     if isinstance(rows, ImputedRows):
         filled = f"{(~rows.is_whole).sum():,} of {rows.total:,} rows"
         told = f"Missing values in {filled} were imputed, and the intervals include the doubt about them."
@@ -64,12 +68,10 @@ def missing_notice(subject: Analysis, context: Context) -> Parts:
             leads_to_top=True,
             looks=looks | {"icon": ":material/undo:"},
         )
-        yield Line([words("notice", told), back])
+        yield Columns([[words("notice", told)], [back]], (7, 2), centred=True)
     if not loss.is_large:
         return
-    told = (
-        f"{loss.share} were left out, because they lack {quoted_list(subject.incomplete, 'or', MAX_NAMED)}."
-    )
+    told = f"{loss.share} were left out, because they lack {quoted_list(loss.lacking, 'or', MAX_NAMED)}."
     if loss.differing:
         names = listed(loss.differing, most=MAX_NAMED)
         told += f" They differ from the rest in {names}, so the answer may not hold for them."
@@ -79,7 +81,9 @@ def missing_notice(subject: Analysis, context: Context) -> Parts:
     if subject.can_impute and context.settings[MISSING] == "drop":
         looks |= {"icon": ":material/format_color_fill:", "help": MISSING.help or ""}
         offer.append(Button("Impute them", {MISSING: "impute"}, leads_to_top=True, looks=looks))
-    yield Line([words("warning", told), *offer])
+    yield (
+        Columns([[words("warning", told)], offer], (11, 2), centred=True) if offer else words("warning", told)
+    )
 
 
 def _applies(subject: Analysis, context: Context) -> bool:
@@ -92,8 +96,8 @@ def missing_values(subject: Analysis, context: Context) -> Parts:
     names = list(
         dict.fromkeys([*subject.incomplete, *(rows.filled if isinstance(rows, ImputedRows) else ())])
     )
-    loss, counts = loss_to(names, context), context.data.frame[names].isna().sum()
-    gaps = listed(f"{count:,} in {name}" for name, count in counts.items())
+    loss = loss_to(names, context)
+    gaps = listed(f"{count:,} in {name}" for name, count in loss.lacking.items())
     yield words("plain", f"{loss.share} have missing values: {gaps}.")
     if loss.gaps:
         compared = [_row(one, len(loss.gaps)) for one in loss.gaps[:MAX_SHOWN]]

@@ -29,10 +29,11 @@ def test_airquality_agrees_with_mice():
         assert fit.slope(name).std() == pytest.approx(sd, rel=0.25)
 
 
-@pytest.mark.parametrize("design", ["interaction", "helper"])
-def test_coverage_is_restored(design):
-    assert measure(design, "drop", runs=10)[0] <= 0.6
-    assert measure(design, "impute", runs=10)[0] >= 0.8
+@pytest.mark.parametrize("design", ["number", "helper"])
+def test_bias_goes_and_coverage_is_restored(design):
+    (_, bias_before), (coverage, bias) = (measure(design, missing, runs=10) for missing in ("drop", "impute"))
+    assert abs(bias) < 0.65 < abs(bias_before)  # 0.65 is two standard errors of a mean of ten
+    assert coverage >= 0.8
 
 
 def test_a_table_without_gaps_is_fitted_as_it_is():
