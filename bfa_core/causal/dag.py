@@ -6,6 +6,7 @@ from functools import cached_property
 
 from bfa_core.causal.adjustment import Criterion
 from bfa_core.causal.graph import Graph, Names
+from bfa_core.causal.identification import FrontDoor, Instrument, front_door, instruments
 from bfa_core.causal.limits import MAX_ADJUSTMENT_SETS, MAX_INDEPENDENCIES, Listing
 from bfa_core.causal.parser import read_fields
 from bfa_core.causal.roles import Edge, Role, edge_roles
@@ -131,6 +132,16 @@ class Dag(Graph):
     def check_adjustment(self, x: str, y: str, given: str | Iterable[str], effect: str = "total") -> Verdict:
         adjusted = self._checked_question(x, y, given)
         return judge(Criterion(self, x, y, effect), adjusted)
+
+    def instruments(self, x: str, y: str) -> list[Instrument]:
+        """(name, given) for each observed variable that is an instrument for the total effect."""
+        self._checked_question(x, y)
+        return instruments(self, x, y)
+
+    def front_door(self, x: str, y: str) -> FrontDoor | None:
+        """(mediators, given) that identify the total effect by the front door, if any are found."""
+        self._checked_question(x, y)
+        return front_door(self, x, y)
 
     def path_roles(self, x: str, y: str, given: str | Iterable[str] = ()) -> Mapping[Edge, Role]:
         """The edges on open paths: "causal" if on an open directed path from x to y, else "biasing"."""
