@@ -20,6 +20,8 @@ from bfa_core.ui.rows import show_allowed
 from bfa_core.ui.session import current_data, settings
 from bfa_core.ui.visit import live
 from bfa_core.ui.widgets import choose_several
+from bfa_core.views.causal.instrumented import Instrumented
+from bfa_core.views.causal.population import Population
 from bfa_core.views.causal.sentences import arrow_labels
 from bfa_core.views.causal.subject import Graph, Sketch, WhatIf, diagram, fitted, value_control
 from bfa_core.views.regression.subject import Options, page_notices
@@ -51,7 +53,7 @@ def page() -> None:
     else:
         headline.info(START)
     with headline, text.problems_shown():
-        if not isinstance(subject, WhatIf):
+        if not isinstance(subject, WhatIf | Instrumented):
             if isinstance(subject, Graph):
                 show_allowed(current_data(), dag.observed, None)
         elif results.show_answer(subject, dag.observed):
@@ -79,7 +81,9 @@ def ask(dag: Dag, headline: results.Place) -> Graph:
     with headline, text.problems_shown():
         whole = fitted(graph, options, equations, results.context())
         question = pose_question(whole, str(dag.exposure), str(dag.outcome), places)
-        return WhatIf.of(graph, whole, question, equations)
+        if not question.hold and (instrumented := whole.instrumented(question.x, question.y)):
+            return Instrumented(dag, coded, instrumented, question)
+        return WhatIf.of(graph, Population(whole, question, settings()[declared.ANSWER_FOR]), equations)
     return graph
 
 

@@ -1,4 +1,4 @@
-"""Two ways to an effect where no adjustment works: an instrument, and the front door."""
+"""Ways to an effect besides adjustment: each variable's own equation, an instrument, and the front door."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -22,6 +22,15 @@ class Instrument(NamedTuple):
 class FrontDoor(NamedTuple):
     mediators: Names
     given: Names
+
+
+def is_unconfounded(dag: Graph, node: str) -> bool:
+    """Whether the node is tied to its observed parents by nothing but their arrows."""
+    if not dag.latent and not dag.confounded:
+        return True
+    parents = set(dag.parents(node)) - dag.latent
+    rest = replace(dag, arrows=tuple((a, b) for a, b in dag.arrows if b != node or a not in parents))
+    return all(Separation(rest).separated(parent, node, ()) for parent in parents)
 
 
 def instruments(dag: Graph, x: str, y: str) -> list[Instrument]:

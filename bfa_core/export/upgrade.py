@@ -26,6 +26,7 @@ AS_IN_VERSION_2: dict[str, Any] = {
     **{switch.name: False for switch in SWITCHES},
     declared.EARLIER_FAMILIES.key: True,
     ONE_CASE_EACH.key: True,
+    declared.ANSWER_FOR.key: "all",
     **{one.key: [] for one in declared.INTERACTIONS.values()},
 }
 _OF_A_COLUMN = ("family", "trials", "exposure", "event")

@@ -58,6 +58,7 @@ class Answer(NamedTuple):
     label: str
     estimand: Estimand | None  # None for an effect that the DAG rules out
     is_ratio: bool = False  # told as the exponential of its draws
+    over: Estimand | None = None  # for a ratio of two averages, whose logarithm the draws then are
 
 
 def is_straight(equations: Equations) -> bool:

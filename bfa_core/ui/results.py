@@ -90,8 +90,8 @@ def _show_exports(name: str, subject: Analysis) -> None:
             lambda: files.script_bundle(script, fit.data, now.data.frame),
             f"{name}_script.zip",
         )
-        download("Draws as CSV", lambda: to_csv(fit.draws), f"{name}_draws.csv")
-        download("Draws for ArviZ", partial(files.draws_netcdf, fit), f"{name}_draws.nc")
+        download("Draws as CSV", lambda: to_csv(subject.drawn().draws), f"{name}_draws.csv")
+        download("Draws for ArviZ", lambda: files.draws_netcdf(subject.drawn()), f"{name}_draws.nc")
     st.caption(
         "The report is one file that opens offline and prints to PDF, with a methods paragraph to paste. "
         "To download one figure, point at it; a table has a button below it."

@@ -126,6 +126,10 @@ class Analysis(ABC):
         """Each with the words that introduce it."""
         return {"": self.fit}
 
+    def drawn(self) -> Any:
+        """The fit whose draws are downloaded."""
+        return self.fit
+
     def script(self, context: Context, data_file: str) -> str:
         return self.fit.script(data_file, interval=context.interval)
 

@@ -285,6 +285,12 @@ RIVAL = declare("counterfactuals.rival", DagText, default="", label="The rival, 
 # Text that was refused stays in its box, to be corrected.
 DRAFT = {one: declare(f"{one.key}.draft", str) for one in (DAG, RIVAL)}
 HELD = declare("counterfactuals.held", list[Column], label="Hold other variables fixed")
+ANSWER_FOR = declare_choice(
+    "counterfactuals.answer_for",
+    {"overlapping": "Rows that overlap", "all": "All rows", "treated": "The treated"},
+    label="Answer for",
+    help="Unless overlap is poor, the first is all rows. The treated are those that had the value under To.",
+)
 # The values that a what-if sets: a number, or a level.
 AMOUNT = {
     role: declare(f"counterfactuals.{role}", Number, per=Column, sticky=role != "row")

@@ -31,6 +31,7 @@ TABS = {
     "Direct and indirect": ({"total, direct and indirect effect"}, {1}),
     "For whom": ({"the effect by group", "one effect for every"}, {0, 1}),
     "Mediators": ({"mediator 1", "No observed variable lies"}, {0}),
+    "Trust": ({"hidden confounder"}, {0, 1, 2}),
     "One row": ({" been", "A single row"}, {0}),
     "Test the DAG": ({"independenc"}, {0, 1}),
     "Rival DAG": ({"rival"}, {0, 1}),

@@ -8,10 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bfa_core.arrays import Floats, Integers
+from bfa_core.arrays import Floats, Integers, Mask
 from bfa_core.causal import Dag
+from bfa_core.causal.identification import FrontDoor, is_unconfounded
 from bfa_core.errors import InputError, is_number
 from bfa_core.fits.causal.among import Among, chosen_rows
+from bfa_core.fits.causal.hidden import HiddenConfounder, hidden_confounder
+from bfa_core.fits.causal.instrument import InstrumentFit, fit_instruments, usable_instruments
+from bfa_core.fits.causal.overlap import Overlap, check_overlap, groups_of
+from bfa_core.fits.causal.path_effects import Path, path_effects
+from bfa_core.fits.causal.subset import is_constant
+from bfa_core.fits.equation import Equations
 from bfa_core.fits.estimands import Answer, Estimand, average, is_exact, other_causes
 from bfa_core.fits.fit import as_data_tree, summarise
 from bfa_core.fits.interval import DEFAULT_INTERVAL, Interval
@@ -28,9 +35,11 @@ from bfa_core.models.model import data_of
 from bfa_core.models.pooling import usable_units
 from bfa_core.models.terms.departures import Shrunk
 from bfa_core.models.variables import Category, Column, Numeric, Setting, Values, Variables
+from bfa_core.wording import quoted
 
 # Curved equations are averaged over people for each draw, so they use this many draws and people.
 FOR_AN_EFFECT, FOR_A_CURVE = (1000, 600), (400, 200)
+MAX_REMEMBERED = 6
 
 type Held = Mapping[str, Setting] | None
 
@@ -58,6 +67,8 @@ class Route:
     equations: Mapping[str, RegressionFit]
     # Set where the DAG's own equations cannot be used, and one adjusted regression stands in for them.
     adjusted_for: tuple[str, ...] | None = None
+    front_door: FrontDoor | None = None  # set too if the stand-ins go through its mediators
+    reason: str = ""  # why the DAG's own equations cannot be used
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +94,9 @@ class DagFit:
     unfitted: Mapping[str, str] = field(default_factory=dict)  # why a node's equation was refused
     _stand_ins: frozenset[str] = frozenset()  # nodes whose entry in `equations` is not their own
     _refits: dict[tuple[str, tuple[str, ...], Focus, bool], RegressionFit] = field(default_factory=dict)
+    _on_rows: Callable[[Mask], "DagFit"] | None = None  # refits; without it, answers are for every row
+    _known: dict[tuple[Any, ...], Any] = field(default_factory=dict)  # overlaps, their fits, and instruments
+    _answers_drawn: Mapping[str, Floats] = field(default_factory=dict)
 
     @property
     def rows(self) -> Rows:
@@ -112,14 +126,19 @@ class DagFit:
     @cached_property
     def draws(self) -> pd.DataFrame:
         """Every equation's parameters on the fitted scale, named as in "Divorce: beta[Marriage]"."""
-        count = _fewest_draws(self.equations)
+        columns = dict(self._answers_drawn) | {
+            f"{name}: {parameter}": values.to_numpy()
+            for name, fit in self.equations.items()
+            for parameter, values in fit.draws.items()
+        }
+        count = min(map(len, columns.values()), default=0)
         return pd.DataFrame(
-            {
-                f"{name}: {parameter}": values.to_numpy()[np.arange(count) * len(values) // count]
-                for name, fit in self.equations.items()
-                for parameter, values in fit.draws.items()
-            }
+            {name: one[np.arange(count) * len(one) // count] for name, one in columns.items()}
         )
+
+    def with_draws(self, answers: Mapping[str, Floats]) -> "DagFit":
+        """With these first among its `draws`, each beside the parameters that gave it."""
+        return replace(self, _answers_drawn=answers)
 
     @property
     def data(self) -> pd.DataFrame:
@@ -128,10 +147,18 @@ class DagFit:
 
     @property
     def _columns(self) -> list[Column]:
+        """In an order that no stand-in changes, since a script finds them in `data` by position."""
         used = [one for fit in self.equations.values() for one in fit.spec.columns]
-        return list(
-            {one.name: one for one in (*used, *self.variables.columns.values(), *self.units)}.values()
-        )
+        columns: dict[str, Column] = {}
+        for one in (*self.variables.columns.values(), *self.units, *used):
+            if one.name not in self._twins:
+                columns.setdefault(one.name, one)
+        return list(columns.values())
+
+    @property
+    def _twins(self) -> dict[str, str]:
+        names = self.variables.columns
+        return {as_observed(name): name for name in names if as_observed(name) not in names}
 
     def _require_equations(self) -> None:
         if not self.equations:
@@ -147,11 +174,14 @@ class DagFit:
 
     def with_prior_width(self, factor: float) -> "DagFit":
         """Refitted with every coefficient's prior SD multiplied by `factor`."""
+        on_rows = self._on_rows
         return replace(
             self,
             equations={name: with_prior_width(fit, factor) for name, fit in self.equations.items()},
             _regress=lambda *request: with_prior_width(self._refit(*request), factor),
             _refits={},
+            _on_rows=on_rows and (lambda keep: on_rows(keep).with_prior_width(factor)),
+            _known={},
         )
 
     def script(
@@ -162,6 +192,12 @@ class DagFit:
         interval: Interval = DEFAULT_INTERVAL,
     ) -> str:
         """With a question, it also prints the total effect and, if the equations give it, the direct one."""
+        if question and (instrumented := self._instrumented(question)):
+            return instrumented.script(
+                self._same_data(data_file), interval=interval, ends=(question.a, question.b)
+            )
+        if question and (supported := self._supported(question))[0] is not self:
+            return supported[0].script(self._same_data(data_file), question=supported[1], interval=interval)
         route = self.route(question.x, question.y, question.hold) if question else Route({})
         (fit := self.along(route))._require_equations()
         answers = self._answers(question, route) if question else []
@@ -170,10 +206,23 @@ class DagFit:
             self._columns,
             answers,
             route=route.equations,
+            copies={
+                one: self._twins[one]
+                for fit in route.equations.values()
+                for one in fit.predictors
+                if one in self._twins
+            },
             seed=self.seed,
             data_file=data_file,
             interval=interval,
         )
+
+    def _same_data(self, data_file: str | None) -> None:
+        if data_file:
+            raise InputError(
+                "This answer does not come from `data`. Leave out `data_file`, or take the script and the "
+                "data from `overlapping(...)` or `instrumented(...)`."
+            )
 
     def _answers(self, q: Question, route: Route) -> list[Answer]:
         held = "".join(f", holding {name} at {value}" for name, value in q.hold.items())
@@ -182,6 +231,9 @@ class DagFit:
         )
         cut = self.dag.cut([q.x, *q.hold])
         answers = [Answer(f"The total {label}", self._total(q) if q.y in cut.descendants(q.x) else None)]
+        if answers[0].estimand and has_ratio(route.equations[q.y]):
+            low, high = (replace(one, weights=(1,)) for one in self._total(q).points())
+            answers.append(Answer(f"As a ratio, the total {label}", high, True, low))
         if route.adjusted_for is None and cut.mediators(q.x, q.y):
             answers.append(Answer(f"The direct {label}", self._direct(q)))
         return answers
@@ -223,19 +275,50 @@ class DagFit:
             return self._checked(
                 Route({name: self._focused(name, {*fixed, *moved}) for name in steps}), fixed
             )
+        reason = self._why_no_equation(
+            next(one for one in self.dag.order if one in moved and not self.is_own(one))
+        )
         if hold:
             raise NotIdentified(
-                "Holding other variables fixed needs an equation for every step to the outcome, and one of "
-                "them is confounded, unobserved or a category. Hold nothing to get the total effect."
+                f"Holding other variables fixed needs an equation for every step to the outcome. {reason} "
+                "Hold nothing to get the total effect."
             )
-        return self._adjusted_route(x, on, "total")
+        if not self.dag.adjustment_sets(x, on, limit=1) and (door := self.dag.front_door(x, on)):
+            return self._front_door_route(x, on, door)
+        return replace(self._adjusted_route(x, on, "total"), reason=reason)
+
+    def _why_no_equation(self, name: str) -> str:
+        if name in self.unfitted:
+            return f"{quoted(name)} has no equation. {self.unfitted[name]}"
+        if name in self.dag.latent:
+            return f"{quoted(name)} is unobserved."
+        if can_be_modelled(self.column(name)) and not is_unconfounded(self.dag, name):
+            return f"A hidden cause would bias the equation of {quoted(name)}."
+        return f"{quoted(name)} has several labels, and no equation."
+
+    def _front_door_route(self, x: str, on: str, door: FrontDoor) -> Route:
+        equations: dict[str, RegressionFit] = {}
+        for name in (*door.mediators, on):
+            if not can_be_modelled(self.column(name)):
+                raise NotIdentified(
+                    f"The front door could identify this effect. But {self._why_no_equation(name)}"
+                )
+            predictors = (*equations, as_observed(x) if name == on else x, *door.given)
+            equations[name] = self._refit(name, predictors, self._focus(predictors, {x, *equations}), False)
+        return self._checked(Route(equations, door.given, door), [x])
 
     def _adjusted_route(self, x: str, on: str, effect: str) -> Route:
         sets = self.dag.adjustment_sets(x, on, effect, limit=1)
+        if not sets and effect == "total" and (found := self.dag.instruments(x, on)):
+            raise NotIdentified(
+                f"Only the instrument {quoted(found[0].name)} identifies the effect of “{x}” on “{on}”. It "
+                "gives one total effect, with nothing held and no choice of rows."
+            )
         if not sets:
             raise NotIdentified(
-                f"This method cannot identify the {effect} effect of “{x}” on “{on}”: under this DAG, no set "
-                "of observed variables removes the unobserved confounding. Any number would be biased."
+                f"The data cannot identify the {effect} effect of “{x}” on “{on}” here: under this DAG, no "
+                "set of observed variables removes the unobserved confounding"
+                + (", and there is no instrument or front door." if effect == "total" else ".")
             )
         focus = self._focus((x, *sets[0]), {x} if effect == "total" else set())
         return self._checked(Route({on: self._refit(on, (x, *sets[0]), focus, False)}, sets[0]), [x])
@@ -301,13 +384,150 @@ class DagFit:
         `among` keeps the rows that had some values: a level or a number, a list of them, or a (low, high)
         range. With x itself, that is the effect on the treated. It can also be one Boolean for each row used.
         """
-        return self._estimate(self.route(x, on, hold), self._total(Question(x, a, b, on, hold or {}, among)))
+        question = Question(x, a, b, on, hold or {}, among)
+        if instrumented := self._instrumented(question):
+            return instrumented.effect(a, b)
+        fit, q = self._supported(question)
+        return fit._estimate(fit.route(x, on, hold), fit._total(q))
+
+    def ratio(
+        self, x: str, a: Setting, b: Setting, on: str, hold: Held = None, *, among: Among = None
+    ) -> Floats:
+        """Draws of E[on | do(x = b)] / E[on | do(x = a)]: a ratio of risks, rates or positive means."""
+        fit, q = self._supported(Question(x, a, b, on, hold or {}, among))
+        equations = fit.route(x, on, hold).equations
+        if not has_ratio(equations[on]):
+            raise InputError(f"A ratio needs a yes/no, count or positive family for “{on}”.")
+        low, high = fit._averages(equations, fit._total(q)).T
+        return high / low
+
+    def path_effects(
+        self, x: str, a: Setting, b: Setting, on: str, hold: Held = None, *, among: Among = None
+    ) -> dict[Path, Floats]:
+        """Draws of what each causal path carries. They sum to the total."""
+        fit, q = self._supported(Question(x, a, b, on, hold or {}, among))
+        route, total = fit.route(x, on, hold), fit._total(q)
+        if route.adjusted_for is not None:
+            raise NotIdentified(
+                f"The paths' shares need every mediator's own equation. {route.reason}".strip()
+            )
+        draws = _draws_for(route.equations)
+        return path_effects(
+            route.equations,
+            x,
+            total,
+            lambda chain: total.combined(fit._averages(chain, total), route.equations[on].outcome),
+            draws,
+        )
+
+    def confounders(self, x: str, on: str, hold: Held = None) -> list[Column]:
+        """The fewest measured variables that make rows with different values of x comparable."""
+        dag, route = self.dag.cut(list(hold or {})), self.route(x, on, hold)
+        sets = dag.adjustment_sets(x, on, limit=1) if on in dag.descendants(x) else [()]
+        names = sets[0] if sets else route.adjusted_for or ()
+        return [self.column(name) for name in self.dag.nodes if name in names]
+
+    def overlap(self, x: str, a: Setting, b: Setting, on: str, hold: Held = None) -> Overlap:
+        """Whether rows with x = a resemble rows with x = b in the confounders."""
+        self._set({x: [a, b]})
+        return self._remembered(
+            ("overlap", x, repr((a, b)), on, *(hold or ())),
+            lambda: check_overlap(self.column(x), a, b, self.confounders(x, on, hold), self.units),
+        )
+
+    def overlapping(self, x: str, a: Setting, b: Setting, on: str, hold: Held = None) -> "DagFit":
+        """The fit that answers this what-if: where overlap is poor, one refitted on the rows that overlap.
+
+        Averaging over those rows would not do, since the others would still shape the equations.
+        """
+        self._set({x: [a, b]})
+        if not (on_rows := self._on_rows) or not groups_of(self.column(x), a, b):
+            return self
+        if not (overlap := self.overlap(x, a, b, on, hold)).can_be_trimmed:
+            return self
+        fit = self._remembered(("fit", overlap.supported.tobytes()), lambda: on_rows(overlap.supported))
+        try:
+            fit.route(x, on, hold)
+        except InputError:  # such as an outcome that does not vary there
+            return self
+        return fit
+
+    def extrapolating(self) -> "DagFit":
+        """This fit, answering for all rows however little they overlap."""
+        return replace(self, _on_rows=None)
+
+    def _supported(self, q: Question) -> tuple["DagFit", Question]:
+        if (fit := self.overlapping(q.x, q.a, q.b, q.y, q.hold)) is self:
+            return self, q
+        if (rows := self.rows_among(q.x, q.among)) is None:
+            return fit, replace(q, among=None)
+        chosen = np.isin(np.flatnonzero(self.overlap(q.x, q.a, q.b, q.y, q.hold).supported), rows)
+        if not chosen.any():
+            raise NotIdentified(
+                f"None of those rows resembles rows with both values of “{q.x}”. To trust the model "
+                "there, use `extrapolating()`."
+            )
+        return fit, replace(q, among=chosen)
+
+    def hidden_confounder(
+        self, x: str, a: Setting, b: Setting, on: str, hold: Held = None, *, among: Among = None
+    ) -> HiddenConfounder:
+        """How far a confounder that the DAG lacks could move the effect."""
+        fit, q = self._supported(Question(x, a, b, on, hold or {}, among))
+        route, effect, column = (
+            fit.route(x, on, hold),
+            self.effect(x, a, b, on, hold, among=among),
+            fit.column(x),
+        )
+        if route.front_door or not effect.any():
+            raise InputError("A hidden confounder is judged only for an effect that rests on adjustment.")
+        groups = groups_of(column, a, b)
+        return hidden_confounder(
+            effect,
+            1.0 * groups[1] if groups else column.observed(slice(None))[0] / (b - a),
+            route.equations[on].outcome.values,
+            [one for one in fit.confounders(x, on, hold) if not is_constant(one)],
+            [one for one in map(fit.column, q.hold) if not is_constant(one)],
+            np.flatnonzero(groups[0] | groups[1]) if groups else np.arange(fit.n),
+        )
+
+    def instrumented(self, x: str, on: str) -> InstrumentFit | None:
+        """The estimate from instruments, where nothing else identifies the total effect."""
+
+        def fit() -> InstrumentFit | None:
+            try:
+                self.route(x, on)
+            except NotIdentified:
+                if not self.dag.adjustment_sets(x, on, limit=1) and (
+                    found := usable_instruments(self.dag, x, on)
+                ):
+                    return fit_instruments(
+                        self.variables, x, self._refit(on, (), Focus(), False), found, self.seed
+                    )
+            return None
+
+        return self._remembered(("instruments", x, on), fit)
+
+    def _instrumented(self, q: Question) -> InstrumentFit | None:
+        self._set({q.x: [q.a, q.b]})
+        return None if q.hold or q.among is not None else self.instrumented(q.x, q.y)
+
+    def _remembered[T](self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
+        if key not in self._known:
+            # Each change of an amount's From or To would otherwise add an entry for good.
+            for old in list(self._known)[:-MAX_REMEMBERED]:
+                self._known.pop(old, None)
+            self._known[key] = compute()
+        return self._known[key]
 
     def direct_effect(
         self, x: str, a: Setting, b: Setting, on: str, hold: Held = None, *, among: Among = None
     ) -> Floats:
         """The natural direct effect: `on` sees x go from a to b, while every mediator stays as under a."""
-        route, estimand = self.route(x, on, hold), self._direct(Question(x, a, b, on, hold or {}, among))
+        fit, q = self._supported(Question(x, a, b, on, hold or {}, among))
+        if fit is not self:
+            return fit.direct_effect(x, a, b, on, hold, among=q.among)
+        route, estimand = self.route(x, on, hold), self._direct(q)
         if route.adjusted_for is not None and self.dag.mediators(x, on):
             if (x, on) not in self.dag.arrows:
                 return np.zeros_like(self.effect(x, a, b, on))
@@ -351,10 +571,12 @@ class DagFit:
         return replace(self._total(q), settings=self._set({q.x: q.a, **q.hold}), last_step=last_step)
 
     def _estimate(self, route: Route, estimand: Estimand) -> Floats:
-        equations, (draws, people) = route.equations, FOR_AN_EFFECT
-        draws = _fewest_draws(equations) if is_exact(equations) else draws
-        averages = average(equations, estimand, draws, people, self.seed)
-        return estimand.combined(averages, [*equations.values()][-1].outcome)
+        return estimand.combined(
+            self._averages(route.equations, estimand), [*route.equations.values()][-1].outcome
+        )
+
+    def _averages(self, equations: Equations, estimand: Estimand) -> Floats:
+        return average(equations, estimand, _draws_for(equations), FOR_AN_EFFECT[1], self.seed)
 
     def curve(
         self, x: str, values: Iterable[Setting], on: str, hold: Held = None, *, among: Among = None
@@ -425,8 +647,20 @@ class DagFit:
         return {name: self.column(name).set_to(setting) for name, setting in settings.items()}
 
 
-def _fewest_draws(equations: Mapping[str, RegressionFit]) -> int:
-    return min((len(fit.draws) for fit in equations.values()), default=DRAWS)
+def _fewest_draws(equations: Equations) -> int:
+    return min((len(fit.sample) for fit in equations.values()), default=DRAWS)
+
+
+def _draws_for(equations: Equations) -> int:
+    return _fewest_draws(equations) if is_exact(equations) else FOR_AN_EFFECT[0]
+
+
+def has_ratio(fit: RegressionFit) -> bool:
+    return fit.family.is_probability or fit.family.link.is_log
+
+
+def as_observed(name: str) -> str:
+    return f"{name} (as observed)"
 
 
 def can_be_modelled(node: Column) -> bool:

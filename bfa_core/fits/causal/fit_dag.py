@@ -3,12 +3,15 @@
 import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 import pandas as pd
 
 from bfa_core.causal import Dag
+from bfa_core.causal.identification import is_unconfounded
 from bfa_core.errors import InputError, require_one_of
-from bfa_core.fits.causal.fit import DagFit, can_be_modelled
+from bfa_core.fits.causal.fit import DagFit, as_observed, can_be_modelled
+from bfa_core.fits.causal.subset import is_constant, only_rows
 from bfa_core.fits.fit import check_run_options
 from bfa_core.fits.imputing import imputed_for
 from bfa_core.fits.ordered_scales import with_scales
@@ -148,10 +151,36 @@ def fit_dag(
                 f"The yes/no (binary) family needs a node with two values, unlike “{name}”. If it counts "
                 "successes, choose the column of trials too."
             )
+    chosen = _Chosen(graph, common, own, choices, pairs, spread, engine, int(seed))
+    fit = _fit_equations(chosen, variables, progress)
+    common.require_used([one.spec.design for one in fit.equations.values()])
+    return replace(fit, _on_rows=lambda keep: _fit_equations(chosen, only_rows(variables, keep), no_progress))
+
+
+class _Chosen(NamedTuple):
+    graph: Dag
+    common: Priors
+    own: Mapping[str, Priors]
+    choices: Mapping[str, OutcomeChoice]
+    pairs: Mapping[str, list[tuple[str, str]]]
+    spread: str
+    engine: str
+    seed: int
+
+
+def _fit_equations(request: _Chosen, variables: Variables, progress: Progress) -> DagFit:
+    graph, common, own, choices, pairs, spread, engine, seed = request
+    constant = {name for name, one in variables.columns.items() if is_constant(one)}
+    # The front door's last step reads the cause as it was observed, while the first sees it set.
+    twins = {
+        as_observed(name): replace(one, name=as_observed(name)) for name, one in variables.columns.items()
+    }
 
     def regress(
         y: str, predictors: tuple[str, ...], focus: Focus, is_own: bool, report: Progress = no_progress
     ) -> RegressionFit:
+        predictors = tuple(name for name in predictors if name not in constant)
+        columns = {name: twins[name] for name in predictors if name in twins} | dict(variables.columns)
         # Priors that were set for an arrow's coefficient say nothing about a total effect.
         chosen = own.get(y, common) if is_own else replace(common, changed=())
         # A shared seed would correlate the equations' draws, and products of their slopes would be wrong.
@@ -161,7 +190,7 @@ def fit_dag(
         own_engine = "auto" if engine == "quadratic" and not FAMILIES[choice.family].is_gaussian else engine
         formula = Formula.of(predictors, [pair for pair in pairs.get(y, ()) if set(pair) <= set(predictors)])
         return fit_formula(
-            replace(variables, forms=replace(variables.forms, focus=focus)),
+            replace(variables, columns=columns, forms=replace(variables.forms, focus=focus)),
             y,
             formula,
             chosen,
@@ -183,7 +212,7 @@ def fit_dag(
             and name in variables.columns
             and can_be_modelled(variables.columns[name])
             and choices.get(name, OutcomeChoice()).has_equation
-            and _unconfounded(graph, name, parents)
+            and is_unconfounded(graph, name)
         ):
             report = part_of(progress, done, len(graph.order))
             try:
@@ -191,15 +220,4 @@ def fit_dag(
             except InputError as error:
                 # Most questions do not need every equation.
                 unfitted[name] = str(error)
-    common.require_used([fit.spec.design for fit in equations.values()])
-    return DagFit(graph, variables, equations, int(seed), _regress=regress, unfitted=unfitted)
-
-
-def _unconfounded(dag: Dag, node: str, parents: tuple[str, ...]) -> bool:
-    """Whether the node is tied to its observed parents by nothing but their arrows."""
-    if not dag.latent and not dag.confounded:
-        return True
-    rest = replace(
-        dag, arrows=tuple(arrow for arrow in dag.arrows if arrow[1] != node or arrow[0] not in parents)
-    )
-    return all(rest.separated(parent, node) for parent in parents)
+    return DagFit(graph, variables, equations, seed, _regress=regress, unfitted=unfitted)

@@ -31,8 +31,10 @@ def answers_code(answers: Sequence[Answer], route: Equations, ids: Ids, scopes: 
         "# Each answer in own units: what it is, its value under one draw, and how it is told.",
         "answers = [",
     ]
-    for label, estimand, is_ratio in answers:
+    for label, estimand, is_ratio, over in answers:
         value = _estimate(route, estimand, ids, scopes) if estimand else "0.0"
+        if over:
+            value = f"np.log(({value}) / ({_estimate(route, over, ids, scopes)}))"
         lines.append(f"    ({label!r}, lambda draw: {value}, np.{'exp' if is_ratio else 'asarray'}),")
     return "\n".join([*lines, "]"])
 

@@ -3,7 +3,7 @@
 Variables get generated names. Users' text enters only through repr(), so it can never become code.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from textwrap import indent
 
 import numpy as np
@@ -95,17 +95,44 @@ if __name__ == "__main__":
 """
 
 
+def function_script(
+    about: str,
+    inputs: Mapping[str, np.ndarray],
+    function: str,
+    answers: Mapping[str, str],
+    *,
+    data_file: str | None,
+    interval: Interval,
+) -> str:
+    """For a posterior that needs no sampler. Each answer is code that calls the function for its draws."""
+    lines, position = [f"# {about!r}"], 0
+    for name, block in inputs.items():
+        columns = [_array(one, position + i, data_file) for i, one in enumerate(np.atleast_2d(block.T))]
+        lines.append(
+            f"{name} = " + (f"np.column_stack([{', '.join(columns)}])" if block.ndim > 1 else columns[0])
+        )
+        position += len(columns)
+    opening = _opening("A Bayesian estimate", len(block), data_file).replace("import pymc as pm\n", "")
+    reports = "\n".join(f"{TAB}report({label!r}, {code})" for label, code in answers.items())
+    ending = f'if __name__ == "__main__":\n{reports}\n'
+    return "\n\n\n".join(["\n".join([opening, *lines]), function.strip(), reporting_code(interval), ending])
+
+
 def regression_script(
     equations: Equations,
     columns: Sequence[Column],
     answers: Sequence[Answer],
     *,
     route: Equations,
+    copies: Mapping[str, str] = {},
     seed: int,
     data_file: str | None,
     interval: Interval,
 ) -> str:
-    """`columns` are those of the data file, and `route` holds the equations that lead to the answers."""
+    """`columns` are those of the data file, and `route` holds the equations that lead to the answers.
+
+    `copies` gives further names to some columns.
+    """
     ids = column_ids(columns) | (dict.fromkeys(equations, "y") if len(equations) == 1 else {})
     scopes = {name: f"{ids[name]}::" if len(equations) > 1 else "" for name in equations}
     data, models = [], []
@@ -114,6 +141,9 @@ def regression_script(
         coding = f", coded from 0 as {list(one.levels)!r}" if isinstance(one, Category) else ""
         values = one.observed(slice(None))[0]
         data.append(f"# {one.name!r}{coding}\n{ids[one.name]} = {_array(values, position, data_file)}")
+    for name, source in copies.items():
+        ids[name] = f"{ids[source]}_observed"
+        data.append(f"# {name!r}\n{ids[name]} = {ids[source]}")
     for name, equation in equations.items():
         model, lead = equation.spec, f"{name}: " if scopes[name] else ""
         remarks = [f"The model for {model.outcome.name!r}", *(repr(one.reason) for one in model.choices)]

@@ -37,6 +37,8 @@ def direct_and_indirect(subject: WhatIf, context: Context) -> Parts:
         )
     table = Table(effects_table(fit, q, parts, interval), "The effect and its parts.")
     yield Columns([[table, words("note", meaning)], drawn], (3, 2), centred=True)
+    if len(fit.dag.cut([q.x, *q.hold]).mediators(q.x, q.y)) > 1 and q.a != q.b:
+        yield from _path_shares(fit, q, interval)
     if context.for_report and known:
         yield sensitivity_table(
             lambda width: _estimated(effect_parts(fit.with_prior_width(width), q)),
@@ -45,17 +47,43 @@ def direct_and_indirect(subject: WhatIf, context: Context) -> Parts:
         )
 
 
+def _path_shares(fit: DagFit, q: Question, interval: Interval) -> Parts:
+    try:
+        paths = fit.path_effects(q.x, q.a, q.b, q.y, q.hold, among=q.among)
+    except NotIdentified as reason:
+        yield words("note", reason)
+        return
+    total = np.sum(list(paths.values()), axis=0)
+    has_shares = Estimate.of(total, interval).excludes_zero
+    rows = [
+        [
+            " → ".join(path),
+            Estimate.of(draws, interval).with_span,
+            Estimate.of(100 * draws / total, interval).with_span if has_shares else "",
+        ]
+        for path, draws in sorted(paths.items(), key=lambda one: -abs(np.median(one[1])))
+    ]
+    table = as_table(rows, columns=["Path", f"Change ({interval})", "Share of the total, %"])
+    yield Table(table if has_shares else table.iloc[:, :2], "What each path carries.")
+    yield words(
+        "note",
+        "The paths sum to the total. A negative share works against it."
+        if has_shares
+        else "The paths sum to the total. It could be 0, so shares of it would mean nothing.",
+    )
+
+
 def _estimated(parts: Mapping[str, Floats | str]) -> dict[str, Floats]:
     return {name: draws for name, draws in parts.items() if not isinstance(draws, str) and draws.any()}
 
 
 def effect_parts(fit: DagFit, q: Question) -> dict[str, Floats | str]:
     """Draws of the total, direct and indirect effect or, for each that is unknown, why."""
-    total = fit.effect(q.x, q.a, q.b, q.y, q.hold)
+    total = fit.effect(q.x, q.a, q.b, q.y, q.hold, among=q.among)
     if not fit.dag.cut([q.x, *q.hold]).mediators(q.x, q.y):
         return {"Total": total, "Direct": total, "Indirect": np.zeros_like(total)}
     try:
-        direct = fit.direct_effect(q.x, q.a, q.b, q.y, q.hold)
+        direct = fit.direct_effect(q.x, q.a, q.b, q.y, q.hold, among=q.among)
     except NotIdentified:
         return {"Total": total, "Direct": "Not identified", "Indirect": "Not identified"}
     # Separate regressions have unrelated draws, so their difference would have the wrong uncertainty.

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from bfa_core.fits.causal.among import Among
 from bfa_core.fits.causal.fit import DagFit
 from bfa_core.fits.interval import Interval
 from bfa_core.models.variables import Category, Setting
@@ -21,13 +22,14 @@ def intervention_figure(
     on: str,
     hold: Mapping[str, Setting],
     interval: Interval,
+    among: Among = None,
 ) -> go.Figure:
     """Over the observed range of x, widened to take in both `ends`."""
     column, equation = fit.column(x), fit.route(x, on, hold).equations[on]
     binary = equation.family.is_probability
     title = f"Probability of {equation.outcome.name}" if binary else equation.outcome.name
     if isinstance(column, Category):
-        curve, places = fit.curve(x, column.shown, on, hold), np.arange(len(column.shown))
+        curve, places = fit.curve(x, column.shown, on, hold, among=among), np.arange(len(column.shown))
         wide, narrow = (dict(zip(column.shown, one.T, strict=True)) for one in (curve.individual, curve.mean))
         traces = [
             interval_trace(
@@ -43,7 +45,7 @@ def intervention_figure(
 
     low, high = min(*column.range, *ends), max(*column.range, *ends)
     grid = np.linspace(low, high, BAND_POINTS * (2 if x in equation.curves else 1))
-    curve = fit.curve(x, grid.tolist(), on, hold)
+    curve = fit.curve(x, grid.tolist(), on, hold, among=among)
     at_ends = np.interp(ends, grid, curve.mean.mean(axis=0))
     traces = [
         *curve_traces(

@@ -1,10 +1,11 @@
 """Whether the data object to the DAG, or prefer a rival."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import pandas as pd
 
 from bfa_core.causal import Dag, Independency
+from bfa_core.causal.reliance import could_bias
 from bfa_core.fits.causal.implications import MAX_TESTS, NEGLIGIBLE, Implication, Implications
 from bfa_core.fits.interval import Interval
 from bfa_core.plots.dag import dag_dot
@@ -33,9 +34,26 @@ _MEANING = (
 @view("Test the DAG", Graph, place=40)
 def tests(subject: Graph, context: Context) -> Parts:
     checked = subject.tested(context, subject.dag)
-    yield words("answer", implications_sentence(checked))
+    if (is_right := subject.relies_on) is None:
+        yield words("answer", implications_sentence(checked))
+        groups = {"Implied independencies": list(checked.tests)}
+    else:
+        pairs = {one.claim[:2] for one in checked.tests}
+        harmless = {pair for pair in pairs if not could_bias(subject.dag, *pair, is_right)}
+        yield words("answer", implications_sentence(checked, harmless))
+        groups = {
+            "A link here could bias this answer": [
+                one for one in checked.tests if one.claim[:2] not in harmless
+            ],
+            "A link here would leave this answer alone": [
+                one for one in checked.tests if one.claim[:2] in harmless
+            ],
+        }
+    for title, some in groups.items():
+        if some:
+            yield words("heading", title)
+            yield Table(implications_table(some, context.interval))
     if checked.tests:
-        yield Table(implications_table(checked.tests, context.interval), "Implied independencies.")
         yield words("note", f"{_MEANING} {checked.variables.rows}")
 
 
@@ -68,16 +86,26 @@ def claim_in_words(claim: Independency) -> str:
     return f"{claim.a} is independent of {claim.b}{given}"
 
 
-def implications_sentence(checked: Implications) -> str:
+def implications_sentence(checked: Implications, harmless: Collection[tuple[str, str]] | None = None) -> str:
+    """`harmless` has the pairs that could be linked without biasing the answer, if there is one."""
     tests = checked.tests
     if not tests:
         return "This DAG implies no independence, so no data could contradict it. That is no support for it."
-    failed = [claim_in_words(one.claim) for one in tests if one.finding == "contradicted"]
+    contradicted = [one.claim for one in tests if one.finding == "contradicted"]
+    failed = [claim_in_words(claim) for claim in contradicted if claim[:2] not in (harmless or ())]
+    spare = len(contradicted) - len(failed)
     count = f"{len(tests)} implied {'independence' if len(tests) == 1 else 'independencies'}"
     more = f" The DAG implies more; only {MAX_TESTS} are listed and tested." if checked.shortened else ""
     if failed:
         named = "; that ".join(failed[:4]) + ("; and more" if len(failed) > 4 else "")
-        return f"The data contradict {len(failed)} of {count}: that {named}.{more}"
+        risk = "" if harmless is None else " That can bias this answer: look for a missing arrow."
+        others = f" They also contradict {spare} that cannot bias it." if spare else ""
+        return f"The data contradict {len(failed)} of {count}: that {named}.{risk}{others}{more}"
+    if spare:
+        return (
+            f"No contradiction can bias this answer. The data contradict {spare} of {count}, but only "
+            f"between variables whose link, whichever way it runs, would leave the estimate right.{more}"
+        )
     still_open = sum(one.finding != "negligible" for one in tests)
     rest = (
         f" For {still_open} the data cannot rule out a link that matters either, so this is no "

@@ -18,13 +18,14 @@ MODERATOR = setting.declare("counterfactuals.moderator", setting.Column, label="
 
 def moderators(subject: WhatIf) -> list[str]:
     """The other causes that the answer's equations read. Those that interact come first."""
-    q, equations = (
-        subject.question,
-        subject.whole.route(subject.question.x, subject.question.y, subject.question.hold).equations,
-    )
+    q = subject.question
+    equations = subject.whole.route(q.x, q.y, q.hold).equations
     changed = {q.x, *q.hold, *subject.dag.descendants(q.x), *equations}
     names = dict.fromkeys(
-        name for fit in equations.values() for name in fit.predictors if name not in changed
+        name
+        for fit in equations.values()
+        for name in fit.predictors
+        if name in subject.dag.nodes and name not in changed
     )
     return sorted(
         names, key=lambda name: not any(changed & {*fit.partners(name)} for fit in equations.values())
@@ -36,6 +37,12 @@ def for_whom(subject: WhatIf, context: Context) -> Parts:
     q, fit, interval = subject.question, subject.whole, context.interval
     yield (chosen := context.one(MODERATOR, moderators(subject), width=260))
     groups, measured = groups_of(fit.column(chosen.value)), quantity(subject.watched)
+    if (treated := fit.rows_among(q.x, q.among)) is not None:
+        kept = np.isin(np.arange(fit.n), treated)
+        groups = {label: rows & kept for label, rows in groups.items() if (rows & kept).any()}
+    if len(groups) < 2:
+        yield words("prompt", f"The rows that this answer is for are alike in {chosen.value}.")
+        return
     effects = {label: fit.effect(q.x, q.a, q.b, q.y, q.hold, among=rows) for label, rows in groups.items()}
     (first, low), *_, (last, high) = effects.items()
     if np.ptp(high - low) > 1e-9 * np.ptp(high):

@@ -18,4 +18,9 @@ def lit_paths(dag: Dag, held: Sequence[str]) -> tuple[Mapping[Edge, Role], str]:
     if sets := dag.cut(held).adjustment_sets(x, y, limit=1):
         closers = listed(sets[0]) if len(sets[0]) < 4 else f"{len(sets[0])} variables"
         return roles, f"{causal} Orange ones would bias it; allowing for {closers} closes them."
-    return roles, f"{causal} Orange ones bias it, and no adjustment closes them."
+    way = ""
+    if not held and dag.front_door(x, y):
+        way = " The front door gets round them."
+    elif not held and (instruments := dag.instruments(x, y)):
+        way = f" The instrument {instruments[0].name} gets round them."
+    return roles, f"{causal} Orange ones bias it, and no adjustment closes them.{way}"

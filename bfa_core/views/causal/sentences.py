@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
-from bfa_core.fits.causal.fit import DagFit, Question
+import numpy as np
+
+from bfa_core.fits.causal.fit import DagFit, Question, has_ratio
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.variables import Numeric, Setting
 from bfa_core.views.numbers import Estimate, fixed, plain, probability
-from bfa_core.views.regression.quantities import quantity
+from bfa_core.views.regression.quantities import quantity, ratio_text
 from bfa_core.views.regression.units import size_clause
 from bfa_core.wording import listed
 
@@ -28,6 +30,16 @@ def watched(fit: DagFit, q: Question) -> RegressionFit:
     return fit.route(q.x, q.y, q.hold).equations[q.y]
 
 
+def effect_name(q: Question) -> str:
+    return f"effect on {q.y} of {q.x} from {q.a} to {q.b}"
+
+
+def ratio_name(equation: RegressionFit) -> str:
+    if equation.family.is_probability:
+        return "risk ratio"
+    return "ratio of means" if equation.family.quantity == "mean" else f"{equation.family.quantity} ratio"
+
+
 def effect_sentence(fit: DagFit, q: Question, interval: Interval) -> str:
     if q.y not in fit.dag.cut([q.x, *q.hold]).descendants(q.x):
         return (
@@ -36,13 +48,16 @@ def effect_sentence(fit: DagFit, q: Question, interval: Interval) -> str:
         )
     if q.a == q.b:
         return f"Choose two different values of {q.x}."
-    draws = fit.effect(q.x, q.a, q.b, q.y, q.hold)
+    draws = fit.effect(q.x, q.a, q.b, q.y, q.hold, among=q.among)
     own, equation = Estimate.of(draws, interval), watched(fit, q)
     standard = (
         f", or {Estimate.of(draws / equation.outcome.sd, interval, 2).value} SD"
         if equation.family.spread
         else ""
     )
+    if has_ratio(equation):
+        ratio = np.log(fit.ratio(q.x, q.a, q.b, q.y, q.hold, among=q.among))
+        standard = f", a {ratio_name(equation)} of {ratio_text(ratio, interval)}"
     return (
         f"Setting {q.x} to {shown(q.b)} instead of {shown(q.a)}{_holding(q.hold)} changes "
         f"{quantity(equation)} by {own.with_interval(interval)}{standard}. The probability that the "
@@ -63,12 +78,20 @@ def intervention_sentence(fit: DagFit, q: Question) -> str:
 
 
 def route_sentence(fit: DagFit, q: Question) -> str:
-    adjusted = fit.route(q.x, q.y, q.hold).adjusted_for
-    if adjusted is None:
+    route = fit.route(q.x, q.y, q.hold)
+    if route.front_door:
+        through, given = (listed(names) for names in route.front_door)
+        within = f", each given {given}" if given else ""
+        return (
+            "No adjustment removes the hidden confounding, so this effect goes by the front door: from "
+            f"{q.x} to {through}, and on to {q.y} with {q.x} allowed for{within}. It assumes that the whole "
+            f"effect passes through {through}, and that no hidden cause acts on that."
+        )
+    if route.adjusted_for is None:
         return ""
     return (
-        "A step on the way is confounded, unobserved, a category or an exact sum, so this effect "
-        f"comes from one regression of {q.y} on {q.x}, adjusted for {listed(adjusted) or 'nothing'}."
+        f"{route.reason} So this effect comes from one regression of {q.y} on {q.x}, adjusted for "
+        f"{listed(route.adjusted_for) or 'nothing'}."
     )
 
 

@@ -5,32 +5,36 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
 
-from bfa_core.causal import Dag
+from bfa_core.causal import Dag, reliance
 from bfa_core.causal.layout import placed
 from bfa_core.errors import InputError
-from bfa_core.fits.causal.fit import DagFit, Question
+from bfa_core.fits.causal.fit import DagFit, Question, has_ratio
 from bfa_core.fits.causal.fit_dag import fit_dag
 from bfa_core.fits.causal.implications import Implications, check_implications
+from bfa_core.fits.causal.overlap import MAX_DOSES
 from bfa_core.fits.fit import Fit
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.priors import Priors
 from bfa_core.models.variables import Column, Numeric
 from bfa_core.plots.dag import LEGEND, dag_dot
 from bfa_core.views.causal.figures import intervention_figure
+from bfa_core.views.causal.population import Population
 from bfa_core.views.causal.sentences import (
     CAVEAT,
     arrow_labels,
     arrows_caption,
     cautions,
+    effect_name,
     effect_sentence,
     intervention_sentence,
+    ratio_name,
 )
-from bfa_core.views.parts import Control, Diagram, Figure, Parts, Slot, words
+from bfa_core.views.parts import Button, Control, Diagram, Figure, Line, Parts, Slot, Unused, words
 from bfa_core.views.regression.description import likelihood_sentence, priors_sentence
 from bfa_core.views.regression.quantities import family_suggestion
 from bfa_core.views.regression.subject import Options, allowed_by
 from bfa_core.views.view import Allowed, Analysis, Context
-from bfa_core.work.declared import AMOUNT, FAMILY, LEVEL
+from bfa_core.work.declared import AMOUNT, ANSWER_FOR, CODES, FAMILY, LEVEL
 from bfa_core.work.forms import chosen_forms
 from bfa_core.work.outcome import outcome_choices
 from bfa_core.work.priors import Equation, chosen_priors
@@ -49,6 +53,11 @@ class Graph(Sketch):
     """A DAG with its exposure and outcome, whether or not the effect can be estimated."""
 
     coded: Sequence[str]
+
+    @property
+    def relies_on(self) -> reliance.Reliance | None:
+        """What the answer needs of the graph, if there is an answer."""
+        return None
 
     def tested(self, context: Context, dag: Dag, also: Sequence[str] = ()) -> Implications:
         """On the rows that have the `also` columns too."""
@@ -117,22 +126,56 @@ def value_control(context: Context, role: str, column: Column, sds_from_mean: in
             LEVEL[role].of(column.name), column.shown, column.shown[sds_from_mean > 0], **looks
         )
     low, high = column.range
-    usual = min(max(column.rounded(column.mean + sds_from_mean * column.sd), low), high)
+    below, middle, above = (
+        min(max(column.rounded(column.mean + sds * column.sd), low), high) for sds in (-1, 0, 1)
+    )
+    if below == above:  # nearly every row has the same whole number
+        below, above = (above, min(above + 1, high)) if above < high else (max(below - 1, low), below)
+    usual = (below, middle, above)[sds_from_mean + 1]
     return context.number(AMOUNT[role].of(column.name), usual, step=column.round_step, **looks)
 
 
 @dataclass(frozen=True, eq=False)
 class WhatIf(Graph, Analysis):
-    whole: DagFit
+    population: Population
+    whole: DagFit  # on the population's rows
     fit: DagFit  # only the equations that the answer rests on
     question: Question
     requested: Mapping[str, Equation]
 
     @classmethod
-    def of(cls, graph: Graph, whole: DagFit, question: Question, requested: Mapping[str, Equation]) -> Self:
+    def of(cls, graph: Graph, population: Population, requested: Mapping[str, Equation]) -> Self:
         """Raises InputError if the DAG gives the question no answer."""
-        used = whole.along(whole.route(question.x, question.y, question.hold))
-        return cls(graph.dag, graph.coded, whole=whole, fit=used, question=question, requested=requested)
+        whole, q = population.fit, population.question
+        used = whole.along(whole.route(q.x, q.y, q.hold))
+        return cls(graph.dag, graph.coded, population, whole, used, q, requested)
+
+    @property
+    def can_have_effect(self) -> bool:
+        q = self.question
+        return q.a != q.b and q.y in self.dag.cut([q.x, *q.hold]).descendants(q.x)
+
+    @property
+    def relies_on(self) -> reliance.Reliance:
+        q = self.question
+        # On all rows, since a confounder that is constant on the others drops out of their equations.
+        route = self.population.everyone.route(q.x, q.y, q.hold)
+        if q.y not in self.dag.descendants(q.x):
+            return reliance.on_no_path(q.x, q.y)
+        if route.front_door:
+            return reliance.on_front_door(q.x, q.y, route.front_door)
+        steps = {name: one.formula.predictors for name, one in route.equations.items()}
+        if len(steps) == 1 and not q.hold:
+            return reliance.on_adjustment(q.x, q.y, tuple(name for name in steps[q.y] if name != q.x))
+        return reliance.on_equations([q.x, *q.hold], steps)
+
+    def drawn(self) -> DagFit:
+        q = self.question
+        asked = q.x, q.a, q.b, q.y, q.hold
+        answers = {effect_name(q): self.whole.effect(*asked, among=q.among)}
+        if has_ratio(self.watched):
+            answers[ratio_name(self.watched)] = self.whole.ratio(*asked, among=q.among)
+        return self.fit.with_draws(answers)
 
     @property
     def own(self) -> dict[str, Equation]:
@@ -163,11 +206,17 @@ class WhatIf(Graph, Analysis):
 
     def curve(self, name: str, context: Context, title: str) -> Figure:
         q = self.question
-        figure = intervention_figure(self.whole, q.x, (q.a, q.b), name, q.hold, context.interval)
+        figure = intervention_figure(self.whole, q.x, (q.a, q.b), name, q.hold, context.interval, q.among)
         return Figure(title, figure, f"{name} when {q.x} is set.")
 
     def answer(self, context: Context) -> Parts:
-        yield words("answer", effect_sentence(self.whole, self.question, context.interval))
+        condition = self.population.condition if self.can_have_effect else ""
+        yield words(
+            "answer", f"{condition} {effect_sentence(self.whole, self.question, context.interval)}".strip()
+        )
+        if self.population.choice == "treated" and not self.population.is_treated:
+            yield Unused("the answer for the treated", {ANSWER_FOR: ANSWER_FOR.default})
+        yield from self._offer_codes(context)
         yield words("note", context.data.units_sentence([self.question.x, self.question.y]))
         yield words("notice", *cautions(self.whole, self.question))
         if suggestion := next(
@@ -175,25 +224,55 @@ class WhatIf(Graph, Analysis):
         ):
             yield words("hint", f"{suggestion} Families are under Options.")
 
+    def _offer_codes(self, context: Context) -> Parts:
+        x = self.question.x
+        if (
+            x in context.data.coded
+            and isinstance(cause := self.population.overlap.cause, Numeric)
+            and self.can_have_effect
+        ):
+            if cause.two_valued or len(set(cause.values[:1000])) > MAX_DOSES:
+                return
+            codes = [*context.settings[CODES["counterfactuals"]], x]
+            button = Button(
+                f"Treat {x} as a category", dict.fromkeys(CODES.values(), codes), looks={"type": "tertiary"}
+            )
+            yield Line(
+                [words("hint", f"{x} has few values, and is taken as an amount. Are they codes?"), button]
+            )
+
     def picture(self, context: Context) -> Parts:
         yield self.curve(self.question.y, context, "the outcome under the intervention")
         yield Slot("prior")
         yield words("note", f"{CAVEAT} {self.whole.rows}")
         yield Slot("notices")
         if context.for_report:
-            yield diagram(self)
-            lines = "; ".join(line.strip() for line in self.dag.to_text().splitlines())
-            yield words("plain", f"In dagitty's syntax: {lines.replace('{;', '{')}")
+            yield from diagram_for_report(self)
+
+    @property
+    def _overlap_method(self) -> str:
+        if not self.population.is_trimmed:
+            return ""
+        return (
+            "A row overlapped if its chance of each of the two values, from a penalised logistic "
+            "regression on the confounders, was at least a tenth of the average among the rows kept. "
+        )
 
     def methods(self, context: Context) -> str:
         models = " ".join(
             f"{likelihood_sentence(one)} {priors_sentence(one)}" for one in self.fit.equations.values()
         )
         return (
-            f"We assumed the causal graph shown in this report. {self.whole.rows} {models} "
-            f"{intervention_sentence(self.whole, self.question)} Each equation's seed was derived from the "
-            f"analysis's, which was {self.whole.seed}."
+            f"We assumed the causal graph shown in this report. {self.whole.rows} {self._overlap_method}"
+            f"{models} {intervention_sentence(self.whole, self.question)} Each equation's seed was derived "
+            f"from the analysis's, which was {self.whole.seed}."
         )
+
+
+def diagram_for_report(subject: Sketch) -> Parts:
+    yield diagram(subject)
+    lines = "; ".join(line.strip() for line in subject.dag.to_text().splitlines())
+    yield words("plain", f"In dagitty's syntax: {lines.replace('{;', '{')}")
 
 
 def diagram(subject: Sketch) -> Diagram:
