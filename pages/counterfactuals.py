@@ -12,7 +12,7 @@ from bfa_core.models.priors import Priors
 from bfa_core.models.variables import Setting
 from bfa_core.ui import results, text, unused
 from bfa_core.ui.causal import canvas, editor
-from bfa_core.ui.parts import show, show_control
+from bfa_core.ui.parts import Slots, show, show_control
 from bfa_core.ui.regression import priors
 from bfa_core.ui.regression.outcome import choose_outcome
 from bfa_core.ui.regression.request import choose_codes, choose_options, options_button
@@ -57,9 +57,8 @@ def page() -> None:
             if isinstance(subject, Graph):
                 show_allowed(current_data(), dag.observed, None)
         elif results.show_answer(subject, dag.observed):
-            slots = {"prior": partial(prior_controls, subject), "notices": partial(show_notices, subject)}
             with right:
-                show(subject.picture(results.context()), "picture", slots)
+                show(subject.picture(results.context()), "picture", prior_slots(subject))
         else:
             subject = Sketch(dag)
     with left:
@@ -113,6 +112,12 @@ def pose_question(fit: DagFit, x: str, y: str, places: Sequence[results.Place]) 
         others = [name for name in fit.variables.columns if name not in (x, y)]
         held = choose_several(declared.HELD, others, placeholder="None")
         return Question(x, a, b, y, {name: value("hold", name, 0, f"Hold {name} at") for name in held})
+
+
+def prior_slots(subject: Graph) -> Slots:
+    if not isinstance(subject, WhatIf):
+        return {}
+    return {"prior": partial(prior_controls, subject), "notices": partial(show_notices, subject)}
 
 
 def prior_controls(subject: WhatIf) -> None:

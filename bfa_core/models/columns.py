@@ -21,6 +21,7 @@ class Rows:
     total: int
     missing: Mapping[str, int]  # for each column that has gaps, how many
     origin: str = field(default="", kw_only=True)  # if they are the cases that a table's rows stand for
+    apart: int = field(default=0, kw_only=True)  # complete, but left out of a what-if for lack of overlap
 
     def __str__(self) -> str:
         return f"{self.account} {self.origin}".strip()
@@ -31,10 +32,13 @@ class Rows:
 
     @property
     def account(self) -> str:
-        if len(self.used) == self.total:
-            return f"All {self.total:,} rows were used."
-        gaps = ", ".join(f"{count:,} in “{name}”" for name, count in self.missing.items())
-        return f"{len(self.used):,} of {self.total:,} rows were used; the rest have missing values ({gaps})."
+        if (complete := len(self.used) + self.apart) == self.total:
+            told = "" if self.apart else f"All {self.total:,} rows were used."
+        else:
+            gaps = ", ".join(f"{count:,} in “{name}”" for name, count in self.missing.items())
+            told = f"{complete:,} of {self.total:,} rows were used; the rest have missing values ({gaps})."
+        kept = f"Of the {complete:,} rows, only the {len(self.used):,} that overlap were fitted."
+        return f"{told} {kept}".strip() if self.apart else told
 
 
 def complete_rows(frame: pd.DataFrame, gaps: Mapping[str, Mask], at_least: int) -> tuple[Mask, Rows]:

@@ -27,9 +27,19 @@ def test_distant_controls_are_left_out_of_the_fit():
     assert covers(fit.effect("x", 0, 1, "y"), 1.5)
     assert covers(fit.effect("x", 0, 1, "y", among={"x": 1}), 1.5)
     assert not covers(fit.extrapolating().effect("x", 0, 1, "y"), 1.5)
-    assert f"The {overlap.supported.sum():,} complete rows" in fit.script(
-        question=bfa.Question("x", 0, 1, "y")
+    question = bfa.Question("x", 0, 1, "y")
+    assert fit.script(question=question) == fit.overlapping("x", 0, 1, "y").script(question=question)
+
+
+def test_imputed_rows_can_be_trimmed():
+    frame = scenarios.distant_controls(np.random.default_rng(0), 100, 600)
+    frame = frame.assign(age=frame.age.where(frame.index % 9 > 0))
+    fit = bfa.fit_dag(frame, scenarios.TRAINING, missing="impute", **PLAIN)
+    assert (
+        "that overlap were fitted" in (told := str(fit.overlapping("x", 0, 1, "y").rows))
+        and "imputed" in told
     )
+    assert covers(fit.effect("x", 0, 1, "y"), 1.5)
 
 
 def test_a_level_that_is_never_treated_is_left_out():

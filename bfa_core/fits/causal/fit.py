@@ -31,6 +31,7 @@ from bfa_core.models.columns import Rows, are_copies, places_of
 from bfa_core.models.families.ordinal import Ordinal
 from bfa_core.models.families.unordered import Unordered
 from bfa_core.models.forms import Focus
+from bfa_core.models.imputation.rows import ImputedRows
 from bfa_core.models.model import data_of
 from bfa_core.models.pooling import usable_units
 from bfa_core.models.terms.departures import Shrunk
@@ -192,12 +193,18 @@ class DagFit:
         interval: Interval = DEFAULT_INTERVAL,
     ) -> str:
         """With a question, it also prints the total effect and, if the equations give it, the direct one."""
-        if question and (instrumented := self._instrumented(question)):
-            return instrumented.script(
-                self._same_data(data_file), interval=interval, ends=(question.a, question.b)
-            )
-        if question and (supported := self._supported(question))[0] is not self:
-            return supported[0].script(self._same_data(data_file), question=supported[1], interval=interval)
+        if q := question:
+            instrumented = self._instrumented(q)
+            fit, there = (self, q) if instrumented else self._supported(q)
+            if data_file and (instrumented or fit is not self):
+                raise InputError(
+                    "This answer does not come from `data`. Leave out `data_file`, or take the script and "
+                    "the data from `overlapping(...)` or `instrumented(...)`."
+                )
+            if instrumented:
+                return instrumented.script(interval=interval, ends=(q.a, q.b))
+            if fit is not self:
+                return fit.script(question=there, interval=interval)
         route = self.route(question.x, question.y, question.hold) if question else Route({})
         (fit := self.along(route))._require_equations()
         answers = self._answers(question, route) if question else []
@@ -216,13 +223,6 @@ class DagFit:
             data_file=data_file,
             interval=interval,
         )
-
-    def _same_data(self, data_file: str | None) -> None:
-        if data_file:
-            raise InputError(
-                "This answer does not come from `data`. Leave out `data_file`, or take the script and the "
-                "data from `overlapping(...)` or `instrumented(...)`."
-            )
 
     def _answers(self, q: Question, route: Route) -> list[Answer]:
         held = "".join(f", holding {name} at {value}" for name, value in q.hold.items())
@@ -297,6 +297,10 @@ class DagFit:
         return f"{quoted(name)} has several labels, and no equation."
 
     def _front_door_route(self, x: str, on: str, door: FrontDoor) -> Route:
+        if isinstance(self.rows, ImputedRows) and x in self.rows.filled:
+            raise InputError(
+                f"The front door needs {quoted(x)} as it was observed. Filter out the rows that lack it."
+            )
         equations: dict[str, RegressionFit] = {}
         for name in (*door.mediators, on):
             if not can_be_modelled(self.column(name)):
@@ -484,7 +488,7 @@ class DagFit:
         groups = groups_of(column, a, b)
         return hidden_confounder(
             effect,
-            1.0 * groups[1] if groups else column.observed(slice(None))[0] / (b - a),
+            groups[1].astype(float) if groups else np.asarray(column.observed(slice(None))[0] / (b - a)),
             route.equations[on].outcome.values,
             [one for one in fit.confounders(x, on, hold) if not is_constant(one)],
             [one for one in map(fit.column, q.hold) if not is_constant(one)],

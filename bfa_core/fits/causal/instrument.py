@@ -18,6 +18,8 @@ from bfa_core.fits.interval import DEFAULT_INTERVAL, Interval
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.script.writer import function_script
 from bfa_core.inference.posterior import Diagnostics
+from bfa_core.models.columns import Rows
+from bfa_core.models.imputation.rows import ImputedRows
 from bfa_core.models.variables import Category, Column, Numeric, Setting, Variables
 from bfa_core.wording import listed, quoted
 
@@ -88,7 +90,7 @@ def usable_instruments(dag: Dag, x: str, y: str) -> list[Instrument]:
 def fit_instruments(
     variables: Variables, x: str, baseline: RegressionFit, instruments: Sequence[Instrument], seed: int
 ) -> InstrumentFit:
-    cause, rows = variables.columns[x], np.arange(baseline.n)
+    cause, rows = variables.columns[x], variables.rows.whole_among(np.arange(baseline.n))
     if isinstance(cause, Category) and len(cause.levels) > 2:
         raise InputError(
             f"The instrument {quoted(instruments[0].name)} could identify this effect, but only for a cause "
@@ -98,10 +100,10 @@ def fit_instruments(
     amounts = cause.observed(rows)[0].astype(float)
     inputs: dict[str, np.ndarray] = {
         "x": amounts,
-        "y": baseline.outcome.values,
+        "y": baseline.outcome.values[rows],
         "instruments": np.hstack([basis(variables.columns[one.name], rows, False) for one in instruments]),
         "given": matrix(given, rows, can_afford_bends(given, len(rows))),
-        "groups": _independent_groups(variables, baseline),
+        "groups": pd.factorize(_independent_groups(variables, baseline)[rows])[0],
     }
     is_switch = not isinstance(cause, Numeric) or cause.two_valued
     largest = float(1 / np.ptp(amounts)) if is_switch and baseline.family.is_probability else np.inf
@@ -114,8 +116,26 @@ def fit_instruments(
         ) from None
     draws, checks = pd.DataFrame({f"slope[{x}]": slopes}), Diagnostics("direct", len(slopes))
     return InstrumentFit(
-        draws, checks, variables.rows, (), seed, cause, baseline, instruments, strength, inputs, largest
+        draws,
+        checks,
+        _complete(variables.rows),
+        (),
+        seed,
+        cause,
+        baseline,
+        instruments,
+        strength,
+        inputs,
+        largest,
     )
+
+
+def _complete(rows: Rows) -> Rows:
+    """Imputed values know nothing of the hidden confounder, so the instruments do without them."""
+    if not isinstance(rows, ImputedRows):
+        return rows
+    gaps = {**rows.missing, **{name: len(one.places) for name, one in rows.filled.items()}}
+    return Rows(rows.used[rows.is_whole], rows.total, gaps, origin=rows.origin)
 
 
 def _independent_groups(variables: Variables, baseline: RegressionFit) -> Integers:
@@ -124,5 +144,5 @@ def _independent_groups(variables: Variables, baseline: RegressionFit) -> Intege
         return min(baseline.groupings, key=lambda unit: len(unit.levels)).codes
     if baseline.time and variables.time:
         stretches = max(8, round(baseline.n**0.5 / 2))
-        return pd.factorize(variables.time.values.argsort().argsort() * stretches // baseline.n)[0]
+        return variables.time.values.argsort().argsort() * stretches // baseline.n
     return np.arange(baseline.n)

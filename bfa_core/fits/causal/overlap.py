@@ -41,7 +41,7 @@ class Overlap:
         return (
             self.is_poor
             and self.groups is not None
-            and min((group & self.supported).sum() for group in self.groups) >= FEWEST_KEPT
+            and min(int((group & self.supported).sum()) for group in self.groups) >= FEWEST_KEPT
         )
 
     @cached_property
@@ -113,7 +113,7 @@ def _of_an_amount(cause: Numeric, ends: tuple[float, float], confounders: Sequen
     rows, bent = at_most(np.arange(n)), can_afford_bends(confounders, n)
     weights, _, rank, _ = np.linalg.lstsq(matrix(confounders, rows, bent), cause.values[rows] - cause.mean)
     expected = cause.mean + _times(confounders, weights, n, bent)
-    sd = np.sqrt(((cause.values - expected)[rows] ** 2).sum() / max(len(rows) - rank, 1))
+    sd = np.sqrt(((cause.values - expected)[rows] ** 2).sum() / max(len(rows) - int(rank), 1))
     # How far the values lie beyond most of the data is another matter, which the page tells apart.
     inside = np.clip(ends, cause.mean - 2 * cause.sd, cause.mean + 2 * cause.sd)
     supported = np.abs(inside[:, None] - expected).max(axis=0) <= FURTHEST * sd

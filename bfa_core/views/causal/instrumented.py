@@ -14,7 +14,7 @@ from bfa_core.views.numbers import Estimate, plain, probability
 from bfa_core.views.parts import Figure, Parts, words
 from bfa_core.views.regression.quantities import quantity
 from bfa_core.views.regression.subject import allowed_by
-from bfa_core.views.regression.units import size_of
+from bfa_core.views.regression.units import size_clause
 from bfa_core.views.view import Allowed, Analysis, Context
 from bfa_core.wording import listed
 
@@ -70,7 +70,7 @@ class Instrumented(Graph, Analysis):
             f"No adjustment removes the hidden confounding, so this uses {self.names} as {kind}.{weak} "
             f"Setting {q.x} to {shown(q.b)} instead of {shown(q.a)} changes {self.measured} by "
             f"{own.with_interval(context.interval)}. The probability that the change is {own.sign} is "
-            f"{probability(own.direction)}; {size_of(fit.baseline)}.",
+            f"{probability(own.direction)}; {size_clause(fit.n, fit.baseline.groupings)}.",
         )
         yield words("note", context.data.units_sentence([q.x, q.y]))
 

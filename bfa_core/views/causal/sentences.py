@@ -119,7 +119,7 @@ def arrows_caption(fit: DagFit) -> str:
     )
 
 
-def arrow_labels(fit: DagFit) -> dict[tuple[str, str], str]:
+def arrow_labels(fit: DagFit) -> Mapping[tuple[str, str], str]:
     """Slopes per SD of the cause, or the difference of two levels. More levels have no one number."""
     labels = {}
     for effect, equation in fit.equations.items():

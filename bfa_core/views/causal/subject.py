@@ -276,7 +276,8 @@ def diagram_for_report(subject: Sketch) -> Parts:
 
 
 def diagram(subject: Sketch) -> Diagram:
-    labels, caption, intervened = {}, "", []
+    labels: Mapping[tuple[str, str], str] = {}
+    caption, intervened = "", []
     if isinstance(subject, WhatIf):
         labels, intervened = arrow_labels(subject.whole), [subject.question.x, *subject.question.hold]
         caption = arrows_caption(subject.whole) if labels else caption
