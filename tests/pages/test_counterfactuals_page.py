@@ -95,9 +95,9 @@ def test_the_data_can_object_and_choose_between_rivals():
 
 
 def test_a_total_and_a_direct_effect_from_fits_with_different_numbers_of_draws():
-    """A mediator with three levels has no equation, so each effect gets a regression of its own."""
+    """A mediator with fifteen levels has no equation, so each effect gets a regression of its own."""
     rng = np.random.default_rng(0)
-    x, m = rng.standard_normal(90), np.array(["a", "b", "c"] * 30)
+    x, m = rng.standard_normal(90), np.array([*"abcdefghijklmno"] * 6)
     app = App().upload(pd.DataFrame({"x": x, "m": m, "y": x + (m == "a") + rng.standard_normal(90)}))
     app.workspace.settings.restore({"counterfactuals.dag": "x -> m -> y; x -> y"})
     assert (

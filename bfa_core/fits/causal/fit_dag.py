@@ -10,7 +10,8 @@ import pandas as pd
 from bfa_core.causal import Dag
 from bfa_core.causal.identification import is_unconfounded
 from bfa_core.errors import InputError, require_one_of
-from bfa_core.fits.causal.fit import DagFit, as_observed, can_be_modelled
+from bfa_core.fits.causal.fit import DagFit
+from bfa_core.fits.causal.routes import as_observed, can_be_modelled
 from bfa_core.fits.causal.subset import is_constant, only_rows
 from bfa_core.fits.fit import check_run_options
 from bfa_core.fits.imputing import imputed_for

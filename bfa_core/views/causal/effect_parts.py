@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from bfa_core.arrays import Floats
-from bfa_core.fits.causal.fit import DagFit, NotIdentified, Question
+from bfa_core.fits.causal.fit import DagFit, Question
+from bfa_core.fits.causal.routes import NotIdentified
 from bfa_core.fits.interval import Interval
 from bfa_core.plots.intervals import coefficient_figure
 from bfa_core.views.causal.sentences import shown, watched

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from bfa_core.fits.causal.fit import DagFit, NotIdentified, Question
+from bfa_core.fits.causal.fit import DagFit, Question
+from bfa_core.fits.causal.routes import NotIdentified
 from bfa_core.fits.interval import Interval
 from bfa_core.models.variables import Numeric, Setting
 from bfa_core.views.causal.sentences import _holding, extrapolation_warning, shown
