@@ -181,7 +181,8 @@ def crosstab(
 
 def _shares_of(cells: Floats, of: str) -> Floats:
     require_one_of("of", of, FIXED)
-    return cells / cells.sum(axis={"rows": -1, "columns": -2, "total": (-2, -1)}[of], keepdims=True)
+    axes: dict[str, tuple[int, ...]] = {"rows": (-1,), "columns": (-2,), "total": (-2, -1)}
+    return cells / cells.sum(axis=axes[of], keepdims=True)
 
 
 def _notices(tallied: Tally) -> tuple[str, ...]:

@@ -102,7 +102,11 @@ class Conditional:
             widths = [
                 np.prod([max(one.levels - 1, 1) for one in term], dtype=int) for _, term in self.effects
             ]
-            units = np.repeat([codes.max() + 1 for codes, _ in self.effects], widths) if widths else []
+            units = [
+                codes.max() + 1
+                for (codes, _), width in zip(self.effects, widths, strict=True)
+                for _ in range(width)
+            ]
             self.parts = [
                 Latent(
                     np.zeros(inputs.matrix.shape[1]),

@@ -27,7 +27,8 @@ def helping_columns(
         with suppress(InputError):
             if name not in used and (one := _variable(frame, name)):
                 scored.append((max(_explained(target, one) for target in incomplete), one))
-    room, chosen = min(len(one.seen) for one in incomplete) // ROWS_PER_COEFFICIENT, []
+    room = min(len(one.seen) for one in incomplete) // ROWS_PER_COEFFICIENT
+    chosen: list[Variable] = []
     for score, one in sorted(scored, key=lambda pair: -pair[0]):
         if score >= MIN_EXPLAINED and (size := max(one.levels - 1, 1)) <= room and len(chosen) < MAX_HELPERS:
             chosen.append(one)

@@ -1,6 +1,7 @@
 """A normal regression with units' effects, moved one Gibbs sweep at a time. Its response may be censored."""
 
 from dataclasses import dataclass, field
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -86,7 +87,7 @@ class Latent:
             effects *= rng.normal((precisions @ (own * left) + 1) / seen, seen**-0.5)
             left -= effects[codes] * weights
             self.effects[place] = effects
-            self.effect_sds[place] = np.sqrt((effects @ effects + 0.01 * self.sd**2) / rng.chisquare(size))
+            self.effect_sds[place] = sqrt((effects @ effects + 0.01 * self.sd**2) / rng.chisquare(size))
         if not self.is_probit:
             self._update_spread(inputs, left, rng)
 
@@ -101,7 +102,7 @@ class Latent:
                 self.spread_slopes += np.clip(np.linalg.solve(gram + np.diag(prior), score), -0.5, 0.5)
             self.spread_slopes += _normal(gram, prior, np.zeros(len(prior)), rng)
             residuals = residuals * np.exp(-spread @ self.spread_slopes)
-        self.sd = max(np.sqrt(residuals @ residuals / rng.chisquare(len(residuals))), SMALLEST_SD)
+        self.sd = max(sqrt(residuals @ residuals / rng.chisquare(len(residuals))), SMALLEST_SD)
 
 
 def _normal(gram: Floats, prior: Floats, products: Floats, rng: Generator) -> Floats:

@@ -16,7 +16,7 @@ from bfa_core.models.imputation.kinds import Amount, Count, Kind, Levels
 from bfa_core.models.model import RegressionModel
 from bfa_core.models.terms.departures import Bend, Square
 from bfa_core.models.units import parents_of
-from bfa_core.models.variables import Category
+from bfa_core.models.variables import Category, Column
 
 FEW_VALUES = 5
 MAX_SPLINE, MAX_INTERACTING, ROWS_PER_PRODUCT = 8, 5, 20
@@ -44,7 +44,7 @@ class Shape:
         for some in (*combinations(able, 2), *combinations(whole.categories.values(), 3)):
             room -= np.prod([len(one.levels) - 1 for one in some if isinstance(one, Category)])
             products += [tuple(one.name for one in some)] if room >= 0 else []
-        spread = [*(model.spread_groups.categories if model.spread_groups else ())]
+        spread: list[Column] = [*(model.spread_groups.categories if model.spread_groups else ())]
         spread += [one.column for one in (model.spread_shape.profiles if model.spread_shape else ())]
         slopes = (
             (term.name, tuple(one.column.name for one in effect))
@@ -85,7 +85,11 @@ def conditionals_for(
     calculated = {one.column.name: {source.name for source in one.sources} for one in derived}
 
     def place(one: Variable) -> tuple[float, int, bool]:
-        return np.inf if one.unit is None else one.unit.max(), places.get(one.name, -1), len(one.gaps) > 0
+        return (
+            np.inf if one.unit is None else int(one.unit.max()),
+            places.get(one.name, -1),
+            len(one.gaps) > 0,
+        )
 
     ordered = sorted((one for one in variables if one.name not in calculated), key=place)
     conditionals = []
@@ -157,7 +161,7 @@ def _kind(target: Variable, shape: Shape | None, sizes: Floats, is_source: bool)
             return Levels(seen)
         is_skewed = seen.min() >= 0 and skew(target.coded(seen)[:, 0]) > 1
         # What is calculated from it, such as a log, may have no value outside its range.
-        return Amount.of(seen, logged=is_skewed, bounded=is_source)
+        return Amount.of(seen, logged=bool(is_skewed), bounded=is_source)
     if shape.sizes is not None or family.size == "exposure":
         return Count.of(seen, np.delete(sizes, target.gaps), is_share=family.size == "trials")
     if target.levels or values == 2 or family.is_discrete:

@@ -14,7 +14,7 @@ from bfa_core.plots.theme import DATA, GROUPS, axis, figure, label, translucent
 from bfa_core.views.correlation.bayes_factor import factor_text
 from bfa_core.views.factors import grade_of
 from bfa_core.views.numbers import Estimate, as_table, fixed, p_value
-from bfa_core.views.parts import Columns, Figure, Parts, Table, words
+from bfa_core.views.parts import Columns, Figure, Part, Parts, Table, words
 from bfa_core.views.view import Allowed, Analysis, Context
 from bfa_core.wording import listed
 from bfa_core.work.declared import EVENT
@@ -81,7 +81,11 @@ class Tabulated(Analysis):
     def picture(self, context: Context) -> Parts:
         of = context.switch(PERCENT_OF)
         caption = f"Counts, with percentages of {PERCENT_OF.captions[of.value].lower()}."
-        table = [of, Table(counts_table(self.fit, of.value), caption), words("note", self.fit.rows)]
+        table: list[Part] = [
+            of,
+            Table(counts_table(self.fit, of.value), caption),
+            words("note", self.fit.rows),
+        ]
         yield Columns(
             [[Figure("percentages", shares_figure(self.fit, of.value == "columns"))], table], (2, 3)
         )
