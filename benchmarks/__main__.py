@@ -9,6 +9,7 @@ for name in (
     "regression",
     "multilevel",
     "families",
+    "designs",
     "reading",
     "pages",
     "scaling",
