@@ -56,9 +56,7 @@ def speed():
         seconds = median(processor_seconds(work)[0] for _ in range(5))
         report(title, f"{seconds:.3f} s", f"{peer:.0f} s", peer / seconds)
     ours = levels_only.evidence().iloc[-1]
-    print(
-        f"ln BF of a × b × c: ours {ours['log_bf']:.3f} ± {ours['error']:.3f}, peer {log_bf:.3f} ± {error:.3f}"
-    )
+    print(f"ln BF of a × b × c: ours {ours.log_bf:.3f} ± {ours.error:.3f}, peer {log_bf:.3f} ± {error:.3f}")
 
 
 def unequal(rng):

@@ -57,9 +57,9 @@ def cell_counts(categories: Sequence[Category]) -> Integers:
     return np.bincount(cell_codes(categories), minlength=int(np.prod(shape))).reshape(shape)
 
 
-def complete_levels(filled: Mask, axis: int) -> list[Integers] | None:
-    """Codes for each axis that leave no cell empty, with all those of `axis`. None if there are none."""
-    whole = filled.all(axis=axis, keepdims=True)
+def complete_levels(filled: Mask, *axes: int) -> list[Integers] | None:
+    """Codes for each axis that leave no cell empty, with all those of `axes`. None if there are none."""
+    whole = filled.all(axis=axes, keepdims=True)
     if not whole.any():
         return None
     kept = [np.arange(size) for size in whole.shape]
@@ -71,5 +71,4 @@ def complete_levels(filled: Mask, axis: int) -> list[Integers] | None:
             (one for one, size in enumerate(left.shape) if size > 1), key=lambda one: shares[one].min()
         )
         kept[worst] = np.delete(kept[worst], shares[worst].argmin())
-    kept[axis] = np.arange(filled.shape[axis])
-    return kept
+    return [np.arange(size) if axis in axes else kept[axis] for axis, size in enumerate(filled.shape)]

@@ -89,7 +89,7 @@ def test_an_empty_cell_is_left_out_of_every_average_and_difference(sizes):
     expected = raw[raw.index.isin(list(kept), level=other)].groupby("a").mean()
     assert fit.contrast("a", "a0", "a1").mean() == pytest.approx(expected["a0"] - expected["a1"], abs=0.02)
     assert max(one.draws.std() for one in design.simple_effects + design.differences_of_differences) < 0.45
-    assert design.level_at_zero(tuple(names)) is not None
+    assert None not in map(design.level_at_zero, design.terms)
 
 
 def nested():

@@ -63,8 +63,8 @@ def test_a_crossover_is_not_told_as_no_effect():
     frame["y"] += (frame["a"].str[1] == frame["b"].str[1]) - frame.groupby(["a", "b"])["y"].transform("mean")
     fit = bfa.regress(frame, "y", ["a", "b"])
     first, _, both = term_lines(bfa.factorial(fit), fit.evidence()["log_bf"].to_dict(), Interval())
-    assert first.startswith("a probably does not matter, averaged equally over b")
-    assert first.endswith("But it depends on b.") and both.startswith("a × b matters")
+    assert first.startswith("a matters, in a way that depends on b. Averaged equally over b (BF₁₀ = 0.")
+    assert both.startswith("a × b matters (")
 
 
 def test_the_quadratic_engine_does_not_decide_a_comparison():

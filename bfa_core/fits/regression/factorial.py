@@ -22,7 +22,7 @@ MAX_DIFFERENCES = 300  # in one table
 MAX_CELLS = 1000
 CURVE_QUANTILES = (0.02, 0.25, 0.5, 0.75, 0.98)
 
-type Cell = Mapping[str, str]  # a level of each of some categories
+type Cell = Mapping[str, Setting]  # a level of each of some categories, or the levels to average over
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,12 +107,16 @@ class Factorial:
         outer = [one.outer.name for one in self.fit.nested if one.inner.name in term]
         places = self.counts.index.to_frame(index=False)[list(dict.fromkeys([*outer, *others]))]
         for place in [{}] if places.empty else places.drop_duplicates().to_dict("records"):
-            where = {name: place[name] for name in places}
+            where = {name: place[name] for name in places} | (self.complete_for(term) if averaged else {})
             for levels in product(*(self._pairs(name, where) for name in term)):
                 pairs = dict(zip(term, levels, strict=True))
                 means = [(self._mean(term[0], cell), sign) for cell, sign in _corners(pairs, where)]
                 if len(known := [sign * one for one, sign in means if one is not None]) == len(means):
                     yield Difference(self.fit, pairs, where, np.sum(known, axis=0))
+
+    def complete_for(self, term: Names) -> dict[str, Setting]:
+        """Where cells are empty, the levels of other categories that a term is averaged over."""
+        return dict(self.fit.averaged_over(*term)) if set(term) <= set(self.fit.categories) else {}
 
     def moderators(self, term: Names) -> list[str]:
         """The predictors that this term's size depends on."""
@@ -121,14 +125,21 @@ class Factorial:
         return [name for name in dict.fromkeys(higher) if name not in term and name not in inner]
 
     def level_at_zero(self, term: Names) -> float | None:
-        """How much of the posterior is nearer its centre than "no effect" is, on the link's scale.
+        """How much of the posterior is nearer its centre than "no effect" is.
 
         For a single difference, it is the mass of the widest interval that leaves zero out. None where the
         data cannot speak to the term.
         """
         if (weights := self._contrasts(term)) is None:
             return None
-        draws = self.fit.sample.coefficients[:: 1 + len(self.fit.sample) // 4000] @ weights.T
+        fit, is_inner = self.fit, any(one.inner.name in term for one in self.fit.nested)
+        if fit.family.link.scale and len(term) == 1 and term[0] in fit.categories and not is_inner:
+            # A main effect is told as an average over the rows, so it is judged as one.
+            draws = np.diff(fit.level_means(term[0]).to_numpy())
+        else:
+            draws = fit.sample.coefficients @ weights.T
+        if not draws.size:
+            return None
         centre = draws.mean(axis=0)
         precision = np.linalg.pinv(np.atleast_2d(np.cov(draws.T)), hermitian=True, rtol=1e-10)
         return float(
@@ -142,7 +153,7 @@ class Factorial:
             self._places(one, len(term) == 1) if isinstance(one, Numeric) else one.levels for one in columns
         ]
         codes = np.indices([len(one) for one in values]).reshape(len(term), -1)
-        held = questions.held(model, term[0], None) if len(term) == 1 else {}
+        held = self.complete_for(term)
         points = {name: [own[i] for i in some] for name, own, some in zip(term, values, codes, strict=True)}
         matrix = model.design.matrix(model.design.at(held | points))
         lower = [np.delete(codes, axis, axis=0) for axis in range(len(term))]
@@ -175,7 +186,7 @@ class Factorial:
 
     def _mean(self, name: str, cell: Cell) -> Floats | None:
         held = {other: level for other, level in cell.items() if other != name}
-        if (key := (name, frozenset(held.items()))) not in self._means:
+        if (key := (name, frozenset((other, repr(one)) for other, one in held.items()))) not in self._means:
             self._means[key] = self.fit.level_means(name, held)
         means = self._means[key]
         return means[cell[name]].to_numpy() if cell[name] in means else None

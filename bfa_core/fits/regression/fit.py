@@ -371,8 +371,8 @@ class RegressionFit(Fit, Equation):
     def slope_split(self, name: str) -> Category | None:
         return questions.slope_split(self.spec, name)
 
-    def averaged_over(self, name: str) -> dict[str, dict[str, int]]:
-        return questions.averaged_over(self.spec, name)
+    def averaged_over(self, *names: str) -> dict[str, dict[str, int]]:
+        return questions.averaged_over(self.spec, *names)
 
     def known_levels(self, name: str, settings: Settings | None = None) -> list[str]:
         return questions.known_levels(self.spec, name, settings)

@@ -27,13 +27,13 @@ def category_of(model: RegressionModel, name: str) -> Category:
     return model.groups[name]
 
 
-def averaged_over(model: RegressionModel, name: str) -> dict[str, dict[str, int]]:
-    """For a category that interacts with this one, the levels in which all of this one's occur."""
-    category, kept = category_of(model, name), dict[str, dict[str, int]]()
+def averaged_over(model: RegressionModel, *names: str) -> dict[str, dict[str, int]]:
+    """For a category that interacts with these, the levels in which all of theirs occur."""
+    categories, kept = [category_of(model, name) for name in names], dict[str, dict[str, int]]()
     for term, span in model.design.spans.items():
-        if term.holds_levels and len(term.categories) > 1 and category in term.categories:
+        if term.holds_levels and set(categories) < set(term.categories):
             counts = model.least_squares.column_sums[span].reshape([len(c.levels) for c in term.categories])
-            complete = complete_levels(counts > 0, term.categories.index(category))
+            complete = complete_levels(counts > 0, *map(term.categories.index, categories))
             for other, codes in zip(term.categories, complete or (), strict=False):
                 if len(codes) < len(other.levels):
                     kept[other.name] = {other.levels[code]: 1 for code in codes}

@@ -33,7 +33,7 @@ def individuals_sentence(contrast: Contrast, interval: Interval) -> str:
     one, means = (Estimate.of(draws, interval) for draws in (contrast.individuals, contrast.difference))
     alike = ", alike in the other predictors" if len(contrast.fit.predictors) > 1 else ""
     if partners := contrast.fit.partners(contrast.category):
-        alike += f" ({averaged_clause(contrast.fit, contrast.category, partners, contrast.settings)})"
+        alike += f" ({averaged_clause(contrast.fit, [contrast.category], partners, contrast.settings)})"
     seen = "" if alike else f" (in the data, {fixed(contrast.share_of_pairs_higher, 2)} of such pairs)"
     return (
         f"Take one individual where {contrast.category} is {_side(contrast.first)} and one where it is "

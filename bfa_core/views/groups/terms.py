@@ -1,19 +1,21 @@
 """One line for each term of a design: does it matter, and by how much?"""
 
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from math import log
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression.factorial import MAX_DIFFERENCES, Difference, Factorial
 from bfa_core.models.g_priors import Names
 from bfa_core.views.factors import MODERATE
-from bfa_core.views.numbers import Estimate, decimals_for, fixed, plain
+from bfa_core.views.numbers import Estimate, plain
 from bfa_core.views.regression.contrasts import averaged_clause
 from bfa_core.views.regression.evidence import factor_clause
-from bfa_core.views.regression.quantities import quantity, ratio_text
+from bfa_core.views.regression.quantities import capitalised, quantity, ratio_text
 from bfa_core.wording import listed
 
 type Verdict = Literal["yes", "no", "unclear", "unknown"]
@@ -22,7 +24,6 @@ _VERDICTS: dict[Verdict, str] = {
     "yes": "matters",
     "no": "probably does not matter",
     "unclear": "may or may not matter",
-    "unknown": "cannot be judged",
 }
 
 
@@ -49,25 +50,29 @@ def term_lines(design: Factorial, factors: Mapping[str, float], interval: Interv
         if verdicts[term] == "unknown":
             lines.append(f"{title} cannot be judged: the data do not separate it from the other terms.")
             continue
-        text = f"{title} {_VERDICTS[verdicts[term]]}{_condition(design, term)}"
-        text += f" ({factor_clause(factors[title])})" if title in factors else ""
-        text += f": {size}." if (size := _size(design, term, interval)) else "."
         higher = (other for other in design.terms if set(other) > set(term) and verdicts[other] == "yes")
-        if moderators := list(dict.fromkeys(name for other in higher for name in other if name not in term)):
-            text += f" But it depends on {listed(moderators)}."
-        lines.append(text)
+        moderators = list(dict.fromkeys(name for other in higher for name in other if name not in term))
+        factor = f" ({factor_clause(factors[title])})" if title in factors else ""
+        conditions, size = _conditions(design, term), _size(design, term, interval)
+        if moderators:
+            # Its average may be nothing, as in a crossover, and still it matters.
+            lead = f"{title} matters, in a way that depends on {listed(moderators)}."
+            lines.append(f"{lead} {capitalised(', '.join(conditions))}{factor}, {size}." if size else lead)
+        else:
+            lead = ", ".join([f"{title} {_VERDICTS[verdicts[term]]}", *conditions])
+            lines.append(f"{lead}{factor}{size and f': {size}'}.")
     return lines
 
 
-def _condition(design: Factorial, term: Names) -> str:
+def _conditions(design: Factorial, term: Names) -> list[str]:
     fit = design.fit
     outer = [one.outer.name for one in fit.nested if one.inner.name in term]
-    text = f" within {listed(outer)}" if outer else ""
     moderators = [name for name in design.moderators(term) if name not in outer]
-    if averaged := averaged_clause(fit, term[0], moderators, {}):
-        text += f", {averaged}"
-    # A product of log odds is no product of probabilities.
-    return text + (f", in {fit.family.link.scale}" if len(term) > 1 and fit.family.link.scale else "")
+    conditions = [f"within {listed(outer)}" if outer else "", averaged_clause(fit, term, moderators, {})]
+    # Effects that add up in log odds do not in probabilities.
+    if len(term) > 1 and fit.family.link.scale:
+        conditions.append(f"judged by the {fit.family.link.scale}")
+    return [one for one in conditions if one]
 
 
 def _size(design: Factorial, term: Names, interval: Interval) -> str:
@@ -75,12 +80,9 @@ def _size(design: Factorial, term: Names, interval: Interval) -> str:
     if numbers := [name for name in term if name in fit.numerics]:
         return _slopes(design, numbers[0], [name for name in term if name != numbers[0]], interval)
     is_nested = any(one.inner.name in term for one in fit.nested)
-    if len(term) == 1 and not is_nested and len(means := fit.level_means(term[0]).median()) > 2:
-        ends = {str(level): means[level] for level in (means.idxmin(), means.idxmax())}
-        return f"{quantity(fit)} runs {_range(term[0], ends)}"
-    differences = [
-        one for _, one in zip(range(MAX_DIFFERENCES), design.differences(term, True), strict=False)
-    ]
+    if len(term) == 1 and not is_nested and len((means := fit.level_means(term[0])).columns) > 2:
+        return f"{quantity(fit)} runs {_range(term[0], means, interval)}"
+    differences = list(islice(design.differences(term, averaged=True), MAX_DIFFERENCES))
     if not differences:
         return ""
     clearest = max(differences, key=lambda one: abs(one.draws.mean()) / one.draws.std())
@@ -105,8 +107,8 @@ def _difference(difference: Difference, interval: Interval) -> str:
     if means.get(pair[0], 0) < means.get(pair[1], 0):
         pair, is_lower = (pair[1], pair[0]), not is_lower
     high, low = levels[::-1] if is_lower else levels
-    scale = f" in {fit.family.quantity}" if fit.family.link.scale else ""
-    return f"{pair[0]} minus {pair[1]}{scale} is larger by {size} for {other} = {high} than for {low}"
+    scale = f"the {fit.family.quantity} for " if fit.family.link.scale else ""
+    return f"{scale}{pair[0]} minus {pair[1]} is larger by {size} for {other} = {high} than for {low}"
 
 
 def _move(name: str, levels: tuple[str, str]) -> str:
@@ -128,17 +130,17 @@ def _slopes(design: Factorial, name: str, others: Sequence[str], interval: Inter
     if len(others) > 1 or others[0] not in fit.categories:
         return ""
     places = {level: {others[0]: level} for level in fit.category(others[0]).shown}
-    slopes = {
-        key: step * np.median(fit.slope(name, at)) for key, at in places.items() if fit.knows_slope(name, at)
-    }
-    ends = {level: slopes[level] for level in (pick(slopes, key=slopes.__getitem__) for pick in (min, max))}
-    shown = {level: np.exp(one) if ratio else one for level, one in ends.items()}
-    slope_name = fit.family.link.ratio_name if ratio else "slope"
-    return f"the {slope_name} for a rise of {plain(step)} in {name} runs {_range(others[0], shown)}"
+    slopes = pd.DataFrame(
+        {key: fit.slope(name, at) for key, at in places.items() if fit.knows_slope(name, at)}
+    )
+    if slopes.empty:
+        return ""
+    told = _range(others[0], np.exp((step * slopes).clip(-200, 200)) if ratio else step * slopes, interval)
+    return f"the {fit.family.link.ratio_name if ratio else 'slope'} per {plain(step)} of {name} runs {told}"
 
 
-def _range(name: str, ends: Mapping[str, float]) -> str:
-    decimals = decimals_for(float(np.ptp(list(ends.values())))) + 1
+def _range(name: str, draws: Any, interval: Interval) -> str:
+    ends = draws.median().sort_values().index[[0, -1]]
     return "from " + " to ".join(
-        f"{fixed(value, decimals)} for {name} = {level}" for level, value in ends.items()
+        f"{Estimate.of(draws[one], interval).value} for {name} = {one}" for one in ends
     )

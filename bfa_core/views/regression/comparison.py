@@ -151,7 +151,7 @@ def _moderated_sentence(fit: RegressionFit, name: str, partners: list[str], inte
         for level in by.shown
         if fit.knows_slope(name, {by.name: level})
     ]
-    rest = averaged_clause(fit, name, [other for other in partners if other != by.name], {})
+    rest = averaged_clause(fit, [name], [other for other in partners if other != by.name], {})
     slope = "standardised slope" if fit.outcome.standardised else "slope"
     return f"{text}. Its {slope} is {listed(slopes)}{rest and f', {rest}'}."
 
@@ -160,7 +160,7 @@ def conditions_sentence(comparison: Comparison) -> str:
     """What a single coefficient stands for, in the models where it is part of an interaction."""
     sentences = []
     for number, fit in enumerate(comparison.fits.values(), 1):
-        clauses = {name: averaged_clause(fit, name, fit.partners(name), {}) for name in fit.predictors}
+        clauses = {name: averaged_clause(fit, [name], fit.partners(name), {}) for name in fit.predictors}
         if told := [f"{name} is shown {clause}" for name, clause in clauses.items() if clause]:
             sentences.append(f"In model {number}, {'; '.join(told)}.")
     return " ".join(sentences)

@@ -17,10 +17,11 @@ def _side(levels: tuple[str, ...]) -> str:
 
 
 def averaged_clause(
-    fit: RegressionFit, name: str, others: Sequence[str], settings: Mapping[str, Setting]
+    fit: RegressionFit, term: Sequence[str], others: Sequence[str], settings: Mapping[str, Setting]
 ) -> str:
-    """Where these predictors stand in a statement about `name`, such as "averaged equally over dose"."""
-    restricted, clauses = fit.averaged_over(name) if name in fit.categories else {}, dict[str, list[str]]()
+    """Where these predictors stand in a statement about a term, such as "averaged equally over dose"."""
+    of_categories, clauses = set(term) <= set(fit.categories), dict[str, list[str]]()
+    restricted = fit.averaged_over(*term) if of_categories else {}
     for other in others:
         at = settings.get(other)
         if isinstance(at, str):
@@ -29,7 +30,7 @@ def averaged_clause(
             lead, text = "averaged by size over", str(other)
         elif at is not None:
             lead, text = "with", f"{other} at {plain(at, 6)}"
-        elif other in fit.numerics and (name in fit.numerics or not fit.family.link.scale):
+        elif other in fit.numerics and not (of_categories and fit.family.link.scale):
             lead, text = "with", f"{other} at its mean of {plain(fit.numerics[other].mean, 4)}"
         else:
             lead = "averaged over" if fit.family.link.scale else "averaged equally over"
@@ -40,7 +41,7 @@ def averaged_clause(
 
 def with_condition(fit: RegressionFit, name: str, settings: Mapping[str, Setting], text: str) -> str:
     """Under an interaction, a statement about one predictor holds only for some values of the others."""
-    condition = averaged_clause(fit, name, fit.partners(name), settings)
+    condition = averaged_clause(fit, [name], fit.partners(name), settings)
     return capitalised(f"{condition}, {text}" if condition else text)
 
 
