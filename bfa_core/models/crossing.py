@@ -13,7 +13,7 @@ from bfa_core.models.families import FAMILIES, OutcomeChoice
 from bfa_core.models.least_squares import LeastSquares
 from bfa_core.models.priors import Priors
 from bfa_core.models.terms.fixed import Fixed
-from bfa_core.models.variables import Category, Variables
+from bfa_core.models.variables import Category, Variables, cell_codes
 
 type Crossed = tuple[Category, ...]
 
@@ -21,6 +21,7 @@ MAX_CATEGORIES = 5  # more are hardly a design, and their interactions too many 
 MAX_CELLS, MAX_COEFFICIENTS = 100, 300  # in one interaction, and in all
 MAX_SHARE_OF_ROWS = 0.75  # that the coefficients may use up
 EVENTS_PER_COEFFICIENT = 2
+MAX_UNEVENNESS = 3  # the fullest cell over the thinnest, for an ordinal or unordered outcome
 
 
 def usual_interactions(
@@ -37,7 +38,7 @@ def usual_interactions(
         return ()
     if not 2 <= len(categories) <= MAX_CATEGORIES:
         return ()
-    room = _room(variables, y, choice) - (len(predictors) - len(categories))
+    room = _room(variables, y, choice, categories) - (len(predictors) - len(categories))
     chosen: list[Crossed] = []
     for order in (2, 3):
         more = [
@@ -59,15 +60,20 @@ def _names_levels(priors: Priors, categories: Sequence[Category]) -> bool:
     return any(name in dict(priors.changed) for term in terms for name in (term.name, *term.names()))
 
 
-def _room(variables: Variables, y: str, choice: OutcomeChoice) -> float:
+def _room(variables: Variables, y: str, choice: OutcomeChoice, categories: Sequence[Category]) -> float:
     """How many coefficients the outcome can bear."""
     family, size = FAMILIES[choice.family], None if choice.size is None else variables.columns[choice.size]
     assert not isinstance(size, Category)
-    if not family.is_probability:
-        return MAX_SHARE_OF_ROWS * len(variables.rows.used)
     if size and choice.size_is_failures:
         size = trials_of(variables.columns[y], size)
     outcome = family.outcome(variables.columns[y], size, choice.event, True)
+    if outcome.levels:
+        # Log odds from a survey's thin cells would count as much as those from its full ones.
+        counts = np.unique(cell_codes(categories), return_counts=True)[1]
+        is_even = counts.max() <= MAX_UNEVENNESS * counts.min()
+        return is_even * len(outcome.values) / len(outcome.levels.names) / EVENTS_PER_COEFFICIENT
+    if not family.is_probability:
+        return MAX_SHARE_OF_ROWS * len(outcome.values)
     trials = np.broadcast_to(outcome.sizes, outcome.values.shape)
     return float(min(outcome.values @ trials, (1 - outcome.values) @ trials)) / EVENTS_PER_COEFFICIENT
 

@@ -115,11 +115,28 @@ def with_varying_terms(model: RegressionModel, units: Sequence[Category], asked:
                 "are too few, or its effects too many, to show more."
             )
             choices.append(Choice("slopes", reason, is_notice=asked.slopes != "auto"))
+        if missed := _repeated_interactions(model, term, unsupported):
+            reason = (
+                f"The model cannot let {listed(missed)} differ from one {unit.name} to another. If it does, "
+                f"the intervals of its differences are too narrow. One row for each {unit.name} and "
+                "combination, holding their average, avoids that."
+            )
+            choices.append(Choice("slopes", reason, is_notice=True))
     for mean in model.unit_means:
         name = mean.of.column.name
         reason = f"{name} has one slope within each {mean.unit.name}, and another between them."
         choices.append(Choice("between", reason))
     return replace(model, varying=tuple(terms), choices=(*model.choices, *choices))
+
+
+def _repeated_interactions(model: RegressionModel, term: Varying, unsupported: Sequence[str]) -> list[str]:
+    """Those that the units' repeated rows could show, were their effects not too many."""
+    categories = [one for one in model.categories.values() if varies_within(one, term.unit)]
+    if len(categories) < 2 or not unsupported or model.family.link.scale:
+        return []
+    cells = len(np.unique(np.array([one.codes for one in (term.unit, *categories)]), axis=1).T)
+    titles = (" × ".join(map(str, names)) for names in model.formula.interactions)
+    return [title for title in titles if title in unsupported] if model.design.n >= 1.5 * cells else []
 
 
 def _allowed(model: RegressionModel, names: Names) -> list[str]:

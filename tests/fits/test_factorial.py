@@ -7,7 +7,9 @@ import pandas as pd
 import pytest
 
 import bfa_core as bfa
-from tests.support import example
+from bfa_core.fits.regression.regress import regression_variables
+from bfa_core.models.defaults import regression_model
+from tests.support import ROOT, example
 
 
 def crossed(*sizes, rows=6, seed=0):
@@ -61,7 +63,7 @@ def test_priors_that_describe_the_additive_model_keep_it():
 def test_unbalanced_cells_and_their_differences_are_those_of_the_rows(seed):
     sizes = np.random.default_rng(seed).integers(2, 4, size=3)
     frame = crossed(*sizes, rows=25, seed=seed).sample(frac=0.6, random_state=seed)
-    fit = bfa.regress(frame, "y", ["a", "b", "c"])
+    fit = bfa.regress(frame, "y", ["a", "b", "c"], priors=bfa.Priors(alpha_sd=50))  # so that nothing shrinks
     design, raw = bfa.factorial(fit), frame.groupby(["a", "b", "c"])["y"].mean()
     assert design.cell_means().mean().to_dict() == pytest.approx(raw.to_dict(), abs=0.03)
     assert fit.level_means("b").mean().to_dict() == pytest.approx(raw.groupby("b").mean().to_dict(), abs=0.01)
@@ -137,6 +139,40 @@ def test_a_mixed_design_compares_occasions_within_individuals():
     first, second = found.pairs["Sex"]
     assert found.draws.mean() == pytest.approx(growth[first].mean() - growth[second].mean(), abs=0.06)
     assert found.draws.std() == pytest.approx(np.hypot(growth[first].sem(), growth[second].sem()), rel=0.15)
+
+
+def test_ratings_are_crossed_in_an_experiment_but_not_in_a_survey():
+    housing = pd.read_csv(ROOT / "tests" / "reference" / "data" / "housing.csv")
+    survey = bfa.regress(housing, "Sat", ["Infl", "Type", "Cont"], "ordinal", counts="Freq")
+    tasting = bfa.regress(example("wine"), "rating", ["temp", "contact"], "ordinal", clusters=[])
+    assert (survey.formula.interactions, tasting.formula.interactions) == ((), (("temp", "contact"),))
+
+
+def test_an_unordered_outcome_is_judged_on_all_its_levels():
+    frame, rng = crossed(2, 2, rows=100), np.random.default_rng(0)
+    moved = np.where(rng.random(400) < np.where(frame["a"] == "a0", 0.2, 0.8), "bus", "tram")
+    frame["y"] = np.where(frame.index // 4 % 3 == 0, "car", moved)
+    for event in ("car", "bus"):
+        design = bfa.factorial(bfa.regress(frame, "y", ["a", "b"], "unordered", event=event))
+        assert design.level_at_zero(("a",)) > 0.999 > 0.95 > design.level_at_zero(("b",))
+
+
+def test_an_interaction_that_cannot_vary_between_people_is_pointed_out():
+    def reasons(rows):
+        frame = crossed(3, 3, 6, rows=rows).rename(columns={"c": "subject"})
+        variables = regression_variables(frame, "y", ["a", "b"], (), True, clusters=bfa.Clusters(["subject"]))
+        model = regression_model(
+            variables,
+            "y",
+            bfa.Formula.of(["a", "b"], [("a", "b")]),
+            choice=bfa.OutcomeChoice(),
+            priors=bfa.Priors(),
+            spread="auto",
+            engine="auto",
+        )
+        return " ".join(one.reason for one in model.choices if one.is_notice)
+
+    assert "cannot let a × b differ" in reasons(4) and not reasons(1)
 
 
 def test_bad_requests():

@@ -133,7 +133,11 @@ class Factorial:
         if (weights := self._contrasts(term)) is None:
             return None
         fit, is_inner = self.fit, any(one.inner.name in term for one in self.fit.nested)
-        if fit.family.link.scale and len(term) == 1 and term[0] in fit.categories and not is_inner:
+        if fit.outcome.levels:
+            # An unordered outcome has a set of coefficients for each level.
+            sets = [fit.sample.coefficients, *(fit.sample.parameters[one.name] for one in fit.spec.further)]
+            draws = np.hstack([one @ weights.T for one in sets])
+        elif fit.family.link.scale and len(term) == 1 and term[0] in fit.categories and not is_inner:
             # A main effect is told as an average over the rows, so it is judged as one.
             draws = np.diff(fit.level_means(term[0]).to_numpy())
         else:

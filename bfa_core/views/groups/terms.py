@@ -70,7 +70,9 @@ def _conditions(design: Factorial, term: Names) -> list[str]:
     moderators = [name for name in design.moderators(term) if name not in outer]
     conditions = [f"within {listed(outer)}" if outer else "", averaged_clause(fit, term, moderators, {})]
     # Effects that add up in log odds do not in probabilities.
-    if len(term) > 1 and fit.family.link.scale:
+    if fit.outcome.levels and fit.outcome.event:
+        conditions.append(f"judged by all the levels of {fit.outcome.column.name}")
+    elif len(term) > 1 and fit.family.link.scale:
         conditions.append(f"judged by the {fit.family.link.scale}")
     return [one for one in conditions if one]
 
