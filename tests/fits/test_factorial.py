@@ -9,7 +9,7 @@ import pytest
 import bfa_core as bfa
 from bfa_core.fits.regression.regress import regression_variables
 from bfa_core.models.defaults import regression_model
-from tests.support import ROOT, example
+from tests.support import ROOT, example, scripted_answers
 
 
 def crossed(*sizes, rows=6, seed=0):
@@ -173,6 +173,17 @@ def test_an_interaction_that_cannot_vary_between_people_is_pointed_out():
         return " ".join(one.reason for one in model.choices if one.is_notice)
 
     assert "cannot let a × b differ" in reasons(4) and not reasons(1)
+
+
+@pytest.mark.parametrize("family", ["normal", "binary"])
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_the_script_gives_the_same_differences(family, is_nested):
+    frame = nested().iloc[::2] if is_nested else crossed(2, 3, rows=20)
+    frame = frame.assign(y=frame["y"] if family == "normal" else 1 * (frame["y"] > 0.3))
+    fit = bfa.regress(frame, "y", list(frame.columns[:-1]), family)
+    differences = (design := bfa.factorial(fit)).simple_effects + design.differences_of_differences
+    found = scripted_answers(fit, 20, question=differences)
+    assert np.array([*found.values()]) == pytest.approx(np.array([one.draws[:20] for one in differences]))
 
 
 def test_bad_requests():
