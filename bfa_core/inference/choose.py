@@ -28,7 +28,9 @@ def sample_regression(
     if engine == "nuts":
         return _in_pymc(model, seed, progress)
     if model.is_conjugate and not model.spread_groups:
-        count = 10_000 if model.design.size <= 50 else DRAWS
+        count = (
+            DRAWS if model.design.size > 50 or any(term.is_learnt for term in model.design.terms) else 10_000
+        )
         if model.serial:
             return serial_draws(model, model.serial, count, rng), Diagnostics("exact", count)
         if engine == "quadratic":

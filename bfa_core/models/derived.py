@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, permutations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ FIRST_ROWS, CHECKED_ROWS = 30, 2000
 MAX_NUMERICS, MAX_PAIRED = 60, 12
 # What a calculation may leave unexplained, as rounding does: of the variance, and of what a line leaves.
 OF_VARIANCE, OF_BEND = 1e-4, 2e-3
+OF_USUAL_GAP = 0.02  # and in a usual row, as a share of its distance from the median
 
 
 class Recipe(NamedTuple):
@@ -130,7 +131,8 @@ def _suspects(numerics: Sequence[Numeric]) -> Iterator[tuple[Numeric, tuple[Nume
 
 
 def _checked(column: Numeric, sources: tuple[Numeric, ...], recipe: Recipe) -> Derived | None:
-    def fitted(count: int) -> tuple[Floats, bool] | None:
+    """On a few rows first, since that already rules most recipes out."""
+    for count in (FIRST_ROWS, len(column.values)):
         y, values = (
             (_spaced(column, count) - column.mean) / column.sd,
             [_spaced(one, count) for one in sources],
@@ -139,23 +141,24 @@ def _checked(column: Numeric, sources: tuple[Numeric, ...], recipe: Recipe) -> D
         if not np.isfinite(parts).all():
             return None
         weights, left = _regressed(y, parts)
-        bend = _regressed(y, _parts(Recipe(lambda *x: list(x[:-1]), (), True), sources, values))[1]
-        # So few different values would follow any recipe.
-        is_telling = len(np.unique(np.array(values), axis=1).T) > len(weights) - (recipe is PRODUCT)
-        return (
-            (weights, is_telling and bend > 1e-14 and left < OF_BEND * bend) if left < OF_VARIANCE else None
-        )
-
-    if not (fitted(FIRST_ROWS) and (result := fitted(CHECKED_ROWS)) and result[1]):
+        if (left**2).mean() > OF_VARIANCE:
+            return None
+    bend = (
+        _regressed(y, [(x - one.mean) / one.sd for one, x in zip(sources, values, strict=True)])[1] ** 2
+    ).mean()
+    # A few values, or a few that dwarf the rest, would follow any recipe.
+    points, first = np.unique(np.array(values)[:, :CHECKED_ROWS], axis=1, return_index=True)
+    usual_miss, usual_gap = np.median(np.abs(left[first])), np.median(np.abs(y[first] - np.median(y[first])))
+    is_telling = len(points.T) > len(weights) - (recipe is PRODUCT) and usual_miss < OF_USUAL_GAP * usual_gap
+    if not (is_telling and bend > 1e-14 and (left**2).mean() < OF_BEND * bend):
         return None
-    if not (result := fitted(len(column.values))):
-        return None
-    weights = column.sd * result[0]
+    weights *= column.sd
     weights[0] += column.mean
     return Derived(column, sources, recipe, weights)
 
 
-def _regressed(y: Floats, parts: Sequence[Any]) -> tuple[Floats, float]:
+def _regressed(y: Floats, parts: Sequence[Floats]) -> tuple[Floats, Floats]:
+    """The weights, and what is left."""
     matrix = np.column_stack([np.ones(len(y)), *parts])
     weights = np.linalg.lstsq(matrix, y)[0]
-    return weights, float(((y - matrix @ weights) ** 2).mean())
+    return weights, y - matrix @ weights

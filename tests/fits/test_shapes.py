@@ -173,6 +173,12 @@ def test_columns_that_only_correlate_are_not_taken_as_derived():
     assert not bfa.regress(people, "age", ["height", "weight", "male", "inches"]).derived
 
 
+def test_rows_that_dwarf_the_rest_do_not_make_a_column_derived():
+    a, b, y = np.random.default_rng(0).uniform(1, 2, (3, 20))
+    a[:2], b[:2] = (1e3, 2e3), (1e3, 4e3)
+    assert not bfa.regress(pd.DataFrame({"a": a, "b": b, "y": y}), "y", ["a", "b"]).derived
+
+
 def test_zeros_and_ones_are_the_same_as_text():
     x = 1 * (np.arange(100) < 15)
     frame = pd.DataFrame({"x": x, "y": np.random.default_rng(0).normal(size=100) * (1 + x)})

@@ -72,7 +72,7 @@ def departures_for(pilot: Pilot, forms: Forms, by_chance: float = BY_CHANCE) -> 
         suspects.pop(key, None)
         term = replace(_term_for(pilot, screen, key), strength=least, is_clear=is_clear)
         terms.append(_smoothed(term, pilot, screen))
-        return pilot.screen(terms)
+        return pilot.screen(terms) if suspects or key in stated[:-1] else screen
 
     def has_room() -> bool:
         spare = screen.freedom - max(MIN_FREEDOM, len(pilot.rows) / 2)

@@ -23,7 +23,7 @@ MIN_FREEDOM = 20
 WAVES, POINTS, MAX_FOUND = np.arange(1, 13), 31, 6
 MAX_LEVERAGE = 0.9
 WIDEST_RATIO = 100  # along one predictor. Tied outcomes would otherwise get all the weight
-STEPS = 6
+STEPS = 4
 
 
 class Misses:
