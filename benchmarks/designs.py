@@ -19,7 +19,7 @@ from benchmarks.multilevel import processor_seconds
 from benchmarks.timing import report
 from bfa_core.views.groups.terms import verdict
 
-RUNS = 200
+RUNS = 100
 
 
 def within(rng, people, sizes, repeats=1, slope_sd=0.0):

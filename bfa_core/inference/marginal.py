@@ -13,7 +13,7 @@ import numpy as np
 from bfa_core.arrays import Floats, Integers
 from bfa_core.inference.latent.batched import inverse_root
 
-CELLS_AT_ONCE = 150_000
+CELLS_AT_ONCE, FEW_SQUARES = 150_000, 3_000_000
 FURTHEST = 28.0  # in log g. Beyond it the rounding in the sums would decide
 ROUNDING = 1e-14
 
@@ -24,16 +24,37 @@ class UnitSums(NamedTuple):
     g_of: Integers  # each effect's g
     counts: Integers  # the units that have each pattern
     grams: Floats  # Z'Z, over (effects, effects, patterns)
-    links: Floats  # Z'W times itself, summed over those units: (effects, effects, patterns, W, W)
+    pattern_of: Integers
+    links: Floats  # Z'W, over (units, effects, W)
+    squares: Floats | None  # the links times themselves, summed: (effects, effects, patterns, W, W)
 
     @classmethod
     def of(cls, g_of: Integers, grams: Floats, links: Floats, pattern_of: Integers) -> Self:
         """From each unit's Z'Z and Z'W."""
         counts, order = np.bincount(pattern_of), pattern_of.argsort()
         ends, (effects, columns) = np.cumsum(counts), links.shape[1:]
-        squares = np.array([one.T @ one for one in np.split(links.reshape(len(links), -1)[order], ends[:-1])])
-        squares = squares.reshape(-1, effects, columns, effects, columns).transpose(1, 3, 0, 2, 4)
-        return cls(g_of, counts, np.moveaxis(grams[order[ends - 1]], 0, -1), squares)
+        squares = None
+        # With many columns and few units alike, the squares would be more work than the links.
+        if len(counts) * effects <= len(links) or len(counts) * (effects * columns) ** 2 <= FEW_SQUARES:
+            alike = np.split(links.reshape(len(links), -1)[order], ends[:-1])
+            squares = np.array([one.T @ one for one in alike]).reshape(-1, effects, columns, effects, columns)
+            squares = squares.transpose(1, 3, 0, 2, 4)
+        return cls(g_of, counts, np.moveaxis(grams[order[ends - 1]], 0, -1), pattern_of, links, squares)
+
+    def among(self, columns: Integers) -> Self:
+        if self.squares is None:
+            return self._replace(links=self.links[..., columns])
+        return self._replace(squares=np.ascontiguousarray(self.squares[..., columns[:, None], columns]))
+
+    def explained(self, roots: Floats) -> Floats:
+        """The sum over units of |root @ link|², over (W, W, points), from each pattern's inverse root."""
+        if self.squares is None:
+            by_point = (one[self.pattern_of] @ self.links for one in roots.transpose(3, 2, 0, 1))
+            return np.stack([one.T @ one for one in map(np.concatenate, by_point)], axis=-1)
+        inverses, size = np.einsum("cakn,cbkn->abkn", roots, roots), self.squares.shape[-1]
+        return (self.squares.reshape(-1, size**2).T @ inverses.reshape(-1, roots.shape[-1])).reshape(
+            size, size, -1
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +74,7 @@ class Marginal:
         kept, units = np.array([*columns, len(sums.g_of)]), sums.units
         g_of = sums.g_of[kept[:-1]]
         self.used = np.union1d(g_of[g_of >= 0], units.g_of if units else g_of[:0])
-        self.scales, self.units = scales[self.used, None], units
+        self.scales, self.units = scales[self.used, None], units and units.among(kept)
         self.freedom = sums.rows - (g_of < 0).sum()
         self.gram = sums.gram[np.ix_(kept, kept)] * (1 + ROUNDING * np.eye(len(kept)))
         precision = sums.precision[np.ix_(kept[:-1], kept[:-1])]
@@ -66,7 +87,6 @@ class Marginal:
         if units:
             self.effect_g = np.searchsorted(self.used, units.g_of)
             self.sizes += units.counts.sum() * np.bincount(self.effect_g, minlength=len(self.used))
-            self.links = units.links[..., kept[:, None], kept].reshape(-1, self.gram.size).T
             cells = max(cells, units.grams.size)
         self.step = max(CELLS_AT_ONCE // cells, 8)
 
@@ -88,8 +108,7 @@ class Marginal:
             own, diagonal = np.repeat(units.grams[..., None], count, axis=-1), np.arange(len(units.g_of))
             own[diagonal, diagonal] += inverse_g[self.effect_g, None]
             roots, log_determinants = inverse_root(own)
-            inverses = np.einsum("cakn,cbkn->abkn", roots, roots)
-            left -= (self.links @ inverses.reshape(-1, count)).reshape(left.shape)
+            left -= units.explained(roots)
             total += units.counts @ log_determinants
         # The last entry of the Cholesky factor is the root of the sum of squares that is left.
         pivots = np.log(np.diagonal(inverse_root(left)[0]))

@@ -93,6 +93,13 @@ def test_a_varying_slope_of_a_number_matches_a_grid_over_the_full_covariance():
     assert fit.evidence()["log_bf"]["x"] == pytest.approx(expected, abs=0.02)
 
 
+def test_both_ways_of_summing_over_units_agree(monkeypatch):
+    fit = bfa.regress(design("within").drop([3, 10, 11, 20, 40]), "y", ["a", "b"], clusters=["subject"])
+    by_pattern = fit.evidence()["log_bf"]
+    monkeypatch.setattr("bfa_core.inference.marginal.FEW_SQUARES", 0)
+    assert fit.evidence()["log_bf"].tolist() == pytest.approx(by_pattern.tolist(), abs=1e-6)
+
+
 def test_units_order_and_the_fits_own_priors_change_nothing():
     frame = design("covariates")
     usual = bfa.regress(frame, "y", ["a", "x"]).evidence()["log_bf"]
