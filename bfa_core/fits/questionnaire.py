@@ -149,7 +149,9 @@ def _reversal_notice(against: Sequence[str], turned: Sequence[str]) -> str:
 
 def _stray_codes(answers: pd.DataFrame) -> list[str]:
     """A short scale, and one far value such as 9 or 99."""
-    levels = np.sort(answers.stack().dropna().unique()) if answers.nunique().max() <= LONGEST_RATING else []
+    if answers.nunique().max() > LONGEST_RATING:
+        return []
+    levels = np.unique(answers.to_numpy()[answers.notna().to_numpy()])
     steps = np.diff(levels)
     if len(steps) < 3 or np.median(steps) != 1 or steps.max() < 3:
         return []

@@ -32,7 +32,7 @@ def test_two_typos_in_whole_numbers_are_named_and_do_no_harm():
     assert (fit.n, fit.set_aside.tolist()) == (100, [1, 2])
     assert fit.classical().r == pytest.approx(TYPOS.corr().iloc[0, 1])
     clean = TYPOS.drop(index=[1, 2]).corr().iloc[0, 1]
-    assert f"row 2 and row 3 lie far from the rest. Without them it is {clean:.2f}" in fit.notices[-1]
+    assert f"row 2 and row 3 lie far from the rest. Without them, r is {clean:.2f}" in fit.notices[-1]
     assert bfa.both_models(fit).weights.nsmallest(2).index.tolist() == [1, 2]
 
 

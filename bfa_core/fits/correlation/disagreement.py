@@ -5,6 +5,7 @@ import numpy as np
 from bfa_core.arrays import Floats, Integers
 from bfa_core.models.columns import row_name
 from bfa_core.models.correlation.model import MIN_ROWS, CorrelationModel, Variable
+from bfa_core.models.correlation.scores import correlation
 from bfa_core.wording import listed
 
 NOTABLE_GAP = 0.15
@@ -29,10 +30,10 @@ def why_pearson_differs(spec: CorrelationModel, rho: float) -> str:
         count = int(is_close.argmax()) + 1
         lie, them = ("lies", "it") if count == 1 else ("lie", "them")
         return (
-            f"{lead} {_named(spec, far[:count])} {lie} far from the rest. Without {them} it is "
+            f"{lead} {_named(spec, far[:count])} {lie} far from the rest. Without {them}, r is "
             f"{_shown(without[count - 1])}. Check {them} for mistakes."
         )
-    if spec.kind == "rank" and abs(np.corrcoef(spec.counted)[0, 1] - r) > NOTABLE_GAP / 2:
+    if spec.kind == "rank" and abs(correlation(*spec.counted) - r) > NOTABLE_GAP / 2:
         most = f" The farthest out: {_named(spec, far[:3])}." if len(far) else ""
         return (
             f"{lead} it measures only a straight-line relation, and leans on the most extreme values.{most}"

@@ -96,7 +96,7 @@ def correlation(x: Floats, y: Floats) -> float:
 def pulls(x: Floats, y: Floats) -> Floats:
     """Each row's pull on the correlation. Under a bivariate normal their variance is 1."""
     u, v = ((one - one.mean()) / one.std() for one in (x, y))
-    r = u @ v / len(u)
+    r = float(u @ v / len(u))
     return (u * v - r * (u**2 + v**2) / 2) / max(1 - r**2, 1e-12)
 
 
