@@ -216,7 +216,7 @@ def measure(case: Case, runs: int) -> Result:
         frame = case.data(np.random.default_rng(run))
         ours.append(interval(fit := case.fit(frame)))
         told = {one.subject for one in fit.choices} - ({"spread"} if case.family == "positive" else set())
-        added.append(bool(told & {"spread", "zeros", "priors", "curves"}))
+        added.append(bool(told & {"spread", "zeros", "crowding", "curves"}))
         plain.append(interval(case.fit(frame, **case.plain)) if case.plain else ours[-1])
     lower, middle, upper = np.transpose(ours)
     covered, widening = (

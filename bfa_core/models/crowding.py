@@ -52,7 +52,7 @@ def with_narrower_priors(model: RegressionModel) -> RegressionModel:
         model,
         prior_sds=sds[0],
         family_parameters=[further.get(one, one) for one in model.family_parameters],
-        choices=(*model.choices, Choice("priors", reason)),
+        choices=(*model.choices, Choice("crowding", reason)),
     )
 
 

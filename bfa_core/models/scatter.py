@@ -11,7 +11,6 @@ from bfa_core.errors import InputError
 from bfa_core.models import spread as spreads
 from bfa_core.models.families.positive import Positive
 from bfa_core.models.model import Choice, RegressionModel
-from bfa_core.models.parameters import Groups
 from bfa_core.models.settled import Settled, Trend
 from bfa_core.models.variables import Numeric
 from bfa_core.wording import listed
@@ -67,12 +66,10 @@ def with_scatter(model: RegressionModel, spread: str) -> RegressionModel:
         row_weights=1 / np.broadcast_to(dispersion.at(observed)[0], len(y)),
     )
     others = (one for one in model.choices if one.subject != "spread")
-    return replace(model, family=family, choices=(*others, _choice(groups, trends)))
+    return replace(model, family=family, choices=(*others, _choice(dispersion.columns)))
 
 
-def _choice(groups: Groups | None, trends: tuple[Trend, ...]) -> Choice:
-    along = [" × ".join(str(one.name) for one in groups.categories)] if groups else []
-    along += [one.column.name for one in trends]
+def _choice(along: list[str]) -> Choice:
     differs = f", and may also differ with {listed(along)}" if along else ""
     return Choice("spread", f"The scatter grows with the mean{differs}. Its size is that of the residuals.")
 

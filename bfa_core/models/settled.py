@@ -24,6 +24,12 @@ class Settled:
     groups: Groups | None = None
     trends: tuple[Trend, ...] = ()
 
+    @property
+    def columns(self) -> list[str]:
+        """Those that it differs by."""
+        categories = self.groups.categories if self.groups else ()
+        return [str(one.name) for one in (*categories, *(trend.column for trend in self.trends))]
+
     def at(self, values: Values) -> Floats:
         result = self.groups.at(self.values[None], values) if self.groups else self.values[None]
         for column, ends, log_factors in self.trends:

@@ -290,10 +290,10 @@ class RegressionFit(Fit, Equation):
         """Of each level of an ordinal or unordered outcome. What is not set is averaged over the rows."""
         return chances.probabilities(self, settings or {}, draws)
 
-    def typical_chances_at(self, settings: Settings, draws: int) -> Floats:
-        """Their posterior means over (levels, points), with what is not set at its average."""
+    def chances_at(self, settings: Settings, draws: int = 4000) -> Floats:
+        """The same over (levels, draws, points), with what is not set at its average."""
         values = self.spec.at(settings)
-        return self.expected(self.predict(values, self.sample_for(values).about(draws))).mean(axis=1)
+        return self.expected(self.predict(values, self.sample_for(values).about(draws)))
 
     def log_odds(self, level: object, against: object, settings: Settings | None = None) -> Floats:
         """Of one level of an unordered outcome against another."""

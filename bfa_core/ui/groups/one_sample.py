@@ -33,10 +33,14 @@ def of_difference(request: Request, paired: str | None) -> Request:
 
 @live
 def show_one_sample(request: Request) -> None:
-    y, family = request.y, FAMILIES[request.outcome.family]
-    with st.container(horizontal=True):
+    y, controls = request.y, st.container(horizontal=True)
+    with controls:
         paired = choose_paired(request)
-        request = of_difference(request, paired)
+    request = of_difference(request, paired)
+    fit = fit_or_refuse(request)
+    with controls:
+        # A scale's midpoint is known only once its levels are.
+        family = fit.family if fit else FAMILIES[request.outcome.family]
         usual, low, high, step = family.compared_value
         limits = -LARGEST if low is None else low, LARGEST if high is None else high
         setting = replace(
@@ -44,5 +48,5 @@ def show_one_sample(request: Request) -> None:
         )
         value = show_number(settings().number(setting, usual), width=260)
     unused.say_unused()
-    if fit := fit_or_refuse(request):
+    if fit:
         results.show_analysis(request.page, OneSample(request, fit, value), prior_slots(request, fit))

@@ -69,7 +69,9 @@ class Design(Groups):
         if fit.varying:
             caption += " The bars include how units differ, so they can overlap where a difference is clear."
         yield Figure(
-            "cell means", cells_figure(self.design, context.interval, context.data.name_rows), caption
+            f"cell {fit.family.quantities}",
+            cells_figure(self.design, context.interval, context.data.name_rows),
+            caption,
         )
         yield words("hint", caption)
 

@@ -141,7 +141,12 @@ def replicates_figure(fit: RegressionFit) -> go.Figure:
         x_axis = axis("Rows in equal groups, by predicted probability")
         y_axis = axis(f"Share of {outcome.name}")
     elif family.is_discrete:
-        x = np.unique(np.r_[0, np.quantile(sets[0], np.linspace(0, 1, 30), method="nearest")])
+        x = np.unique(
+            np.r_[
+                outcome.range[0] if outcome.levels else 0,
+                np.quantile(sets[0], np.linspace(0, 1, 30), method="nearest"),
+            ]
+        )
         y, y_axis = (sets[:, :, None] <= x).mean(axis=1), axis("Share of rows at or below")
     else:
         # Heavy tails would squeeze every curve into a corner.

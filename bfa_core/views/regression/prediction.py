@@ -50,14 +50,19 @@ def prediction_sentence(fit: RegressionFit, settings: Mapping[str, Setting], int
     new = [one.name for one in fit.varying if one.name not in settings]
     where = f" for {listed(known)}" if known else ""
     where += f", averaged over units of {listed(new)}," if new else ""
+    if levels := fit.outcome.levels:
+        chances = zip(levels.names, fit.chances_at(settings)[..., 0], strict=True)
+        told = [f"{Estimate.of(draws, interval, 2).with_span} for {name}" for name, draws in chances]
+        lead = f"The probabilities of {fit.outcome.column.name}{where} are, each with its {interval}"
+        return f"{lead}: {listed(told, most=len(told))}."
     if fit.family.is_probability:
         return f"{capitalised(quantity(fit))}{where} is {mean.with_interval(interval)}."
     case = f"case with 1 unit of {fit.outcome.size.name}" if fit.outcome.size else "case"
     case += f" from a new {listed(new)}" if new else ""
     one = Estimate.of(fit.individuals_at(settings)[:, 0], interval)
-    told = capitalised(quantity(fit)) if fit.family.has_heavy_tails else f"The expected {fit.outcome.name}"
+    subject = capitalised(quantity(fit)) if fit.family.has_heavy_tails else f"The expected {fit.outcome.name}"
     return (
-        f"{told}{where} is {mean.with_interval(interval)}. A single new {case} "
+        f"{subject}{where} is {mean.with_interval(interval)}. A single new {case} "
         f"would lie from {one.span}, with probability {interval.percent}."
     )
 

@@ -1,6 +1,7 @@
 """An ordinal or unordered outcome's probabilities, stacked so that they fill each bar."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -26,7 +27,7 @@ def _colours(fit: RegressionFit) -> list[str]:
     return [translucent(GROUPS[i % len(GROUPS)], 0.45 if i >= len(GROUPS) else 1) for i in range(count)]
 
 
-def _share_axis(fit: RegressionFit) -> dict:
+def _share_axis(fit: RegressionFit) -> dict[str, Any]:
     return axis(f"Probability of each {fit.outcome.column.name}", range=[0, 1], tickformat=".0%")
 
 
@@ -82,7 +83,7 @@ def stacked_bars(fit: RegressionFit, name: str, settings: Mapping[str, Setting])
 def stacked_areas(fit: RegressionFit, name: str) -> go.Figure:
     """Along a numeric predictor, with the others held at their average."""
     grid = np.linspace(*fit.numerics[name].range, GRID_POINTS)
-    chances = fit.typical_chances_at({name: grid}, DRAWS)
+    chances = fit.chances_at({name: grid}, DRAWS).mean(axis=1)
     traces = [
         {
             "type": "scatter",

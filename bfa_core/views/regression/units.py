@@ -33,7 +33,10 @@ def allowances(fit: RegressionFit) -> list[str]:
     ]
     if fit.family.is_discrete and fit.spread_by:
         parts.append(f"a dispersion that differs by {listed(one.name for one in fit.spread_by)}")
-    parts += ["extra zeros" for one in fit.choices if one.subject == "zeros"]
+    if (scatter := fit.family.settled.get("dispersion")) and scatter.columns:
+        parts.append(f"a scatter that differs by {listed(scatter.columns)}")
+    added = {"zeros": "extra zeros", "crowding": "many predictors on few cases, by narrower priors"}
+    parts += [added[one.subject] for one in fit.choices if one.subject in added]
     return parts + [f"another slope of {one.of.column.name} between units" for one in fit.unit_means]
 
 
