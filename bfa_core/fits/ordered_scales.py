@@ -26,7 +26,5 @@ def with_scales(variables: Variables, frame: pd.DataFrame, names: Iterable[str])
             numbers = {level_name(level): number for level, number in scale_numbers(frame[name]).items()}
             if set(one.levels) <= set(numbers):
                 shown = tuple(level for level in numbers if level in one.levels)
-                columns[name] = replace(
-                    one, shown=shown, scale_numbers=tuple(numbers[level] for level in shown)
-                )
+                columns[name] = replace(one, shown=shown, scale_numbers=numbers)
     return replace(variables, columns=columns)

@@ -81,7 +81,7 @@ def _found(
     scores = [(2 * pooled[0].max(), Additions()), (2 * pooled.max() - cost, Additions(zeros=True))]
     for groups in groupings:
         size, tries = len(groups.cells), len(groupings)
-        sums = np.apply_along_axis(lambda one, g=groups: np.bincount(g.codes[rows], one), -1, heights)
+        sums = np.array([[np.bincount(groups.codes[rows], one) for one in some] for some in heights])
         for_groups, for_zeros = (
             chdtri(size - 1, BY_CHANCE_GROUPS / tries),
             chdtri(size, BY_CHANCE_ZEROS / tries),

@@ -101,7 +101,7 @@ class ForLevels(Covariance):
         return super().point(sds.reshape(self.parts, -1).mean(axis=0))
 
     def root(self, points: Floats) -> Floats:
-        return np.kron(level_mixing(self.parts)[..., None], super().root(points))
+        return np.asarray(np.kron(level_mixing(self.parts)[..., None], super().root(points)), dtype=float)
 
     def sds_and_correlations(self, points: Floats) -> tuple[Floats, Floats]:
         return Covariance(self.size, self.correlated, self.mean_sd).sds_and_correlations(points)

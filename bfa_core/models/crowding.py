@@ -13,6 +13,7 @@ from bfa_core.arrays import Floats, Mask
 from bfa_core.models.distributions import Normals
 from bfa_core.models.families.base import Prediction
 from bfa_core.models.model import Choice, RegressionModel
+from bfa_core.models.parameters import Parameter
 from bfa_core.models.priors import PRESETS
 
 MIN_TERMS = 3
@@ -43,7 +44,7 @@ def with_narrower_priors(model: RegressionModel) -> RegressionModel:
         return model
     least, strength = np.sqrt(TOTAL_VARIANCE / len(terms)), min((AMPLE - cases) / (AMPLE - CROWDED), 1)
     sds = _narrowed(model, shares / PRESETS["weak"].slope, least, strength)
-    further = {
+    further: dict[Parameter, Parameter] = {
         one: replace(one, prior=Normals(one.prior.means, own))
         for one, own in zip(model.further, sds[1:], strict=True)
     }

@@ -11,6 +11,7 @@ from bfa_core.errors import InputError, require_one_of
 from bfa_core.models import pooling
 from bfa_core.models import spread as spreads
 from bfa_core.models.counts import trials_of
+from bfa_core.models.distributions import Normals
 from bfa_core.models.families import FAMILIES, FOR_TWO_VALUES, OutcomeChoice, family_for_labels
 from bfa_core.models.family_defaults import with_family_defaults
 from bfa_core.models.forms import CurveChoice, Forms
@@ -242,6 +243,7 @@ def _with_spreads(
         return model
     is_stated = "sigma" in dict(model.priors.changed)
     prior = model.parameters["sigma"].prior if is_stated else spreads.near_pooled(groups, model.evened)
+    assert not isinstance(prior, Normals)
     return replace(model, family_parameters=model.family.parameters(prior, groups))
 
 

@@ -28,7 +28,7 @@ class Settled:
     def columns(self) -> list[str]:
         """Those that it differs by."""
         categories = self.groups.categories if self.groups else ()
-        return [str(one.name) for one in (*categories, *(trend.column for trend in self.trends))]
+        return [str(one.name) for one in categories] + [str(one.column.name) for one in self.trends]
 
     def at(self, values: Values) -> Floats:
         result = self.groups.at(self.values[None], values) if self.groups else self.values[None]

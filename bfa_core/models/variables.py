@@ -116,8 +116,8 @@ class Category:
     codes: Integers
     levels: tuple[str, ...]
     shown: tuple[str, ...]  # the same levels in the user's order
-    # Of the levels as shown, if they are known to be an ordered scale.
-    scale_numbers: tuple[float, ...] = field(default=(), kw_only=True)
+    # By level, if they are known to be an ordered scale.
+    scale_numbers: Mapping[str, float] = field(default_factory=dict, kw_only=True)
 
     @cached_property
     def counts(self) -> dict[str, int]:

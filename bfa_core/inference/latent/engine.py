@@ -57,9 +57,10 @@ def _grouping(term: Varying, model: RegressionModel) -> Grouping:
     basis, parts = observed_weights(term.effects, model.design.n), 1 + len(model.further)
     basis = basis if model.row_spread is None else basis / model.row_spread
     codes = np.tile(term.unit.codes, parts)
-    if not term.further:
-        return Grouping(codes, np.kron(np.eye(1, parts), basis), term.covariance)
-    return Grouping(codes, np.kron(np.eye(parts), basis), ForLevels(**vars(term.covariance), parts=parts))
+    covariance = ForLevels(**vars(term.covariance), parts=parts) if term.further else term.covariance
+    # The units add to every part, or only to the first.
+    moved = np.eye(parts if term.further else 1, parts)
+    return Grouping(codes, np.asarray(np.kron(moved, basis), dtype=float), covariance)
 
 
 def problem_of(model: RegressionModel) -> Problem:

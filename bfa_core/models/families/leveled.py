@@ -32,10 +32,8 @@ class Leveled(Family):
         """Numbered by their own values, if they have any."""
         if isinstance(column, Category):
             names, stored = column.shown, np.array([column.position(one) for one in column.shown])
-            positions, numbers = (
-                stored.argsort()[column.codes],
-                column.scale_numbers or range(1, len(names) + 1),
-            )
+            positions = stored.argsort()[column.codes]
+            numbers = np.array([column.scale_numbers.get(name, place) for place, name in enumerate(names, 1)])
         else:
             stored, positions = np.unique(column.values, return_inverse=True)
             names, numbers = tuple(map(level_name, stored[: self.most_levels + 1].tolist())), stored
@@ -49,7 +47,7 @@ class Leveled(Family):
                 f"“{column.name}” has {len(stored):,} different values, and the {self.label.lower()} family "
                 f"takes up to {self.most_levels}. Merge some on the Data page, or choose another family."
             )
-        return Levels(names, positions, stored, np.array(numbers, dtype=float))
+        return Levels(names, positions, stored, numbers.astype(float))
 
     def prior_centre(self, outcome: Outcome, width: float) -> float:
         return 0.0

@@ -36,7 +36,7 @@ def notation(fit: RegressionFit) -> Notation:
     legend |= {symbol: f"the row's {name}" for name, symbol in of_units.items()}
     symbols |= of_units | of_means
     legend |= {"n": str(outcome.size.name)} if outcome.size else {}
-    legend |= serial_legend(fit) | fit.family.legend
+    legend |= serial_legend(fit) | dict(fit.family.legend)
 
     parts, priors = [], []
     for term in fit.terms:

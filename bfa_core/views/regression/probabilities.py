@@ -79,13 +79,11 @@ def _odds_table(fit: RegressionFit, places: list[Place], reference: str, interva
     firsts = {one.predictor: one for one in reversed(places)}
     for place in places:
         if place is not (first := firsts[place.predictor]):
-            sides = (
-                [fit.log_odds(level, reference, one.settings)[:, 0] for level in levels]
+            here, there = (
+                np.array([fit.log_odds(level, reference, one.settings)[:, 0] for level in levels])
                 for one in (place, first)
             )
-            rows.append(
-                [f"{place}, over {first}", *(ratio_text(one, interval) for one in np.subtract(*sides))]
-            )
+            rows.append([f"{place}, over {first}", *(ratio_text(one, interval) for one in here - there)])
     return as_table(rows, ["Odds ratio", *_headings(fit, levels)])
 
 
