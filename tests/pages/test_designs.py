@@ -36,6 +36,9 @@ def test_two_factors_from_a_raw_file():
     app.pick("Interactions", [])
     assert "equally" not in app.text and "quieter groups count for more" in app.text
     assert "supp × dose" in app.click("Add the usual ones").headline
+    app.step("Rename a column", Column="supp", New_name="form")
+    assert "form × dose" in app.open("categorical").headline
+    assert "supp × dose" in app.open("data").click("Undo").open("categorical").headline
 
 
 def test_a_contrast_within_a_level_says_so_and_shows_only_its_rows():

@@ -56,7 +56,12 @@ class Design(Groups):
         if rest := lines[shown:]:
             told.append(Folded(f"{len(rest)} more", [words("answer", *rest)]))
         told.append(words("hint", "How a term is judged", help=_VERDICTS))
-        yield from told if context.for_report else [Columns([self._cells(context), told], (5, 6))]
+        if context.for_report:
+            yield from told
+        elif len(self.fit.categories) > 2:  # its panels and its many lines each need the full width
+            yield from (*self._cells(context), *told)
+        else:
+            yield Columns([self._cells(context), told], (5, 6))
 
     def _cells(self, context: Context) -> Parts:
         fit = self.fit
@@ -95,7 +100,9 @@ class Design(Groups):
         if further:
             yield words("heading", "Differences of differences")
             caption = "(a − b) × (c − d) is a − b where the other category is c, minus a − b where it is d."
-            yield Table(differences_table(further, interval, self.margin), caption)
+            table = differences_table(further, interval, self.margin)
+            # Its names are long, and would push the numbers out of sight.
+            yield Table(table[[*table.columns[1:], table.columns[0]]], caption)
             yield words("hint", caption)
         if many := [name for name, one in self.fit.categories.items() if len(one.levels) > MAX_LEVELS_PAIRED]:
             yield words(
