@@ -52,7 +52,7 @@ def sums_of(y: Floats, fixed: Sequence[Effects], varying: Mapping[Category, Sequ
     if largest:
         grams, links = by_unit[..., :effects], by_unit[..., effects:]
         patterns = _patterns(grams)
-        if min((patterns.max() + 1) * effects, len(patterns)) * effects * width**2 > MAX_CELLS:
+        if min(int(patterns.max() + 1) * effects, len(patterns)) * effects * width**2 > MAX_CELLS:
             raise _too_large(varying)
         effect_g = np.repeat(np.arange(len(widths) + 1, len(scales)), [one.size for one in own])
         units = UnitSums.of(effect_g, grams, links, patterns)
@@ -84,7 +84,7 @@ def _precision(gram: Floats, g_of: Integers) -> Floats:
             "information. Leave out a numeric predictor or an interaction."
         )
     precision[np.ix_(numbers, numbers)] = covariance
-    return precision
+    return np.asarray(precision, float)
 
 
 def _too_large(varying: Mapping[Category, Sequence[Effects]]) -> InputError:

@@ -70,7 +70,9 @@ class Effects:
 
 def _contrasts(category: Category, nested: Sequence[Nesting]) -> Floats:
     """Over (levels, contrasts). A nested category's levels are compared within their outer ones."""
-    outer = [one.parents for one in nested if one.inner is category] or [np.zeros(len(category.levels))]
+    outer = [one.parents for one in nested if one.inner is category] or [
+        np.zeros(len(category.levels), np.intp)
+    ]
     groups: Integers = np.unique(np.array(outer), axis=1, return_inverse=True)[1].ravel()
     contrasts = block_diag(*(helmert(size).T for size in np.bincount(groups)))
     return contrasts[groups.argsort(kind="stable").argsort()]
@@ -78,7 +80,7 @@ def _contrasts(category: Category, nested: Sequence[Nesting]) -> Floats:
 
 def model_terms(model: RegressionModel) -> list[Names]:
     """Predictors, then interactions. An interaction of categories brings those within it."""
-    formula, terms = model.formula, {}
+    formula, terms = model.formula, dict[Names, None]()
     for term in [*((name,) for name in formula.predictors), *formula.interactions]:
         names = sorted(term, key=formula.predictors.index)
         numbers = {name for name in names if name not in model.categories}

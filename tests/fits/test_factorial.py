@@ -186,6 +186,15 @@ def test_the_script_gives_the_same_differences(family, is_nested):
     assert np.array([*found.values()]) == pytest.approx(np.array([one.draws[:20] for one in differences]))
 
 
+def test_imputed_outcomes_keep_the_interaction():
+    frame = crossed(2, 2, rows=60)
+    frame["y"] += 3 * ((frame["a"] == "a0") & (frame["b"] == "b0"))
+    gappy = frame.assign(y=frame["y"].mask(frame.index % 3 == 0), near=frame["y"] + np.sin(frame.index))
+    fits = bfa.regress(frame, "y", ["a", "b"]), bfa.regress(gappy, "y", ["a", "b"], missing="impute")
+    whole, imputed = (bfa.factorial(fit).differences_of_differences[0].draws for fit in fits)
+    assert imputed.mean() == pytest.approx(whole.mean(), abs=2 * whole.std())
+
+
 def test_bad_requests():
     frame = crossed(2, 2)
     for wrong in ("all", None, ["ab"], [("a",)], [("a", "a")], [("a", "b", "y")]):

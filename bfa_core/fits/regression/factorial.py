@@ -107,7 +107,9 @@ class Factorial:
         outer = [one.outer.name for one in self.fit.nested if one.inner.name in term]
         places = self.counts.index.to_frame(index=False)[list(dict.fromkeys([*outer, *others]))]
         for place in [{}] if places.empty else places.drop_duplicates().to_dict("records"):
-            where = {name: place[name] for name in places} | (self.complete_for(term) if averaged else {})
+            where = {name: place[name] for name in places.columns} | (
+                self.complete_for(term) if averaged else {}
+            )
             for levels in product(*(self._pairs(name, where) for name in term)):
                 pairs = dict(zip(term, levels, strict=True))
                 means = [(self._mean(term[0], cell), sign) for cell, sign in _corners(pairs, where)]

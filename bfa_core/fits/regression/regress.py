@@ -1,8 +1,9 @@
 """`regress`: from a table to a model, and from that to a fit."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Literal
 
 import numpy as np
@@ -112,14 +113,17 @@ def regress(
         time=time,
         forms=forms,
     )
+    complete = cache(partial(take, frame))
+    if crosses:
+        # From the complete rows, so that any imputations keep the interactions.
+        with suppress(InputError):
+            usual = usual_interactions(complete(), y, formula.predictors, choice, chosen, engine)
+            formula = replace(formula, interactions=usual)
     variables = (
-        take(frame)
+        complete()
         if missing == "drop"
         else imputed_for(frame, take, {y: formula}, {y: choice}, seed, progress)
     )
-    if crosses:
-        usual = usual_interactions(variables, y, formula.predictors, choice, chosen, engine)
-        formula = replace(formula, interactions=usual)
     return fit_formula(
         variables,
         y,

@@ -37,7 +37,7 @@ def cells_figure(design: Factorial, interval: Interval, name_rows: RowNamer) -> 
     fit, (along, coloured, *rest) = design.fit, roles(design)
     means, levels, colours = design.cell_means(), fit.category(along).shown, fit.category(coloured).shown
     # With a link, the rows are noughts and ones or reach far above any mean.
-    shown = rows_to_draw(fit.outcome.values)[: 0 if fit.family.link.scale else None]
+    shown = fit.rows.whole_among(rows_to_draw(fit.outcome.values))[: 0 if fit.family.link.scale else None]
     rows = pd.DataFrame({name: one.at_rows(shown) for name, one in fit.categories.items()})
     cells = means.columns.to_frame(index=False)
     panels = cells[rest].drop_duplicates().to_dict("records") if rest else [{}]

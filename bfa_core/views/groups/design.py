@@ -9,7 +9,7 @@ import pandas as pd
 
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression.factorial import MAX_LEVELS_PAIRED, Difference, Factorial
-from bfa_core.fits.regression.fit import RegressionFit
+from bfa_core.fits.regression.fit import Asked, RegressionFit
 from bfa_core.views.groups.cells import cells_figure, roles
 from bfa_core.views.groups.subject import Groups
 from bfa_core.views.groups.terms import term_lines
@@ -43,7 +43,7 @@ class Design(Groups):
 
     def script(self, context: Context, data_file: str) -> str:
         differences = [*self.design.simple_effects, *self.design.differences_of_differences]
-        asked = [*self.contrasts, *differences[:MAX_IN_SCRIPT]]
+        asked: list[Asked] = [*self.contrasts, *differences[:MAX_IN_SCRIPT]]
         return self.fit.script(data_file, question=asked, interval=context.interval)
 
     def methods(self, context: Context) -> str:

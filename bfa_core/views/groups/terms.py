@@ -95,7 +95,7 @@ def _size(design: Factorial, term: Names, interval: Interval) -> str:
 def _difference(difference: Difference, interval: Interval) -> str:
     """Told from the higher side, so that it needs no minus sign."""
     (name, pair), *others = difference.pairs.items()
-    fit, is_lower = difference.fit, np.median(difference.draws) < 0
+    fit, is_lower = difference.fit, bool(np.median(difference.draws) < 0)
     size = Estimate.of(-difference.draws if is_lower else difference.draws, interval).with_interval(interval)
     if not others:
         high, low = pair[::-1] if is_lower else pair

@@ -88,7 +88,7 @@ def bayes_factors(subject: Regressed, context: Context) -> Parts:
 
 
 def _answer(subject: Regressed, by_width: pd.DataFrame) -> list[str]:
-    default, sides = by_width[1.0], np.sign(by_width) * (by_width.abs() >= log(MODERATE))
+    default, sides = by_width[1.0], by_width.map(np.sign) * (by_width.abs() >= log(MODERATE))
     if len(default) == 1:
         term, log_bf = default.index[0], default.iloc[0]
         claim = f"an effect of {term}"
@@ -136,17 +136,15 @@ def _table(table: pd.DataFrame, by_width: pd.DataFrame) -> pd.DataFrame:
         row = {"Term": term, "BF₁₀": "", "ln BF₁₀": "", "Reading": "the data cannot tell it from the others"}
         if not isnan(log_bf := one["log_bf"]):
             row |= {"BF₁₀": factor_of(log_bf), "ln BF₁₀": fixed(log_bf, 2), "Reading": _reading(log_bf)}
-            others = by_width.loc[str(term)].drop(1.0)
-            row |= {
-                WIDTHS[width]: factor_of(value) for width, value in zip(others.index, others, strict=True)
-            }
+            others = {name: by_width[width][str(term)] for width, name in WIDTHS.items() if width != 1}
+            row |= {name: factor_of(value) for name, value in others.items()}
         rows.append(row | {"Both models have": one["given"] or "no other term"})
     return as_table(rows).fillna("")
 
 
 def _figure(by_width: pd.DataFrame) -> go.Figure:
     """The scale is logarithmic near 1 and tighter beyond, so huge factors leave room for the rest."""
-    heights = np.arcsinh(by_width / log(10))
+    heights = (by_width / log(10)).map(np.arcsinh)
     traces = [
         line(list(WIDTHS), row.to_numpy(), name=str(term), mode="lines+markers", **group_style(place))
         for place, (term, row) in enumerate(heights.iterrows())
