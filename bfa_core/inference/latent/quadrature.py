@@ -17,7 +17,7 @@ from bfa_core.inference.latent.problem import Draws, Problem
 from bfa_core.inference.mode import find_mode
 from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, LogDensity, Progress
 
-MAX_MEAN_ROWS, MAX_COEFFICIENTS = 12, 8
+MAX_MEAN_ROWS, MAX_COEFFICIENTS = 12, 14
 NODES = (15, 25)  # the second is tried if the first is too coarse or too short
 REACH_PER_NODE, STRETCH = 0.7, 3  # in rough SDs: how far the grid goes, and from where its gaps grow
 MAX_ERROR = 0.02  # in the log density, from one point to another

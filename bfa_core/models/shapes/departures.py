@@ -26,7 +26,7 @@ SHARES = {1: 0.45, 3: 0.45, 5: 0.35, 9: 0.15}
 SKEWED, ENTANGLED = 1.2, 4  # a skewness, and standard errors
 WORTH_A_WARP, WORTH_A_JUMP = 2, 10  # in deviance
 MIN_CUTS, CUTS_TRIED, GENTLE = 12, 24, 4
-LEAST_WEIGHT = 0.05  # a wiggle that the data would move by less than this share is left out
+LEAST_WEIGHT = 0.1  # a wiggle that the data would move by less than this share is left out
 MIN_FREEDOM, ROWS_PER_COEFFICIENT = 5, 3
 MAX_FOUND, MAX_BENDING, MAX_INTERACTING, MAX_LEVELS = 20, 60, 15, 6
 
