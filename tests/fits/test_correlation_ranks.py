@@ -128,9 +128,10 @@ def test_pymc_and_the_script_agree(case, tmp_path):
     frame = misfit.bent_units(np.random.default_rng(0), np.exp) if case == "units" else TYPOS
     asked = frame, *frame.columns[-2:], (3, 2), "polychoric" if case == "polychoric" else "rank"
     fit = bfa.correlate(*asked)
-    assert_printed(run_script(fit, tmp_path)[1][0], fit.draws["rho"].to_numpy(), Interval())
-    nuts = bfa.correlate(*asked, engine="nuts").draws["rho"].to_numpy()
-    assert_printed(np.r_[np.median(nuts), Interval().of(nuts)], fit.draws["rho"].to_numpy(), Interval())
+    rho, nuts = (one.draws["rho"].to_numpy() for one in (fit, bfa.correlate(*asked, engine="nuts")))
+    interval = Interval(kind="eti")  # its ends vary less from run to run than the HDI's
+    assert_printed(run_script(fit, tmp_path, interval=interval)[1][0], rho, interval)
+    assert_printed(np.r_[np.median(nuts), interval.of(nuts)], rho, interval)
 
 
 def test_many_typos_in_large_data_do_not_add_up():
