@@ -56,6 +56,7 @@ def installed_uv() -> str:
 def main(arguments: list[str]) -> None:
     if arguments[:1] == ["test"]:
         command = ["run", "pytest", "-n", "2", "--dist", "worksteal", *arguments[1:]]
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # each worker has one core
     elif arguments[:1] == ["uv"]:
         command = arguments[1:]
     else:
