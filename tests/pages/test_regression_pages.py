@@ -30,7 +30,7 @@ TABS = {
     "Index or indicator": ({"indicator coding"}, {0}),
     "Direct and indirect": ({"total, direct and indirect effect"}, {1}),
     "For whom": ({"the effect by group", "one effect for every"}, {0, 1}),
-    "Mediators": ({"mediator 1", "No observed variable lies"}, {0}),
+    "Mediators": ({"mediator 1"}, {0}),
     "Trust": ({"hidden confounder"}, {0, 1, 2}),
     "One row": ({" been", "A single row"}, {0}),
     "Test the DAG": ({"independenc"}, {0, 1}),

@@ -102,7 +102,7 @@ def text_and_downloads(drawn: Dag, picture: Diagram) -> None:
             download("Download for dagitty", drawn.to_text, "dag.txt")
         if drawn.nodes:
             st.button("Clear", type="tertiary", on_click=change_dag, args=(current(), DAG, lambda _: Dag()))
-            text.caption(picture.caption)
+            text.caption(picture.caption and "Slopes are per SD.", help=picture.caption or None)
             diagram_downloads(picture)
 
 

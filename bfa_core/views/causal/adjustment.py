@@ -1,6 +1,9 @@
 """Which variables a regression has to adjust for, and which it must not."""
 
+from collections.abc import Iterator, Sequence
+
 from bfa_core.causal import Dag
+from bfa_core.causal.layout import is_wide, placed
 from bfa_core.plots.dag import LEGEND, dag_dot
 from bfa_core.views.causal.subject import Graph
 from bfa_core.views.parts import Button, Columns, Diagram, Parts, words
@@ -21,6 +24,7 @@ def adjustment(subject: Graph, context: Context) -> Parts:
     dag = subject.dag
     x, y, effect = str(dag.exposure), str(dag.outcome), context.switch(EFFECT)
     yield words("answer", *(adjustment_sentence(dag, x, y, one) for one in EFFECT.captions))
+    yield words("plain", *other_ways(dag, x, y))
     sets = dag.adjustment_sets(x, y, effect.value, limit=1)
     others = [name for name in dag.observed if name not in (x, y)]
     given = context.several(GIVEN[effect.value], others, sets[0] if sets else (), placeholder="Nothing")
@@ -36,8 +40,22 @@ def adjustment(subject: Graph, context: Context) -> Parts:
         if verdict.valid or sets:
             yield _regression_button(subject, y, [x, *(given.value if verdict.valid else sets[0])])
 
-    paths = dag_dot(dag, exposure=x, outcome=y, given=given.value)
-    yield Columns([check(), [Diagram("causal and biasing paths", paths, LEGEND)]])
+    paths = Diagram(
+        "causal and biasing paths", dag_dot(placed(dag), exposure=x, outcome=y, given=given.value), LEGEND
+    )
+    yield from (Columns([check()]), paths) if is_wide(dag) else (Columns([check(), [paths]]),)
+
+
+def other_ways(dag: Dag, x: str, y: str) -> Iterator[str]:
+    def described(names: Sequence[str], given: Sequence[str]) -> str:
+        return listed(names) + (f" (given {listed(given)})" if given else "")
+
+    if y not in dag.descendants(x):
+        return
+    if door := dag.front_door(x, y):
+        yield f"The front door identifies the total effect, through {described(*door)}."
+    if found := dag.instruments(x, y):
+        yield f"Instruments for the total effect: {listed(described([name], given) for name, given in found)}."
 
 
 def _regression_button(subject: Graph, y: str, predictors: list[str]) -> Button:

@@ -12,13 +12,15 @@ MAX_DRAWN = 8
 DRAWN = declare("counterfactuals.mediators", list[Column], label="Mediators to draw", quiet=True)
 
 
-@view("Mediators", WhatIf, place=20)
-def mediators(subject: WhatIf, context: Context) -> Parts:
+def _observed_mediators(subject: WhatIf) -> list[str]:
     dag, q = subject.dag, subject.question
-    names = [one for one in dag.cut([q.x, *q.hold]).mediators(q.x, q.y) if one not in dag.latent]
-    if not names:
-        yield words("prompt", f"No observed variable lies on an open path from {q.x} to {q.y}.")
-    elif len(names) > MAX_DRAWN:
+    return [one for one in dag.cut([q.x, *q.hold]).mediators(q.x, q.y) if one not in dag.latent]
+
+
+@view("Mediators", WhatIf, place=20, applies=lambda subject, _: _observed_mediators(subject))
+def mediators(subject: WhatIf, context: Context) -> Parts:
+    q, names = subject.question, _observed_mediators(subject)
+    if len(names) > MAX_DRAWN:
         yield (chosen := context.several(DRAWN, names, names[:2], max_selections=MAX_DRAWN))
         names = chosen.value[:MAX_DRAWN]
 

@@ -106,7 +106,7 @@ def _chances_figure(overlap: Overlap, q: Question) -> go.Figure:
     for group, value, side in zip(overlap.groups or (), (q.a, q.b), (-1, 1), strict=True):
         for rows, opacity in ((group, 0.25), (group & overlap.supported, 0.7)):
             heights = side * np.histogram(odds[rows], edges)[0] / group.sum()
-            name = f"{q.x} = {shown(value)}" if opacity > 0.5 else ""
+            name = f"{q.x} = {shown(value)}" if opacity > 0.5 else "Pale: no overlap" if side < 0 else ""
             colour = theme.POSTERIOR if side > 0 else theme.PRIOR
             traces.append(theme.area(edges.repeat(2), np.r_[0, heights.repeat(2), 0], colour, opacity, name))
     ticks = logit(CHANCES) if np.ptp(odds) > 2.5 else np.linspace(edges[0], edges[-1], 4)
@@ -118,7 +118,7 @@ def _chances_figure(overlap: Overlap, q: Question) -> go.Figure:
         xaxis=theme.axis(
             f"Chance of {q.x} = {shown(q.b)}, from the confounders", tickvals=ticks, ticktext=labels
         ),
-        yaxis=theme.axis("Share of group (pale: no overlap)", showticklabels=False),
+        yaxis=theme.axis("Share of its group", showticklabels=False),
     )
 
 

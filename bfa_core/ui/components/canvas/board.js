@@ -1,6 +1,7 @@
 // Draws the diagram: variables are buttons, above an SVG of the edges. Names are only ever set as text.
 const BENDS = [0, 22, -22, 44, -44, 70, -70];
 const STEPS = 40;
+const LABEL_SPOTS = [0.45, 0.3, 0.6, 0.2, 0.7];
 const MOST_EDGES_LABELLED = 14;
 
 function element(tag, properties = {}, ...children) {
@@ -119,6 +120,8 @@ class Board {
       const edge = Object.assign(this.newEdge(), { piece: { kind, ends, key }, role: "button", tabIndex: 0 });
       return this.svg.appendChild(edge);
     });
+    const labelled = [];
+    const isFree = (point) => !labelled.some(([x, y]) => covers({ x, y, width: 80, height: 32 }, point, 0));
     for (const [key, role] of edges) {
       const edge = this.edges.get(key);
       const { kind, ends } = edge.piece;
@@ -129,9 +132,11 @@ class Board {
       edge.ariaPressed = String(key === selected?.key);
       this.trace(edge, points, kind === "confounded");
       const isLabelled = kind === "arrows" && (edges.size <= MOST_EDGES_LABELLED || isNear || role === "causal");
-      const [label, [x, y]] = [edge.lastChild, points[Math.round(0.45 * STEPS)]];
+      const spots = LABEL_SPOTS.map((along) => points[Math.round(along * STEPS)]);
+      const [label, spot] = [edge.lastChild, spots.find(isFree) ?? spots[0]];
       label.textContent = (isLabelled && slopes.find((one) => sameEnds(one, ends))?.[2]) || "";
-      label.setAttribute("transform", `translate(${x},${y})`);
+      label.setAttribute("transform", `translate(${spot})`);
+      if (label.textContent) labelled.push(spot);
     }
   }
 
