@@ -12,6 +12,7 @@ for name in (
     "designs",
     "reading",
     "pages",
+    "canvas",
     "scaling",
     "views",
     "load",
@@ -21,6 +22,7 @@ for name in (
     "misfit",
     "multilevel_calibration",
     "misfit_families",
+    "trust",
     "tables",
     "missing",
 ):

@@ -22,7 +22,6 @@ from bfa_core.ui.visit import live
 from bfa_core.ui.widgets import choose_several
 from bfa_core.views.causal.instrumented import Instrumented
 from bfa_core.views.causal.population import Population
-from bfa_core.views.causal.sentences import arrow_labels
 from bfa_core.views.causal.subject import Graph, Sketch, WhatIf, diagram, fitted, value_control
 from bfa_core.views.regression.subject import Options, page_notices
 from bfa_core.work import declared
@@ -63,7 +62,7 @@ def page() -> None:
             subject = Sketch(dag)
     with left:
         editor.text_and_downloads(as_drawn(current_data(), dag), diagram(subject))
-        canvas.label_arrows(arrow_labels(subject.whole) if isinstance(subject, WhatIf) else {})
+        canvas.label_arrows(subject.slopes if isinstance(subject, WhatIf) else {})
     results.show_views(
         PAGE, subject, {"rival editor": editor.edit_rival, "prior editor": partial(priors.edit_priors, PAGE)}
     )

@@ -108,3 +108,10 @@ def test_a_total_and_a_direct_effect_from_fits_with_different_numbers_of_draws()
         )
         == 2
     )
+
+
+def test_the_answer_does_not_depend_on_the_order_of_drawing():
+    app = with_own_data().pick(TEXT, "X [exposure]; Y [outcome]; Z -> X -> Y").add_arrow("Z", "Y")
+    drawn = app.set({"counterfactuals.tab": "Report and code"}).download("Draws as CSV")
+    app.workspace.reread()
+    assert app.run().download("Draws as CSV") == drawn

@@ -33,7 +33,7 @@ from bfa_core.models.variables import Column, Setting, Values
 
 # Curved equations are averaged over people for each draw, so they use this many draws and people.
 FOR_AN_EFFECT, FOR_A_CURVE = (1000, 600), (400, 200)
-MAX_REMEMBERED = 6
+MAX_REMEMBERED = 12
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class DagFit(DagEquations):
     """Everything is in the columns' own units. `hold` sets further variables to fixed values."""
 
     _on_rows: Callable[[Mask], "DagFit"] | None = None  # refits; without it, answers are for every row
-    _known: dict[tuple[Any, ...], Any] = field(default_factory=dict)  # overlaps, their fits, and instruments
+    _known: dict[tuple[Any, ...], Any] = field(default_factory=dict)  # see `remembered`
     _answers_drawn: Mapping[str, Floats] = field(default_factory=dict)
 
     @property
@@ -203,7 +203,9 @@ class DagFit(DagEquations):
         if instrumented := self._instrumented(question):
             return instrumented.effect(a, b)
         fit, q = self._supported(question)
-        return fit._estimate(fit.route(x, on, hold), fit._total(q))
+        route, total = fit.route(x, on, hold), fit._total(q)
+        key = "effect", repr((x, a, b, on, hold)), None if total.rows is None else total.rows.tobytes()
+        return fit.remembered(key, lambda: fit._estimate(route, total)).copy()
 
     def ratio(
         self, x: str, a: Setting, b: Setting, on: str, hold: Held = None, *, among: Among = None
@@ -245,7 +247,7 @@ class DagFit(DagEquations):
     def overlap(self, x: str, a: Setting, b: Setting, on: str, hold: Held = None) -> Overlap:
         """Whether rows with x = a resemble rows with x = b in the confounders."""
         self._set({x: [a, b]})
-        return self._remembered(
+        return self.remembered(
             ("overlap", x, repr((a, b)), on, *(hold or ())),
             lambda: check_overlap(self.column(x), a, b, self.confounders(x, on, hold), self.units),
         )
@@ -260,7 +262,7 @@ class DagFit(DagEquations):
             return self
         if not (overlap := self.overlap(x, a, b, on, hold)).can_be_trimmed:
             return self
-        fit = self._remembered(("fit", overlap.supported.tobytes()), lambda: on_rows(overlap.supported))
+        fit = self.remembered(("fit", overlap.supported.tobytes()), lambda: on_rows(overlap.supported))
         try:
             fit.route(x, on, hold)
         except InputError:  # such as an outcome that does not vary there
@@ -321,19 +323,18 @@ class DagFit(DagEquations):
                     )
             return None
 
-        return self._remembered(("instruments", x, on), fit)
+        return self.remembered(("instruments", x, on), fit)
 
     def _instrumented(self, q: Question) -> InstrumentFit | None:
         self._set({q.x: [q.a, q.b]})
         return None if q.hold or q.among is not None else self.instrumented(q.x, q.y)
 
-    def _remembered[T](self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
-        if key not in self._known:
-            # Each change of an amount's From or To would otherwise add an entry for good.
-            for old in list(self._known)[:-MAX_REMEMBERED]:
-                self._known.pop(old, None)
-            self._known[key] = compute()
-        return self._known[key]
+    def remembered[T](self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
+        """Only the latest few, since every change of From or To brings new ones."""
+        self._known[key] = result = self._known.pop(key) if key in self._known else compute()
+        for old in list(self._known)[:-MAX_REMEMBERED]:
+            self._known.pop(old, None)
+        return result
 
     def direct_effect(
         self, x: str, a: Setting, b: Setting, on: str, hold: Held = None, *, among: Among = None

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
@@ -11,6 +12,7 @@ from bfa_core.causal import Dag
 from bfa_core.causal.identification import is_unconfounded
 from bfa_core.errors import InputError, require_one_of
 from bfa_core.fits.causal.fit import DagFit
+from bfa_core.fits.causal.kept import KeptEquations, Reuse, fit_afresh
 from bfa_core.fits.causal.routes import as_observed, can_be_modelled
 from bfa_core.fits.causal.subset import is_constant, only_rows
 from bfa_core.fits.fit import check_run_options
@@ -97,6 +99,7 @@ def fit_dag(
     counts: str | None = None,
     missing: str = "drop",
     progress: Progress = no_progress,
+    _kept: KeptEquations | None = None,
 ) -> DagFit:
     """Regress each node on its parents, all on the rows that have every observed node.
 
@@ -153,7 +156,12 @@ def fit_dag(
                 "successes, choose the column of trials too."
             )
     chosen = _Chosen(graph, common, own, choices, pairs, spread, engine, int(seed))
-    fit = _fit_equations(chosen, variables, progress)
+    reuse: Reuse = fit_afresh
+    if _kept and missing == "drop":  # an imputation depends on the arrows
+        sized = tuple((name, choices[name]) for name in sizes)
+        shared = graph.observed, tuple(coded), sized, standardize, grouping, time, counts, forms
+        reuse = _kept.for_next_dag((*shared, spread, engine, seed))
+    fit = _fit_equations(chosen, variables, progress, reuse)
     common.require_used([one.spec.design for one in fit.equations.values()])
     return replace(fit, _on_rows=lambda keep: _fit_equations(chosen, only_rows(variables, keep), no_progress))
 
@@ -169,7 +177,9 @@ class _Chosen(NamedTuple):
     seed: int
 
 
-def _fit_equations(request: _Chosen, variables: Variables, progress: Progress) -> DagFit:
+def _fit_equations(
+    request: _Chosen, variables: Variables, progress: Progress, reuse: Reuse = fit_afresh
+) -> DagFit:
     graph, common, own, choices, pairs, spread, engine, seed = request
     constant = {name for name, one in variables.columns.items() if is_constant(one)}
     # The front door's last step reads the cause as it was observed, while the first sees it set.
@@ -190,7 +200,8 @@ def _fit_equations(request: _Chosen, variables: Variables, progress: Progress) -
         # Only the normal family has a quadratic approximation.
         own_engine = "auto" if engine == "quadratic" and not FAMILIES[choice.family].is_gaussian else engine
         formula = Formula.of(predictors, [pair for pair in pairs.get(y, ()) if set(pair) <= set(predictors)])
-        return fit_formula(
+        fit = partial(
+            fit_formula,
             replace(variables, columns=columns, forms=replace(variables.forms, focus=focus)),
             y,
             formula,
@@ -203,6 +214,7 @@ def _fit_equations(request: _Chosen, variables: Variables, progress: Progress) -
             choice=choice,
             known=equations.get(y) if is_own else None,
         )
+        return reuse((y, formula, focus, is_own, chosen, choice), fit)
 
     equations: dict[str, RegressionFit] = {}
     unfitted = {}

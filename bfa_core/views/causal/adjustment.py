@@ -55,7 +55,8 @@ def other_ways(dag: Dag, x: str, y: str) -> Iterator[str]:
     if door := dag.front_door(x, y):
         yield f"The front door identifies the total effect, through {described(*door)}."
     if found := dag.instruments(x, y):
-        yield f"Instruments for the total effect: {listed(described([name], given) for name, given in found)}."
+        each = (described([name], given) for name, given in found)
+        yield f"Instruments for the total effect: {listed(each)}."
 
 
 def _regression_button(subject: Graph, y: str, predictors: list[str]) -> Button:

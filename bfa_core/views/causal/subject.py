@@ -11,6 +11,7 @@ from bfa_core.errors import InputError
 from bfa_core.fits.causal.fit import DagFit, Question, has_ratio
 from bfa_core.fits.causal.fit_dag import fit_dag
 from bfa_core.fits.causal.implications import Implications, check_implications
+from bfa_core.fits.causal.kept import KeptEquations
 from bfa_core.fits.causal.overlap import MAX_DOSES
 from bfa_core.fits.fit import Fit
 from bfa_core.fits.regression.fit import RegressionFit
@@ -100,6 +101,7 @@ def fitted(graph: Graph, options: Options, equations: Mapping[str, Equation], co
     families = {name: one.outcome for name, one in equations.items()}
     rows = chosen_rows(data, context.settings, dag.observed)
     forms = chosen_forms(data, context.settings, (name for name in dag.observed if name not in graph.coded))
+    kept = data.remembered("kept equations", None, KeptEquations)
     return context.worked_out(
         "dag",
         (dag, common, tuple(own.items()), tuple(graph.coded), options, tuple(families.items()), rows, forms),
@@ -115,6 +117,7 @@ def fitted(graph: Graph, options: Options, equations: Mapping[str, Equation], co
             clusters=rows.clusters,
             time=rows.time,
             progress=progress,
+            _kept=kept,
         ),
     )
 
@@ -168,6 +171,10 @@ class WhatIf(Graph, Analysis):
         if len(steps) == 1 and not q.hold:
             return reliance.on_adjustment(q.x, q.y, tuple(name for name in steps[q.y] if name != q.x))
         return reliance.on_equations([q.x, *q.hold], steps)
+
+    @property
+    def slopes(self) -> Mapping[tuple[str, str], str]:
+        return self.whole.remembered(("slopes",), partial(arrow_labels, self.whole))
 
     def drawn(self) -> DagFit:
         q = self.question
@@ -279,7 +286,7 @@ def diagram(subject: Sketch) -> Diagram:
     labels: Mapping[tuple[str, str], str] = {}
     caption, intervened = "", []
     if isinstance(subject, WhatIf):
-        labels, intervened = arrow_labels(subject.whole), [subject.question.x, *subject.question.hold]
+        labels, intervened = subject.slopes, [subject.question.x, *subject.question.hold]
         caption = arrows_caption(subject.whole) if labels else caption
     return Diagram(
         "your DAG", dag_dot(placed(subject.dag), labels=labels, intervened=intervened), caption, LEGEND
