@@ -1,6 +1,5 @@
 """Coverage of the 95% interval under poor overlap, with instruments and by the front door."""
 
-import sys
 from functools import partial
 
 import numpy as np
@@ -10,7 +9,6 @@ from tests import causal_scenarios as scenarios
 
 EIGHT = "{z z1 z2 z3 z4 z5 z6 z7} -> x -> y; x <-> y"
 CASES = {
-    "Distant controls": (scenarios.distant_controls, scenarios.TRAINING, 1.5),
     "Front door": (scenarios.front_door, scenarios.FRONT_DOOR, 1.2),
     **{
         f"{count} instrument(s) of slope {strength}": (
@@ -21,11 +19,13 @@ CASES = {
         for count, dag in ((1, scenarios.INSTRUMENT), (8, EIGHT))
         for strength in (0.6, 0.1, 0.05, 0)
     },
+    "Distant controls": (scenarios.distant_controls, scenarios.TRAINING, 1.5),
 }
 
 
-def main(runs):
+def main():
     for name, (simulate, dag, truth) in CASES.items():
+        runs = 30 if simulate is scenarios.distant_controls else 100  # its fits take seconds
         fits = (bfa.fit_dag(simulate(np.random.default_rng(seed)), dag, seed=seed) for seed in range(runs))
         low, high = np.array([bfa.Interval().of(fit.effect("x", 0, 1, "y")) for fit in fits]).T
         covered = np.mean((low < truth) & (truth < high))
@@ -33,4 +33,4 @@ def main(runs):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 150)
+    main()
