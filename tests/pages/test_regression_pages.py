@@ -38,6 +38,9 @@ TABS = {
     "What to adjust for": ({"total effect"}, {0}),
     "Fork, pipe, collider": ({"estimates with and without Z"}, {0}),
     "Equations": ({"predictive density check"}, {1}),
+    "Missing values": ({"have missing values"}, {0, 1, 2}),
+    "Cells": ({None}, {1}),
+    "Bayes factor": ({"chi-squared"}, {1}),
     "Diagnostics": ({"The seed was"}, {0}),
     "Report and code": ({"It needs only PyMC"}, {0}),
 }
