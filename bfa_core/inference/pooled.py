@@ -7,7 +7,7 @@ import numpy as np
 from bfa_core.inference.choose import sample_regression
 from bfa_core.inference.posterior import DRAWS, Diagnostics, Progress, Sample, part_of
 from bfa_core.models.imputation.refill import on_table
-from bfa_core.models.imputation.rows import ImputedRows
+from bfa_core.models.imputed_rows import ImputedRows
 from bfa_core.models.model import RegressionModel
 
 

@@ -16,7 +16,7 @@ from bfa_core.models.derived import derived_among
 from bfa_core.models.design import BLOCK_ROWS, Design
 from bfa_core.models.families.base import Family
 from bfa_core.models.further import Further
-from bfa_core.models.imputation.rows import ImputedRows
+from bfa_core.models.imputed_rows import ImputedRows
 from bfa_core.models.least_squares import LeastSquares
 from bfa_core.models.outcome import Outcome
 from bfa_core.models.parameters import Groups, Parameter

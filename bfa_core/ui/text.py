@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from bfa_core.errors import InputError
-from bfa_core.models.imputation.rows import CannotImpute
+from bfa_core.models.imputed_rows import CannotImpute
 from bfa_core.ui.long_work import Stopped
 from bfa_core.ui.session import store
 from bfa_core.work.declared import MISSING

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bfa_core.fits.dropped import Gap, gaps_between
-from bfa_core.models.imputation.rows import ImputedRows
+from bfa_core.models.imputed_rows import ImputedRows
 from bfa_core.views.numbers import Estimate, as_table, fixed, plain
 from bfa_core.views.parts import Button, Columns, Part, Parts, Table, words
 from bfa_core.views.regression.subject import Regressed

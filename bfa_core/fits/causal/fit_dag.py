@@ -26,7 +26,7 @@ from bfa_core.models.counts import as_cases, with_any_trial
 from bfa_core.models.defaults import clusters_for, default_outcome, forms_for
 from bfa_core.models.families import FAMILIES, OutcomeChoice
 from bfa_core.models.forms import CurveChoice, Focus
-from bfa_core.models.imputation.rows import MISSING
+from bfa_core.models.imputed_rows import MISSING
 from bfa_core.models.model import Formula
 from bfa_core.models.outcome import two_values
 from bfa_core.models.pooling import usable_units

@@ -19,7 +19,7 @@ from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.script.writer import function_script
 from bfa_core.inference.posterior import Diagnostics
 from bfa_core.models.columns import Rows
-from bfa_core.models.imputation.rows import ImputedRows
+from bfa_core.models.imputed_rows import ImputedRows
 from bfa_core.models.variables import Category, Column, Numeric, Setting, Variables
 from bfa_core.wording import listed, quoted
 

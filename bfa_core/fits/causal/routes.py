@@ -13,7 +13,7 @@ from bfa_core.models.columns import Rows
 from bfa_core.models.families.ordinal import Ordinal
 from bfa_core.models.families.unordered import Unordered
 from bfa_core.models.forms import Focus
-from bfa_core.models.imputation.rows import ImputedRows
+from bfa_core.models.imputed_rows import ImputedRows
 from bfa_core.models.pooling import usable_units
 from bfa_core.models.terms.departures import Shrunk
 from bfa_core.models.variables import Category, Column, Numeric, Setting, Values, Variables

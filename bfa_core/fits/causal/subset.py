@@ -8,7 +8,7 @@ import pandas as pd
 
 from bfa_core.arrays import Mask
 from bfa_core.models.columns import Rows
-from bfa_core.models.imputation.rows import Filled, ImputedRows
+from bfa_core.models.imputed_rows import Filled, ImputedRows
 from bfa_core.models.variables import Category, Column, Numeric, Variables, numeric_column
 
 

@@ -13,7 +13,7 @@ from bfa_core.inference.marginal import Marginal, Sums
 from bfa_core.inference.mode import find_mode
 from bfa_core.inference.posterior import CheckFailed, Progress, no_progress
 from bfa_core.models.g_priors import Effects, fixed_effects, unit_effects
-from bfa_core.models.imputation.rows import ImputedRows
+from bfa_core.models.imputed_rows import ImputedRows
 
 MAX_TERMS = 60
 WIDTHS = (0.01, 100)

@@ -27,7 +27,7 @@ from bfa_core.models.crossing import usual_interactions
 from bfa_core.models.families import FAMILIES, OutcomeChoice
 from bfa_core.models.forms import PLAIN, CurveChoice, Forms
 from bfa_core.models.further import Further
-from bfa_core.models.imputation.rows import MISSING
+from bfa_core.models.imputed_rows import MISSING
 from bfa_core.models.model import Formula, RegressionModel
 from bfa_core.models.outcome import no_family_fits
 from bfa_core.models.priors import PriorChoice, Priors

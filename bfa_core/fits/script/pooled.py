@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from textwrap import indent
 
 from bfa_core.fits.script.answers import TAB
-from bfa_core.models.imputation.rows import ImputedRows
+from bfa_core.models.imputed_rows import ImputedRows
 from bfa_core.models.terms.varying import UnitMean
 from bfa_core.models.variables import Category, Column, Ids
 

@@ -15,7 +15,7 @@ from bfa_core.fits.script.answers import TAB, answers_code, is_simulated
 from bfa_core.fits.script.pooled import pooled_code
 from bfa_core.models.correlation.model import CorrelationModel
 from bfa_core.models.correlation.pymc_source import correlation_source, sampled_names
-from bfa_core.models.imputation.rows import ImputedRows
+from bfa_core.models.imputed_rows import ImputedRows
 from bfa_core.models.pymc_source import column_ids, parameter_ids, regression_source, varying_ids
 from bfa_core.models.variables import Category, Column
 

@@ -15,7 +15,7 @@ from bfa_core.models.imputation.chain import completions
 from bfa_core.models.imputation.conditional import Variable, with_derived
 from bfa_core.models.imputation.helpers import helping_columns
 from bfa_core.models.imputation.plan import Shape, conditionals_for, within_units
-from bfa_core.models.imputation.rows import CannotImpute, Filled, ImputedRows
+from bfa_core.models.imputed_rows import CannotImpute, Filled, ImputedRows
 from bfa_core.models.model import RegressionModel
 from bfa_core.models.pooling import usable_units
 from bfa_core.models.variables import Category, Column, Numeric, Variables

@@ -13,7 +13,7 @@ from bfa_core.models.design import Design
 from bfa_core.models.families.base import Family
 from bfa_core.models.families.leveled import Leveled
 from bfa_core.models.families.positive import Positive
-from bfa_core.models.imputation.rows import ImputedRows
+from bfa_core.models.imputed_rows import ImputedRows
 from bfa_core.models.model import RegressionModel
 from bfa_core.models.outcome import Outcome
 from bfa_core.models.parameters import Groups

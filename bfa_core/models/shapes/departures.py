@@ -141,7 +141,7 @@ def _could_bias(pilot: Pilot, screen: Screen, key: Key, suspect: Suspect, focus:
     if not others:
         return False
     entangled = screen.entanglement(suspect.signs[:, 0])
-    return max(entangled[span].max() for span in others) > ENTANGLED
+    return bool(max(entangled[span].max() for span in others) > ENTANGLED)
 
 
 def _term_for(pilot: Pilot, screen: Screen, key: Key) -> Shrunk:
@@ -175,7 +175,7 @@ def _likeliest_jump(screen: Screen, values: Floats, spline: Spline) -> list[floa
     residuals = screen.residuals - gentle @ (screen.residuals @ gentle)
     while True:
         stride = -(-len(cuts) // CUTS_TRIED)
-        steps = screen.left(1.0 * (values[:, None] > cuts[::stride]))
+        steps = screen.left((values[:, None] > cuts[::stride]).astype(float))
         steps -= gentle @ (gentle.T @ steps)
         gains = (residuals @ steps) ** 2 / (np.vecdot(steps.T, steps.T) + 1e-300)
         best = int(gains.argmax()) * stride

@@ -3,8 +3,10 @@
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial, wraps
+from functools import wraps
 from typing import Any, Self
+
+import pandas as pd
 
 from bfa_core.arrays import Floats
 from bfa_core.errors import InputError
@@ -95,7 +97,11 @@ class Request:
             "time": rows.time,
             "forms": forms_for(self._forms(context), self._priors(context), options.engine),
         }
-        take, key = partial(regression_variables, y=self.y, **taken), (self.y, *taken.values())
+        key = self.y, *taken.values()
+
+        def take(frame: pd.DataFrame) -> Variables:
+            return regression_variables(frame, self.y, **taken)
+
         if missing == "drop":
             return data.remembered("variables", key, lambda: take(data.frame))
         asked = {self.y: self.formula}, {self.y: self.outcome}
