@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from bfa_core.arrays import Floats
+from bfa_core.inference.alike import distinct_rows
 from bfa_core.inference.importance import EXPLORING, importance_sample
 from bfa_core.inference.interpolation import interpolated
 from bfa_core.inference.mode import find_mode
@@ -31,7 +32,8 @@ class RegressionDensity:
         self.y = model.outcome.modelled
         # Rows that share their parameters are scored together, which saves a logarithm for each.
         codes = model.spread_groups.codes if model.spread_groups else np.zeros(model.design.n, dtype=np.intp)
-        self.rows_by_group = [np.flatnonzero(codes == group) for group in range(codes.max() + 1)]
+        self.rows, self.weights = distinct_rows(model, codes)
+        self.rows_by_group = [self.rows[codes[self.rows] == group] for group in range(codes.max() + 1)]
 
     def unpack(self, points: Floats) -> Sample:
         parameters = {one.name: one.coordinate.value(points[span]).T for one, span in self.spans.items()}
@@ -81,7 +83,7 @@ class RegressionDensity:
                     parameters = {name: draws[some] for name, draws in own.items()}
                     parameters |= {one.name: sample.parameters[one.name][some] @ x for one in model.further}
                     at = Prediction(sample.coefficients[some] @ x, parameters.__getitem__, sizes)
-                    kernels, weights = model.family.kernel(y, at), model.family.row_weights
+                    kernels, weights = model.family.kernel(y, at), self.weights
                     total[some] += kernels.sum(axis=1) if weights is None else kernels @ weights[rows]
         return total
 
@@ -119,7 +121,7 @@ def weighted_draws(
     best, batch = max(modes, key=lambda mode: mode.log_mass), int(np.clip(1e8 / model.design.n, 256, 5000))
     if not abs(best.log_mass) < 1e14:  # beyond this, rounding hides the differences between log densities
         raise CheckFailed("it lost numerical precision")
-    quick = interpolated(density, best, model.design.n, lambda share: progress(share, EXPLORING), batch)
+    quick = interpolated(density, best, len(density.rows), lambda share: progress(share, EXPLORING), batch)
     points, diagnostics = importance_sample(
         partial(density, log_likelihood=quick),
         [mode for mode in modes if mode.log_mass > best.log_mass - 20],

@@ -8,6 +8,7 @@ from scipy.special import expit, softmax
 
 import bfa_core as bfa
 from bfa_core.fits.regression.contrasts import contrast
+from bfa_core.inference.weighted import RegressionDensity
 from tests.support import ROOT, assert_pymc_has_the_same_density, run_script, scripted_answers
 
 WINE = pd.read_csv(ROOT / "data" / "wine.csv")
@@ -93,6 +94,8 @@ def test_a_what_if_through_an_unordered_mediator_and_on_it():
         assert abs(draws.mean() - truth) < 3 * draws.std() < 0.5
 
 
+@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize(("mediator", "on"), [("mode", "answer"), ("answer", "mode")])
 def test_the_script_carries_a_what_if_through_one_to_the_other(mediator, on):
     fit = bfa.fit_dag(simulated(60), f"x -> {mediator} -> {on}; x -> {on}")
@@ -126,6 +129,15 @@ def test_grouped_rows(y):
 def test_what_is_refused(values, family, message):
     with pytest.raises(bfa.InputError, match=message):
         bfa.regress(pd.DataFrame({"y": values, "x": np.arange(30) % 7}), "y", ["x"], family)
+
+
+def test_rows_that_are_alike_are_scored_once_and_counted_in_full():
+    fit = bfa.regress(simulated(), "mode", ["g"])
+    density, one = RegressionDensity(fit.spec), fit.sample[:1]
+    point = np.hstack([one.coefficients, *one.parameters.values()]).T
+    assert len(density.rows) == 6
+    by_row = fit.family.kernel(fit.outcome.modelled, fit.predict_rows(one))
+    assert density.log_likelihood(point) == pytest.approx(by_row.sum())
 
 
 def test_an_order_that_was_guessed_is_told():

@@ -124,6 +124,8 @@ def test_extra_zeros_are_added_only_if_allowed():
         bfa.regress(simulated(), "cost", ["x"], zeros="inflated")
 
 
+@pytest.mark.slow
+@pytest.mark.thorough
 def test_chains_fit_extra_zeros_in_grouped_rows():
     frame = simulated(120)
     alone, grouped = (

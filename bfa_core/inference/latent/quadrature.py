@@ -18,7 +18,7 @@ from bfa_core.inference.mode import find_mode
 from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, LogDensity, Progress
 
 MAX_MEAN_ROWS, MAX_COEFFICIENTS = 12, 14
-NODES = (15, 25)  # the second is tried if the first is too coarse or too short
+NODES = (9, 15, 25)  # each is tried if the one before is too coarse or too short
 REACH_PER_NODE, STRETCH = 0.7, 3  # in rough SDs: how far the grid goes, and from where its gaps grow
 MAX_ERROR = 0.02  # in the log density, from one point to another
 UNIT_DRAWS = 400
@@ -95,7 +95,7 @@ def quadrature_draws(
     peak, size = rough_peak(problem, rng, progress), len(problem.prior_sds)
     of_coefficients = 1 / np.sqrt(peak.approximation.sums.corner.diagonal() + problem.prior_sds**-2.0)
     start, rough_sd = np.r_[peak.coefficients, peak.point], np.r_[of_coefficients, peak.rough_sd]
-    mode = find_mode(Summed(problem, peak, NODES[0]), start, rough_sd)
+    mode = find_mode(Summed(problem, peak, NODES[1]), start, rough_sd)
     tried = mode.point[:, None] + 1.5 * mode.root @ rng.standard_normal((len(start), 12))
     finest = Summed(problem, peak, 2 * NODES[-1]).log_likelihood(tried)
     for nodes in NODES:
@@ -116,6 +116,7 @@ def quadrature_draws(
         progress=progress,
         batch=DRAWS if quick else batch,
     )
+    summed = Summed(problem, peak, max(nodes, NODES[1]))  # a unit's draws can only be its grid's points
     with_units, intercepts = np.arange(0, DRAWS, DRAWS // min(problem.unit_draws, UNIT_DRAWS)), []
     for first in range(0, len(with_units), summed.batch):
         progress(first / len(with_units), "Drawing each unit's level")
