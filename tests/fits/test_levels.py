@@ -140,6 +140,13 @@ def test_rows_that_are_alike_are_scored_once_and_counted_in_full():
     assert density.log_likelihood(point) == pytest.approx(by_row.sum())
 
 
+def test_ordered_numbers_count_as_themselves():
+    frame = simulated().assign(y=lambda f: pd.Categorical(f["u"] % 3 * 5, ordered=True))
+    assert bfa.regress(frame, "y", []).mean_at({}).mean() == pytest.approx(
+        frame["y"].astype(int).mean(), abs=0.1
+    )
+
+
 def test_an_order_that_was_guessed_is_told():
     assert "bus < car < walk" in bfa.regress(simulated(), "mode", ["x"], "ordinal").notices[0]
 

@@ -25,6 +25,18 @@ def levels_of(fit: Equation) -> Levels:
     return levels
 
 
+def _some_draws(draws: int, most: int) -> int:
+    if not isinstance(draws, int | np.integer) or draws < 1:
+        raise InputError(f"draws must be a whole number from 1 up, not {draws!r}.")
+    return min(int(draws), most)
+
+
+def chances_at(fit: Equation, settings: Mapping[str, Setting], draws: int) -> Floats:
+    levels_of(fit)
+    sample = fit.sample_for(values := fit.spec.at(settings))
+    return fit.expected(fit.predict(values, sample.spaced(_some_draws(draws, len(sample)))))
+
+
 def probabilities(fit: Equation, settings: Mapping[str, Setting], draws: int) -> pd.DataFrame:
     model, levels = fit.spec, levels_of(fit)
     if width_of(values := model.design.at(settings)) > 1:
@@ -40,7 +52,7 @@ def probabilities(fit: Equation, settings: Mapping[str, Setting], draws: int) ->
         family = copy(model.family)
         family.numbers = levels.counting(name).numbers  # type: ignore[attr-defined]
         chain = {model.outcome.column.name: Equation(replace(model, family=family), fit.sample)}
-        columns[name] = average(chain, estimand, min(draws, len(fit.sample)), STAND_IN_ROWS)[:, 0]
+        columns[name] = average(chain, estimand, _some_draws(draws, len(fit.sample)), STAND_IN_ROWS)[:, 0]
     table = pd.DataFrame(columns).clip(lower=0)
     return table.div(table.sum(axis=1), axis=0)
 

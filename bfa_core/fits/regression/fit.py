@@ -292,8 +292,7 @@ class RegressionFit(Fit, Equation):
 
     def chances_at(self, settings: Settings, draws: int = 4000) -> Floats:
         """The same over (levels, draws, points), with what is not set at its average."""
-        values = self.spec.at(settings)
-        return self.expected(self.predict(values, self.sample_for(values).about(draws)))
+        return chances.chances_at(self, settings, draws)
 
     def log_odds(self, level: object, against: object, settings: Settings | None = None) -> Floats:
         """Of one level of an unordered outcome against another."""

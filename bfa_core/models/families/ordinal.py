@@ -57,7 +57,8 @@ class Ordinal(Leveled):
         if isinstance(column, Category):
             counted = ", ".join(f"{name} as {number:g}" for name, number in zip(names, numbers, strict=True))
             family.reason = f"Means of {column.name} count {counted}."
-            family.numbering = f" ({names[0]} = {numbers[0]:g} to {names[-1]} = {numbers[-1]:g})"
+            if names != tuple(f"{number:g}" for number in numbers):
+                family.numbering = f" ({names[0]} = {numbers[0]:g} to {names[-1]} = {numbers[-1]:g})"
             if not column.scale_numbers:
                 family.caution = (
                     f"The levels of {column.name} were taken in the order {' < '.join(names)}. If that is "
