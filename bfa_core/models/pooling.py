@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
+import pandas as pd
 from scipy.special import stdtr
 
 from bfa_core.errors import InputError
@@ -134,7 +135,7 @@ def _repeated_interactions(model: RegressionModel, term: Varying, unsupported: S
     categories = [one for one in model.categories.values() if varies_within(one, term.unit)]
     if len(categories) < 2 or not unsupported or model.family.link.scale:
         return []
-    cells = len(np.unique(np.array([one.codes for one in (term.unit, *categories)]), axis=1).T)
+    cells = (~pd.DataFrame({one.name: one.codes for one in (term.unit, *categories)}).duplicated()).sum()
     titles = (" × ".join(map(str, names)) for names in model.formula.interactions)
     return [title for title in titles if title in unsupported] if model.design.n >= 1.5 * cells else []
 

@@ -25,6 +25,7 @@ TABS = {
     "Predict": ({"% "}, {0}),
     "Model and priors": ({"$y"}, {0}),
     "Means and contrasts": ({None}, {2}),
+    "Centres and contrasts": ({None}, {2}),
     "Probabilities": ({None}, {1, 2}),
     "Individuals": ({"means against individuals"}, {0}),
     "Index or indicator": ({"indicator coding"}, {0}),
