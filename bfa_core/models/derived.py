@@ -1,6 +1,7 @@
 """Predictors that were calculated from others, such as a square. They cannot be held while those move."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, permutations
 from typing import NamedTuple
@@ -37,6 +38,8 @@ OF_ONE = (
     Recipe(lambda a, sd: [1 / a], ("1 / {a}",)),
 )
 PRODUCT = Recipe(lambda a, b, sd: [a, b, a * b], ("{a}", "{b}", "{a} * {b}"), True)
+RATIO = Recipe(lambda a, b, sd: [a / b], ("{a} / {b}",))
+_NAME_OF_A_RATIO = re.compile(r"[/%]|(?<![a-z])(ratio|rate|per|percent|pct|share|density)(?![a-z])", re.I)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,8 +88,11 @@ def _parts(recipe: Recipe, sources: Sequence[Numeric], values: Sequence[Floats])
     return recipe.parts(*scaled, sources[0].sd)
 
 
-def derived_among(columns: Sequence[Column]) -> list[Derived]:
-    """No source is itself derived. A category of two levels can be a factor of a product."""
+def derived_among(columns: Sequence[Column], arrows: Collection[tuple[str, str]] = ()) -> list[Derived]:
+    """No source is itself derived. A category of two levels can be a factor of a product.
+
+    `arrows` are a DAG's, in which no cause is calculated from its effect.
+    """
     numerics = [one for one in columns if isinstance(one, Numeric)]
     if len(numerics) >= 2:
         pairs = (one for one in columns if isinstance(one, Category) and len(one.levels) == 2)
@@ -96,15 +102,20 @@ def derived_among(columns: Sequence[Column]) -> list[Derived]:
     checked = (_checked(*one) for one in _suspects(numerics))
     found: list[Derived] = []
     for one in sorted(filter(None, checked), key=_doubt):
+        if any((one.column.name, source.name) in arrows for source in one.sources):
+            continue
         taken, sources = {d.column for d in found}, {source for d in found for source in d.sources}
         if one.column not in taken | sources and taken.isdisjoint(one.sources):
             found.append(one)
     return found
 
 
-def _doubt(one: Derived) -> tuple[bool, int]:
-    """A name such as "age²" or "log age" says which came first."""
-    return str(one.sources[0].name) not in str(one.column.name), (*OF_ONE, PRODUCT).index(one.recipe)
+def _doubt(one: Derived) -> tuple[bool, bool, int]:
+    """A name such as "age²" or "log age" says which came first. The values cannot: a = b × (a / b)."""
+    name = str(one.column.name)
+    is_named = str(one.sources[0].name) in name
+    is_called_a_ratio = one.recipe is RATIO and bool(_NAME_OF_A_RATIO.search(name))
+    return not is_named, not is_called_a_ratio, (*OF_ONE, PRODUCT, RATIO).index(one.recipe)
 
 
 def _spaced(column: Numeric, count: int) -> Floats:
@@ -127,7 +138,11 @@ def _suspects(numerics: Sequence[Numeric]) -> Iterator[tuple[Numeric, tuple[Nume
         left = ((few - few @ spans @ spans.mT) ** 2).mean(axis=2)
         for pair, derived in zip(*np.nonzero(left < 10 * OF_VARIANCE), strict=True):
             if derived not in pairs[pair] and not numerics[derived].two_valued:
-                yield numerics[derived], tuple(numerics[one] for one in pairs[pair]), PRODUCT
+                product, factors = numerics[derived], tuple(numerics[one] for one in pairs[pair])
+                yield product, factors, PRODUCT
+                for ratio, divisor in permutations(factors):
+                    if divisor.range[0] > 0 and not ratio.two_valued:
+                        yield ratio, (product, divisor), RATIO
 
 
 def _checked(column: Numeric, sources: tuple[Numeric, ...], recipe: Recipe) -> Derived | None:

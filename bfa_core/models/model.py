@@ -258,7 +258,7 @@ def design_for(variables: Variables, formula: Formula, further: Sequence[Term] =
             f"This model has {size:,} coefficients, and the limit is {MAX_COEFFICIENTS:,}. Use fewer "
             "predictors or interactions, or merge levels on the Data page."
         )
-    derived = derived_among([variables.columns[name] for name in formula.predictors])
+    derived = derived_among([variables.columns[name] for name in formula.predictors], variables.arrows)
     design = Design(terms, len(variables.rows.used), derived)
     if len(set(design.names)) < design.size:
         raise InputError("Two coefficients would have the same name. Rename one of the columns or levels.")

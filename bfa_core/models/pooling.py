@@ -93,6 +93,7 @@ def one_row_each(variables: Variables, unit: Category) -> Variables:
         units=tuple(replace(one, codes=one.codes[first]) for one in coarser),
         clusters=replace(variables.clusters, slopes=(), between=()),
         forms=variables.forms,
+        arrows=variables.arrows,
     )
 
 

@@ -197,6 +197,7 @@ class Variables:
     possible_units: Mapping[str, Integers] = field(default_factory=dict)  # each row's code, or -1
     time: Timeline | None = None
     forms: Forms = PLAIN
+    arrows: frozenset[tuple[str, str]] = frozenset()  # from a cause to its effect, where a DAG says so
 
 
 def is_category(values: pd.Series) -> bool:

@@ -168,6 +168,19 @@ def test_a_product_of_ones_own_is_an_interaction():
         assert [fit.slope("x", {"g": g}).mean() for g in (0, 1)] == pytest.approx([0, 1], abs=0.1)
 
 
+def test_a_ratio_moves_with_its_numerator():
+    rng = np.random.default_rng(0)
+    a, b = rng.uniform(1, 4, (2, 400))
+    frame = pd.DataFrame({"a": a, "b": b, "q": a / b, "y": 2 * a / b + rng.normal(size=400)})
+    for name in ("a / b", "Crime rate"):
+        fit = bfa.regress(frame.rename(columns={"q": name}), "y", ["a", "b", name])
+        assert list(fit.predictors) == ["a", "b"]
+        assert np.diff(fit.mean_at({"a": [2, 3], "b": 2})).mean() == pytest.approx(1, abs=0.15)
+    assert_pymc_has_the_same_density(fit.spec)
+    effect = bfa.fit_dag(frame, "{a b} -> {q y}; q -> y").effect("a", 2, 3, on="y")
+    assert effect.mean() == pytest.approx((2 / b).mean(), abs=0.15)
+
+
 def test_columns_that_only_correlate_are_not_taken_as_derived():
     people = example("Howell1").assign(inches=lambda one: one["height"] / 2.54)
     assert not bfa.regress(people, "age", ["height", "weight", "male", "inches"]).derived

@@ -24,6 +24,7 @@ from bfa_core.inference.posterior import Progress, no_progress, part_of
 from bfa_core.models.columns import column, require_variation
 from bfa_core.models.counts import as_cases, with_any_trial
 from bfa_core.models.defaults import clusters_for, default_outcome, forms_for
+from bfa_core.models.derived import derived_among
 from bfa_core.models.families import FAMILIES, OutcomeChoice
 from bfa_core.models.forms import CurveChoice, Focus
 from bfa_core.models.imputed_rows import MISSING
@@ -129,7 +130,7 @@ def fit_dag(
 
     def take(table: pd.DataFrame) -> Variables:
         taken = dag_variables(table, graph.observed, coded, standardize, sizes, clusters=grouping, time=time)
-        return replace(taken, forms=forms)
+        return replace(taken, forms=forms, arrows=frozenset(graph.arrows))
 
     require_one_of("missing", missing, MISSING)
     if missing == "impute":
@@ -214,7 +215,10 @@ def _fit_equations(
             choice=choice,
             known=equations.get(y) if is_own else None,
         )
-        return reuse((y, formula, focus, is_own, chosen, choice), fit)
+        # The arrows matter only where they decide which predictor is calculated from which.
+        derived = derived_among([columns[name] for name in predictors], variables.arrows)
+        calculated = tuple(one.column.name for one in derived)
+        return reuse((y, formula, focus, is_own, chosen, choice, calculated), fit)
 
     equations: dict[str, RegressionFit] = {}
     unfitted = {}
