@@ -92,7 +92,8 @@ def hidden_confounder(
         (xx, xy), (_, yy) = products[-2:, -2:] - across.T @ inverse @ across
         return np.maximum([xx, yy - xy**2 / max(xx, 1e-12)], 1e-12)
 
-    full = left(-1)
+    if (full := left(-1))[0] < 1e-9:
+        raise InputError("The measured confounders fix the cause exactly, so a hidden one cannot be judged.")
     shares = ((1 - full / left(place)).clip(0, 0.999).tolist() for place in range(len(confounders)))
     measured = {one.name: (x, y) for one, (x, y) in zip(confounders, shares, strict=True)}
     return HiddenConfounder(effect, float(np.sqrt(full[1] / full[0]) * sds[-1] / sds[-2]), measured)
