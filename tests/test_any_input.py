@@ -357,6 +357,10 @@ def test_a_dag_and_its_what_ifs(rng):
     hold = {name: value_of(rng, data, name) for name in rest if rng.random() < 0.3}
     finite(fit.effect, x, a, b, on, hold)
     finite(fit.direct_effect, x, a, b, on, hold)
+    finite(fit.ratio, x, a, b, on, hold)
+    finite(lambda: [0, *(one.sum() for one in fit.path_effects(x, a, b, on, hold).values())])
+    finite(lambda: fit.hidden_confounder(x, a, b, on, hold).share_to_remove)
+    attempt(lambda: fit.overlap(x, a, b, on, hold).balance)
     finite(fit.counterfactual, row_label(rng, frame), x, b, on, hold)
     finite(lambda: np.vstack(astuple(fit.curve(x, [a, b], on, hold))))
     attempt(fit.script, question=bfa.Question(x, a, b, on, hold), interval=bfa.Interval(0.5))
