@@ -75,8 +75,8 @@ def test_dag_text_gets_its_true_outcome():
     assert "pricey" in app.pick(TEXT, "dag { area -> pricey }").click("Apply").errors
     assert not app.pick(TEXT, "area -> rooms").click("Apply").errors
     assert "mean rooms" in app.headline
-    app.pick(TEXT, "district [outcome]; area -> rooms -> district")
-    assert f"{UNUSED}:** “district” under And watch" in app.text
+    app.pick(TEXT, "U [latent, outcome]; area -> rooms -> U")
+    assert f"{UNUSED}:** “U” under And watch" in app.text
 
 
 def test_a_rename_carries_through_every_page_and_back():
