@@ -25,8 +25,13 @@ CASES = {
 
 def main():
     for name, (simulate, dag, truth) in CASES.items():
-        runs = 30 if simulate is scenarios.distant_controls else 100  # its fits take seconds
-        fits = (bfa.fit_dag(simulate(np.random.default_rng(seed)), dag, seed=seed) for seed in range(runs))
+        # Straight lines are wrong for the distant controls, so only leaving those out can save the answer.
+        options = {"curves": [], "interactions": {}} if simulate is scenarios.distant_controls else {}
+        runs = 40 if options else 100
+        fits = (
+            bfa.fit_dag(simulate(np.random.default_rng(seed)), dag, seed=seed, **options)
+            for seed in range(runs)
+        )
         low, high = np.array([bfa.Interval().of(fit.effect("x", 0, 1, "y")) for fit in fits]).T
         covered = np.mean((low < truth) & (truth < high))
         print(f"{name}: {covered:.0%} of {runs}, median width {np.median(high - low):.2f}", flush=True)

@@ -38,7 +38,7 @@ def test_poor_overlap_is_in_the_headline_and_can_be_overruled():
     assert "extrapolated by the model" in app.set(saved).headline and "n = 1,300" in app.headline
 
 
-@pytest.mark.parametrize("strength", [0.6, 0])
+@pytest.mark.parametrize("strength", [pytest.param(0.6, marks=pytest.mark.thorough), 0])
 def test_an_instrument_answers_with_its_assumptions(strength):
     app = asked(scenarios.instrumented(np.random.default_rng(0), 400, strength), scenarios.INSTRUMENT)
     assert "uses z as an instrument" in app.headline and "only through x" in app.text
@@ -47,6 +47,7 @@ def test_an_instrument_answers_with_its_assumptions(strength):
     assert "Anderson-Rubin" in report and (effect.std() > 1) == (not strength)
 
 
+@pytest.mark.thorough
 def test_the_front_door_answers_with_its_assumptions():
     app = asked(scenarios.front_door(np.random.default_rng(0)), scenarios.FRONT_DOOR, "Mediators")
     assert "the whole effect passes through m" in app.text and not app.errors
