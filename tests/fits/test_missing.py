@@ -86,6 +86,19 @@ def test_other_families_come_near_the_whole_table(family):
     assert imputed.mean() == pytest.approx(whole.mean(), abs=1.5 * imputed.std())
 
 
+@pytest.mark.slow
+@pytest.mark.thorough
+@pytest.mark.parametrize(("family", "size"), [("count", "exposure"), ("binary", "trials")])
+def test_events_come_near_the_whole_table(family, size):
+    frame, rng = people(n=150)
+    chance = 1 / (1 + np.exp(1 - frame["x"] / 2 - frame["z"] / 2))
+    frame = frame.assign(size=(sizes := rng.integers(5, 30, 150)), y=rng.binomial(sizes, chance))
+    gappy = frame.assign(x=lost(frame["x"], frame["z"], rng), y=frame["y"].mask(frame.index < 15))
+    imputed = bfa.regress(gappy, "y", ["x", "z"], family, missing="impute", **{size: "size"}).slope("x")
+    whole = bfa.regress(frame, "y", ["x", "z"], family, **{size: "size"}).slope("x")
+    assert imputed.mean() == pytest.approx(whole.mean(), abs=2 * imputed.std())
+
+
 def test_a_row_with_gaps_has_no_counterfactual():
     frame = people(n=60)[0].assign(z=lambda one: one["z"].mask(one.index < 10))
     fit = bfa.fit_dag(frame, "x -> y; z -> y", missing="impute")

@@ -11,6 +11,7 @@ from numpy.random import Generator
 from bfa_core.arrays import Floats, Mask
 from bfa_core.models.imputation.latent import Inputs, Latent
 
+LONGEST_STEP = 30
 FURTHEST = 1.0  # how far beyond the largest logarithm seen a value is drawn
 
 
@@ -70,34 +71,43 @@ class Amount(Kind):
 
 @dataclass(frozen=True)
 class Count(Kind):
-    """The nearest whole number to a rate times the exposure, or to a chance times the trials."""
+    """Negative binomial. The regression's SD is that of the rate, as a share of it."""
 
-    is_share: bool
     centre: float
     largest: float
 
     @classmethod
-    def of(cls, seen: Floats, sizes: Floats, is_share: bool) -> Self:
-        rough = (seen + 0.5) / (sizes - seen + 0.5 if is_share else sizes)
-        return cls(is_share, float(np.log(rough).mean()), float(seen.max() + 1) * np.exp(FURTHEST))
+    def of(cls, seen: Floats, sizes: Floats) -> Self:
+        return cls(float(np.log(seen.sum() / sizes.sum() + 1e-12)), float(seen.max() + 1) * np.exp(FURTHEST))
 
-    def _ends(self, y: Floats, sizes: Floats) -> list[Floats]:
-        ends = (np.maximum(y + half, 0) for half in (-0.5, 0.5))
-        with np.errstate(divide="ignore"):
-            ratios = [one / (np.maximum(sizes - one, 0) if self.is_share else sizes) for one in ends]
-            return [np.log(one) - self.centre for one in ratios]
+    def _means(self, part: Latent, inputs: Inputs, sizes: Floats) -> Floats:
+        return np.clip(sizes * np.exp(np.minimum(self.centre + part.mean(inputs), 100)), 1e-8, self.largest)
 
     def update(self, parts: list[Latent], inputs: Inputs, y: Floats, sizes: Floats, rng: Generator) -> None:
-        low, high = self._ends(y, sizes)
-        parts[0].update_between(inputs, low, high, rng)
+        if not (part := parts[0]).coefficients.any():
+            part.update(inputs, np.log((y + 0.5) / sizes) - self.centre, rng, y + 0.5)
+        means = self._means(part, inputs, sizes)
+        part.sd = float(np.sqrt(max(((y - means) ** 2 - means).sum() / (means @ means), 1e-6)))
+        # One scoring step, and a draw from the normal curve there.
+        working = np.log(means / sizes) - self.centre + np.minimum(y / means - 1, LONGEST_STEP)
+        part.update(inputs, working, rng, means / (1 + part.sd**2 * means))
 
     def log_density(self, parts: list[Latent], inputs: Inputs, y: Floats, sizes: Floats) -> Floats:
-        return parts[0].log_density(inputs, *self._ends(y, sizes))
+        """Less what does not depend on the predictors."""
+        means, extra = self._means(parts[0], inputs, sizes), parts[0].sd ** 2
+        return y * np.log(means) - (y + 1 / extra) * np.log1p(extra * means)
 
     def draw(self, parts: list[Latent], inputs: Inputs, sizes: Floats, rng: Generator) -> Floats:
-        assert not self.is_share, "successes out of trials are not imputed"
-        rate = np.exp(np.minimum(self.centre + parts[0].draw(inputs, rng), 100))
-        return np.rint(np.minimum(sizes * rate, self.largest))
+        extra = parts[0].sd ** 2
+        rates = rng.gamma(1 / extra, extra * self._means(parts[0], inputs, sizes))
+        return rng.poisson(np.minimum(rates, self.largest)).astype(float)
+
+
+class Share(Amount):
+    """Successes out of trials, as log odds. They help to impute the predictors, and are not imputed."""
+
+    def standard(self, y: Floats, sizes: Floats) -> Floats:
+        return np.log((y + 0.5) / (sizes - y + 0.5))
 
 
 class Levels(Kind):

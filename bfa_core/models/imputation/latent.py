@@ -64,8 +64,9 @@ class Latent:
             standard = ndtri_exp(np.logaddexp(below + np.log(luck), above + np.log1p(-luck)))
             self.update(inputs, mean + sds * sign * standard, rng)
 
-    def update(self, inputs: Inputs, response: Floats, rng: Generator) -> None:
-        matrix, precisions = inputs.matrix, self.sds(inputs) ** -2
+    def update(self, inputs: Inputs, response: Floats, rng: Generator, known: Floats | None = None) -> None:
+        """`known` gives the rows' precisions, if they are not to be learnt."""
+        matrix, precisions = inputs.matrix, self.sds(inputs) ** -2 if known is None else known
         left = response - self.mean(inputs) + matrix @ self.coefficients
         prior = np.full(matrix.shape[1], 0.3 if self.is_probit else 0.04)
         prior[0] = 0.01
@@ -88,7 +89,7 @@ class Latent:
             left -= effects[codes] * weights
             self.effects[place] = effects
             self.effect_sds[place] = sqrt((effects @ effects + 0.01 * self.sd**2) / rng.chisquare(size))
-        if not self.is_probit:
+        if known is None and not self.is_probit:
             self._update_spread(inputs, left, rng)
 
     def _update_spread(self, inputs: Inputs, residuals: Floats, rng: Generator) -> None:

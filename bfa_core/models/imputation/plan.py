@@ -12,7 +12,7 @@ from bfa_core.arrays import Floats, Integers
 from bfa_core.models.derived import Derived
 from bfa_core.models.families.base import Family
 from bfa_core.models.imputation.conditional import Conditional, Variable
-from bfa_core.models.imputation.kinds import Amount, Count, Kind, Levels
+from bfa_core.models.imputation.kinds import Amount, Count, Kind, Levels, Share
 from bfa_core.models.model import RegressionModel
 from bfa_core.models.terms.departures import Bend, Square
 from bfa_core.models.units import parents_of
@@ -162,8 +162,10 @@ def _kind(target: Variable, shape: Shape | None, sizes: Floats, is_source: bool)
         is_skewed = seen.min() >= 0 and skew(target.coded(seen)[:, 0]) > 1
         # What is calculated from it, such as a log, may have no value outside its range.
         return Amount.of(seen, logged=bool(is_skewed), bounded=is_source)
-    if shape.sizes is not None or family.size == "exposure":
-        return Count.of(seen, np.delete(sizes, target.gaps), is_share=family.size == "trials")
+    if family.size == "exposure":
+        return Count.of(seen, np.delete(sizes, target.gaps))
+    if shape.sizes is not None:
+        return Share.of(seen)
     if target.levels or values == 2 or family.is_discrete:
         return Levels(seen)
     return Amount.of(seen, logged=family.link.is_log, bounded=is_source)
