@@ -6,6 +6,7 @@ a few people show how the average varies between draws, and a few draws over eve
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from math import prod
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -17,7 +18,7 @@ from bfa_core.fits.over_units import in_new_units
 from bfa_core.models.design import BLOCK_ROWS
 from bfa_core.models.model import RegressionModel
 from bfa_core.models.outcome import Outcome
-from bfa_core.models.variables import Category, Column, Values, at_points, width_of
+from bfa_core.models.variables import Category, Column, Values, at_points, cell_codes, width_of
 
 DRAWS_OVER_ALL_ROWS = 8
 MIN_SIMULATED = 3000  # people, where chance decides a mediator's value
@@ -113,6 +114,13 @@ def average(equations: Equations, estimand: Estimand, draws: int, people: int = 
         np.tile(rows, -(-least // len(rows))) if is_simulated else rows for least in (MIN_SIMULATED, people)
     )
     weights, points = np.broadcast_to(last.sizes(every), len(every)), estimand.points()
+    cells = [one for one in causes.values() if isinstance(one, Category)]
+    is_design = len(equations) == 1 and len(cells) == len(causes)
+    if is_design and prod(len(one.levels) for one in cells) <= people:
+        # The rows of a cell are alike, so one speaks for them all.
+        _, first, cell = np.unique(cell_codes(cells)[rows], return_index=True, return_inverse=True)
+        every = few = rows[first]
+        weights = np.bincount(cell, weights)
 
     def outcomes(point: Estimand, rows: Integers, count: int, stream: int) -> Floats:
         """Over (draws, rows). Stream 0 gives each person the same luck under every draw."""
