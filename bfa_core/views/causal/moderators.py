@@ -13,29 +13,28 @@ from bfa_core.views.view import Context, view
 from bfa_core.work import setting
 
 MAX_GROUPS = 12
+_NO_INTERACTION = "no interaction was found or allowed. That does not show that there is none."
 MODERATOR = setting.declare("counterfactuals.moderator", setting.Column, label="Effect by", quiet=True)
 
 
-def moderators(subject: WhatIf) -> list[str]:
-    """The other causes that the answer's equations read. Those that interact come first."""
+def moderators(subject: WhatIf) -> dict[str, bool]:
+    """The other causes that the answer's equations read, and whether each interacts. Those come first."""
     q = subject.question
     equations = subject.whole.route(q.x, q.y, q.hold).equations
     changed = {q.x, *q.hold, *subject.dag.descendants(q.x), *equations}
-    names = dict.fromkeys(
-        name
+    interacts = {
+        name: any(changed & {*one.partners(name)} for one in equations.values())
         for fit in equations.values()
         for name in fit.predictors
         if name in subject.dag.nodes and name not in changed
-    )
-    return sorted(
-        names, key=lambda name: not any(changed & {*fit.partners(name)} for fit in equations.values())
-    )
+    }
+    return dict(sorted(interacts.items(), key=lambda one: not one[1]))
 
 
 @view("For whom", WhatIf, place=15, applies=lambda subject, _: moderators(subject))
 def for_whom(subject: WhatIf, context: Context) -> Parts:
     q, fit, interval = subject.question, subject.whole, context.interval
-    yield (chosen := context.one(MODERATOR, moderators(subject), width=260))
+    yield (chosen := context.one(MODERATOR, list(moderators(subject)), width=260))
     groups, measured = groups_of(fit.column(chosen.value)), quantity(subject.watched)
     if (treated := fit.rows_among(q.x, q.among)) is not None:
         kept = np.isin(np.arange(fit.n), treated)
@@ -45,17 +44,18 @@ def for_whom(subject: WhatIf, context: Context) -> Parts:
         return
     effects = {label: fit.effect(q.x, q.a, q.b, q.y, q.hold, among=rows) for label, rows in groups.items()}
     (first, low), *_, (last, high) = effects.items()
-    if np.ptp(high - low) > 1e-9 * np.ptp(high):
+    if np.ptp(high - low) <= 1e-9 * np.ptp(high):
+        told = f"The model has one effect for every {chosen.value}: {_NO_INTERACTION}"
+    elif moderators(subject)[chosen.value]:
         gap = Estimate.of(high - low, interval).with_interval(interval)
-        yield words(
-            "answer", f"The effect where {chosen.value} is {last}, less that where it is {first}, is {gap}."
-        )
+        told = f"The effect where {chosen.value} is {last}, less that where it is {first}, is {gap}."
     else:
-        yield words(
-            "answer",
-            f"The model has one effect for every {chosen.value}: no interaction was found or allowed. "
-            "That does not show that there is none.",
+        # The gap's interval would be narrow only because the model rules a real difference out.
+        told = (
+            f"These groups differ only through their baselines and their other causes. For {chosen.value} "
+            f"itself, {_NO_INTERACTION}"
         )
+    yield words("answer", told)
     rows = [
         [label, int(groups[label].sum()), Estimate.of(one, interval).with_span]
         for label, one in effects.items()
