@@ -12,7 +12,7 @@ from bfa_core.ui.regression.request import (
     options_button,
     with_chosen_interactions,
 )
-from bfa_core.ui.session import current_data, settings
+from bfa_core.ui.session import current_data
 from bfa_core.ui.visit import live
 from bfa_core.ui.widgets import choose, choose_several
 from bfa_core.views.regression.multiple import MultipleRegression
@@ -42,9 +42,7 @@ def page() -> None:
     formula = Formula.of(predictors)
     request = Request(PAGE, y, formula, categorical=categorical, options=options, outcome=outcome)
     with third:
-        request = with_chosen_interactions(
-            request, amounts=set(coded) - set(settings()[declared.CODES[PAGE]])
-        )
+        request = with_chosen_interactions(request)
     if not predictors:
         st.info("Choose at least one predictor.")
         return

@@ -5,15 +5,17 @@ from itertools import combinations
 from math import prod
 
 import numpy as np
+from scipy.special import fdtrc
 
 from bfa_core.models.cells import cell_counts, complete_levels
 from bfa_core.models.counts import trials_of
 from bfa_core.models.design import Design
 from bfa_core.models.families import FAMILIES, OutcomeChoice
 from bfa_core.models.least_squares import LeastSquares
+from bfa_core.models.outcome import Outcome
 from bfa_core.models.priors import Priors
 from bfa_core.models.terms.fixed import Fixed
-from bfa_core.models.variables import Category, Variables, cell_codes
+from bfa_core.models.variables import Category, Column, Variables, cell_codes
 
 type Crossed = tuple[Category, ...]
 
@@ -22,6 +24,8 @@ MAX_CELLS, MAX_COEFFICIENTS = 100, 300  # in one interaction, and in all
 MAX_SHARE_OF_ROWS = 0.75  # that the coefficients may use up
 EVENTS_PER_COEFFICIENT = 2
 MAX_UNEVENNESS = 3  # the fullest cell over the thinnest, for an ordinal or unordered outcome
+MAX_FACTORS = 3  # this many categories, with nothing else, are taken for a design
+MAX_WIDENING, SHOWN_BELOW = 1.15, 0.05  # of a main effect's interval by uneven cells; a p value
 
 
 def usual_interactions(
@@ -31,14 +35,19 @@ def usual_interactions(
     choice: OutcomeChoice,
     priors: Priors,
     engine: str,
+    is_design: bool = False,
 ) -> tuple[tuple[str, ...], ...]:
-    categories = [one for name in predictors if isinstance(one := variables.columns[name], Category)]
+    """Outside a design, uneven cells are crossed only if the data show the need."""
+    columns = [variables.columns[name] for name in predictors]
+    categories = [one for one in columns if isinstance(one, Category)]
     # The textbook's priors mean its model, and a prior for one category's levels needs that term to stay.
     if priors.preset == "textbook" or engine == "quadratic" or _names_levels(priors, categories):
         return ()
     if not 2 <= len(categories) <= MAX_CATEGORIES:
         return ()
-    room = _room(variables, y, choice, categories) - (len(predictors) - len(categories))
+    outcome = _outcome(variables, y, choice)
+    room = _room(outcome, choice, categories) - (len(predictors) - len(categories))
+    is_design = is_design or bool(variables.units) or len(columns) == len(categories) <= MAX_FACTORS
     chosen: list[Crossed] = []
     for order in (2, 3):
         more = [
@@ -51,6 +60,8 @@ def usual_interactions(
             break
         if _rank(categories, [*chosen, *more]) > room:
             break
+        if not (is_design or all(map(_is_even, more)) or _is_shown(outcome, columns, chosen, more)):
+            break
         chosen += more
     return tuple(tuple(one.name for one in term) for term in chosen)
 
@@ -60,19 +71,44 @@ def _names_levels(priors: Priors, categories: Sequence[Category]) -> bool:
     return any(name in dict(priors.changed) for term in terms for name in (term.name, *term.names()))
 
 
-def _room(variables: Variables, y: str, choice: OutcomeChoice, categories: Sequence[Category]) -> float:
-    """How many coefficients the outcome can bear."""
+def _outcome(variables: Variables, y: str, choice: OutcomeChoice) -> Outcome:
     family, size = FAMILIES[choice.family], None if choice.size is None else variables.columns[choice.size]
     assert not isinstance(size, Category)
     if size and choice.size_is_failures:
         size = trials_of(variables.columns[y], size)
-    outcome = family.outcome(variables.columns[y], size, choice.event, True)
+    return family.outcome(variables.columns[y], size, choice.event, True)
+
+
+def _is_even(term: Crossed) -> bool:
+    """A main effect is an equal average over the cells, so a thin one makes it imprecise."""
+    counts = np.unique(cell_codes(term), return_counts=True)[1]
+    return bool(counts.mean() * (1 / counts).mean() <= MAX_WIDENING**2)
+
+
+def _is_shown(
+    outcome: Outcome, columns: Sequence[Column], chosen: Sequence[Crossed], more: Sequence[Crossed]
+) -> bool:
+    """By an F test."""
+    y = (outcome.values - outcome.mean) / outcome.sd
+    without, with_more = (
+        LeastSquares.of(Design(Fixed.build(columns, terms), len(y)), y)
+        for terms in (chosen, [*chosen, *more])
+    )
+    freedom = with_more.degrees_of_freedom
+    added, gain = without.degrees_of_freedom - freedom, without.rss - with_more.rss
+    if not (added and freedom and with_more.rss):
+        return True
+    return bool(fdtrc(added, freedom, gain / added / (with_more.rss / freedom)) < SHOWN_BELOW)
+
+
+def _room(outcome: Outcome, choice: OutcomeChoice, categories: Sequence[Category]) -> float:
+    """How many coefficients the outcome can bear."""
     if outcome.levels:
         # Log odds from a survey's thin cells would count as much as those from its full ones.
         counts = np.unique(cell_codes(categories), return_counts=True)[1]
         is_even = counts.max() <= MAX_UNEVENNESS * counts.min()
         return is_even * len(outcome.values) / len(outcome.levels.names) / EVENTS_PER_COEFFICIENT
-    if not family.is_probability:
+    if not FAMILIES[choice.family].is_probability:
         return MAX_SHARE_OF_ROWS * len(outcome.values)
     trials = np.broadcast_to(outcome.sizes, outcome.values.shape)
     return float(min(outcome.values @ trials, (1 - outcome.values) @ trials)) / EVENTS_PER_COEFFICIENT

@@ -53,6 +53,20 @@ def test_the_default_crosses_as_far_as_the_rows_allow():
     assert interactions(square.assign(c=[f"c{(i + i // 4) % 4}" for i in range(16)])) == ""
 
 
+def test_adjusting_for_rare_categories_costs_no_precision():
+    rng = np.random.default_rng(4)
+    flags = pd.DataFrame(1 * (rng.random((600, 4)) < 0.2), columns=[*"tabc"])
+    age, noise = rng.normal(size=(2, 600))
+
+    def fitted(y, kind):
+        return bfa.regress(flags.astype(kind).assign(age=age, y=y), "y", [*flags, "age"])
+
+    y = flags.sum(axis=1) + age + noise
+    numbers, text = (fitted(y, kind).contrast("t", 1, 0) for kind in (int, str))
+    assert (text.mean(), text.std()) == pytest.approx((numbers.mean(), numbers.std()), abs=0.01)
+    assert ("t", "a") in fitted(y + 1.5 * flags.t * flags.a, str).formula.interactions
+
+
 def test_priors_that_describe_the_additive_model_keep_it():
     assert interactions(crossed(2, 3), priors="textbook") == ""
     assert interactions(crossed(2, 3), priors={"alpha[a]": bfa.Normal(0, 1)}) == ""

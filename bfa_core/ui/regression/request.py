@@ -1,6 +1,5 @@
 """The controls for a regression's less usual choices."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from itertools import combinations
 
@@ -22,12 +21,12 @@ from bfa_core.work.forms import two_valued_numbers
 MAX_INTERACTING, MAX_IN_TRIPLES = 12, 4
 
 
-def with_chosen_interactions(request: Request, amounts: Collection[str] = ()) -> Request:
+def with_chosen_interactions(request: Request) -> Request:
     """Until the visitor chooses, the categories interact as far as the rows allow."""
     here, setting = current(), declared.INTERACTIONS[request.page]
     predictors, usual = (
         request.formula.predictors[:MAX_INTERACTING],
-        request.usual_interactions(context(), amounts),
+        request.usual_interactions(context()),
     )
     categories = [one for one in predictors if one in request.categorical or one in here.data.categories]
     triples = combinations(

@@ -39,7 +39,10 @@ class MultipleRegression(Regressed):
     @property
     def results_note(self) -> str:
         scale = self.fit.family.link.scale
-        return f"Slopes, and levels less the average{f', in {scale}' if scale else ''}."
+        curves = " A curve's slope is its overall trend, which can be 0 for a U." * bool(
+            self.fit.clear_curves
+        )
+        return f"Slopes, and levels less the average{f', in {scale}' if scale else ''}.{curves}"
 
     def answer(self, context: Context) -> Parts:
         fit, sentences = self.fit, answer_sentences(self.fit, context.interval)

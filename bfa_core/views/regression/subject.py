@@ -1,7 +1,7 @@
 """What a page asks of the shared regression model, and the fit that answers it."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any, Self
@@ -64,14 +64,11 @@ class Request:
         amounts = set(data.numbers) - set(self.categorical)
         return Equation(self.y, self.outcome, self.formula, amounts, self.options.standardize)
 
-    def usual_interactions(
-        self, context: Context, amounts: Collection[str] = ()
-    ) -> tuple[tuple[str, ...], ...]:
-        """`amounts` are only shown as categories, and so are not crossed."""
-        predictors = tuple(name for name in self.formula.predictors if name not in amounts)
+    def usual_interactions(self, context: Context) -> tuple[tuple[str, ...], ...]:
         try:
             variables, priors = self._variables(context), self._priors(context)
-            asked = self.y, predictors, self.outcome, priors, self.options.engine
+            is_design = self.page == "categorical"
+            asked = self.y, self.formula.predictors, self.outcome, priors, self.options.engine, is_design
             return context.data.remembered(
                 "interactions", (variables, *asked), lambda: usual_interactions(variables, *asked)
             )
