@@ -19,6 +19,8 @@ class Focus:
     moved: tuple[str, ...] = ()
     # What shapes the cause confounds the answer, however faint it is in this outcome. Each has its strength.
     carried: tuple[tuple[tuple[str, ...], float], ...] = ()
+    # The effect is asked for by these, so their interactions with what is moved must not shrink away.
+    by: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -203,6 +203,16 @@ def test_zeros_and_ones_are_the_same_as_text():
         )
 
 
+def test_an_effect_by_a_moderator_is_as_uncertain_as_in_least_squares():
+    rng = np.random.default_rng(3)
+    x, w = rng.binomial(1, 0.5, (2, 400))
+    frame = pd.DataFrame({"x": x, "w": w, "y": x + w + rng.normal(size=400)})
+    fit, cells = bfa.fit_dag(frame, "x -> y; w -> y"), frame.groupby(["x", "w"])["y"]
+    gap = fit.effect("x", 0, 1, "y", among={"w": 1}) - fit.effect("x", 0, 1, "y", among={"w": 0})
+    assert gap.std() == pytest.approx(np.sqrt((cells.sem() ** 2).sum()), rel=0.1)
+    assert gap.mean() == pytest.approx(cells.mean() @ [1, -1, -1, 1], abs=0.03)
+
+
 def test_effects_under_an_interaction_have_their_textbook_values():
     """VanderWeele's (2015) formulas for a linear mediator and an outcome with a product term."""
     rng = np.random.default_rng(0)

@@ -149,7 +149,7 @@ class DagFit(DagEquations):
         if q := question:
             instrumented = self._instrumented(q)
             fit, there = (self, q) if instrumented else self._supported(q)
-            if data_file and (instrumented or fit is not self):
+            if data_file and (instrumented or fit.n < self.n):
                 raise InputError(
                     "This answer does not come from `data`. Leave out `data_file`, or take the script and "
                     "the data from `overlapping(...)` or `instrumented(...)`."
@@ -273,9 +273,29 @@ class DagFit(DagEquations):
         """This fit, answering for all rows however little they overlap."""
         return replace(self, _on_rows=None)
 
+    def moderated_by(self, *names: str) -> "DagFit":
+        """This fit, with every effect free to differ with these, however little the data show that."""
+        if set(names) <= set(self._moderators):
+            return self
+        on_rows, by = self._on_rows, (*self._moderators, *names)
+        return self.remembered(
+            ("by", on_rows is None, *by),
+            lambda: replace(
+                self,
+                _moderators=by,
+                _on_rows=on_rows and (lambda keep: on_rows(keep).moderated_by(*by)),
+                _known={},
+            ),
+        )
+
+    def _for_groups(self, x: str, among: Among) -> "DagFit":
+        return self.moderated_by(*(one for one in among if one != x)) if isinstance(among, Mapping) else self
+
     def _supported(self, q: Question) -> tuple["DagFit", Question]:
-        if (fit := self.overlapping(q.x, q.a, q.b, q.y, q.hold)) is self:
-            return self, q
+        overlapping = self.overlapping(q.x, q.a, q.b, q.y, q.hold)
+        fit = overlapping._for_groups(q.x, q.among)
+        if overlapping is self:
+            return fit, q
         if (rows := self.rows_among(q.x, q.among)) is None:
             return fit, replace(q, among=None)
         chosen = np.isin(np.flatnonzero(self.overlap(q.x, q.a, q.b, q.y, q.hold).supported), rows)
@@ -397,7 +417,8 @@ class DagFit(DagEquations):
     def curve(
         self, x: str, values: Iterable[Setting], on: str, hold: Held = None, *, among: Among = None
     ) -> Curve:
-        equations, settings = self.route(x, on, hold).equations, self._set({x: list(values), **(hold or {})})
+        equations = self._for_groups(x, among).route(x, on, hold).equations
+        settings = self._set({x: list(values), **(hold or {})})
         draws, people = FOR_A_CURVE
         estimand = Estimand(settings, rows=self.rows_among(x, among))
         mean = average(equations, estimand, DRAWS if is_exact(equations) else draws, people, self.seed)

@@ -48,6 +48,7 @@ class DagEquations:
     _regress: Callable[[str, tuple[str, ...], Focus, bool], RegressionFit]  # True for a node's own equation
     unfitted: Mapping[str, str] = field(default_factory=dict)  # why a node's equation was refused
     _stand_ins: frozenset[str] = frozenset()  # nodes whose entry in `equations` is not their own
+    _moderators: tuple[str, ...] = ()  # what the effect is asked for by
     _refits: dict[tuple[str, tuple[str, ...], Focus, bool], RegressionFit] = field(default_factory=dict)
 
     @property
@@ -170,7 +171,8 @@ class DagEquations:
             if isinstance(term, Shrunk) and term.is_clear and set(term.key) <= set(predictors)
         )
         forms = self.variables.forms
-        return Focus(moved, tuple(carried)) if forms.finds_curves or forms.finds_interactions else Focus()
+        by = tuple(name for name in self._moderators if name in predictors and name not in moved)
+        return Focus(moved, tuple(carried), by) if forms.finds_curves or forms.finds_interactions else Focus()
 
     def _focused(self, name: str, changed: Collection[str]) -> RegressionFit:
         """The node's own equation, with whatever else could bias a what-if that changes these."""

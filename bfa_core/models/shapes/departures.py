@@ -19,6 +19,7 @@ from bfa_core.models.variables import Category, Numeric
 
 BY_CHANCE = 0.04  # that a model which is plain in truth gets anything clear
 IN_CASE = 2 * ndtr(-1)  # one standard error
+ASKED_FOR = 5.0  # the least prior SD, in standard errors, of an interaction that is the question itself
 # The signs of a bend are a square, then these waves over the ranks. The first so many are judged together,
 # with these shares of the chance. They overlap, so they add up to over 1.
 WAVES = np.arange(1, 9)
@@ -81,6 +82,8 @@ def departures_for(pilot: Pilot, forms: Forms, by_chance: float = BY_CHANCE) -> 
     for key in stated:
         screen = add(key, least=0.1)
     level, carried = by_chance * forms.share_of_chance / max(len(suspects), 1), dict(focus.carried)
+    asked = [key for key in suspects if set(key) & set(focus.moved) and set(key) & set(focus.by)]
+    carried |= dict.fromkeys(asked, ASKED_FOR)
     while has_room():
         joint = {key: screen.additions_in_turn(one.signs).joint_chances for key, one in suspects.items()}
         chances = {key: _chance(joint[key], one.shares) for key, one in suspects.items()}
@@ -89,7 +92,7 @@ def departures_for(pilot: Pilot, forms: Forms, by_chance: float = BY_CHANCE) -> 
         if chances[clearest] < level:
             screen = add(clearest, carried.get(clearest, 1.0))
         elif needed := [key for key in carried if key in suspects]:
-            screen = add(needed[0], carried[needed[0]])
+            screen = add(needed[0], carried[needed[0]], is_clear=needed[0] not in asked)
         elif biasing := [key for key in faint if _could_bias(pilot, screen, key, suspects[key], focus)]:
             screen = add(min(biasing, key=faint.__getitem__), is_clear=False)
         else:

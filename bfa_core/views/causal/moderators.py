@@ -17,10 +17,10 @@ _NO_INTERACTION = "no interaction was found or allowed. That does not show that 
 MODERATOR = setting.declare("counterfactuals.moderator", setting.Column, label="Effect by", quiet=True)
 
 
-def moderators(subject: WhatIf) -> dict[str, bool]:
+def moderators(subject: WhatIf, *freed: str) -> dict[str, bool]:
     """The other causes that the answer's equations read, and whether each interacts. Those come first."""
     q = subject.question
-    equations = subject.whole.route(q.x, q.y, q.hold).equations
+    equations = subject.whole.moderated_by(*freed).route(q.x, q.y, q.hold).equations
     changed = {q.x, *q.hold, *subject.dag.descendants(q.x), *equations}
     interacts = {
         name: any(changed & {*one.partners(name)} for one in equations.values())
@@ -33,8 +33,9 @@ def moderators(subject: WhatIf) -> dict[str, bool]:
 
 @view("For whom", WhatIf, place=15, applies=lambda subject, _: moderators(subject))
 def for_whom(subject: WhatIf, context: Context) -> Parts:
-    q, fit, interval = subject.question, subject.whole, context.interval
+    q, interval = subject.question, context.interval
     yield (chosen := context.one(MODERATOR, list(moderators(subject)), width=260))
+    fit = subject.whole.moderated_by(chosen.value)
     groups, measured = groups_of(fit.column(chosen.value)), quantity(subject.watched)
     if (treated := fit.rows_among(q.x, q.among)) is not None:
         kept = np.isin(np.arange(fit.n), treated)
@@ -46,7 +47,7 @@ def for_whom(subject: WhatIf, context: Context) -> Parts:
     (first, low), *_, (last, high) = effects.items()
     if np.ptp(high - low) <= 1e-9 * np.ptp(high):
         told = f"The model has one effect for every {chosen.value}: {_NO_INTERACTION}"
-    elif moderators(subject)[chosen.value]:
+    elif moderators(subject, chosen.value)[chosen.value]:
         gap = Estimate.of(high - low, interval).with_interval(interval)
         told = f"The effect where {chosen.value} is {last}, less that where it is {first}, is {gap}."
     else:
