@@ -22,6 +22,7 @@ from bfa_core.models.variables import Category, Column, Values, at_points, cell_
 
 DRAWS_OVER_ALL_ROWS = 8
 MIN_SIMULATED = 3000  # people, where chance decides a mediator's value
+FOR_NEARLY_STRAIGHT = 120  # people, where no link or noise makes the rows' outcomes differ in kind
 MAX_SUMMED = 3  # yes/no mediators that are summed over both their values. Each doubles the work.
 
 
@@ -108,6 +109,8 @@ def average(equations: Equations, estimand: Estimand, draws: int, people: int = 
     is_simulated = len(noisy) > min(two_valued, MAX_SUMMED)
     if sum(one.family.is_discrete for one in noisy) > min(two_valued, MAX_SUMMED):
         people = MIN_SIMULATED
+    if not (noisy or last.family.link.scale):
+        people = min(people, FOR_NEARLY_STRAIGHT)
     if not (causes or any(one.spec.outcome.size for one in equations.values())):
         rows = rows[:1]
     every, few = (

@@ -1,5 +1,7 @@
 """The switches for a model's curves, spread and interactions."""
 
+from typing import Any
+
 import streamlit as st
 
 from bfa_core.models.forms import AUTO
@@ -17,10 +19,11 @@ def show_form_controls(allowed: Allowed | None) -> None:
     """Without a result, every curve that was chosen is listed, since one of them may be what prevents it."""
     chosen = [name for name, form in settings().each(forms.CURVE).items() if form != AUTO]
     names = (allowed.bendable or ()) if allowed else chosen
-    with (
-        st.popover("Curves and spread", icon=":material/show_chart:", type="tertiary"),
-        st.container(width=420),
-    ):
+    # Filled only while it is open, as a menu for each predictor would slow every repaint.
+    looks: dict[str, Any] = {"icon": ":material/show_chart:", "type": "tertiary"}
+    if not (popover := st.popover("Curves and spread", key="forms", on_change="rerun", **looks)).open:
+        return
+    with popover, st.container(width=420):
         with st.container(horizontal=True):
             for name in dict.fromkeys([*names[:MAX_LISTED], *(one for one in names if one in chosen)]):
                 choose(forms.CURVE.of(name), label=f"Effect of {name}", width=200)

@@ -17,7 +17,7 @@ def test_the_first_screen_has_an_answer():
     assert app.table("Parameter")["Parameter"].tolist() == ["rho", "mu_x", "mu_y", "sigma_x", "sigma_y", "nu"]
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.parametrize("name", sorted(set(EXAMPLES) - {"Titanic.csv"}))  # which has no numbers
 def test_every_example_and_tab_draws(name):
     app = App().pick("Data in use", name)
     for tab, expected in [("Diagnostics", "Pareto k"), ("Report and code", "It needs only PyMC")]:

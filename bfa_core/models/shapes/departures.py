@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import batched, combinations
 from typing import NamedTuple
 
 import numpy as np
+from numpy.polynomial.chebyshev import chebvander
 from scipy.special import ndtr, ndtri
 
 from bfa_core.arrays import Floats
@@ -20,12 +21,13 @@ from bfa_core.models.variables import Category, Numeric
 BY_CHANCE = 0.04  # that a model which is plain in truth gets anything clear
 IN_CASE = 2 * ndtr(-1)  # one standard error
 ASKED_FOR = 5.0  # the least prior SD, in standard errors, of an interaction that is the question itself
-# The signs of a bend are a square, then these waves over the ranks. The first so many are judged together,
+# The signs of a bend are a square, then so many waves over the ranks. The first few are judged together,
 # with these shares of the chance. They overlap, so they add up to over 1.
-WAVES = np.arange(1, 9)
+WAVES = 8
 SHARES = {1: 0.45, 3: 0.45, 5: 0.35, 9: 0.15}
 SKEWED, ENTANGLED = 1.2, 4  # a skewness, and standard errors
 WORTH_A_WARP, WORTH_A_JUMP = 2, 10  # in deviance
+MAX_CELLS = 1_000_000  # of signs that are judged at once
 MIN_CUTS, CUTS_TRIED, GENTLE = 12, 24, 4
 LEAST_WEIGHT = 0.1  # a wiggle that the data would move by less than this share is left out
 MIN_FREEDOM, ROWS_PER_COEFFICIENT = 5, 3
@@ -48,8 +50,10 @@ def ranks_of(values: Floats) -> Floats:
 def signs_of_bend(column: Numeric, values: Floats) -> Suspect:
     standard, ranks = (values - column.mean) / column.sd, ranks_of(values)
     # Along a skewed column, the likeliest bend is the one that makes it even.
-    first = ndtri(ranks) if abs((standard**3).mean()) > SKEWED else standard**2
-    return Suspect(np.column_stack([first, np.cos(np.pi * np.outer(ranks, WAVES))]), SHARES)
+    first = ndtri(ranks) if abs(standard**2 @ standard / len(values)) > SKEWED else standard**2
+    signs = chebvander(np.cos(np.pi * ranks), WAVES)  # cos(π k rank), for k from 0
+    signs[:, 0] = first
+    return Suspect(signs, SHARES)
 
 
 def departures_for(pilot: Pilot, forms: Forms, by_chance: float = BY_CHANCE) -> list[Departure]:
@@ -69,7 +73,7 @@ def departures_for(pilot: Pilot, forms: Forms, by_chance: float = BY_CHANCE) -> 
     if stated and screen.freedom <= len(stated):
         raise InputError(f"There are too few rows for a smooth curve in “{stated[0][0]}”. Make it straight.")
 
-    def add(key: Key, least: float = 1.0, is_clear: bool = True) -> Screen:
+    def add(key: Key, least: float, is_clear: bool = True) -> Screen:
         suspects.pop(key, None)
         term = replace(_term_for(pilot, screen, key), strength=least, is_clear=is_clear)
         terms.append(_smoothed(term, pilot, screen))
@@ -84,20 +88,46 @@ def departures_for(pilot: Pilot, forms: Forms, by_chance: float = BY_CHANCE) -> 
     level, carried = by_chance * forms.share_of_chance / max(len(suspects), 1), dict(focus.carried)
     asked = [key for key in suspects if set(key) & set(focus.moved) and set(key) & set(focus.by)]
     carried |= dict.fromkeys(asked, ASKED_FOR)
+    usual: dict[Key, Floats] = {}
     while has_room():
-        joint = {key: screen.additions_in_turn(one.signs).joint_chances for key, one in suspects.items()}
-        chances = {key: _chance(joint[key], one.shares) for key, one in suspects.items()}
-        clearest = min(chances, key=chances.__getitem__)
-        faint = {key: chance for key, one in joint.items() if (chance := min(one[0], one[-1])) < IN_CASE}
-        if chances[clearest] < level:
+        usual = _usual_chances(screen, suspects)
+        chances = {
+            key: _chance(screen.additions_in_turn(one.signs).joint_chances, one.shares)
+            for key, one in suspects.items()
+            if _chance(usual[key], one.shares) < level
+        }
+        if chances and chances[clearest := min(chances, key=chances.__getitem__)] < level:
             screen = add(clearest, carried.get(clearest, 1.0))
         elif needed := [key for key in carried if key in suspects]:
             screen = add(needed[0], carried[needed[0]], is_clear=needed[0] not in asked)
-        elif biasing := [key for key in faint if _could_bias(pilot, screen, key, suspects[key], focus)]:
-            screen = add(min(biasing, key=faint.__getitem__), is_clear=False)
         else:
             break
-    return _resmoothed(pilot, terms, carried) if len(terms) > 1 or model.family.link.scale else terms
+    if len(terms) > 1 or (terms and model.family.link.scale):
+        terms = _resmoothed(pilot, terms, carried)
+    faint = {key: chance for key in suspects if has_room() and (chance := min(usual[key][[0, -1]])) < IN_CASE}
+    room = screen.freedom - max(MIN_FREEDOM, len(pilot.rows) / 2)
+    for key in sorted(faint, key=faint.__getitem__):
+        if room > 0 and len(terms) < MAX_FOUND and _could_bias(pilot, screen, key, suspects[key], focus):
+            terms.append(
+                _smoothed(replace(_term_for(pilot, screen, key), strength=1.0, is_clear=False), pilot, screen)
+            )
+            room -= terms[-1].size
+    return terms
+
+
+def _usual_chances(screen: Screen, suspects: Mapping[Key, Suspect]) -> dict[Key, Floats]:
+    chances: dict[Key, Floats] = {}
+    for size in {one.signs.shape[1] for one in suspects.values()}:
+        alike = [key for key, one in suspects.items() if one.signs.shape[1] == size]
+        for some in batched(alike, max(MAX_CELLS // (size * len(screen.residuals)), 1)):
+            chances.update(
+                zip(
+                    some,
+                    screen.usual_joint_chances(np.array([suspects[key].signs.T for key in some])),
+                    strict=True,
+                )
+            )
+    return chances
 
 
 def _resmoothed(pilot: Pilot, terms: Sequence[Departure], least: Mapping[Key, float]) -> list[Departure]:

@@ -90,6 +90,24 @@ class Screen:
         return self._additions(directions * _beyond_rounding(sizes), is_test)
 
     @np.errstate(all="ignore")
+    def usual_joint_chances(self, blocks: Floats) -> Floats:
+        """As `additions_in_turn` has them for each of (blocks, columns, rows), by the usual error alone.
+
+        They are never larger, and cost far less, so they rule most blocks out.
+        """
+        _, size, rows = blocks.shape
+        white = self._whitened(blocks.reshape(-1, rows).T).T.reshape(blocks.shape)
+        known, whole = white @ self._span, white @ white.mT
+        # The ridge stands in for leaving out a column that says nothing new.
+        ridge = 1e-9 * np.eye(size) * whole + 1e-300 * np.eye(size)
+        roots = np.linalg.cholesky(whole - known @ known.mT + ridge)
+        products = white @ (self.residuals / (np.linalg.norm(self.residuals) + 1e-300))
+        correlations = np.linalg.solve(roots, products[:, :, None])[:, :, 0]
+        squares = np.cumsum(correlations**2 / np.maximum(1 - correlations**2, 1e-30), axis=1) * self.freedom
+        is_new = np.diagonal(roots, axis1=1, axis2=2) ** 2 > 100 * np.diagonal(ridge, axis1=1, axis2=2)
+        return chdtrc(np.maximum(is_new.cumsum(axis=1), 1), squares)
+
+    @np.errstate(all="ignore")
     def _additions(self, left: Floats, is_test: bool) -> Additions:
         left /= np.sqrt(np.vecdot(left.T, left.T))
         residuals, freedom = self.residuals / np.linalg.norm(self.residuals), self.freedom - 1

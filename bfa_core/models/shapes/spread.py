@@ -100,7 +100,8 @@ def spread_depends_on(misses: Misses, numerics: Sequence[Numeric], forms: Forms)
         screen = Screen(
             target, np.column_stack([ones, *map(signs.__getitem__, found)]), ones, misses.dependence
         )
-        chances = [(screen.additions(signs[one]).chances / SHARES).min() for one in suspects]
+        each = screen.additions(np.hstack([signs[one] for one in suspects])).chances
+        chances = (each.reshape(len(suspects), -1) / SHARES).min(axis=1)
         if min(chances) >= level:
             break
         found.append(suspects.pop(int(np.argmin(chances))))
