@@ -65,7 +65,7 @@ def bambi_rate(frame, formula, family, predictors):
 
 def against_samplers(title, frame, y, predictors, family, clusters, varying):
     def run():
-        return bfa.regress(frame, y, predictors, family, clusters=clusters)
+        return bfa.regress(frame, y, predictors, family, clusters=clusters, curves=[], interactions=[])
 
     size = run().diagnostics.effective_size
     ours = size / median(processor_seconds(run)[0] for _ in range(5))

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 
 # Long cases, which would take the usual run past a quarter of an hour.
@@ -33,13 +35,32 @@ THOROUGH = (
     "test_the_exact_engine_agrees_with_pymc[With drift",
     "test_the_fast_engine_agrees_with_pymc[Each unit",
     "test_the_fast_engine_agrees_with_pymc[x is a fact",
+    "test_every_example_button_opens_a_finished_analysis",
+    "test_independent_errors_cost_little",
+    "test_each_action_changes_only_its_own_setting_and_a_saved_file_shows_the_same[firefox",
+    "test_a_double_click_undoes_one_step[firefox]",
+    "test_correlation_dependence.py::test_the_script_gives_the_same_answer",
+    "test_correlation_dependence.py::test_the_fast_engine_agrees_with_pymc",
+    "test_pymc_shows_its_chains",
 )
+# Of these sweeps, the usual run takes one case in so many. The rest are thorough.
+SAMPLED = {
+    "test_every_tab_draws_for_every_example": 4,
+    "test_a_link_opens_the_same_result_for_a_new_visitor": 5,
+    "test_every_example_and_tab_draws": 3,
+    "test_examples_as_spss_and_stata": 5,
+    "test_the_fast_engine_matches_nuts": 3,
+    "test_on_a_phone_the_answer_is_on_the_first_screen_and_a_swipe_scrolls": 3,
+}
 
 
 def pytest_collection_modifyitems(items):
+    seen = Counter()
     for item in items:
+        seen[item.originalname] += 1
+        is_passed_over = (seen[item.originalname] - 1) % SAMPLED.get(item.originalname, 1)
         if item.path.parent.name in ("browser", "pages"):
             item.add_marker(pytest.mark.slow)
-        if any(name in item.nodeid for name in THOROUGH):
+        if is_passed_over or any(name in item.nodeid for name in THOROUGH):
             item.add_marker(pytest.mark.thorough)
             item.add_marker(pytest.mark.slow)

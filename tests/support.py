@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from hypothesis import settings
 
+import bfa_core as bfa
 from bfa_core.export.files import MODEL_DATA, script_bundle
 from bfa_core.inference.weighted import RegressionDensity
 from bfa_core.models.pymc_source import parameter_ids, regression_source
@@ -103,6 +104,8 @@ def scripted_answers(fit, count=200, **asked):
     """What a script's answers are under the fit's own first draws, so with no sampling."""
     names = {"__name__": "imported"}
     exec(fit.script(**asked), names)
+    if isinstance(q := asked.get("question"), bfa.Question):
+        fit = fit.along(fit.route(q.x, q.y, q.hold))
     blocks = defaultdict(list)
     for name, label in names["labels"].items():
         blocks[name.partition("[")[0]].append(fit.draws[label].to_numpy()[:count])

@@ -20,7 +20,7 @@ from bfa_core.inference.posterior import (
 from bfa_core.models.distributions import NearPooled, Uniform
 from bfa_core.models.model import RegressionModel
 
-CHAINS = 100
+CHAINS = 50
 WARM_UP = 15
 THINNING = (1, 3, 10)
 

@@ -194,7 +194,10 @@ def test_a_difference_in_rates_is_averaged_over_the_rows():
     g, s, x = np.arange(2000) % 2, np.arange(2000) // 2 % 2, rng.normal(size=2000)
     frame = pd.DataFrame({"g": g, "s": s, "x": x, "y": rng.poisson(2**g * 0.2 * 50**s * np.exp(x / 2))})
     one = contrast(
-        bfa.regress(frame, "y", ["g", "s", "x"], "count", categorical=["g", "s"]), "g", ["1"], ["0"]
+        bfa.regress(frame, "y", ["g", "s", "x"], "count", categorical=["g", "s"], interactions=[]),
+        "g",
+        ["1"],
+        ["0"],
     )
     assert one.difference.mean() == pytest.approx(5.1 * np.exp(1 / 8), rel=0.07)
     assert np.exp(one.log_ratio.mean()) == pytest.approx(2, rel=0.04)

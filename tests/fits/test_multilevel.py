@@ -94,7 +94,7 @@ def test_grouseticks():
 
 @pytest.mark.slow
 def test_toenail():
-    fit = bfa.regress(data("toenail"), "outcome", ["treatment", "month"], "binary")
+    fit = bfa.regress(data("toenail"), "outcome", ["treatment", "month"], "binary", curves=[])
     slopes = {f"slope of {name}": fit.slope(name) for name in fit.predictors}
     assert_agrees("toenail", slopes | {"SD of ID": fit.cluster_sd("ID")})
 

@@ -137,7 +137,7 @@ def test_the_script_gives_the_same_posterior(tmp_path):
     (theirs, printed), ours = run_script(fit, tmp_path), fit.draws.drop(columns="sigma")
     assert set(theirs) == set(ours)
     assert_printed(printed[0], fit.slope(depth, {sex: "female"}), bfa.Interval())
-    assert ((theirs.median() - ours.median()).abs() < 0.1 * ours.std()).all()
+    assert ((theirs[list(ours)].median() - ours.median()).abs() < 0.1 * ours.std()).all()
 
 
 def test_a_million_rows_with_200_levels_need_no_dense_matrix():

@@ -57,7 +57,7 @@ def test_a_contrast_of_rates_with_its_conditions_and_ratio(settings):
 
 
 def test_a_what_if_through_straight_equations():
-    fit = bfa.fit_dag(simulated(), "x -> m -> y; x -> y; g -> m; days -> y", spread="shared")
+    fit = bfa.fit_dag(simulated(), "x -> m -> y; x -> y; g -> m; days -> y", spread="shared", interactions={})
     asked = ("x", 0, 100, "y", {"days": 7})
     found = scripted_answers(fit, question=bfa.Question(*asked))
     assert_answers(found, fit.effect(*asked), fit.direct_effect(*asked))
@@ -79,7 +79,8 @@ def test_a_what_if_through_a_simulated_mediator(mediator, family):
     dag = f"x -> {mediator} -> ill; x -> ill; g -> {mediator}; h -> {mediator}"
     fit, asked = bfa.fit_dag(simulated(), dag, families={mediator: family}), ("x", -200, 200, "ill")
     found = scripted_answers(fit, 1000, question=bfa.Question(*asked))
-    for theirs, ours in zip(found.values(), (fit.effect(*asked), fit.direct_effect(*asked)), strict=True):
+    differences = [draws for label, draws in found.items() if label.startswith("The ")]
+    for theirs, ours in zip(differences, (fit.effect(*asked), fit.direct_effect(*asked)), strict=True):
         assert abs(theirs.mean() - ours.mean()) < 0.2 * ours.std()
         assert theirs.std() == pytest.approx(ours.std(), rel=0.12)
 
@@ -89,7 +90,8 @@ def test_a_whole_run_with_awkward_names_and_the_chosen_interval(tmp_path):
     frame = simulated().rename(columns={"x": "a:b", "took": "<b>y\n'", "ill": "km/h"})
     dag = bfa.Dag(arrows=(("a:b", "<b>y\n'"), ("<b>y\n'", "km/h"), ("a:b", "km/h")))
     fit, asked = bfa.fit_dag(frame, dag), ("a:b", 0, 100, "km/h")
-    theirs, (total, direct) = run_script(fit, tmp_path, question=bfa.Question(*asked), interval=INTERVAL)
+    theirs, (total, _, direct) = run_script(fit, tmp_path, question=bfa.Question(*asked), interval=INTERVAL)
+    fit = fit.along(fit.route("a:b", "km/h"))
     assert sorted(theirs) == sorted(fit.draws)
     assert ((theirs[list(fit.draws)].median() - fit.draws.median()).abs() < 0.1 * fit.draws.std()).all()
     assert_printed(total, fit.effect(*asked), INTERVAL)

@@ -94,8 +94,8 @@ def test_the_slope_on_time_itself_is_the_drift():
 )
 def test_a_model_that_takes_errors_as_independent_says_so(options):
     fit = fit_of(WALKS, **options)
-    assert fit.time is None
-    assert fit.draws.equals(fit_of(WALKS, time=None, **options).draws)
+    assert fit.time is None and not fit.curves
+    assert fit.draws.equals(fit_of(WALKS, time=None, curves=[], **options).draws)
     assert "far too narrow" in fit.notices[0]
     assert not fit_of(made("Independent years"), **options).notices
 

@@ -27,7 +27,7 @@ TABS = {
     "Means and contrasts": ({None}, {2}),
     "Centres and contrasts": ({None}, {2}),
     "Probabilities": ({None}, {1, 2}),
-    "Individuals": ({"means against individuals"}, {0}),
+    "Individuals": ({"s against individuals"}, {0}),
     "Index or indicator": ({"indicator coding"}, {0}),
     "Direct and indirect": ({"total, direct and indirect effect"}, {1}),
     "For whom": ({"the effect by group", "one effect for every"}, {0, 1}),
@@ -177,7 +177,7 @@ def test_one_sample_and_paired_columns():
     )
     assert "t test: t = 3.680, df = 9" in app.text
     assert "t = 4.062, df = 9, p = 0.0028" in app.pick("Minus a paired column", "before").text
-    assert "Mean after minus before is 1." in app.pick("Family", "robust").text
+    assert "The centre of after minus before is 1." in app.pick("Family", "robust").text
     assert "t = 4.062" in app.set({"categorical.tab": "Report and code"}).download("Report")
 
 

@@ -146,4 +146,4 @@ def test_the_correlation_report_holds_exclusions_and_the_further_views():
 def test_every_example_has_a_report_with_its_answer(analysis):
     app = App("data").set({"data.tab": "Examples"}).click(analysis.title).open(analysis.page)
     report = app.set({f"{analysis.page}.tab": "Report and code"}).download("Report")
-    assert html.escape(unescaped(app.at.main.markdown[0].value).split("\n")[0]) in report
+    assert unescaped(app.at.main.markdown[0].value).split("\n")[0] in html.unescape(report)
