@@ -87,7 +87,7 @@ class Count(Kind):
         if not (part := parts[0]).coefficients.any():
             part.update(inputs, np.log((y + 0.5) / sizes) - self.centre, rng, y + 0.5)
         means = self._means(part, inputs, sizes)
-        part.sd = float(np.sqrt(max(((y - means) ** 2 - means).sum() / (means @ means), 1e-6)))
+        part.sd = float(np.sqrt(max(float(((y - means) ** 2 - means).sum() / (means @ means)), 1e-6)))
         # One scoring step, and a draw from the normal curve there.
         working = np.log(means / sizes) - self.centre + np.minimum(y / means - 1, LONGEST_STEP)
         part.update(inputs, working, rng, means / (1 + part.sd**2 * means))

@@ -51,7 +51,7 @@ def signs_of_bend(column: Numeric, values: Floats) -> Suspect:
     standard, ranks = (values - column.mean) / column.sd, ranks_of(values)
     # Along a skewed column, the likeliest bend is the one that makes it even.
     first = ndtri(ranks) if abs(standard**2 @ standard / len(values)) > SKEWED else standard**2
-    signs = chebvander(np.cos(np.pi * ranks), WAVES)  # cos(π k rank), for k from 0
+    signs = np.asarray(chebvander(np.cos(np.pi * ranks), WAVES), float)  # cos(π k rank), for k from 0
     signs[:, 0] = first
     return Suspect(signs, SHARES)
 
@@ -65,7 +65,7 @@ def departures_for(pilot: Pilot, forms: Forms, by_chance: float = BY_CHANCE) -> 
     terms: list[Departure] = [
         Square.of([one]) for name, one in model.numerics.items() if forms.form_of(name) == QUADRATIC
     ]
-    stated = [(name,) for name in model.numerics if forms.form_of(name) == SMOOTH]
+    stated: list[Key] = [(name,) for name in model.numerics if forms.form_of(name) == SMOOTH]
     suspects = dict(_suspects(pilot, forms))
     if not (stated or suspects):
         return terms
