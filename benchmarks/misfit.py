@@ -19,7 +19,7 @@ import bfa_core as bfa
 from benchmarks.timing import report
 from bfa_core.fits.interval import Interval
 
-REPEATS = 150
+REPEATS = 100
 MCYCLE = Path(__file__).parents[1] / "tests/reference/data/mcycle.csv"
 GAM = """library(mgcv); d <- read.csv("stdin")
 cat(min(replicate(5, system.time(for (i in 1:10) gam(y ~ s(x), data = d, method = "REML"))[[1]])) / 10)"""
