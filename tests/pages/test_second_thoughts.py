@@ -257,7 +257,8 @@ def test_a_file_saved_by_release_0_2_0_gives_the_answers_that_it_gave_then(name)
             # That release left out what a main effect was averaged over.
             shown = [one.replace("Averaged over age, the", "The") for one in shown]
             # The robust family's estimate was called a mean.
-            assert [one.replace("The centre of", "Mean") for one in shown if "% HDI" in one] == sentences
+            shown = [one.replace("The centre of", "Mean").replace("the centre of", "mean") for one in shown]
+            assert [one for one in shown if "% HDI" in one] == sentences
             assert not [words for words in ("Could not restore", "differed") if words in visitor.text]
     if name == "saved_by_0.2.0":
         assert "age + mood" in str(app.open("regression").table("ELPD ± SE"))
