@@ -75,10 +75,11 @@ def repaint_ms(page):
     return median(times[2:])
 
 
-def simulated_file(rows):
+def simulated_file(rows, bend=0):
     rng = np.random.default_rng(rows)
     group, (a, b, c) = rng.integers(4, size=rows), rng.standard_t(8, (3, rows))
     columns = {"score": 50 + 4 * a - 3 * b + group + 5 * c, "dose": 10 + a, "age": 40 + 5 * (a + b)}
+    columns["score"] += bend * (3 * a**2 + 3 * a * c)
     columns |= {"cured": 1 * (rng.logistic(size=rows) < a), "visits": rng.poisson(rng.gamma(3, expit(b)))}
     frame = pd.DataFrame(columns).round(3).assign(arm=np.array(list("ABCD"))[group])
     return frame.to_csv(index=False).encode()
@@ -101,6 +102,8 @@ def each_data_set(page):
     for rows in (500, 5000):
         upload(page, f"simulated_{rows}.csv", simulated_file(rows))
         yield f"{rows:,} rows"
+    upload(page, "curved.csv", simulated_file(500, bend=1))
+    yield "500 curved rows"
 
 
 def each_model(page, title, uploaded):

@@ -17,7 +17,7 @@ def test_clicking_a_cell_opens_its_pair(visit):
     names = chart.locator(".xtick text")
     # The third cell is the first column's pair with the fourth, and carries its estimate as text.
     cell = chart.locator(".textpoint").nth(2)
-    estimate = cell.locator("tspan.line").first.text_content().strip("\u200b")
+    estimate = cell.locator("tspan.line").first.text_content().strip("\u200b†")
     first, second = names.first.text_content(), names.nth(3).text_content()
     cell.click(force=True)
     headline = page.locator("[class*=st-key-headline]").first

@@ -49,7 +49,7 @@ def assert_t_likelihood_holds(spec, parameters):
 
 @pytest.mark.parametrize("kind", ["normal", "heavy tails", "skewed", "rounded", "nearly a line"])
 def test_cells_give_the_likelihood_of_their_rows(kind):
-    fit = bfa.correlate(pairs(kind), "x", "y")
+    fit = bfa.correlate(pairs(kind), "x", "y", model="robust")
     x, y = fit.spec.x, fit.spec.y
     drawn = (fit.draws[:12] - [0, x.centre, y.centre, 0, 0, 0]) / [1, x.scale, y.scale, x.scale, y.scale, 1]
     assert_t_likelihood_holds(fit.spec, drawn.to_numpy())

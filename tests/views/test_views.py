@@ -11,6 +11,7 @@ from bfa_core.fits.causal.fit import Question
 from bfa_core.models.correlation.model import RhoPrior
 from bfa_core.models.families import OutcomeChoice
 from bfa_core.views import parts
+from bfa_core.views.causal.population import Population
 from bfa_core.views.causal.subject import Graph, WhatIf, fitted
 from bfa_core.views.correlation import subject as correlation
 from bfa_core.views.groups.one_sample import OneSample
@@ -18,7 +19,7 @@ from bfa_core.views.groups.subject import Groups
 from bfa_core.views.regression.multiple import MultipleRegression
 from bfa_core.views.regression.subject import Options, Request
 from bfa_core.views.view import Context, views_of
-from bfa_core.work.declared import INTERVAL_MASS
+from bfa_core.work.declared import ANSWER_FOR, INTERVAL_MASS
 from bfa_core.work.desk import example_workspace
 from bfa_core.work.priors import Equation
 from tests.support import ROOT
@@ -44,7 +45,9 @@ def what_if(context):
         for name in ("Marriage", "Divorce")
     }
     whole = fitted(graph, OPTIONS, equations, context)
-    return WhatIf.of(graph, whole, Question("South", 0, 1, "Divorce", {}), equations)
+    return WhatIf.of(
+        graph, Population(whole, Question("South", 0, 1, "Divorce", {}), ANSWER_FOR.default), equations
+    )
 
 
 SUBJECTS = {
