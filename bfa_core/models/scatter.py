@@ -11,7 +11,8 @@ from bfa_core.errors import InputError
 from bfa_core.models import spread as spreads
 from bfa_core.models.families.positive import Positive
 from bfa_core.models.model import Choice, RegressionModel
-from bfa_core.models.settled import Settled, Trend
+from bfa_core.models.settled import Settled
+from bfa_core.models.spread_shape import Profile
 from bfa_core.models.variables import Numeric
 from bfa_core.wording import listed
 
@@ -115,7 +116,7 @@ def _variances(errors: Floats, codes: Integers, size: int, share: float) -> tupl
     return variances / np.maximum(1 - hidden, 0.4), (stdtrit(freedom, 0.975) / ndtri(0.975)) ** 2
 
 
-def _trends(errors: Floats, numerics: list[Numeric], rows: Integers) -> tuple[Trend, ...]:
+def _trends(errors: Floats, numerics: list[Numeric], rows: Integers) -> tuple[Profile, ...]:
     """Along the columns with which the squared errors clearly rise or fall."""
     trends = []
     for column in numerics:
@@ -131,8 +132,8 @@ def _trends(errors: Floats, numerics: list[Numeric], rows: Integers) -> tuple[Tr
         slopes = np.linspace(-6, 6, 61)
         centred = place - place.mean()
         slope = slopes[np.argmin([errors @ np.exp(-one * centred) for one in slopes])]
-        log_factors = [float(slope * (end - place.mean())) for end in (0, 1)]
-        trends.append(Trend(column, [float(low), float(high)], log_factors))
+        log_factors = slope * (np.arange(2) - place.mean())
+        trends.append(Profile(column, np.array([low, high]), log_factors))
         errors = errors * np.exp(-slope * centred)
     return tuple(trends)
 

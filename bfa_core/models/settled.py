@@ -1,28 +1,18 @@
 """A family's quantities that are worked out from the data before any engine runs."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
-
-import numpy as np
 
 from bfa_core.arrays import Floats
 from bfa_core.models.parameters import Groups
-from bfa_core.models.variables import Ids, Numeric, Values, cell_code_source
-
-
-class Trend(NamedTuple):
-    """A factor whose log is straight between two values of a column, and level beyond them."""
-
-    column: Numeric
-    ends: list[float]
-    log_factors: list[float]
+from bfa_core.models.spread_shape import Profile, SpreadShape
+from bfa_core.models.variables import Ids, Values, cell_code_source
 
 
 @dataclass(frozen=True, eq=False)
 class Settled:
     values: Floats  # one, or one for each group
     groups: Groups | None = None
-    trends: tuple[Trend, ...] = ()
+    trends: tuple[Profile, ...] = ()
 
     @property
     def columns(self) -> list[str]:
@@ -32,9 +22,7 @@ class Settled:
 
     def at(self, values: Values) -> Floats:
         result = self.groups.at(self.values[None], values) if self.groups else self.values[None]
-        for column, ends, log_factors in self.trends:
-            result = result * np.exp(np.interp(values[column.name], ends, log_factors))
-        return result
+        return result * SpreadShape(self.trends).at(values) if self.trends else result
 
     def source(self, ids: Ids) -> str:
         """`at` again, as NumPy code."""
@@ -43,5 +31,4 @@ class Settled:
             known = f"np.isin({cell_code_source(groups.categories, ids)}, {groups.cells.tolist()})"
             own = f"np.take({self.values.tolist()}, {groups.source(ids)})"
             code = f"np.where({known}, {own}, {float(groups.pooled(self.values))!r})"
-        trends = (f"np.exp(np.interp({ids[one.name]}, {ends}, {logs}))" for one, ends, logs in self.trends)
-        return " * ".join([code, *trends])
+        return f"{code} * {SpreadShape(self.trends).source(ids)}" if self.trends else code

@@ -19,7 +19,7 @@ class Profile(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class SpreadShape:
-    """What sigma is multiplied by. Its mean square over the rows is 1, so sigma stays the overall SD."""
+    """What a spread is multiplied by. For sigma its mean square is 1, so that sigma stays the overall SD."""
 
     profiles: tuple[Profile, ...]
 
