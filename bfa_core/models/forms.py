@@ -65,5 +65,4 @@ class Forms:
                 raise InputError(f"“{name}” is given a curve or a spread, but is not a numeric predictor.")
 
 
-AS_THE_DATA_SHOW = Forms()
 PLAIN = Forms().as_stated()

@@ -79,8 +79,8 @@ def departures_for(pilot: Pilot, forms: Forms, by_chance: float = BY_CHANCE) -> 
         terms.append(_smoothed(term, pilot, screen))
         return pilot.screen(terms) if suspects or key in stated[:-1] else screen
 
-    def has_room() -> bool:
-        spare = screen.freedom - max(MIN_FREEDOM, len(pilot.rows) / 2)
+    def has_room(taken: int = 0) -> bool:
+        spare = screen.freedom - taken - max(MIN_FREEDOM, len(pilot.rows) / 2)
         return bool(suspects) and spare > 0 and len(terms) < MAX_FOUND
 
     for key in stated:
@@ -105,13 +105,12 @@ def departures_for(pilot: Pilot, forms: Forms, by_chance: float = BY_CHANCE) -> 
     if len(terms) > 1 or (terms and model.family.link.scale):
         terms = _resmoothed(pilot, terms, carried)
     faint = {key: chance for key in suspects if has_room() and (chance := min(usual[key][[0, -1]])) < IN_CASE}
-    room = screen.freedom - max(MIN_FREEDOM, len(pilot.rows) / 2)
+    taken = 0
     for key in sorted(faint, key=faint.__getitem__):
-        if room > 0 and len(terms) < MAX_FOUND and _could_bias(pilot, screen, key, suspects[key], focus):
-            terms.append(
-                _smoothed(replace(_term_for(pilot, screen, key), strength=1.0, is_clear=False), pilot, screen)
-            )
-            room -= terms[-1].size
+        if has_room(taken) and _could_bias(pilot, screen, key, suspects[key], focus):
+            term = replace(_term_for(pilot, screen, key), strength=1.0, is_clear=False)
+            terms.append(_smoothed(term, pilot, screen))
+            taken += terms[-1].size
     return terms
 
 
