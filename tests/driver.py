@@ -142,6 +142,18 @@ def go_to(page, title):
     settle(page)
 
 
+def views_in_tab(page):
+    return page.locator("[class*=st-key-widget-][class*=-tab-view-]").get_by_role("radio")
+
+
+def open_view(page, tab, view=None):
+    page.get_by_role("tab", name=tab, exact=True).click()
+    settle(page)
+    if view:
+        views_in_tab(page).filter(has_text=view).click()
+        settle(page)
+
+
 def type_dag(page, text):
     page.get_by_role("button", name="As text").first.click()
     page.get_by_label("The DAG, in dagitty's syntax", exact=True).fill(text)

@@ -68,13 +68,13 @@ def show_views(page: str, subject: object, slots: Slots) -> None:
     def draw(view: View) -> None:
         show(view.parts(subject, context(subject)), "view", slots)
 
+    views = views_of(subject, context(subject))
     tabs: dict[str, Callable[[], None]] = {
-        view.label: partial(live(draw) if view.alone else draw, view)
-        for view in views_of(subject, context(subject))
+        view.label: partial(live(draw) if view.alone else draw, view) for view in views
     }
     if isinstance(subject, Analysis):
         tabs["Report and code"] = partial(_show_exports, page, subject)
-    show_tabs(tabs, TAB[page])
+    show_tabs(tabs, TAB[page], {view.label: view.tab for view in views})
 
 
 def _show_exports(name: str, subject: Analysis) -> None:

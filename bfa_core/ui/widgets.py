@@ -172,12 +172,20 @@ def show_number(choice: Choice, label: str = "", optional: bool = False, **extra
     return choice.value
 
 
-def show_tabs(tabs: Mapping[str, Callable[[], None]], setting: Setting) -> None:
-    """Only the open tab is computed. A problem in it is shown there."""
-    labels = list(tabs)
-    opened = settings().one_of(setting, labels).value
-    state = _bound(setting, opened, looks=labels)
-    del state["help"]
+def show_tabs(
+    views: Mapping[str, Callable[[], None]], setting: Setting, tab_of: Mapping[str, str] | None = None
+) -> None:
+    """Only the open view, which `setting` names, is computed. A problem in it is shown there."""
+    shared: dict[str, list[str]] = {}
+    for label in views:
+        shared.setdefault((tab_of or {}).get(label, label), []).append(label)
+    tabs = {name if len(labels) > 1 else labels[0]: labels for name, labels in shared.items()}
+    opened, stores = settings().one_of(setting, list(views)).value, _storing(setting)
+    names, tab = list(tabs), next(name for name, labels in tabs.items() if opened in labels)
     unused.say_unused()
-    with st.tabs(labels, default=opened, **state)[labels.index(opened)], problems_shown():
-        tabs[opened]()
+    state = tied(setting.name, tab, lambda name: stores(tabs[name][0]), (current().token, tabs))
+    with st.tabs(names, default=tab, **state)[names.index(tab)], problems_shown():
+        if len(tabs[tab]) > 1:
+            state = tied(f"{setting.name}.view", opened, stores, (current().token, tabs[tab]))
+            st.pills("Show", tabs[tab], default=opened, required=True, label_visibility="collapsed", **state)
+        views[opened]()

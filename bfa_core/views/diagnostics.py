@@ -9,7 +9,7 @@ TRACES_SHOWN = 8
 _READING = "R-hat compares the chains: near 1, they agree. Healthy traces overlap like one band of noise."
 
 
-@view("Diagnostics", Analysis, place=90)
+@view("Diagnostics", Analysis, place=90, tab="Checks")
 def diagnostics(subject: Analysis, context: Context) -> Parts:
     for lead, fit in subject.fits(context).items():
         yield words(

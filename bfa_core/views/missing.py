@@ -90,7 +90,7 @@ def _applies(subject: Analysis, context: Context) -> bool:
     return isinstance(subject.fit.rows, ImputedRows) or loss_to(subject.incomplete, context).is_large
 
 
-@view("Missing values", Analysis, place=65, applies=_applies)
+@view("Missing values", Analysis, place=65, tab="Checks", applies=_applies)
 def missing_values(subject: Analysis, context: Context) -> Parts:
     rows = subject.fit.rows
     names = list(

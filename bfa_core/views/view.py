@@ -1,4 +1,4 @@
-"""A view is a label and a function from a subject to parts. The page makes it a tab, the report a section."""
+"""A view is a label and a function from a subject to parts, which the page and the report both show."""
 
 import importlib
 import pkgutil
@@ -141,7 +141,8 @@ type Test = Callable[[Any, Context], object]
 class View:
     label: str
     of: type  # the kind of subject
-    place: int  # in the order of tabs
+    place: int  # in the order of views
+    tab: str  # which it can share with others, since a page has at most six
     parts: Callable[[Any, Context], Parts]
     applies: Test
     in_report: Test
@@ -160,10 +161,19 @@ def never(subject: Any, context: Context) -> bool:
 
 
 def view[F: Callable[..., Parts]](
-    label: str, of: type, place: int, *, applies: Test = always, in_report: Test = always, alone: bool = False
+    label: str,
+    of: type,
+    place: int,
+    *,
+    tab: str = "",
+    applies: Test = always,
+    in_report: Test = always,
+    alone: bool = False,
 ) -> Callable[[F], F]:
     def register(parts: F) -> F:
-        _VIEWS.append(View(label, of, place, parts, applies=applies, in_report=in_report, alone=alone))
+        _VIEWS.append(
+            View(label, of, place, tab or label, parts, applies=applies, in_report=in_report, alone=alone)
+        )
         return parts
 
     return register

@@ -1,13 +1,12 @@
 from playwright.sync_api import expect
 
-from tests.driver import settle
+from tests.driver import open_view, settle
 
 expect.set_options(timeout=30_000)
 
 
 def open_chart(page, tab, name):
-    page.get_by_role("tab", name=tab).click()
-    settle(page)
+    open_view(page, tab)
     return page.get_by_role("figure", name=name)
 
 
@@ -28,7 +27,7 @@ def test_clicking_a_cell_opens_its_pair(visit):
 
 def test_clicking_a_point_excludes_it_and_clicking_its_cross_puts_it_back(visit):
     page = visit()
-    chart = open_chart(page, "Influential rows", "weight of each row")
+    chart = open_chart(page, "Checks", "weight of each row")
     headline = page.locator("[class*=st-key-headline]").first
     before = headline.inner_text()
     chart.locator(".point").first.click(force=True)

@@ -6,7 +6,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.driver import headline, pick, samplers, server_at, settle, upload
+from tests.driver import headline, open_view, pick, samplers, server_at, settle, upload
 
 # Lets a test cut the page's connection, and keep it cut.
 CUTTABLE = """
@@ -115,8 +115,7 @@ def test_a_slider_moved_while_the_connection_is_down(visit):
 def test_the_last_action_wins_while_the_page_is_busy(visit, last):
     page = visit()
     upload(page, "slow.csv", opposed(20_000))
-    page.get_by_role("tab", name="Sequence").click()
-    settle(page)
+    open_view(page, "Sensitivity", "Sequence")
     slider, preset = (
         page.get_by_role("slider", name="a: towards"),
         page.get_by_role("button", name="Sceptical"),

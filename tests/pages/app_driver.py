@@ -67,6 +67,18 @@ class App:
         assert not self.workspace.settings.restore(settings)
         return self.run()
 
+    def each_view(self):
+        """Open every view of this page in turn, and yield its label."""
+        if not self.at.tabs:
+            return
+        setting = f"{self.at.session_state['page']}.tab"
+        _, tabs = self.at.session_state["widgets"][setting].looks
+        assert list(tabs) == [tab.label for tab in self.at.tabs] and len(tabs) <= 6
+        for labels in tabs.values():
+            for label in labels:
+                self.set({setting: label})
+                yield label
+
     def figures(self):
         """Every chart by name, checked against Plotly's schema."""
         specs = {chart["description"][7:]: json.loads(chart["spec"]) for chart in self.sent("spec")}

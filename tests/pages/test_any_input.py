@@ -1,5 +1,7 @@
 """Generated tables, names, DAG text and links end in a result or a message on every page, never a crash."""
 
+from itertools import chain
+
 import numpy as np
 import pandas as pd
 from hypothesis import given, settings
@@ -28,7 +30,7 @@ def test_any_table_on_every_tab_of_every_page(seed, rows, width):
         {"counterfactuals.dag": arrows} | {f"column.family.{name}": family for name in names}
     )
     for page in PAGES:
-        for tab in [one.label for one in app.open(page).at.tabs] or [""]:
-            words = app.set({f"{page}.tab": tab}).text.split()
+        for _ in chain([""], app.open(page).each_view()):
+            words = app.text.split()
             assert words
             assert not {"nan", "inf", "−inf"} & {word.strip("().,;") for word in words}

@@ -163,8 +163,8 @@ def test_a_date_is_a_predictor_in_days_on_every_tab(page):
     }
     before = app.set(chosen).headline
     assert page == "correlation" or "when is in days since 1970-01-01" in app.text
-    for tab in [one.label for one in app.at.tabs]:
-        assert not app.set({f"{page}.tab": tab}).errors
+    for tab in app.each_view():
+        assert not app.errors, tab
     app.step("Treat a column as a number or a category", Column="when").open(page)
     assert page == "counterfactuals" or app.headline == before
     assert page == "correlation" or "when is in days since 2024-01-13" in app.text

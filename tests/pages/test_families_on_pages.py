@@ -27,8 +27,7 @@ def opened(page, y, family=None, **settings):
 
 def everything_shown(app, page):
     shown = []
-    for tab in [one.label for one in app.at.tabs]:
-        app.set({f"{page}.tab": tab})
+    for tab in app.each_view():
         assert not app.errors, tab
         shown += [tab, app.text, str(app.figures()), *(str(list(one.value)) for one in app.at.dataframe)]
     return "\n".join([*shown, re.sub(r"(?s)<(script|style).*?</\1>", "", app.download("Report"))])

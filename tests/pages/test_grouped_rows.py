@@ -59,8 +59,8 @@ def test_a_correlation_allows_for_units_or_asks_about_them():
 
     app = App().upload(frame("subject"))
     assert "200 rows from 20 units (subject)" in app.headline and "within units" in app.text
-    for tab in [one.label for one in app.at.tabs]:
-        assert "Something went wrong" not in app.set({"correlation.tab": tab}).errors
+    for tab in app.each_view():
+        assert "Something went wrong" not in app.errors, tab
     assert "20 units (origin)" in App().upload(frame("origin")).click("Yes, rows").headline
 
 
@@ -79,8 +79,8 @@ def test_a_regression_on_series_allows_for_their_order_on_every_tab(page):
     assert "Allows for: errors that are alike in neighbouring rows of year" in app.text
     if page == "regression":
         assert Estimate.of(bfa.regress(frame, "a", ["b"]).slope("b"), bfa.Interval()).span in app.headline
-    for tab in [one.label for one in app.at.tabs]:
-        assert not app.set({f"{page}.tab": tab}).errors
+    for tab in app.each_view():
+        assert not app.errors, tab
     assert "close in year" in app.download("Report")
 
 
@@ -105,8 +105,8 @@ def test_before_and_after_by_group_is_compared_within_each_patient():
     expected = stats.ttest_ind(*changes).confidence_interval()
     told = app.text.split("The first of these minus the second is ")[1].split("HDI: ")[1].split(")")[0]
     assert [float(end.replace("−", "-")) for end in told.split(" to ")] == pytest.approx(expected, abs=0.4)
-    for tab in [one.label for one in app.at.tabs]:
-        assert not app.set({"categorical.tab": tab}).errors
+    for tab in app.each_view():
+        assert not app.errors, tab
     assert "Stack “before” and “after”" in app.download("Report")
 
 

@@ -48,7 +48,10 @@ TABS = {
 
 
 def assert_draws(app, page, label):
-    tab = next(one for one in app.set({f"{page}.tab": label}).at.tabs if one.label == label)
+    if app.workspace.settings.to_json().get(f"{page}.tab") != label:
+        app.set({f"{page}.tab": label})
+    tab = next(one for one in app.at.tabs if one.children)
+    assert label in (tab.label, *(one.value for one in tab.get("button_group")))
     charts = [json.loads(one.proto.json or "{}").get("description", "") for one in tab.get("bidi_component")]
     shown = " ".join([*charts, *(one.value for kind in ("markdown", "info") for one in tab.get(kind))])
     signs, tables = TABS[label]
@@ -65,7 +68,7 @@ def opened(title, page):
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_every_tab_draws_for_every_example(name, page):
     app = App(page).pick("Data in use", name)
-    for tab in [one.label for one in app.at.tabs]:
+    for tab in app.each_view():
         assert_draws(app, page, tab)
 
 
@@ -159,7 +162,7 @@ def test_every_tab_and_the_report_work_in_every_family(page, family):
     chosen |= {"categorical.categories": ["g"], "counterfactuals.dag": "g -> x -> y; g -> y"}
     # A two-valued outcome starts on the binary family by itself.
     app.set(chosen if family == "binary" else chosen | {"column.family.y": family})
-    for tab in [one.label for one in app.at.tabs]:
+    for tab in app.each_view():
         assert_draws(app, page, tab)
     assert {"robust": "Student t", "binary": "binomial", "count": "negative binomial"}[
         family

@@ -19,7 +19,7 @@ GIVEN = {
 }
 
 
-@view("What to adjust for", Graph, place=60)
+@view("What to adjust for", Graph, place=60, tab="The DAG")
 def adjustment(subject: Graph, context: Context) -> Parts:
     dag = subject.dag
     x, y, effect = str(dag.exposure), str(dag.outcome), context.switch(EFFECT)

@@ -12,7 +12,7 @@ EQUATION = declare("counterfactuals.equation", Column, label="Equation for", qui
 _STAND_IN = "This regression stands in for the DAG's equations. Its priors follow the preset and the sliders."
 
 
-@view("Equations", WhatIf, place=80)
+@view("Equations", WhatIf, place=80, tab="Model")
 def equations(subject: WhatIf, context: Context) -> Parts:
     if not (fits := subject.fit.equations):
         yield words("prompt", "No variable has an equation that can be fitted without bias.")

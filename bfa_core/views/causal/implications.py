@@ -31,7 +31,7 @@ _MEANING = (
 )
 
 
-@view("Test the DAG", Graph, place=40)
+@view("Test the DAG", Graph, place=40, tab="The DAG")
 def tests(subject: Graph, context: Context) -> Parts:
     checked = subject.tested(context, subject.dag)
     if (is_right := subject.relies_on) is None:
@@ -57,7 +57,7 @@ def tests(subject: Graph, context: Context) -> Parts:
         yield words("note", f"{_MEANING} {checked.variables.rows}")
 
 
-@view("Rival DAG", Graph, place=50)
+@view("Rival DAG", Graph, place=50, tab="The DAG")
 def rivalry(subject: Graph, context: Context) -> Parts:
     dag, rival = subject.dag, stored_dag(context.data, context.settings[RIVAL])
     yield Slot("rival editor", (dag, rival))

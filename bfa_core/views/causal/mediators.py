@@ -17,7 +17,7 @@ def _observed_mediators(subject: WhatIf) -> list[str]:
     return [one for one in dag.cut([q.x, *q.hold]).mediators(q.x, q.y) if one not in dag.latent]
 
 
-@view("Mediators", WhatIf, place=20, applies=lambda subject, _: _observed_mediators(subject))
+@view("Mediators", WhatIf, place=20, tab="Results", applies=lambda subject, _: _observed_mediators(subject))
 def mediators(subject: WhatIf, context: Context) -> Parts:
     q, names = subject.question, _observed_mediators(subject)
     if len(names) > MAX_DRAWN:

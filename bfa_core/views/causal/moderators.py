@@ -31,7 +31,7 @@ def moderators(subject: WhatIf, *freed: str) -> dict[str, bool]:
     return dict(sorted(interacts.items(), key=lambda one: not one[1]))
 
 
-@view("For whom", WhatIf, place=15, applies=lambda subject, _: moderators(subject))
+@view("For whom", WhatIf, place=15, tab="Results", applies=lambda subject, _: moderators(subject))
 def for_whom(subject: WhatIf, context: Context) -> Parts:
     q, interval = subject.question, context.interval
     yield (chosen := context.one(MODERATOR, list(moderators(subject)), width=260))

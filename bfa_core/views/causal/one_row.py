@@ -22,7 +22,7 @@ def _was_chosen(subject: WhatIf, context: Context) -> bool:
     return ROW in context.settings or ROW_NUMBER in context.settings
 
 
-@view("One row", WhatIf, place=30, in_report=_was_chosen)
+@view("One row", WhatIf, place=30, tab="Results", in_report=_was_chosen)
 def one_row(subject: WhatIf, context: Context) -> Parts:
     fit, q, used = subject.whole, subject.question, subject.whole.rows.used
     if len(used) <= MAX_ROWS_LISTED:

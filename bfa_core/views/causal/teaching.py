@@ -21,7 +21,7 @@ STRENGTHS = [
 ROWS = declare_number("teaching.rows", (20, 2000), default=300, step=20, label="Rows")
 
 
-@view("Fork, pipe, collider", Sketch, place=70, in_report=never, alone=True)
+@view("Fork, pipe, collider", Sketch, place=70, tab="The DAG", in_report=never, alone=True)
 def teaching(_: Sketch, context: Context) -> Parts:
     yield words("note", "Simulated data with a known truth. They have nothing to do with the data in use.")
     world, rows = context.switch(WORLD, label_visibility="collapsed"), context.slider(ROWS)

@@ -6,6 +6,6 @@ from bfa_core.views.regression.pooling import pooling
 from bfa_core.views.view import Context, view
 
 
-@view("Units", WhatIf, place=75, applies=lambda subject, _: subject.watched.varies_by)
+@view("Units", WhatIf, place=75, tab="Model", applies=lambda subject, _: subject.watched.varies_by)
 def units(subject: WhatIf, context: Context) -> Parts:
     yield from pooling(subject.watched, context)

@@ -20,7 +20,7 @@ HIGH = declare_number("correlation.range_high", (-1, 1), default=0.1, step=0.05,
 _HINT = "Set the correlations that would be too small to matter, or any other range of interest."
 
 
-@view("Equivalence", Correlated, place=40)
+@view("Equivalence", Correlated, place=40, tab="Evidence")
 def equivalence(subject: Correlated, context: Context) -> Parts:
     low, high = context.number(LOW, width=170), context.number(HIGH, width=170)
     yield Line([low, high, words("hint", _HINT)])

@@ -40,7 +40,7 @@ _PRIORS = (
 _ORDER = "Rows enter in the order of your file. If it is sorted, the early steps are not a fair sample."
 
 
-@view("Sensitivity", Correlated, place=50)
+@view("Sensitivity", Correlated, place=50, tab="Sensitivity")
 def sensitivity(subject: Correlated, context: Context) -> Parts:
     yield from _swept(subject, context, prior_sensitivity, name="the result under other priors", note=_PRIORS)
     if context.for_report:
@@ -49,7 +49,7 @@ def sensitivity(subject: Correlated, context: Context) -> Parts:
             yield Table(_wider_and_narrower(fit, context.interval), caption)
 
 
-@view("Sequence", Correlated, place=55)
+@view("Sequence", Correlated, place=55, tab="Sensitivity")
 def sequence(subject: Correlated, context: Context) -> Parts:
     yield from _swept(subject, context, sequential, name="the result as rows accumulate", note=_ORDER)
 

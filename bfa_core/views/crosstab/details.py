@@ -35,7 +35,7 @@ def cells(subject: Tabulated, context: Context) -> Parts:
     )
 
 
-@view("Bayes factor", Tabulated, place=20)
+@view("Bayes factor", Tabulated, place=20, tab="Evidence")
 def evidence(subject: Tabulated, context: Context) -> Parts:
     fit, test = subject.fit, subject.fit.classical()
     yield context.switch(FIXED)

@@ -32,6 +32,7 @@ SHARE = declare_number(
     "Index or indicator",
     Groups,
     place=14,
+    tab="Model",
     applies=lambda one, _: "coding" in one.fit.family.tabs,
     in_report=never,
 )

@@ -15,7 +15,13 @@ from bfa_core.work.setting import declare
 CONTRAST = declare("categorical.individuals", str, label="For", quiet=True)
 
 
-@view("Individuals", Groups, place=12, applies=lambda subject, _: "individuals" in subject.fit.family.tabs)
+@view(
+    "Individuals",
+    Groups,
+    place=12,
+    tab="Results",
+    applies=lambda subject, _: "individuals" in subject.fit.family.tabs,
+)
 def individuals(subject: Groups, context: Context) -> Parts:
     if not (by_name := {one.name: one for one in subject.contrasts}):
         yield words("prompt", "Choose a contrast above.")

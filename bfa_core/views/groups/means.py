@@ -18,8 +18,20 @@ from bfa_core.views.regression.quantities import capitalised, ratio_text
 from bfa_core.views.view import Context, view
 
 
-@view("Means and contrasts", Groups, place=10, applies=lambda one, _: not one.fit.family.has_heavy_tails)
-@view("Centres and contrasts", Groups, place=10, applies=lambda one, _: one.fit.family.has_heavy_tails)
+@view(
+    "Means and contrasts",
+    Groups,
+    place=10,
+    tab="Results",
+    applies=lambda one, _: not one.fit.family.has_heavy_tails,
+)
+@view(
+    "Centres and contrasts",
+    Groups,
+    place=10,
+    tab="Results",
+    applies=lambda one, _: one.fit.family.has_heavy_tails,
+)
 def means(subject: Groups, context: Context) -> Parts:
     contrasts, interval = subject.contrasts, context.interval
     levels = means_table(subject.fit, subject.name, subject.means, subject.conditions, interval)

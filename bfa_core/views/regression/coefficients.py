@@ -21,7 +21,7 @@ SCALE = {
 }
 
 
-@view("Coefficients", Regressed, place=20)
+@view("Coefficients", Regressed, place=20, tab="Results")
 def coefficients(subject: Regressed, context: Context) -> Parts:
     fit, scales = subject.fit, ["own"]
     if fit.outcome.standardised:

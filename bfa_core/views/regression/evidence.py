@@ -71,7 +71,13 @@ def single_factor_sentence(subject: Regressed, context: Context) -> str:
     )
 
 
-@view("Bayes factors", Regressed, place=15, applies=lambda subject, _: not why_no_evidence(subject.fit))
+@view(
+    "Bayes factors",
+    Regressed,
+    place=15,
+    tab="Evidence",
+    applies=lambda subject, _: not why_no_evidence(subject.fit),
+)
 @from_complete_rows
 def bayes_factors(subject: Regressed, context: Context) -> Parts:
     table = evidence_of(subject, context)

@@ -20,7 +20,7 @@ from bfa_core.views.view import Context, view
 MAX_ROWS_FOR_SENSITIVITY = 30
 
 
-@view("Model and priors", Regressed, place=70)
+@view("Model and priors", Regressed, place=70, tab="Model")
 def model(subject: Regressed, context: Context) -> Parts:
     editor = Slot("prior editor", (subject.request.equation(context.data), subject.fit))
     yield from model_and_priors(subject.fit, context, editor)

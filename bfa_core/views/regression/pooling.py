@@ -27,7 +27,7 @@ _POOLING = (
 )
 
 
-@view("Units", Regressed, place=25, applies=lambda subject, _: subject.fit.varies_by)
+@view("Units", Regressed, place=25, tab="Results", applies=lambda subject, _: subject.fit.varies_by)
 def units_of_regression(subject: Regressed, context: Context) -> Parts:
     yield from pooling(subject.fit, context)
 

@@ -29,7 +29,13 @@ class Place(NamedTuple):
         return f"{self.predictor} = {self.value if isinstance(self.value, str) else plain(self.value, 4)}"
 
 
-@view("Probabilities", Regressed, place=11, applies=lambda subject, _: subject.fit.family.has_levels)
+@view(
+    "Probabilities",
+    Regressed,
+    place=11,
+    tab="Results",
+    applies=lambda subject, _: subject.fit.family.has_levels,
+)
 def probabilities(subject: Regressed, context: Context) -> Parts:
     fit, interval = subject.fit, context.interval
     places, y = list(_places(fit)), fit.outcome.column.name

@@ -28,7 +28,7 @@ from bfa_core.work.setting import Column, declare
 PREDICTOR = declare("regression.residual", Column, label="Predictor", quiet=True)
 
 
-@view("Predictor residuals", MultipleRegression, place=40)
+@view("Predictor residuals", MultipleRegression, place=40, tab="Checks")
 @from_complete_rows
 def residuals(subject: MultipleRegression, context: Context) -> Parts:
     fit = subject.fit
