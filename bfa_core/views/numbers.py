@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from bfa_core.fits.interval import Interval
+from bfa_core.work.names import NO_UNIT, Unit
 
 
 def decimals_for(width: float) -> int:
@@ -104,8 +105,8 @@ class Estimate:
         """For where the interval is named nearby, as in a table's heading."""
         return f"{self.value} ({self.span})"
 
-    def with_interval(self, interval: Interval, *remarks: str) -> str:
-        return f"{self.value} ({interval}: {'; '.join([self.span, *remarks])})"
+    def with_interval(self, interval: Interval, *remarks: str, unit: Unit = NO_UNIT) -> str:
+        return f"{unit(self.value)} ({interval}: {'; '.join([self.span, *remarks])})"
 
     @property
     def sign(self) -> str:

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,6 +17,7 @@ from bfa_core.intake import Step
 from bfa_core.views.parts import Control, Parts
 from bfa_core.work.dataset import Dataset
 from bfa_core.work.declared import INTERVAL_KIND, INTERVAL_MASS
+from bfa_core.work.names import Names
 from bfa_core.work.setting import Choice, Setting, Settings
 
 MAX_REPORTED = 8
@@ -34,6 +35,10 @@ class Context:
     @property
     def interval(self) -> Interval:
         return Interval(self.settings[INTERVAL_MASS], self.settings[INTERVAL_KIND])
+
+    @cached_property
+    def names(self) -> Names:
+        return Names.of(self.data, self.settings)
 
     def after(self, steps: tuple[Step, ...]) -> Self:
         return replace(self, data=self.data.extended(steps))

@@ -3,6 +3,7 @@
 import secrets
 import threading
 import zlib
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
@@ -34,6 +35,7 @@ from bfa_core.wording import listed
 from bfa_core.work.memo import Memo
 
 LARGE_FILE = 5 * 2**20
+LONGEST_LABEL = 40
 MAX_CODES = 12  # a number column with at most this many values may be a coded category
 
 # Reading needs several times the file's size, so large files take turns. They never wait for a fit.
@@ -224,15 +226,34 @@ class Dataset:
         in_words = [name for name in ids if not holds_numbers(self.frame[name])]
         return next(iter(in_words + ids), None)
 
-    def units_sentence(self, names: Iterable[str]) -> str:
-        """What the numbers of these columns count, where the file says so but their names do not."""
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """The labels of an SPSS or Stata file that can serve as names. A column that is renamed has none."""
+        if self.table.format.kind not in ("spss", "stata"):
+            return {}
+        renamed = {step.column for step in self.steps if isinstance(step, RenameColumn)}
+        labels = {name: " ".join(label.split()) for name, label in self.table.labels.items()}
+        uses = Counter([*labels.values(), *self.frame.columns])
+        return {
+            name: label
+            for name, label in labels.items()
+            if name not in renamed and uses[label] == 1 and _reads_as_name(label)
+        }
+
+    @cached_property
+    def number_units(self) -> dict[str, str]:
+        """What the numbers count, where the file or a step says so."""
         units = dict(self.table.units)
         for step in self.steps:
             if isinstance(step, RenameColumn) and step.column in units:
                 units[step.name] = units.pop(step.column)
             elif isinstance(step, AsNumber) and step.since:
                 units[step.column] = f"days since {step.since}"
-        units |= dict.fromkeys(self.dates, "days since 1970-01-01")
+        return units
+
+    def units_sentence(self, names: Iterable[str]) -> str:
+        """What the numbers of these columns count, where the file says so but their names do not."""
+        units = self.number_units | dict.fromkeys(self.dates, "days since 1970-01-01")
         said = [f"{name} is in {units[name]}" for name in names if name in units and name in self.numbers]
         return f"{listed(said)}." if said else ""
 
@@ -252,6 +273,11 @@ def _reshaped_roles(roles: dict[str, str], step: Reshape, made: tuple[str, ...])
     if all(roles.get(name) == "date" for name in step.measured):
         kept |= {name: "date" for name in made if name not in step.factors}
     return kept | {step.unit: roles.get(step.unit, "id")}
+
+
+def _reads_as_name(label: str) -> bool:
+    """A survey's question, or a note on the coding, would not fit into a sentence."""
+    return 0 < len(label) <= LONGEST_LABEL and not {"?", "="} & set(label)
 
 
 def _looks_coded(values: pd.Series) -> bool:

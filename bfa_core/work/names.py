@@ -1,0 +1,152 @@
+"""What sentences, axes and menus call a column, and the unit of its numbers.
+
+Only what is shown changes. Fits, settings, scripts and data downloads keep the columns' own names.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import AfterValidator, Field
+
+from bfa_core.models.outcome import Outcome
+from bfa_core.wording import listed
+from bfa_core.work.dataset import Dataset
+from bfa_core.work.setting import Column, Settings, declare
+
+LONGEST_NAME, LONGEST_UNIT = 80, 30
+_CURRENCIES = frozenset("$€£¥₹₩")
+_UNSPACED = ("%", "°", "‰")
+
+_Tidied = AfterValidator(lambda text: " ".join(text.split()))
+# An empty text overrules what the file suggests.
+DISPLAY_NAME = declare(
+    "column.name", Annotated[str, Field(max_length=LONGEST_NAME), _Tidied], per=Column, label="Display name"
+)
+UNIT = declare(
+    "column.unit", Annotated[str, Field(max_length=LONGEST_UNIT), _Tidied], per=Column, label="Unit"
+)
+
+
+@dataclass(frozen=True)
+class Unit:
+    """Sets a unit beside a number that is already formatted. With no symbol, it leaves the number alone."""
+
+    symbol: str = ""
+
+    def __call__(self, number: str) -> str:
+        """Such as "1.4 kg", "12%" or "−$5"."""
+        if self.symbol in _CURRENCIES:
+            digits = number.lstrip("−+±")
+            return f"{number.removesuffix(digits)}{self.symbol}{digits}"
+        if not self.symbol:
+            return number
+        gap = "" if self.symbol.startswith(_UNSPACED) and self.symbol[1:2] in ("", " ") else " "
+        return f"{number}{gap}{_singular(self.symbol) if number in ('1', '−1') else self.symbol}"
+
+    @property
+    def of_change(self) -> "Unit":
+        """For a difference or an SD. From 10% to 12% is 2 percentage points, where "2%" would mislead."""
+        is_percentage = self.symbol.startswith("%") or self.symbol.casefold() in ("percent", "per cent")
+        return Unit("percentage points") if is_percentage else Unit(self.symbol.partition(" since ")[0])
+
+    def titled(self, title: str) -> str:
+        """For an axis or a table's heading: "Body mass (g)"."""
+        bracketed = f"({self.symbol})"
+        return f"{title} {bracketed}" if self.symbol and not title.endswith(bracketed) else title
+
+
+NO_UNIT = Unit()
+
+
+def _singular(unit: str) -> str:
+    """Only for words that are known, since "ms" and "Celsius" are no plurals."""
+    known = (
+        "second",
+        "minute",
+        "hour",
+        "day",
+        "week",
+        "month",
+        "year",
+        "point",
+        "percentage point",
+        "dollar",
+    )
+    return unit[:-1] if unit[:-1] in known and unit.endswith("s") else unit
+
+
+@dataclass(frozen=True, eq=False)
+class Names:
+    """`names(column)` is its display name. A name that is no column's comes back as it is."""
+
+    shown: Mapping[str, str] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)
+    dates: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, data: Dataset, settings: Settings) -> Self:
+        wanted = {**data.labels, **settings.each(DISPLAY_NAME)}
+        units = {**data.number_units, **settings.each(UNIT)}
+        return cls(
+            _told_apart(wanted, data.frame.columns),
+            {name: units[name] for name in data.measures if units.get(name)} if units else {},
+            frozenset(data.dates),
+        )
+
+    def __call__(self, column: str) -> str:
+        return self.shown.get(column, column)
+
+    def listed(self, columns: Iterable[str], joint: str = "and") -> str:
+        return listed(map(self, columns), joint)
+
+    def term(self, columns: Iterable[str]) -> str:
+        """An interaction, such as "Dose × Supplement"."""
+        return " × ".join(map(self, columns))
+
+    def outcome(self, outcome: Outcome) -> str:
+        """With what its family adds, as in "Passed = yes" or "Deaths per Person-years"."""
+        own = outcome.column.name
+        added = outcome.name.removeprefix(own)
+        if outcome.size:
+            added = added.removesuffix(outcome.size.name) + self(outcome.size.name)
+        return self(own) + added
+
+    def unit(self, of: str | Outcome) -> Unit:
+        """Of a column's values, or of an outcome's means. Probabilities, rates and mean ratings have none."""
+        if isinstance(of, Outcome):
+            return NO_UNIT if of.event or of.size or of.levels else self.unit(of.column.name)
+        return Unit(self.units.get(of, ""))
+
+    def change(self, of: str | Outcome) -> Unit:
+        """The unit of a difference, a step or an SD."""
+        column = of.name if isinstance(of, Outcome) else of
+        return Unit("days") if column in self.dates else self.unit(of).of_change
+
+    def value(self, column: str, number: float, text: str) -> str:
+        """One value of a column, given also as formatted: "3,750 g", or "2024-03-01" for a date."""
+        if column in self.dates:
+            return str(np.datetime64(round(number * 1440), "m")).removesuffix("T00:00").replace("T", " ")
+        return self.unit(column)(text)
+
+    def axis(self, of: str | Outcome) -> str:
+        """Such as "Body mass (g)"."""
+        return self.unit(of).titled(self.outcome(of) if isinstance(of, Outcome) else self(of))
+
+
+PLAIN_NAMES = Names()
+
+
+def _told_apart(wanted: Mapping[str, str], columns: Iterable[str]) -> dict[str, str]:
+    """A display name that two columns would share gets the column's own name after it."""
+    if not wanted:
+        return {}
+    shown = {column: wanted.get(column) or column for column in columns}
+    while True:
+        uses = Counter(shown.values())
+        shared = [column for column, name in shown.items() if uses[name] > 1 and name != column]
+        if not shared:
+            return {column: name for column, name in shown.items() if name != column}
+        shown |= {column: f"{shown[column]} [{column}]" for column in shared}
