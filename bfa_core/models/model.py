@@ -25,6 +25,7 @@ from bfa_core.models.serial import SerialErrors
 from bfa_core.models.spread_shape import SpreadShape
 from bfa_core.models.terms import TERMS
 from bfa_core.models.terms.base import Term
+from bfa_core.models.terms.departures import Bend
 from bfa_core.models.terms.varying import UnitMean, Varying
 from bfa_core.models.variables import Category, Column, Numeric, Setting, Values, Variables
 
@@ -159,6 +160,12 @@ class RegressionModel:
         own = [term for term in self.design.terms if self.design.read_by(term) == {name}]
         derived = {one.column for one in self.design.derived}
         return any(not term.is_straight or not derived.isdisjoint(term.columns) for term in own)
+
+    @property
+    def clear_curves(self) -> tuple[str, ...]:
+        """The predictors that it is curved in, without those whose curve is only allowed for, in case."""
+        faint = [term.key for term in self.design.terms if isinstance(term, Bend) and not term.is_clear]
+        return tuple(name for name in self.numerics if self.bends_in(name) and (name,) not in faint)
 
     @property
     def is_conjugate(self) -> bool:

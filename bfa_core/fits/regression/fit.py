@@ -20,6 +20,7 @@ from bfa_core.fits.regression.curves import turning_points
 from bfa_core.fits.regression.evidence import Evidence
 from bfa_core.fits.regression.questions import Settings
 from bfa_core.fits.regression.r_squared import r_squared_draws
+from bfa_core.fits.regression.results_table import Wording, as_frame, result_rows
 from bfa_core.fits.regression.units import Units, between_slope, units_of
 from bfa_core.fits.script.writer import regression_script
 from bfa_core.models.cells import Nesting
@@ -32,7 +33,6 @@ from bfa_core.models.parameters import Parameter
 from bfa_core.models.priors import Priors, own_units
 from bfa_core.models.serial import SerialErrors
 from bfa_core.models.terms.base import Term
-from bfa_core.models.terms.departures import Bend
 from bfa_core.models.terms.varying import UnitMean, Varying
 from bfa_core.models.variables import Category, Column, Numeric
 
@@ -119,8 +119,7 @@ class RegressionFit(Fit, Equation):
     @property
     def clear_curves(self) -> tuple[str, ...]:
         """Without those that are only allowed for, in case. These are told as curves, and those as slopes."""
-        faint = [term.key for term in self.terms if isinstance(term, Bend) and not term.is_clear]
-        return tuple(name for name in self.curves if (name,) not in faint)
+        return self.spec.clear_curves
 
     @property
     def derived(self) -> Sequence[Derived]:
@@ -240,6 +239,15 @@ class RegressionFit(Fit, Equation):
     def summary(self, prob: float = 0.95, kind: str = "hdi", scale: str = "fitted") -> pd.DataFrame:
         require_one_of("scale", scale, ("fitted", "own"))
         return summarise(self.draws if scale == "fitted" else self.own_draws, Interval(prob, kind))
+
+    def results_table(
+        self, prob: float = 0.95, kind: str = "hdi", *, reference: Mapping[str, object] | None = None
+    ) -> pd.DataFrame:
+        """A paper's table: a row for each predictor, level and interaction, in own units.
+
+        `reference` gives a category's reference level, which is otherwise its first.
+        """
+        return as_frame(result_rows(self, Interval(prob, kind), reference, Wording()))
 
     def r_squared(self) -> Floats:
         """Draws of the share of the outcome's variance that the model explains."""

@@ -94,14 +94,18 @@ class Ordinal(Leveled):
         middles = logit((edges[1:] + edges[:-1]) / 2) - logit(self._at_or_below[self.anchor])
         return LeastSquares.of(design, middles[self.levels.positions])
 
-    def _cutpoints(self, at: Prediction) -> Floats:
+    def cutpoints(self, gaps: Floats) -> Floats:
         """Over (draws, cutpoints)."""
-        sums = np.pad(at.parameter("gap").cumsum(axis=1), ((0, 0), (1, 0)))
+        sums = np.pad(gaps.cumsum(axis=1), ((0, 0), (1, 0)))
         return np.clip(sums - sums[:, [self.anchor]], -MAX_LOG_ODDS, MAX_LOG_ODDS)
 
     def _odds(self, y: Floats, at: Prediction) -> tuple[Floats, Floats]:
         """Of a level above each row's own, and of one below it."""
-        cuts, levels, odds = self._cutpoints(at).astype(at.eta.dtype), y.astype(np.intp), odds_of(at.eta)
+        cuts, levels, odds = (
+            self.cutpoints(at.parameter("gap")).astype(at.eta.dtype),
+            y.astype(np.intp),
+            odds_of(at.eta),
+        )
         none = np.zeros_like(cuts[:, :1])
         upper, lower = np.hstack([np.exp(-cuts), none]), np.hstack([none, np.exp(cuts)])
         return odds * upper.take(levels, axis=1), lower.take(levels, axis=1) / odds
@@ -118,7 +122,7 @@ class Ordinal(Leveled):
     def _above(self, at: Prediction) -> list[Floats]:
         """The chance of lying above each cutpoint."""
         odds = odds_of(at.eta)
-        return [odds / (odds + cut[:, None]) for cut in np.exp(self._cutpoints(at)).T]
+        return [odds / (odds + cut[:, None]) for cut in np.exp(self.cutpoints(at.parameter("gap"))).T]
 
     def chances(self, at: Prediction) -> Floats:
         return -np.diff(self._above(at), axis=0, prepend=1, append=0)
