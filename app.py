@@ -6,6 +6,7 @@ from bfa_core.ui.components.chart import preload_charts
 from bfa_core.ui.server import ROUTES, lifespan, show_unexpected_error
 
 PAGES = {
+    "start": ("Start", "home"),
     "data": ("Data", "table"),
     "correlation": ("Correlation", "scatter_plot"),
     "regression": ("Multiple Regression", "stacked_line_chart"),
@@ -19,9 +20,7 @@ def main() -> None:
     # Before the navigation, which would otherwise fetch its page's icon from Google as the favicon.
     st.set_page_config(page_icon="📈", layout="wide")
     pages = {
-        name: st.Page(
-            f"pages/{name}.py", title=title, icon=f":material/{icon}:", default=name == "correlation"
-        )
+        name: st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:", default=name == "start")
         for name, (title, icon) in PAGES.items()
     }
     page = st.navigation(list(pages.values()))

@@ -51,11 +51,11 @@ TIME_REPAINT = """() => { window.repainted = new Promise((resolve, reject) => {
 }) }"""
 
 
-def launch_seconds(browser, command, charts):
+def launch_seconds(browser, command, charts, path=""):
     page = browser.new_page(viewport={"width": 1280, "height": 720})
     started = time.perf_counter()
     with served(command, cwd=tempfile.gettempdir()) as address:
-        page.goto(address, wait_until="commit")
+        page.goto(f"{address}/{path}", wait_until="commit")
         page.wait_for_function(f"document.querySelectorAll('.js-plotly-plot:has(.trace)').length >= {charts}")
         seconds = time.perf_counter() - started
     page.close()
@@ -91,7 +91,7 @@ def beside_a_bare_page(browser):
     page, bare = (browser.new_page(viewport={"width": 1280, "height": 720}) for _ in range(2))
     with served(BARE, cwd=tempfile.gettempdir()) as bare_address, served(BFA) as address:
         bare.goto(bare_address)
-        page.goto(address)
+        page.goto(f"{address}/correlation")
         yield page, lambda: repaint_ms(bare)
 
 
@@ -121,7 +121,10 @@ def each_model(page, title, uploaded):
 
 def main():
     with launched() as browser:
-        launches = [(launch_seconds(browser, BFA, 2), launch_seconds(browser, BARE, 1)) for _ in range(5)]
+        launches = [
+            (launch_seconds(browser, BFA, 2, "correlation"), launch_seconds(browser, BARE, 1))
+            for _ in range(5)
+        ]
         ours, bare = np.median(launches, axis=0)
         report("Launch to first result", f"{ours:.2f} s", f"{bare:.2f} s", ours / bare)
 

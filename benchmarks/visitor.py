@@ -10,7 +10,8 @@ from websockets.sync.client import connect
 
 
 class Visitor:
-    def __init__(self, address):
+    def __init__(self, address, page="correlation"):
+        self.page = page
         self.address, self.http = address, requests.Session()
         self.http.get(f"{address}/_stcore/health", timeout=60)
         self.token = self.http.cookies["_streamlit_xsrf"]
@@ -33,7 +34,7 @@ class Visitor:
     def run(self, fragment=""):
         """Rerun with the current widget states, and return the seconds until the page is complete."""
         message, started = BackMsg(), time.perf_counter()
-        message.rerun_script.fragment_id = fragment
+        message.rerun_script.fragment_id, message.rerun_script.page_name = fragment, self.page
         for widget, state in self.states.items():
             message.rerun_script.widget_states.widgets.add(id=widget, **state)
         self.socket.send(message.SerializeToString())

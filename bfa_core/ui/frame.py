@@ -38,19 +38,22 @@ def draw_page(page: StreamlitPage, pages: Mapping[str, StreamlitPage]) -> None:
         st.switch_page(pages[wanted])
     desk().next_page = None
     visit.keep_copy("frame", to_top=bool(wanted))
-    _draw_sidebar()
+    _draw_sidebar(name)
     # One container, so that the page below keeps its place whatever appears here.
     with st.container(gap="xsmall"):
-        _draw_header(page.title)
+        if name != "start":
+            _draw_header(page.title)
+        _draw_questions(name)
     page.run()
     unused.say_unused()
     st.session_state.pop(CANCELLED, None)
 
 
-def _draw_sidebar() -> None:
+def _draw_sidebar(name: str) -> None:
     with st.sidebar, st.container(gap="xsmall"):
         data_sets.picker()
-        data_sets.uploader()
+        if name != "start":
+            data_sets.uploader()
         with st.container(gap="xxsmall"):
             data_sets.save_buttons()
         with st.container(gap=None):
@@ -69,6 +72,9 @@ def _draw_header(title: str) -> None:
             st.page_link("pages/data.py", label="See how your file was read", icon=":material/info:")
     if filters := [step.describe() for step in here.data.steps if step.is_filter]:
         st.caption(f":material/filter_alt: **Filtered.** {literal('. '.join(filters))}.")
+
+
+def _draw_questions(name: str) -> None:
     if refusal := take_refusal():
         problem(refusal)
     if notes():
@@ -78,7 +84,7 @@ def _draw_header(title: str) -> None:
     data_sets.show_arrival()
     ask_open_questions()
     ask_about_counts()
-    if title != "Lessons":
+    if name not in ("start", "lessons"):
         show_lesson()
 
 

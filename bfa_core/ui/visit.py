@@ -50,10 +50,16 @@ def begin(page: str) -> bool:
     return not waiting
 
 
+def _linked_page(page: str) -> str:
+    """Start has no links of its own. One to the root is from a release that had Correlation there."""
+    return "correlation" if page == "start" else page
+
+
 def _follow_link(into: Desk, page: str) -> None:
     try:
-        if opened := reopening.from_link(st.query_params.to_dict(), page):
+        if opened := reopening.from_link(st.query_params.to_dict(), _linked_page(page)):
             into.add(opened.workspace)
+            into.next_page = _linked_page(page) if page == "start" else None
             notes().extend(opened.notes)
     except InputError as error:
         notes().append(str(error))
@@ -79,7 +85,7 @@ def _restore(sent: Mapping[str, Any], page: str) -> None:
         restored.switch_to(str(key))
     if not sent.get("ownAddress"):
         _follow_link(restored, page)
-    if sent.get("newTab") and page == "correlation" and not st.query_params and was.get("page") in PAGES:
+    if sent.get("resumes") and page == "start" and not restored.next_page and was.get("page") in PAGES:
         restored.next_page = was["page"]
     # Anything that was uploaded while the copy was on its way.
     for workspace in desk().own.values():
@@ -115,7 +121,7 @@ def _copy_of(desk: Desk) -> dict[str, Any]:
     workspaces = desk.workspaces if desk.kept else {}
     usual = {setting.name: value for setting, value in desk.usual.items()}
     return {
-        "query": reopening.to_link(desk.current),
+        "query": "" if st.session_state["page"] == "start" else reopening.to_link(desk.current),
         "copies": {key: reopening.to_copy(workspace) for key, workspace in workspaces.items()},
         "removed": desk.removed,
         "desk": {

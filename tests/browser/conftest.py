@@ -32,13 +32,13 @@ def address(tmp_path_factory):
 
 @pytest.fixture
 def visit(browser, address):
-    """Opens the dashboard as a new visitor, or in a new tab `beside` an open one.
+    """Opens the dashboard as a new visitor, or in a new tab `beside` an open one. Start is the path "".
 
     No visit may ask anything of another machine, or crash.
     """
     contexts, requests, crashes = [], [], []
 
-    def open_page(path="", script="", beside=None, at=address):
+    def open_page(path="correlation", script="", beside=None, at=address):
         if not beside:
             contexts.append(browser.new_context(viewport={"width": 1280, "height": 720}))
         page = (beside or contexts[-1]).new_page()

@@ -21,7 +21,7 @@ def test_a_popover_can_be_used_by_keyboard_alone(visit):
     expect(opener).to_be_focused()
 
 
-@pytest.mark.parametrize("path", ["", "regression", "counterfactuals", "categorical"])
+@pytest.mark.parametrize("path", ["correlation", "regression", "counterfactuals", "categorical"])
 def test_on_a_phone_the_answer_is_on_the_first_screen_and_a_swipe_scrolls(browser, address, path):
     with browser.new_context(viewport={"width": 390, "height": 740}, is_mobile=True, has_touch=True) as phone:
         page = phone.new_page()

@@ -10,7 +10,7 @@ CONTENT = b"x,y\n1,2\n2,1\n3,5\n4,4\n"
 def test_an_upload_is_for_its_visitor_alone_and_is_released_when_they_leave(browser):
     with served([*BFA, "--server.disconnectedSessionTTL", "1"]) as address:
         page = browser.new_page()
-        page.goto(address)
+        page.goto(f"{address}/correlation")
         with arrive(page).expect_request("**/handover/*") as asked:
             upload(page, "mine.csv", CONTENT)
         url, visitor = asked.value.url, {"X-Visit": asked.value.headers["x-visit"]}

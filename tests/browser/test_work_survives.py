@@ -60,7 +60,7 @@ def test_work_kept_on_this_computer_is_there_until_it_is_forgotten(visit):
     page = visit()
     page.get_by_label("Keep on this computer").check()
     answer = at_work(page)
-    later = visit(beside=page.context)
+    later = visit("", beside=page.context)
     page.close()
     shows(later, answer)
     later.get_by_role("button", name="Forget my data").click()

@@ -14,7 +14,8 @@ from tests.support import ROOT
 
 
 class App:
-    def __init__(self, page=None, query=None):
+    def __init__(self, page="correlation", query=None):
+        """It arrives at the root, which is Start, and goes on to `page`."""
         self.at = AppTest.from_file(ROOT / "app.py", default_timeout=180)
         self.at.query_params.update(query or {})
         self.run()

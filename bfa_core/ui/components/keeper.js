@@ -13,6 +13,7 @@ let state = "kept"; // or "keeping", or "failed"
 const tooLarge = new Set();
 
 const keeping = () => localStorage.getItem(KEEP) !== null;
+const wasReloaded = () => performance.getEntriesByType("navigation")[0]?.type === "reload" || document.wasDiscarded;
 const places = () => (keeping() ? [localStorage, sessionStorage] : [sessionStorage]);
 const read = (storage, prefix) =>
   Object.fromEntries(
@@ -52,8 +53,7 @@ function setCookie() {
 
 // A browser can reopen a closed tab with its storage, perhaps for the next person at this computer.
 function dropIfLongClosed() {
-  const reloaded = performance.getEntriesByType("navigation")[0]?.type === "reload" || document.wasDiscarded;
-  if (!reloaded && Date.now() - (sessionStorage.getItem(LEFT) ?? Infinity) > REOPEN_WITHIN_MS) {
+  if (!wasReloaded() && Date.now() - (sessionStorage.getItem(LEFT) ?? Infinity) > REOPEN_WITHIN_MS) {
     expired = !keeping();
     clear(sessionStorage);
   }
@@ -71,7 +71,8 @@ async function offerCopy() {
     else await handover(digest, { method: "PUT", body: new Blob([await withdraw(receipts[digest])]) }).catch(() => {});
   }
   const ownAddress = sessionStorage.getItem(ADDRESS) === location.search;
-  return { copies, missing, newTab, ownAddress, desk: JSON.parse(sessionStorage.getItem(DESK)) };
+  const resumes = newTab || wasReloaded() || (ownAddress && location.search !== "");
+  return { copies, missing, resumes, ownAddress, desk: JSON.parse(sessionStorage.getItem(DESK)) };
 }
 
 async function keepFiles(copies) {
