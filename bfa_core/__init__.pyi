@@ -10,6 +10,7 @@ from .fits.correlation.matrix import correlate_matrix as correlate_matrix
 from .fits.correlation.sweeps import prior_sensitivity as prior_sensitivity
 from .fits.correlation.sweeps import sequential as sequential
 from .fits.crosstab.fit import crosstab as crosstab
+from .fits.description import describe as describe
 from .fits.interval import Interval as Interval
 from .fits.questionnaire import number_items as number_items
 from .fits.questionnaire import score as score

@@ -9,10 +9,14 @@ from bfa_core.intake import profile, to_csv
 from bfa_core.ui import text
 from bfa_core.ui.components.download import download
 from bfa_core.ui.data import counting, data_sets, preparing, reading
+from bfa_core.ui.data.naming import edit_names
+from bfa_core.ui.parts import show
+from bfa_core.ui.results import context
 from bfa_core.ui.session import current_data, desk
 from bfa_core.ui.widgets import (
     show_tabs,
 )
+from bfa_core.views.description import described, table_one
 from bfa_core.work import declared
 from bfa_core.work.dataset import Dataset
 from bfa_core.work.examples import EXAMPLES
@@ -22,15 +26,21 @@ MAX_ROWS_SHOWN, MAX_CELLS_SHOWN = 1000, 50_000
 
 def page() -> None:
     data = current_data()
-    tabs = {
+    views = {
         "Table as read": table_as_read,
         "Columns": columns,
+        "Describe": describe,
+        "Names and units": edit_names,
         "Prepare": prepare,
+        "My data sets": my_data_sets,
         "Paste cells": paste,
         "Examples": examples,
-        "My data sets": my_data_sets,
     }
-    show_tabs({name: partial(show, data) for name, show in tabs.items()}, declared.TAB["data"])
+    show_tabs(
+        {name: partial(draw, data) for name, draw in views.items()},
+        declared.TAB["data"],
+        dict.fromkeys(["My data sets", "Paste cells", "Examples"], "Other data"),
+    )
 
 
 def preview(frame: pd.DataFrame) -> None:
@@ -69,6 +79,13 @@ def columns(data: Dataset) -> None:
         placeholder="",
     )
     st.caption("Ids are not offered for analysis, and dates count in days. Change a kind under Prepare.")
+
+
+def describe(_: Dataset) -> None:
+    now = context()
+    show(table_one(now), "describe")
+    numbers = partial(to_csv, described(now).numbers)
+    download("The unrounded numbers, as CSV", numbers, "descriptives.csv", kind="tertiary")
 
 
 def prepare(data: Dataset) -> None:

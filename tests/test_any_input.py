@@ -422,6 +422,18 @@ def test_grouped_regression(rng):
     return fit
 
 
+@examples(100, answered=0.5)
+def test_describing(rng):
+    frame, (n, a, _) = table(rng, 1, 2)
+    found = attempt(bfa.describe, frame, pick(rng, [None, a]), counts=pick(rng, [None, None, None, n]))
+    if found is None:
+        return False
+    known = found[(found["n"] > 0) & found["level"].isna() & found["kind"].isin(["number", "code", "date"])]
+    ranked = known[["min", "q1", "median", "q3", "max"]].to_numpy()
+    assert np.isfinite([*known["mean"], *ranked.flat]).all() and (ranked[:, 1:] >= ranked[:, :-1]).all()
+    return True
+
+
 @examples(60, answered=0.3)
 def test_one_category_against_another(rng):
     frame, (n, a, b) = table(rng, 1, 2)

@@ -9,6 +9,7 @@ import streamlit as st
 from bfa_core.errors import InputError
 from bfa_core.work.dataset import Dataset
 from bfa_core.work.desk import Desk
+from bfa_core.work.names import Names
 from bfa_core.work.setting import Setting, Settings
 from bfa_core.work.workspace import Workspace
 
@@ -29,6 +30,10 @@ def current_data() -> Dataset:
 
 def settings() -> Settings:
     return current().settings
+
+
+def names() -> Names:
+    return Names.of(current_data(), settings())
 
 
 def store(setting: Setting, value: Any, workspace: Workspace | None = None) -> None:

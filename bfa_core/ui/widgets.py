@@ -9,7 +9,7 @@ from typing import Any
 import streamlit as st
 
 from bfa_core.ui import unused
-from bfa_core.ui.session import current, current_data, settings, store
+from bfa_core.ui.session import current, current_data, names, settings, store
 from bfa_core.ui.text import literal, problems_shown
 from bfa_core.work.cases import possible_counts
 from bfa_core.work.setting import Choice, Setting
@@ -70,11 +70,15 @@ def select(
     st.selectbox(literal(label), options, index, format_func=captions.__getitem__, **state, **extra)
 
 
+def _captioning(setting: Setting) -> Callable[[Any], str]:
+    return names().in_menu if setting.names_columns else lambda one: setting.captions.get(one, str(one))
+
+
 def show_choice(choice: Choice, label: str = "", picked: Picked | None = None, **extra: Any) -> Any:
     setting = choice.setting
     # None is an option like any other, since a box that can be emptied is also emptied by a stray Escape.
     nothing = f"({extra.pop('nothing', 'none')})"
-    caption = extra.pop("format_func", lambda one: setting.captions.get(one, str(one)))
+    caption = extra.pop("format_func", None) or _captioning(setting)
     unused.note_choice(choice, label, caption)
     if not choice.options:
         return None
@@ -84,7 +88,7 @@ def show_choice(choice: Choice, label: str = "", picked: Picked | None = None, *
     def chosen(one: Any) -> None:
         stores(choice.options[options.index(one)])
 
-    state = _bound(setting, options[place], chosen, options)
+    state = _bound(setting, options[place], chosen, (options, list(map(caption, options))))
     st.selectbox(literal(label or setting.label), options, place, format_func=caption, **state | extra)
     return choice.value
 
@@ -117,7 +121,8 @@ def choose_two(first: Setting, second: Setting, options: Sequence[Any], places: 
 
 def show_choices(choice: Choice, label: str = "", picked: Picked | None = None, **extra: Any) -> list[Any]:
     setting, here = choice.setting, current()
-    unused.note_choice(choice, label, extra.get("format_func", str))
+    caption = extra["format_func"] = extra.get("format_func") or _captioning(setting)
+    unused.note_choice(choice, label, caption)
     value, stores = choice.value[: extra.get("max_selections")], picked or _storing(setting)
 
     def chosen(values: list[Any]) -> None:
@@ -128,7 +133,7 @@ def show_choices(choice: Choice, label: str = "", picked: Picked | None = None, 
                 merged.insert(place, one)
         stores(merged)
 
-    state = _bound(setting, value, chosen, list(choice.options))
+    state = _bound(setting, value, chosen, (list(choice.options), list(map(caption, choice.options))))
     st.multiselect(literal(label or setting.label), choice.options, value, wrap=True, **state | extra)
     return value
 

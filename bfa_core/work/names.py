@@ -99,6 +99,11 @@ class Names:
     def __call__(self, column: str) -> str:
         return self.shown.get(column, column)
 
+    def in_menu(self, column: str) -> str:
+        """With its own name too, so that either one finds it."""
+        shown, own = self(column), f" [{column}]"
+        return shown if shown.casefold() == column.casefold() or shown.endswith(own) else shown + own
+
     def listed(self, columns: Iterable[str], joint: str = "and") -> str:
         return listed(map(self, columns), joint)
 
@@ -127,9 +132,7 @@ class Names:
 
     def value(self, column: str, number: float, text: str) -> str:
         """One value of a column, given also as formatted: "3,750 g", or "2024-03-01" for a date."""
-        if column in self.dates:
-            return str(np.datetime64(round(number * 1440), "m")).removesuffix("T00:00").replace("T", " ")
-        return self.unit(column)(text)
+        return date_text(number) if column in self.dates else self.unit(column)(text)
 
     def axis(self, of: str | Outcome) -> str:
         """Such as "Body mass (g)"."""
@@ -137,6 +140,11 @@ class Names:
 
 
 PLAIN_NAMES = Names()
+
+
+def date_text(days: float) -> str:
+    """From days since 1970, with the time of day if there is one."""
+    return str(np.datetime64(round(days * 1440), "m")).removesuffix("T00:00").replace("T", " ")
 
 
 def _told_apart(wanted: Mapping[str, str], columns: Iterable[str]) -> dict[str, str]:

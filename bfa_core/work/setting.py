@@ -35,6 +35,7 @@ Level = Annotated[str, AfterValidator(_level)]  # of the column that the setting
 Parameter = Annotated[str, AfterValidator(_parameter)]
 Number = Annotated[float, Field(strict=True, ge=-LARGEST, le=LARGEST)]
 Flag = Annotated[bool, Strict()]
+_OF_COLUMNS = (Column, Column | None, list[Column])
 
 
 @cache
@@ -73,6 +74,10 @@ class Setting:
             return self.key
         owner = self.owner if self.per is Column else json.dumps(self.owner, separators=(",", ":"))
         return f"{self.key}.{owner}"
+
+    @property
+    def names_columns(self) -> bool:
+        return self.kind in _OF_COLUMNS
 
     def checked(self, value: Any, swap: Swap | None = None) -> Any:
         column = self.owner[0] if isinstance(self.owner, tuple) else self.owner

@@ -6,7 +6,7 @@ from itertools import combinations
 import streamlit as st
 
 from bfa_core.ui.results import Place, context
-from bfa_core.ui.session import current, store
+from bfa_core.ui.session import current, names, store
 from bfa_core.ui.text import literal
 from bfa_core.ui.widgets import (
     choose,
@@ -42,7 +42,7 @@ def with_chosen_interactions(request: Request) -> Request:
         removed = [set(term) for term in choice.value if term not in chosen]
         store(setting, [term for term in chosen if not any(one < set(term) for one in removed)], here)
 
-    chosen = show_choices(choice, picked=picked, format_func=" × ".join, placeholder="None")
+    chosen = show_choices(choice, picked=picked, format_func=names().term, placeholder="None")
     if left_out := [term for term in usual if not any(set(term) <= set(one) for one in chosen)]:
         st.button(
             "Add the usual ones",
@@ -50,7 +50,7 @@ def with_chosen_interactions(request: Request) -> Request:
             args=(setting, [*here.settings[setting], *left_out], here),
             type="tertiary",
             icon=":material/add:",
-            help=literal(f"By default the model would also have {listed(map(' × '.join, left_out))}."),
+            help=literal(f"By default the model would also have {listed(map(names().term, left_out))}."),
         )
     return replace(request, formula=replace(request.formula, interactions=tuple(chosen)))
 
@@ -58,9 +58,9 @@ def with_chosen_interactions(request: Request) -> Request:
 def choose_codes(page: str) -> list[str]:
     here = current()
 
-    def picked(names: list[str]) -> None:
+    def picked(columns: list[str]) -> None:
         for setting in declared.CODES.values():
-            store(setting, names, here)
+            store(setting, columns, here)
 
     coded = show_choices(here.settings.some_of(declared.CODES[page], here.data.coded), picked=picked)
     return list(dict.fromkeys([*coded, *two_valued_numbers(here.data, here.settings)]))
