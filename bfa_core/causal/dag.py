@@ -77,6 +77,22 @@ class Dag(Graph):
             adjusted=self.adjusted - {name},
         )
 
+    def renamed(self, new: Mapping[str, str]) -> "Dag":
+        """`new` has a name for every node."""
+        if all(name == new[name] for name in self.nodes):
+            return self
+        return replace(
+            self,
+            nodes=tuple(new[name] for name in self.nodes),
+            arrows=tuple((new[a], new[b]) for a, b in self.arrows),
+            confounded=tuple((new[a], new[b]) for a, b in self.confounded),
+            latent=frozenset(new[name] for name in self.latent),
+            exposure=self.exposure and new[self.exposure],
+            outcome=self.outcome and new[self.outcome],
+            positions=tuple((new[name], place) for name, place in self.positions),
+            adjusted=frozenset(new[name] for name in self.adjusted),
+        )
+
     def with_roles(self, exposure: str | None, outcome: str | None) -> "Dag":
         return replace(self, exposure=exposure, outcome=outcome)
 

@@ -11,6 +11,7 @@ from pandas.api import types
 from bfa_core.arrays import Floats, Integers, Mask
 from bfa_core.cases import ORIGIN
 from bfa_core.errors import InputError
+from bfa_core.wording import mention, phrase
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Rows:
     apart: int = field(default=0, kw_only=True)  # complete, but left out of a what-if for lack of overlap
 
     def __str__(self) -> str:
-        return f"{self.account} {self.origin}".strip()
+        return phrase(" ".join(mention(one) for one in (self.account, self.origin) if one))
 
     def whole_among(self, places: Integers) -> Integers:
         """Of these positions among the rows used, those with no imputed value."""
@@ -35,10 +36,14 @@ class Rows:
         if (complete := len(self.used) + self.apart) == self.total:
             told = "" if self.apart else f"All {self.total:,} rows were used."
         else:
-            gaps = ", ".join(f"{count:,} in “{name}”" for name, count in self.missing.items())
-            told = f"{complete:,} of {self.total:,} rows were used; the rest have missing values ({gaps})."
+            rest = f"the rest have missing values ({mention(self.gaps)})"
+            told = f"{complete:,} of {self.total:,} rows were used; {rest}."
         kept = f"Of the {complete:,} rows, only the {len(self.used):,} that overlap were fitted."
-        return f"{told} {kept}".strip() if self.apart else told
+        return phrase(f"{told} {kept}".strip() if self.apart else told)
+
+    @property
+    def gaps(self) -> str:
+        return phrase(", ".join(f"{count:,} in “{mention(name)}”" for name, count in self.missing.items()))
 
 
 def complete_rows(frame: pd.DataFrame, gaps: Mapping[str, Mask], at_least: int) -> tuple[Mask, Rows]:

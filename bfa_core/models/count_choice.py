@@ -17,6 +17,7 @@ from bfa_core.models.families.inflated import ZEROS, ZeroInflated
 from bfa_core.models.further import Further
 from bfa_core.models.model import Choice, RegressionModel
 from bfa_core.models.parameters import Groups
+from bfa_core.wording import mention, phrase
 
 MAX_ROWS = 3000
 SIGMAS = np.array([0, 0.1, 0.2, 0.3, 0.45, 0.65, 0.9, 1.3, 2, 3])
@@ -133,7 +134,11 @@ def _with(model: RegressionModel, more: Additions) -> RegressionModel:
     family, (sigma, *further), choices = model.family, model.family_parameters, list(model.choices)
     if more.groups:
         sigma, names = replace(sigma, groups=more.groups), (str(one.name) for one in more.groups.categories)
-        choices.append(Choice("spread", f"Each level of {' × '.join(names)} has its own dispersion."))
+        choices.append(
+            Choice(
+                "spread", phrase(f"Each level of {' × '.join(map(mention, names))} has its own dispersion.")
+            )
+        )
     if more.zeros:
         family, further = ZeroInflated(), [_zeros(model)]
         reason = (

@@ -35,17 +35,20 @@ from bfa_core.models.terms.departures import Departure
 from bfa_core.models.terms.fixed import Fixed
 from bfa_core.models.units import ClusterChoice, Clusters
 from bfa_core.models.variables import Category, Column, Numeric, Variables, cell_codes
-from bfa_core.wording import listed
+from bfa_core.wording import crossed, listed, mention, phrase
 
 
 def default_outcome(column: Column) -> OutcomeChoice:
     if two_values(column):
         return OutcomeChoice(
-            FOR_TWO_VALUES, reason=f"{column.name} has two values, so it was taken as yes/no."
+            FOR_TWO_VALUES,
+            reason=phrase(f"{mention(column.name)} has two values, so it was taken as yes/no."),
         )
     if isinstance(column, Category):
         family = family_for_labels(len(column.levels), bool(column.scale_numbers))
-        return OutcomeChoice(family, reason=f"{column.name} has several labels, so its family is {family}.")
+        return OutcomeChoice(
+            family, reason=phrase(f"{mention(column.name)} has several labels, so its family is {family}.")
+        )
     return OutcomeChoice()
 
 
@@ -114,7 +117,10 @@ def _counted_once(
 ) -> RegressionModel:
     """It keeps all the rows, so that they still line up with those of a DAG's other equations."""
     by_name = {one.name: one for one in units}
-    reason = f"{model.outcome.column.name} has one value for each {unit.name}, so each was counted once."
+    reason = phrase(
+        f"{mention(model.outcome.column.name)} has one value for each {mention(unit.name)}, so each was "
+        "counted once."
+    )
     return replace(
         model,
         family=inner.family,
@@ -261,15 +267,17 @@ def _default_groups(
     elif not (groups := spreads.finest_groups(grouping, model.design, model.least_squares)):
         why = "the groups are too small, or the model too large, for more"
     else:
-        names = " × ".join(str(one.name) for one in groups.categories)
+        crossing = crossed(one.name for one in groups.categories)
         variances = spreads.group_variances(groups, model.least_squares)
         if not spreads.would_mislead(variances, model.design, model.least_squares):
             return groups, Choice(
-                "spread", f"Each level of {names} has its own spread, as groups may differ."
+                "spread",
+                phrase(f"Each level of {mention(crossing)} has its own spread, as groups may differ."),
             )
-        reason = (
-            f"An effect seems to differ between the levels of {names}. All groups were given one spread, so "
-            "that the result is its average over the rows. An interaction would show the difference."
+        reason = phrase(
+            f"An effect seems to differ between the levels of {mention(crossing)}. All groups were given "
+            "one spread, so that the result is its average over the rows. An interaction would show the "
+            "difference."
         )
         return None, Choice("spread", reason, is_notice=True)
     return None, Choice("spread", f"All groups share one spread, because {why}.")

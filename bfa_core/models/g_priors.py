@@ -19,6 +19,7 @@ from bfa_core.models.model import RegressionModel
 from bfa_core.models.pooling import every_slope
 from bfa_core.models.terms.departures import Bend, Departure, Square
 from bfa_core.models.variables import Category, Column, Numeric, Values
+from bfa_core.wording import crossed
 
 type Names = tuple[str, ...]
 
@@ -37,7 +38,7 @@ class Effects:
 
     @property
     def title(self) -> str:
-        return " × ".join(str(one.name) for one in self.columns) or "mean"
+        return crossed(one.name for one in self.columns) or "mean"
 
     @property
     def has_numbers(self) -> bool:

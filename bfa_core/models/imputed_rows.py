@@ -10,7 +10,7 @@ import numpy as np
 from bfa_core.arrays import Integers, Mask
 from bfa_core.errors import InputError
 from bfa_core.models.columns import Rows
-from bfa_core.wording import quoted_list
+from bfa_core.wording import mention, phrase, quoted_list
 
 MISSING = ("drop", "impute")
 
@@ -52,10 +52,10 @@ class ImputedRows(Rows):
 
     @property
     def account(self) -> str:
-        gaps = ", ".join(f"{len(one.places):,} in “{name}”" for name, one in self.filled.items())
-        helped = f" and from {quoted_list(self.helpers)}" if self.helpers else ""
-        return (
-            f"{super().account} In {(~self.is_whole).sum():,} of those used, missing values ({gaps}) were "
-            f"imputed {self.tables} times from the model's other columns{helped}, and the draws of the "
-            f"{self.tables} fits were pooled."
+        gaps = ", ".join(f"{len(one.places):,} in “{mention(name)}”" for name, one in self.filled.items())
+        helped = f" and from {quoted_list(map(mention, self.helpers))}" if self.helpers else ""
+        return phrase(
+            f"{mention(super().account)} In {(~self.is_whole).sum():,} of those used, missing values "
+            f"({gaps}) were imputed {self.tables} times from the model's other columns{helped}, and the "
+            f"draws of the {self.tables} fits were pooled."
         )

@@ -15,7 +15,7 @@ from bfa_core.models.priors import mean_unit_sd
 from bfa_core.models.terms.varying import Coding, Effect, UnitMean, Varying, effects_of, observed_weights
 from bfa_core.models.units import MIN_UNITS, Clusters, Names, parents_of
 from bfa_core.models.variables import Category, Column, Numeric, Variables
-from bfa_core.wording import listed
+from bfa_core.wording import crossed, listed, mention, phrase
 
 MAX_EFFECTS, MAX_CORRELATED = 10, 4
 MAX_INTEGRATED_EFFECTS = 40
@@ -106,27 +106,30 @@ def with_varying_terms(model: RegressionModel, units: Sequence[Category], asked:
     for unit in units:
         term, unsupported = _varying_term(model, unit, units, _allowed(model, asked.slopes))
         terms.append(term)
-        slopes = f", and its own effect of {listed(term.slopes)}" if term.slopes else ""
-        reason = (
-            f"Rows are grouped by {unit.name}: each of the {len(unit.levels):,} has its own level{slopes}."
+        slopes = f", and its own effect of {listed(map(mention, term.slopes))}" if term.slopes else ""
+        reason = phrase(
+            f"Rows are grouped by {mention(unit.name)}: each of the {len(unit.levels):,} has its own "
+            f"level{slopes}."
         )
         choices.append(Choice("clusters", reason))
         if unsupported:
-            reason = (
-                f"Every {unit.name} shares one effect of {listed(unsupported)}, because the rows of each "
-                "are too few, or its effects too many, to show more."
+            reason = phrase(
+                f"Every {mention(unit.name)} shares one effect of {listed(map(mention, unsupported))}, "
+                "because the rows of each are too few, or its effects too many, to show more."
             )
             choices.append(Choice("slopes", reason, is_notice=asked.slopes != "auto"))
         if missed := _repeated_interactions(model, term, unsupported):
-            reason = (
-                f"The model cannot let {listed(missed)} differ from one {unit.name} to another. If it does, "
-                f"the intervals of its differences are too narrow. One row for each {unit.name} and "
-                "combination, holding their average, avoids that."
+            reason = phrase(
+                f"The model cannot let {listed(map(mention, missed))} differ from one {mention(unit.name)} "
+                "to another. If it does, the intervals of its differences are too narrow. One row for each "
+                f"{mention(unit.name)} and combination, holding their average, avoids that."
             )
             choices.append(Choice("slopes", reason, is_notice=True))
     for mean in model.unit_means:
         name = mean.of.column.name
-        reason = f"{name} has one slope within each {mean.unit.name}, and another between them."
+        reason = phrase(
+            f"{mention(name)} has one slope within each {mention(mean.unit.name)}, and another between them."
+        )
         choices.append(Choice("between", reason))
     return replace(model, varying=tuple(terms), choices=(*model.choices, *choices))
 
@@ -137,7 +140,7 @@ def _repeated_interactions(model: RegressionModel, term: Varying, unsupported: S
     if len(categories) < 2 or not unsupported or model.family.link.scale:
         return []
     cells = (~pd.DataFrame({one.name: one.codes for one in (term.unit, *categories)}).duplicated()).sum()
-    titles = (" × ".join(map(str, names)) for names in model.formula.interactions)
+    titles = (crossed(names) for names in model.formula.interactions)
     return [title for title in titles if title in unsupported] if model.design.n >= 1.5 * cells else []
 
 
@@ -170,7 +173,7 @@ def _varying_term(
         ):
             (single if len(more) == 1 else by_level).extend(more)
         else:
-            unsupported.append(" × ".join(str(one.name) for one in columns))
+            unsupported.append(crossed(one.name for one in columns))
     effects = (*single, *by_level)
     correlated = len(single) if len(single) <= MAX_CORRELATED else 1
     covariance = Covariance(len(effects), correlated, mean_unit_sd(model.priors, model.outcome))
@@ -225,7 +228,10 @@ def _unit_mean(coding: Coding, unit: Category, standardised: bool) -> UnitMean:
     column = coding.column
     values = column.values if isinstance(column, Numeric) else 1.0 * (column.codes == coding.level)
     by_unit = np.bincount(unit.codes, values) / np.bincount(unit.codes)
-    name = f"{'mean' if isinstance(column, Numeric) else 'share of'} {coding.label} in each {unit.name}"
+    name = phrase(
+        f"{'mean' if isinstance(column, Numeric) else 'share of'} {mention(coding.label)} in each "
+        f"{mention(unit.name)}"
+    )
     moments = float(values.mean()), coding.scale
     return UnitMean(name, by_unit[unit.codes], *moments, standardised, of=coding, unit=unit, by_unit=by_unit)
 

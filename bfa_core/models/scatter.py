@@ -14,7 +14,7 @@ from bfa_core.models.model import Choice, RegressionModel
 from bfa_core.models.settled import Settled
 from bfa_core.models.spread_shape import Profile
 from bfa_core.models.variables import Numeric
-from bfa_core.wording import listed
+from bfa_core.wording import listed, mention, phrase
 
 MAX_ROUNDS, LONGEST_STEP = 40, 2
 POOLED_ROWS = 3  # what the other groups count for, in a group's own scatter
@@ -71,8 +71,10 @@ def with_scatter(model: RegressionModel, spread: str) -> RegressionModel:
 
 
 def _choice(along: list[str]) -> Choice:
-    differs = f", and may also differ with {listed(along)}" if along else ""
-    return Choice("spread", f"The scatter grows with the mean{differs}. Its size is that of the residuals.")
+    differs = f", and may also differ with {listed(map(mention, along))}" if along else ""
+    return Choice(
+        "spread", phrase(f"The scatter grows with the mean{differs}. Its size is that of the residuals.")
+    )
 
 
 def _first_means(model: RegressionModel) -> tuple[Floats, Integers]:

@@ -10,7 +10,7 @@ from bfa_core.models.model import Choice, RegressionModel
 from bfa_core.models.priors import shared_sigma_prior
 from bfa_core.models.serial import SerialErrors
 from bfa_core.models.times import MIN_TIMES, Timeline, autocorrelations
-from bfa_core.wording import counted, quoted
+from bfa_core.wording import counted, mention, phrase, quoted
 
 MAX_COEFFICIENTS, MAX_CELLS = 100, 10_000_000
 MANY_ROWS = 5000  # from here on, the patterns take seconds
@@ -24,16 +24,22 @@ def with_serial_errors(model: RegressionModel, time: Timeline, spread: str, engi
     if obstacle := _obstacle(model, time, spread, engine):
         if time.is_stated:
             raise InputError(f"The model cannot allow for the order of {name}, because {obstacle}.")
-        reason = (
-            f"Rows that are close in {name} miss their predictions alike, so the intervals may be far too "
-            f"narrow. The model does not allow for that, because {obstacle}."
+        reason = phrase(
+            f"Rows that are close in {quoted(mention(time.name))} miss their predictions alike, so the "
+            "intervals may be far too narrow. The model does not allow for that, because "
+            f"{mention(obstacle)}."
         )
         is_notable = likeness > SLIGHT and not model.units
         return _told(model, Choice("time", reason, is_notice=True)) if is_notable else model
     undated = int(np.isnan(time.values).sum())
     has_a_price = undated or model.spread_groups or model.spread_shape or model.design.n > MANY_ROWS
     if has_a_price and not time.is_stated and likeness <= (SLIGHT if undated else 0):
-        return _told(model, Choice("time", f"Rows that are close in {time.name} were not found to be alike."))
+        return _told(
+            model,
+            Choice(
+                "time", phrase(f"Rows that are close in {mention(time.name)} were not found to be alike.")
+            ),
+        )
     if undated:
         raise InputError(
             f"Rows that are close in {name} are alike, but it is missing in {counted(undated, 'row')}. "
@@ -48,7 +54,9 @@ def with_serial_errors(model: RegressionModel, time: Timeline, spread: str, engi
             choices=(*(one for one in model.choices if one.subject != "spread"), shared),
         )
     errors = SerialErrors.of(time.name, time.values, model.design, model.least_squares)
-    reason = f"Each row has its own {time.name}, so errors that are close in time may be alike."
+    reason = phrase(
+        f"Each row has its own {mention(time.name)}, so errors that are close in time may be alike."
+    )
     return _told(replace(model, serial=errors), Choice("time", reason))
 
 
@@ -58,7 +66,9 @@ def _told(model: RegressionModel, choice: Choice) -> RegressionModel:
 
 def _obstacle(model: RegressionModel, time: Timeline, spread: str, engine: str) -> str:
     if model.units:
-        return f"the rows are grouped by {quoted(model.units[0].name)}. Choose one of the two"
+        return phrase(
+            f"the rows are grouped by {quoted(mention(model.units[0].name))}. Choose one of the two"
+        )
     if not model.is_conjugate:
         return "only the normal family can. Use that family, perhaps for a log or a rate"
     if engine == "quadratic":

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bfa_core.arrays import Floats
+from bfa_core.wording import mention, phrase
 
 # Fewer equal values than this are chance in a small sample, not a coarse scale.
 MIN_TIED = 5
@@ -36,7 +37,9 @@ def find_ties(x: Floats, y: Floats, names: tuple[str, str], on_line: int) -> Tie
     ):
         most = counts.max()
         if 3 * most > 2 * n or most >= max(0.3 * n, MIN_TIED):
-            cause = f"{most:,} of {n:,} rows are tied at “{name}” = {values[counts.argmax()]:g}"
+            cause = phrase(
+                f"{most:,} of {n:,} rows are tied at “{mention(name)}” = {values[counts.argmax()]:g}"
+            )
             if most >= on_line or 3 * on_line <= 2 * n:
                 return Ties(cause, bool(3 * most > 2 * n))
     if 3 * on_line > 2 * n or on_line > max(n / 2, MIN_TIED):

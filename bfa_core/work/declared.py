@@ -1,6 +1,5 @@
 """The settings of the pages' main controls. docs/sharing.md lists them for links and saved files."""
 
-from dataclasses import replace
 from typing import Annotated
 
 from pydantic import AfterValidator, Field, ValidationInfo
@@ -262,20 +261,8 @@ def _dag_text(text: str, info: ValidationInfo) -> str:
     dag = Dag.parse(text)
     if not info.context:
         return text
-    new = {name: info.context["swap"].column(name) for name in dag.nodes}
-    if all(name == renamed for name, renamed in new.items()):
-        return text
-    return replace(
-        dag,
-        nodes=tuple(new.values()),
-        arrows=tuple((new[a], new[b]) for a, b in dag.arrows),
-        confounded=tuple((new[a], new[b]) for a, b in dag.confounded),
-        latent=frozenset(new[name] for name in dag.latent),
-        exposure=dag.exposure and new[dag.exposure],
-        outcome=dag.outcome and new[dag.outcome],
-        positions=tuple((new[name], place) for name, place in dag.positions),
-        adjusted=frozenset(new[name] for name in dag.adjusted),
-    ).to_text()
+    renamed = dag.renamed({name: info.context["swap"].column(name) for name in dag.nodes})
+    return text if renamed is dag else renamed.to_text()
 
 
 DagText = Annotated[str, AfterValidator(_dag_text)]

@@ -3,17 +3,21 @@
 Only what is shown changes. Fits, settings, scripts and data downloads keep the columns' own names.
 """
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Annotated, Self
 
 import numpy as np
 from pydantic import AfterValidator, Field
 
+from bfa_core.causal import Dag
 from bfa_core.models.outcome import Outcome
-from bfa_core.wording import listed
+from bfa_core.wording import Phrase, listed
 from bfa_core.work.dataset import Dataset
+from bfa_core.work.renaming import column_pattern
 from bfa_core.work.setting import Column, Settings, declare
 
 LONGEST_NAME, LONGEST_UNIT = 80, 30
@@ -85,19 +89,37 @@ class Names:
     shown: Mapping[str, str] = field(default_factory=dict)
     units: Mapping[str, str] = field(default_factory=dict)
     dates: frozenset[str] = frozenset()
+    columns: Sequence[str] = ()
 
     @classmethod
     def of(cls, data: Dataset, settings: Settings) -> Self:
         wanted = {**data.labels, **settings.each(DISPLAY_NAME)}
         units = {**data.number_units, **settings.each(UNIT)}
+        columns = data.frame.columns.tolist() if wanted else []
         return cls(
-            _told_apart(wanted, data.frame.columns),
+            _told_apart(wanted, columns),
             {name: units[name] for name in data.measures if units.get(name)} if units else {},
             frozenset(data.dates),
+            columns,
         )
 
-    def __call__(self, column: str) -> str:
-        return self.shown.get(column, column)
+    def __call__(self, column: object) -> str:
+        """It also takes what a fit says about columns, such as a notice or its `rows`."""
+        text = column if isinstance(column, str) else str(column)
+        return text.calling(self) if isinstance(text, Phrase) else self.shown.get(text, text)
+
+    def parameter(self, name: str) -> str:
+        """Such as "beta[Dose | Arm=drug]"."""
+        return self._in_parameter.sub(lambda found: self(found[0]), name) if self.shown else name
+
+    @cached_property
+    def _in_parameter(self) -> re.Pattern[str]:
+        return column_pattern(self.columns)
+
+    def dag(self, dag: Dag) -> Dag:
+        """For drawing it and for telling its paths."""
+        taken = set(self.shown.values()) - set(self.columns)
+        return dag.renamed({one: f"{one} [no column]" if one in taken else self(one) for one in dag.nodes})
 
     def in_menu(self, column: str) -> str:
         """With its own name too, so that either one finds it."""
@@ -149,8 +171,6 @@ def date_text(days: float) -> str:
 
 def _told_apart(wanted: Mapping[str, str], columns: Iterable[str]) -> dict[str, str]:
     """A display name that two columns would share gets the column's own name after it."""
-    if not wanted:
-        return {}
     shown = {column: wanted.get(column) or column for column in columns}
     while True:
         uses = Counter(shown.values())

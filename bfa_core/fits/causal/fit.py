@@ -30,6 +30,7 @@ from bfa_core.models.columns import are_copies, places_of
 from bfa_core.models.forms import Focus
 from bfa_core.models.model import data_of
 from bfa_core.models.variables import Column, Setting, Values
+from bfa_core.wording import mention, phrase
 
 # Curved equations are averaged over people for each draw, so they use this many draws and people.
 FOR_AN_EFFECT, FOR_A_CURVE = (1000, 600), (400, 200)
@@ -75,7 +76,11 @@ class DagFit(DagEquations):
 
     @property
     def notices(self) -> tuple[str, ...]:
-        return tuple(f"For {name}: {one}" for name, fit in self.equations.items() for one in fit.notices)
+        return tuple(
+            phrase(f"For {mention(name)}: {mention(one)}")
+            for name, fit in self.equations.items()
+            for one in fit.notices
+        )
 
     @cached_property
     def draws(self) -> pd.DataFrame:

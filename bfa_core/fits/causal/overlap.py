@@ -13,6 +13,7 @@ from bfa_core.fits.causal.covariates import MAX_LEVELS, MAX_ROWS, at_most, can_a
 from bfa_core.models.design import BLOCK_ROWS
 from bfa_core.models.pooling import varies_within
 from bfa_core.models.variables import Category, Column, Numeric, Setting
+from bfa_core.wording import mention, phrase
 
 # A row's support for a value is its chance of that value, over the average row's chance.
 THIN, POOR_IF_THIN = 0.1, 0.25  # overlap is poor if this share of rows has less support than that
@@ -72,7 +73,10 @@ class Overlap:
 def _indicators(column: Category) -> dict[str, Floats]:
     levels = sorted(column.shown, key=lambda level: -column.counts[level])[:MAX_LEVELS]
     levels = list(column.shown[1:]) if len(levels) == 2 else levels
-    return {f"{column.name} = {level}": 1.0 * (column.codes == column.position(level)) for level in levels}
+    return {
+        phrase(f"{mention(column.name)} = {level}"): 1.0 * (column.codes == column.position(level))
+        for level in levels
+    }
 
 
 def groups_of(cause: Column, a: Setting, b: Setting) -> tuple[Mask, Mask] | None:

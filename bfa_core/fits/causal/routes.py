@@ -17,7 +17,7 @@ from bfa_core.models.imputed_rows import ImputedRows
 from bfa_core.models.pooling import usable_units
 from bfa_core.models.terms.departures import Shrunk
 from bfa_core.models.variables import Category, Column, Numeric, Setting, Values, Variables
-from bfa_core.wording import quoted
+from bfa_core.wording import mention, phrase, quoted
 
 type Held = Mapping[str, Setting] | None
 
@@ -114,12 +114,12 @@ class DagEquations:
 
     def _why_no_equation(self, name: str) -> str:
         if name in self.unfitted:
-            return f"{quoted(name)} has no equation. {self.unfitted[name]}"
+            return phrase(f"{quoted(mention(name))} has no equation. {self.unfitted[name]}")
         if name in self.dag.latent:
-            return f"{quoted(name)} is unobserved."
+            return phrase(f"{quoted(mention(name))} is unobserved.")
         if can_be_modelled(self.column(name)) and not is_unconfounded(self.dag, name):
-            return f"A hidden cause would bias the equation of {quoted(name)}."
-        return f"{quoted(name)} has several labels, and no equation."
+            return phrase(f"A hidden cause would bias the equation of {quoted(mention(name))}.")
+        return phrase(f"{quoted(mention(name))} has several labels, and no equation.")
 
     def _front_door_route(self, x: str, on: str, door: FrontDoor) -> Route:
         if isinstance(self.rows, ImputedRows) and x in self.rows.filled:
@@ -215,7 +215,7 @@ class DagEquations:
 
 
 def as_observed(name: str) -> str:
-    return f"{name} (as observed)"
+    return phrase(f"{mention(name)} (as observed)")
 
 
 def can_be_modelled(node: Column) -> bool:

@@ -21,7 +21,7 @@ from bfa_core.models.correlation.dependence import ClusterNames, Layout, allowin
 from bfa_core.models.correlation.exclusion import Labels, rows_labelled
 from bfa_core.models.correlation.model import CorrelationModel, RhoPrior, correlation_model
 from bfa_core.models.counts import as_cases
-from bfa_core.wording import listed, quoted
+from bfa_core.wording import listed, mention, phrase, quoted
 
 MAX_GROUPS = 20
 
@@ -36,9 +36,10 @@ class GroupedCorrelation:
     def why_not_compared(self, first: str, second: str) -> str:
         """The reason that two groups' difference is not given, or "" if it is."""
         if (name := self.shared_units.get(frozenset((first, second)))) is not None:
-            return (
-                f"The difference is not given, because both groups have rows of the same “{name}”, so their "
-                "correlations are not independent. A regression with an interaction can compare them."
+            return phrase(
+                f"The difference is not given, because both groups have rows of the same “{mention(name)}”, "
+                "so their correlations are not independent. A regression with an interaction can compare "
+                "them."
             )
         if self.fits[first].of_changes != self.fits[second].of_changes:
             return "The difference is not given, because only one group has the times to work out changes."
@@ -92,7 +93,7 @@ def correlate_groups(
     excluded = rows_labelled(frame, exclude)
     notices = []
     if unlabelled := int((codes < 0).sum()):
-        notices.append(f"Rows with no value of “{by}” were left out: {unlabelled:,}.")
+        notices.append(phrase(f"Rows with no value of “{mention(by)}” were left out: {unlabelled:,}."))
     # Units are recognised in the whole table, but a time need only be a row's own within its group.
     units = Layout.of_units(frame, clusters, time, exclude=(x, y, by))
 

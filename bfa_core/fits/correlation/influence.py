@@ -10,6 +10,7 @@ from bfa_core.errors import InputError
 from bfa_core.fits.correlation.fit import PARAMETERS, CorrelationFit, fit_model
 from bfa_core.inference.posterior import Progress, no_progress
 from bfa_core.models.correlation.ridge import Lines
+from bfa_core.wording import mention, phrase
 
 # Each draw costs a pass over the rows. Large data need few, as their draws barely differ.
 WEIGHT_CELLS, MOST_DRAWS, FEWEST_DRAWS = 2_000_000, 2000, 25
@@ -66,7 +67,7 @@ def both_models(fit: CorrelationFit, progress: Progress = no_progress) -> BothMo
             return BothModels(fit, None, "To compare models for rows within units, choose the rank model.")
         other = spec.with_likelihood("auto" if spec.kind == "normal" else "normal")
         if other.kind == spec.kind:
-            return BothModels(fit, None, " ".join(other.notices))
+            return BothModels(fit, None, phrase(" ".join(map(mention, other.notices))))
         return BothModels(fit, fit_model(other, "auto", fit.seed, progress), "")
     except InputError as error:
         return BothModels(fit, None, f"The other model cannot be fitted. {error}")

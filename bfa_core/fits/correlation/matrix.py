@@ -21,6 +21,7 @@ from bfa_core.models.correlation.dependence import ClusterNames, Layout, allowin
 from bfa_core.models.correlation.model import RhoPrior, correlation_model
 from bfa_core.models.correlation.partial import given_columns, partial_model
 from bfa_core.models.counts import as_cases
+from bfa_core.wording import mention, phrase
 
 MAX_COLUMNS = 30
 
@@ -122,7 +123,7 @@ def correlate_matrix(
         except InputError as error:
             return Cell(count, count, None, "", str(error))
         rho = fit.draws["rho"].to_numpy(copy=True)
-        return Cell(count, fit.n, rho, fit.model, " ".join(fit.notices), spec.basis)
+        return Cell(count, fit.n, rho, fit.model, phrase(" ".join(map(mention, fit.notices))), spec.basis)
 
     cells = {pair: cell(done, *pair) for done, pair in enumerate(pairs)}
     return CorrelationMatrix(names, held, deletion, len(frame), cells)

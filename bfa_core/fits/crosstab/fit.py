@@ -16,7 +16,7 @@ from bfa_core.fits.fit import Fit, check_run_options
 from bfa_core.fits.interval import DEFAULT_INTERVAL, Interval
 from bfa_core.inference.posterior import DRAWS, Diagnostics
 from bfa_core.models.units import ClusterChoice, Clusters
-from bfa_core.wording import quoted, quoted_list
+from bfa_core.wording import mention, phrase, quoted, quoted_list
 
 FIXED = ("total", "rows", "columns")
 FEW_EXPECTED = 5
@@ -189,12 +189,17 @@ def _notices(tallied: Tally) -> tuple[str, ...]:
     notices = []
     if tallied.passed_over:
         notices.append(
-            f"A table allows for one grouping, here {quoted(tallied.unit)}, which matters most. To allow for "
-            f"{quoted_list(tallied.passed_over)} too, fit a model."
+            phrase(
+                f"A table allows for one grouping, here {quoted(mention(tallied.unit))}, which matters "
+                f"most. To allow for {quoted_list(map(mention, tallied.passed_over))} too, fit a model."
+            )
         )
     if tallied.possible_units:
         notices.append(
-            f"Rows with the same {quoted_list(tallied.possible_units, 'or')} are alike. If that names a unit "
-            "with several rows, group the rows by it, or the result is too certain."
+            phrase(
+                f"Rows with the same {quoted_list(map(mention, tallied.possible_units), 'or')} are alike. "
+                "If that names a unit with several rows, group the rows by it, or the result is too "
+                "certain."
+            )
         )
     return tuple(notices)

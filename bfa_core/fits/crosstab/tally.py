@@ -13,7 +13,7 @@ from bfa_core.fits.crosstab.association import Dependence, dependence_of, indepe
 from bfa_core.models.columns import Rows, categories, complete_rows
 from bfa_core.models.counts import counts_column
 from bfa_core.models.units import MIN_UNITS, Clusters
-from bfa_core.wording import quoted
+from bfa_core.wording import mention, phrase, quoted
 
 MAX_LEVELS = 60
 MAX_CELLS = 1500
@@ -53,7 +53,7 @@ def tally(frame: pd.DataFrame, a: str, b: str, counts: str | None, clusters: Clu
         gaps[counts] = np.isnan(weights)
     keep, rows = complete_rows(frame, gaps, 2)
     if counts is not None:
-        origin = f"By {quoted(counts)}, they stand for {weights[keep].sum():,.0f} cases."
+        origin = phrase(f"By {quoted(mention(counts))}, they stand for {weights[keep].sum():,.0f} cases.")
         rows, keep = replace(rows, origin=origin), keep & (weights > 0)
     (first, first_levels), (second, second_levels) = (
         _present(name, codes[keep], levels) for name, (codes, levels) in coded.items()

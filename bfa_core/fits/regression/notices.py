@@ -8,6 +8,7 @@ from bfa_core.models.model import RegressionModel
 from bfa_core.models.outcome import Levels
 from bfa_core.models.terms.base import Term
 from bfa_core.models.variables import cell_codes
+from bfa_core.wording import mention, phrase
 
 MAX_PULL = 0.7  # in posterior SDs
 MAX_PRIOR_SHARE = 0.4  # of the posterior's precision
@@ -63,25 +64,33 @@ def identification_notices(model: RegressionModel) -> tuple[list[str], list[Term
     outer = {one.outer for one in model.design.nested}
     terms = [term for term in terms if outer.isdisjoint(term.categories)]
     unclear = [term for term in terms if not data.identifies(_comparisons(model, term)).all()]
-    if (names := [f"“{term.title}”" for term in unclear if term.title]) and not notices:
+    if (names := [f"“{mention(term.title)}”" for term in unclear if term.title]) and not notices:
         subject = " and ".join(names[:6]) + (" and more" if len(names) > 6 else "")
         notices.append(
-            f"The data cannot tell apart the effects of {subject}: in these rows they carry the same "
-            "information. Their separate estimates come from the prior. Leave one out."
+            phrase(
+                f"The data cannot tell apart the effects of {subject}: in these rows they carry the same "
+                "information. Their separate estimates come from the prior. Leave one out."
+            )
             if len(names) > 1
-            else f"The data cannot tell apart all the coefficients of {subject}. Some come from the prior."
+            else phrase(
+                f"The data cannot tell apart all the coefficients of {subject}. Some come from the prior."
+            )
         )
     notices += [
-        f"Each {inner.name} occurs with one {outer.name} only, so a level of {outer.name} stands for the "
-        f"average of its own levels of {inner.name}. If those are a sample of many, group the rows by "
-        f"{inner.name} instead."
+        phrase(
+            f"Each {mention(inner.name)} occurs with one {mention(outer.name)} only, so a level of "
+            f"{mention(outer.name)} stands for the average of its own levels of {mention(inner.name)}. If "
+            f"those are a sample of many, group the rows by {mention(inner.name)} instead."
+        )
         for inner, outer, _ in model.design.nested
     ]
     for term in terms:
         if empty := int(_empty(model, term).sum()):
             notices.append(
-                f"{empty:,} of the {term.size:,} combinations of {term.title} have no rows, so nothing is "
-                "known about them."
+                phrase(
+                    f"{empty:,} of the {term.size:,} combinations of {mention(term.title)} have no rows, so "
+                    "nothing is known about them."
+                )
             )
     return notices, [term for term in terms if term not in unclear]
 
@@ -100,8 +109,10 @@ def extreme_outcome_notices(model: RegressionModel, coefficients: Floats) -> lis
         shares = np.bincount(category.codes, y) / np.bincount(category.codes)
         if len(ends := np.flatnonzero((shares == 0) | (binary & (shares == 1)))):
             return [
-                f"Where {name} is {category.levels[ends[0]]}, {'every' if shares[ends[0]] else 'no'} "
-                f"case has the event. {leans}"
+                phrase(
+                    f"Where {mention(name)} is {category.levels[ends[0]]}, "
+                    f"{'every' if shares[ends[0]] else 'no'} case has the event. {leans}"
+                )
             ]
     if binary and model.numerics and model.outcome.two_valued and model.outcome.range == (0, 1):
         scores = [
@@ -120,12 +131,17 @@ def _unseen_level_notices(model: RegressionModel, levels: Levels) -> list[str]:
         seen[category.codes, levels.positions] = True
         for level, row in zip(category.levels, seen, strict=True):
             if model.further and not row.all():
-                cases = f"no case has {y} = {levels.names[row.argmin()]}"
+                cases = f"no case has {mention(y)} = {levels.names[row.argmin()]}"
             elif row.sum() == 1 and row.argmax() in (0, last):
-                cases = f"every case has {y} = {levels.names[row.argmax()]}"
+                cases = f"every case has {mention(y)} = {levels.names[row.argmax()]}"
             else:
                 continue
-            return [f"Where {name} is {level}, {cases}. How extreme its odds are depends on the prior."]
+            return [
+                phrase(
+                    f"Where {mention(name)} is {level}, {cases}. How extreme its odds are depends on the "
+                    "prior."
+                )
+            ]
     return []
 
 

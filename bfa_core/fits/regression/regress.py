@@ -33,6 +33,7 @@ from bfa_core.models.outcome import no_family_fits
 from bfa_core.models.priors import PriorChoice, Priors
 from bfa_core.models.units import INDEPENDENT_ROWS, ClusterChoice, Clusters
 from bfa_core.models.variables import Variables, is_category, take_variables
+from bfa_core.wording import mention, phrase
 
 NORMAL = OutcomeChoice()
 
@@ -241,7 +242,10 @@ def _fit_model(model: RegressionModel, engine: str, seed: int, progress: Progres
     notices += extreme_outcome_notices(model, sample.coefficients.mean(axis=0))
     if driven := prior_driven(model.as_fitted, identified, sample):
         notices.append(
-            f"The prior is driving the result for {', '.join(driven[:8])}: a wider one would change it."
+            phrase(
+                f"The prior is driving the result for {', '.join(map(mention, driven[:8]))}: a wider one "
+                "would change it."
+            )
         )
     if possible := clustering_columns(Equation(model, sample)):
         notices.append(clustering_notice(possible))

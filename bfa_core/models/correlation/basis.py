@@ -8,7 +8,7 @@ import pandas as pd
 
 from bfa_core.models.columns import Rows
 from bfa_core.models.correlation.exclusion import RowsAfterExclusion
-from bfa_core.wording import quoted_list
+from bfa_core.wording import mention, phrase, quoted_list
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,9 @@ class Basis:
 
 
 def possible_units_notice(names: Sequence[str]) -> str:
-    return (
-        f"Rows with the same {quoted_list(names, 'or', most=3)} are alike. If that column names units, such "
-        "as people or sites, group the rows by it, or the interval is too narrow."
+    return phrase(
+        f"Rows with the same {quoted_list(map(mention, names), 'or', most=3)} are alike. If that column "
+        "names units, such as people or sites, group the rows by it, or the interval is too narrow."
     )
 
 
@@ -37,7 +37,7 @@ class DerivedRows(RowsAfterExclusion):
 
     @classmethod
     def of(cls, source: Rows, used: pd.Index, excluded: pd.DataFrame, how: str) -> Self:
-        return cls(used, source.total, source.missing, excluded, f"{source} {how}")
+        return cls(used, source.total, source.missing, excluded, phrase(f"{mention(source)} {mention(how)}"))
 
     def __str__(self) -> str:
         return self.told

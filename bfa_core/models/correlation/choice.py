@@ -9,7 +9,7 @@ from bfa_core.arrays import Floats
 from bfa_core.errors import InputError
 from bfa_core.models.correlation.scores import Ranks, correlation, row_worth
 from bfa_core.models.ties import Ties
-from bfa_core.wording import quoted
+from bfa_core.wording import mention, phrase, quoted
 
 # "unranked" is robust or, with ties, normal: what "auto" meant in analyses saved before the rank model.
 MODELS = ("auto", "robust", "normal", "rank", "polychoric", "unranked")
@@ -36,15 +36,19 @@ def choose_model(asked: str, columns: dict[str, Ranks], ties: Ties | None, worth
     plain = Chosen("robust")
     if ties:
         plain = Chosen(
-            "normal", (f"The normal model was used because {ties.cause}. The robust model {_HARM}.",)
+            "normal",
+            (phrase(f"The normal model was used because {mention(ties.cause)}. The robust model {_HARM}."),),
         )
     cause = _why_ties_need_ranks(columns, ties) if ties else _why_skew_needs_ranks(columns, worth)
     x, y = columns.values()
     if not cause or 1 - abs(correlation(x.scores, y.scores)) < 1e-12:
         return plain
     if asked == "unranked":
-        return Chosen(plain.kind, (*plain.notices, f"Automatic would use the rank model, because {cause}."))
-    return Chosen("rank", (f"The rank model was used because {cause}.",))
+        return Chosen(
+            plain.kind,
+            (*plain.notices, phrase(f"Automatic would use the rank model, because {mention(cause)}.")),
+        )
+    return Chosen("rank", (phrase(f"The rank model was used because {mention(cause)}."),))
 
 
 def shared_model(kinds: Collection[str]) -> str:
@@ -60,26 +64,35 @@ def _robust(ties: Ties | None) -> Chosen:
             f"The robust model cannot be fitted: {ties.cause}. It {_HARM}. Use the normal or the rank model."
         )
     return Chosen(
-        "robust", (f"Ties can distort the robust model, and {ties.cause}. Compare the rank model.",)
+        "robust",
+        (phrase(f"Ties can distort the robust model, and {mention(ties.cause)}. Compare the rank model."),),
     )
 
 
 def _why_ties_need_ranks(columns: dict[str, Ranks], ties: Ties) -> str:
     values = {name: one.levels[one.codes] for name, one in columns.items()}
-    lead = f"{ties.cause}, which misleads the robust model"
+    lead = phrase(f"{mention(ties.cause)}, which misleads the robust model")
     likeness = {name: correlation(values[name], one.scores) for name, one in columns.items()}
     name = min(likeness, key=likeness.__getitem__)
     if likeness[name] < MIN_LIKENESS:
-        return f"{lead}, and {quoted(name)} has far-out values or is lopsided, which misleads the normal one"
+        return phrase(
+            f"{mention(lead)}, and {quoted(mention(name))} has far-out values or is lopsided, which "
+            "misleads the normal one"
+        )
     if row_worth(*values.values()) < MIN_WORTH:
-        return f"{lead}, and a few rows decide the result, which makes the normal one too certain"
+        return phrase(
+            f"{mention(lead)}, and a few rows decide the result, which makes the normal one too certain"
+        )
     return ""
 
 
 def _why_skew_needs_ranks(columns: dict[str, Ranks], worth: float) -> str:
     for name, one in columns.items():
         if _has_one_long_tail(one, worth):
-            return f"{quoted(name)} is skewed, with a long tail that the robust model would take for outliers"
+            return phrase(
+                f"{quoted(mention(name))} is skewed, with a long tail that the robust model would take for "
+                "outliers"
+            )
     return ""
 
 

@@ -18,7 +18,7 @@ from bfa_core.models.correlation.scores import pulls
 from bfa_core.models.correlation.units import MIN_REPEATS, WILD_DISTANCE, UnitSums
 from bfa_core.models.times import MIN_TIMES, find_time, time_values
 from bfa_core.models.units import MIN_UNITS, plain_units, possible_units
-from bfa_core.wording import counted, quoted, quoted_list
+from bfa_core.wording import counted, mention, phrase, quoted, quoted_list
 
 type ClusterNames = str | Sequence[str]
 
@@ -108,10 +108,10 @@ def allowing_for(
         spec = replace(spec, basis=replace(spec.basis, possible_units=tuple(ignored)))
         notice = possible_units_notice(ignored)
     else:
-        notice = (
-            f"Rows with the same {quoted_list(ignored, 'or', most=3)} are alike. A correlation allows only "
-            f"for {quoted(unit)}, so the interval may be too narrow. A regression can allow for several "
-            "groupings."
+        notice = phrase(
+            f"Rows with the same {quoted_list(map(mention, ignored), 'or', most=3)} are alike. A "
+            f"correlation allows only for {quoted(mention(unit))}, so the interval may be too narrow. A "
+            "regression can allow for several groupings."
         )
     return replace(spec, notices=(*spec.notices, notice))
 
@@ -128,7 +128,10 @@ def _with_units(spec: CorrelationModel, name: str, grouping: Grouping, model: st
             "needed to allow for units. Compare them as groups, or take the rows as independent."
         )
     if sums.repeats < MIN_REPEATS:
-        notice = f"Nearly every {quoted(name)} has just one of these rows, so they were taken as independent."
+        notice = phrase(
+            f"Nearly every {quoted(mention(name))} has just one of these rows, so they were taken as "
+            "independent."
+        )
         return replace(spec, notices=(*spec.notices, notice))
     if spec.slopes_removed and count < (needed := UNITS_PER_ADJUSTMENT * (spec.slopes_removed + 1)):
         raise InputError(
@@ -137,8 +140,10 @@ def _with_units(spec: CorrelationModel, name: str, grouping: Grouping, model: st
         )
     if not sums.varies_within.any():
         return _one_row_each(spec, name, sums.codes, model)
-    sentence = f"The units of {name} were taken as independent, and rows only given their unit."
-    basis = Basis(sentence, f"rows from {count:,} units ({name})", (name,))
+    sentence = phrase(
+        f"The units of {mention(name)} were taken as independent, and rows only given their unit."
+    )
+    basis = Basis(sentence, phrase(f"rows from {count:,} units ({mention(name)})"), (name,))
     if spec.kind == "polychoric":
         return _weighted_by_units(spec, basis, sums)
     spec = _chosen_again(spec, model, 1 / sums.inflation(sums.likeness.max() ** 2))
@@ -167,18 +172,22 @@ def _weighted_by_units(spec: CorrelationModel, basis: Basis, sums: UnitSums) -> 
     # Few units give only a rough idea of how much they differ.
     inflation = max(seen, sums.design_effect, 1) * (stdtrit(count - 1, 0.975) / ndtri(0.975)) ** 2
     weight = float(max(1 / inflation, (count - 1) / n))
-    worth = (
-        f"Rows of one {basis.clusters[0]} are related, so the {n:,} were counted as {weight * n:,.0f} "
-        "independent ones."
+    worth = phrase(
+        f"Rows of one {mention(basis.clusters[0])} are related, so the {n:,} were counted as "
+        f"{weight * n:,.0f} independent ones."
     )
-    notice = f"{worth} For the correlations within and between units, use the rank model."
+    notice = phrase(f"{mention(worth)} For the correlations within and between units, use the rank model.")
     return replace(spec, basis=replace(basis, sentence=worth, weight=weight), notices=(*spec.notices, notice))
 
 
 def _one_row_each(spec: CorrelationModel, name: str, codes: Integers, model: str) -> CorrelationModel:
     pairs = spec.pairs.iloc[np.sort(np.unique(codes, return_index=True)[1])]
-    how = f"Neither column varies within a unit of {name}, so each was counted once."
-    basis = Basis(f"The units of {name} were taken as independent.", f"units ({name})", (name,))
+    how = phrase(f"Neither column varies within a unit of {mention(name)}, so each was counted once.")
+    basis = Basis(
+        phrase(f"The units of {mention(name)} were taken as independent."),
+        phrase(f"units ({mention(name)})"),
+        (name,),
+    )
     once = correlation_model(pairs, spec.x.name, spec.y.name, spec.prior, model, scales=spec.scales)
     rows = DerivedRows.of(spec.rows, pairs.index, spec.excluded, how)
     return replace(once, rows=rows, basis=basis, slopes_removed=spec.slopes_removed)
@@ -195,11 +204,17 @@ def _in_time(spec: CorrelationModel, layout: Layout, model: str, of_changes: boo
                 f"Neighbouring rows are alike, so a correlation with {quoted(time)} would look far more "
                 "certain than it is. Use a regression on it, which allows for that, or choose no time column."
             )
-        sentence = f"Rows were taken as independent, as neighbours in {time} were not alike but for a trend."
+        sentence = phrase(
+            f"Rows were taken as independent, as neighbours in {mention(time)} were not alike but for a "
+            "trend."
+        )
         return replace(spec, basis=Basis(sentence, time=time))
     why = series.why_levels_mislead(pairs) or ("another group's levels would mislead" if of_changes else "")
     if not why:
-        sentence = f"The levels were correlated, as the two series did not both trend or wander over {time}."
+        sentence = phrase(
+            "The levels were correlated, as the two series did not both trend or wander over "
+            f"{mention(time)}."
+        )
         spec = _chosen_again(spec, model, series.worth_to_shape(pairs))
         return _weighted(replace(spec, basis=Basis(sentence, time=time)), pairs, "row")
     if spec.slopes_removed:
@@ -207,16 +222,19 @@ def _in_time(spec: CorrelationModel, layout: Layout, model: str, of_changes: boo
             f"A partial correlation of series would mislead, because {why}. Use a regression, which allows "
             f"for the order of {quoted(time)}."
         )
-    pairs, names = series.changes(times, pairs), [f"change in {one.name}" for one in (spec.x, spec.y)]
+    pairs, names = (
+        series.changes(times, pairs),
+        [phrase(f"change in {mention(one.name)}") for one in (spec.x, spec.y)],
+    )
     frame = pd.DataFrame(pairs.T, index=spec.rows.used[order[1:]], columns=names)
     changed = correlation_model(frame, names[0], names[1], spec.prior, model)
-    how = f"Those with a value of {time} give {counted(len(frame), 'change')}."
+    how = phrase(f"Those with a value of {mention(time)} give {counted(len(frame), 'change')}.")
     rows = DerivedRows.of(spec.rows, frame.index, spec.excluded * np.nan, how)
-    sentence = (
-        f"The changes from one {time} to the next were correlated, because {why}: the levels of such series "
-        "go together even when they are unrelated."
+    sentence = phrase(
+        f"The changes from one {mention(time)} to the next were correlated, because {why}: the levels of "
+        "such series go together even when they are unrelated."
     )
-    basis = Basis(sentence, f"changes over {time}", time=time, of_changes=True)
+    basis = Basis(sentence, phrase(f"changes over {mention(time)}"), time=time, of_changes=True)
     changed = replace(changed, rows=rows, basis=basis, notices=(sentence, *changed.notices))
     return _weighted(changed, pairs, "change")
 
@@ -224,11 +242,11 @@ def _in_time(spec: CorrelationModel, layout: Layout, model: str, of_changes: boo
 def _weighted(spec: CorrelationModel, ordered: Floats, noun: str) -> CorrelationModel:
     weight, basis = series.row_weight(ordered), spec.basis
     if weight == 1:
-        sentence = f"{basis.sentence} The {noun}s were taken as independent."
+        sentence = phrase(f"{mention(basis.sentence)} The {noun}s were taken as independent.")
         return replace(spec, basis=replace(basis, sentence=sentence))
     worth = (
         f"Neighbouring {noun}s are related, so the {len(spec.x.values):,} were counted as "
         f"{weight * len(spec.x.values):,.0f} independent ones."
     )
-    basis = replace(basis, sentence=f"{basis.sentence} {worth}", weight=weight)
+    basis = replace(basis, sentence=phrase(f"{mention(basis.sentence)} {mention(worth)}"), weight=weight)
     return replace(spec, basis=basis, notices=(*spec.notices, worth))

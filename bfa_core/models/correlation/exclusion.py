@@ -9,6 +9,7 @@ import pandas as pd
 from bfa_core.arrays import Mask
 from bfa_core.errors import InputError
 from bfa_core.models.columns import Rows, are_copies, places_of
+from bfa_core.wording import mention, phrase
 
 type Labels = Iterable[Hashable]
 
@@ -21,8 +22,8 @@ class RowsAfterExclusion(Rows):
         count = len(self.excluded)
         text = f"{len(self.used):,} of {self.total:,} rows were used; {count:,} "
         text += f"{'was' if count == 1 else 'were'} excluded by choice"
-        gaps = ", ".join(f"{count:,} in “{name}”" for name, count in self.missing.items())
-        return f"{text}, and the rest have missing values ({gaps})." if gaps else f"{text}."
+        rest = f", and the rest have missing values ({mention(self.gaps)})" if self.missing else ""
+        return phrase(f"{text}{rest}.")
 
 
 def rows_labelled(frame: pd.DataFrame, exclude: Labels) -> Mask:

@@ -23,6 +23,7 @@ from bfa_core.models.outcome import Outcome
 from bfa_core.models.parameters import Groups, Parameter
 from bfa_core.models.source import Source
 from bfa_core.models.variables import Category, Column, Ids, Numeric
+from bfa_core.wording import mention, phrase
 
 GAP_PRIOR = Exponential(0.25)
 CUMULATIVE: Link = LOGIT._replace(
@@ -56,13 +57,13 @@ class Ordinal(Leveled):
         family.legend = {r"\kappa_k": f"the cutpoint above level k, which is 0 above {names[anchor]}"}
         if isinstance(column, Category):
             counted = ", ".join(f"{name} as {number:g}" for name, number in zip(names, numbers, strict=True))
-            family.reason = f"Means of {column.name} count {counted}."
+            family.reason = phrase(f"Means of {mention(column.name)} count {counted}.")
             if names != tuple(f"{number:g}" for number in numbers):
                 family.numbering = f" ({names[0]} = {numbers[0]:g} to {names[-1]} = {numbers[-1]:g})"
             if not column.scale_numbers:
-                family.caution = (
-                    f"The levels of {column.name} were taken in the order {' < '.join(names)}. If that is "
-                    "wrong, order them on the Data page."
+                family.caution = phrase(
+                    f"The levels of {mention(column.name)} were taken in the order {' < '.join(names)}. If "
+                    "that is wrong, order them on the Data page."
                 )
         cuts = f"(np.r_[0, gap.cumsum()] - gap[:{anchor}].sum())"
         family.simulation_code = f"np.searchsorted({cuts}, eta + rng.logistic(size=len(eta)))"

@@ -13,7 +13,7 @@ from bfa_core.models.spread import would_mislead
 from bfa_core.models.spread_shape import SpreadShape
 from bfa_core.models.terms.departures import Bend, Departure, Product, Shrunk, can_bend
 from bfa_core.models.variables import Category
-from bfa_core.wording import listed
+from bfa_core.wording import listed, mention, phrase
 
 ROUNDS = 2
 
@@ -41,12 +41,18 @@ def shaped(pilot: Pilot, forms: Forms, with_terms: Builder, units: Sequence[Cate
         weighted_terms = departures_for(pilot, forms)
         if done < ROUNDS:
             misses = Misses(pilot, weighted_terms, even.varying, groups)
-    model, names = with_terms(weighted_terms, shape), listed(one.name for one in columns)
+    model, names = with_terms(weighted_terms, shape), [one.name for one in columns]
     if {one.name for one in columns} & {*forms.spread_by} or not _speaks_for_the_quiet(model):
-        return _told(model, weighted_terms, forms, Choice("spread", f"The spread changes with {names}."))
-    reason = (
-        f"Both the spread and an effect seem to change with {names}. The spread was kept even, so that the "
-        "result is that effect's average over the rows. An interaction would show the difference."
+        return _told(
+            model,
+            weighted_terms,
+            forms,
+            Choice("spread", phrase(f"The spread changes with {listed(map(mention, names))}.")),
+        )
+    reason = phrase(
+        f"Both the spread and an effect seem to change with {listed(map(mention, names))}. The spread was "
+        "kept even, so that the result is that effect's average over the rows. An interaction would show "
+        "the difference."
     )
     return _told(even, terms, forms, Choice("spread", reason, is_notice=True))
 
@@ -86,14 +92,16 @@ def _reason(term: Departure, forms: Forms) -> str:
     name, *others = term.key
     carried = ", as it does for the cause" if term.key in dict(forms.focus.carried) else ""
     if isinstance(term, Product):
-        return (
-            f"The effect of {name} {'differs' if term.is_clear else 'may differ'} with {others[0]}{carried}."
+        return phrase(
+            f"The effect of {mention(name)} {'differs' if term.is_clear else 'may differ'} with "
+            f"{mention(others[0])}{carried}."
         )
     if not isinstance(term, Bend):
-        return f"{name} has a quadratic curve."
+        return phrase(f"{mention(name)} has a quadratic curve.")
     if not term.is_clear:
-        return (
-            f"{name} may bend slightly. If it did, another predictor would take the credit, so it is free to."
+        return phrase(
+            f"{mention(name)} may bend slightly. If it did, another predictor would take the credit, so it "
+            "is free to."
         )
     why = "" if name in dict(forms.curves) else carried or ", because the data bend"
-    return f"{name} has a smooth curve{why}."
+    return phrase(f"{mention(name)} has a smooth curve{why}.")

@@ -10,6 +10,7 @@ import numpy as np
 from bfa_core.arrays import Floats, Integers
 from bfa_core.models.parameters import Parameter
 from bfa_core.models.variables import Category, Column, Ids, Numeric, Values
+from bfa_core.wording import crossed
 
 
 class Basis(NamedTuple):
@@ -94,7 +95,7 @@ class Term(ABC):
 
     @property
     def title(self) -> str:
-        return " × ".join(str(column.name) for column in self.columns)
+        return crossed(column.name for column in self.columns)
 
     @property
     def symbol(self) -> str:

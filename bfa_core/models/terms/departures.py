@@ -13,6 +13,7 @@ from bfa_core.arrays import Floats
 from bfa_core.models.spline import Spline
 from bfa_core.models.terms.base import Basis, Term, subscripted
 from bfa_core.models.variables import Column, Ids, Numeric, Values
+from bfa_core.wording import mention, phrase
 
 GRID_POINTS = 400
 
@@ -116,7 +117,7 @@ class Square(Departure):
 
     @property
     def title(self) -> str:
-        return f"{self.numerics[0].name}²"
+        return phrase(f"{mention(self.numerics[0].name)}²")
 
     def names(self, shown: bool = False) -> list[str]:
         return [self.name]

@@ -16,6 +16,7 @@ from bfa_core.arrays import Floats, Integers
 from bfa_core.models.covariance import LKJ_SHAPE, Covariance, level_mixing
 from bfa_core.models.source import Source
 from bfa_core.models.variables import Category, Column, Ids, Numeric, Values
+from bfa_core.wording import mention, phrase
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,9 @@ class Coding:
     def label(self) -> str:
         column = self.column
         return (
-            str(column.name) if isinstance(column, Numeric) else f"{column.name}={column.levels[self.level]}"
+            str(column.name)
+            if isinstance(column, Numeric)
+            else phrase(f"{mention(column.name)}={column.levels[self.level]}")
         )
 
     def at(self, values: Values) -> Floats:
