@@ -10,9 +10,10 @@ from bfa_core.ui.groups.contrasts import choose_comparison
 from bfa_core.ui.groups.crosstab import show_table, wants_table
 from bfa_core.ui.groups.design import show_design
 from bfa_core.ui.groups.one_sample import choose_paired, of_difference, show_one_sample
+from bfa_core.ui.menus import options_button
 from bfa_core.ui.regression.outcome import choose_outcome
 from bfa_core.ui.regression.priors import fit_or_refuse, prior_slots
-from bfa_core.ui.regression.request import choose_options, options_button, with_chosen_interactions
+from bfa_core.ui.regression.request import choose_options, with_chosen_interactions
 from bfa_core.ui.session import current_data, settings
 from bfa_core.ui.visit import live
 from bfa_core.ui.widgets import choose, choose_several
@@ -30,11 +31,13 @@ def page() -> None:
     if not data.variables:
         text.needs_columns(bool(data.table.questions), "Comparing groups needs an outcome.")
         return
-    first, again, kind, second, third, last = results.control_row([4.2, 4.2, 3, 4.6, 3.8, 3])
+    first, again, second, third, last = results.control_row([4.2, 4.2, 4.6, 3.8, 2.8])
+    with last:
+        more = options_button()
     with first:
         y = choose(declared.OUTCOME[PAGE], data.variables, data.likely_outcome)
     details = st.container(horizontal=True)
-    outcome = choose_outcome(y, kind, details)
+    outcome = choose_outcome(y, more, details)
     with again:
         alike = data.measures if y in data.measures else data.categories
         repeated = choose_several(
@@ -54,7 +57,7 @@ def page() -> None:
             name for name in data.numbers if name not in (y, *repeated, *categories) and categories + repeated
         ]
         covariates = choose_several(declared.COVARIATES, numbers, placeholder="None")
-    with last, (more := options_button()):
+    with more:
         options = choose_options(PAGE)
     with details:
         is_table = wants_table(y, categories, has_more=bool(covariates + repeated))

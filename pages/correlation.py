@@ -8,6 +8,7 @@ from bfa_core.ui import results, text, unused
 from bfa_core.ui.correlation.exclusions import show_excluded
 from bfa_core.ui.correlation.prior import chosen_prior, prior_controls
 from bfa_core.ui.long_work import Stopped
+from bfa_core.ui.menus import options_button
 from bfa_core.ui.parts import show
 from bfa_core.ui.rows import show_allowed
 from bfa_core.ui.session import current_data, settings
@@ -29,19 +30,18 @@ def page() -> None:
             bool(data.table.questions), "A correlation needs two columns of numbers or ratings."
         )
         return
-    first, second, third, fourth, fifth = results.control_row([4, 4, 3, 3, 3])
+    first, second, third, fourth = results.control_row([5, 5, 4, 2.4])
     with first:
         x = choose(declared.X, numbers := data.but_units(data.correlatable))
     with second:
         y = choose(declared.Y, numbers, numbers[1])
     with third:
         by = choose_optional(declared.GROUP, [name for name in data.groupings if name not in (x, y)])
-    with fourth:
+    with fourth, options_button():
         # Only an analysis that was saved before the rank model has this choice.
         stored = settings()[declared.RHO_MODEL]
         offered = [one for one in declared.RHO_MODEL.captions if one != "unranked" or one == stored]
         model = choose(declared.RHO_MODEL, offered)
-    with fifth:
         engine = choose(declared.RHO_ENGINE)
     result(x, y, by=by, model=model, engine=engine)
 

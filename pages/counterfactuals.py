@@ -1,6 +1,7 @@
 """What would happen if one variable were set by hand?"""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
 
 import streamlit as st
@@ -12,10 +13,11 @@ from bfa_core.models.priors import Priors
 from bfa_core.models.variables import Setting
 from bfa_core.ui import results, text, unused
 from bfa_core.ui.causal import canvas, editor
+from bfa_core.ui.menus import OPTIONS_LOOKS, menu
 from bfa_core.ui.parts import Slots, show, show_control
 from bfa_core.ui.regression import priors
 from bfa_core.ui.regression.outcome import choose_outcome
-from bfa_core.ui.regression.request import choose_codes, choose_options, options_button
+from bfa_core.ui.regression.request import choose_codes, choose_options
 from bfa_core.ui.rows import show_allowed
 from bfa_core.ui.session import current_data, settings
 from bfa_core.ui.visit import live
@@ -72,7 +74,7 @@ def ask(dag: Dag, headline: results.Place) -> Graph:
     """The what-if that the controls pose or, if it has no answer, only its graph."""
     places = results.control_row([5, 3, 3, 5, 3, 3])
     dag = editor.choose_roles(dag, places[0], places[3])
-    with places[5], options_button():
+    with places[5], menu("Options", **OPTIONS_LOOKS):
         coded, options = choose_codes(PAGE), choose_options(PAGE)
         equations = choose_equations(dag, coded, options)
     graph = Graph(dag, coded)
@@ -90,7 +92,7 @@ def choose_equations(dag: Dag, coded: list[str], options: Options) -> dict[str, 
     amounts, equations = set(data.numbers) - set(coded), {}
     for name in dag.observed:
         if dag.parents(name) and can_watch(data, name):
-            outcome = choose_outcome(name, st.container(), st.container(), named=True, is_coded=name in coded)
+            outcome = choose_outcome(name, nullcontext(), nullcontext(), named=True, is_coded=name in coded)
             equations[name] = Equation(
                 name, outcome, Formula(dag.parents(name)), amounts, options.standardize
             )
@@ -107,7 +109,7 @@ def pose_question(fit: DagFit, x: str, y: str, places: Sequence[results.Place]) 
         a = value("from", x, -1, "From")
     with places[2]:
         b = value("to", x, 1, "To")
-    with places[4], st.popover("Hold", icon=":material/lock:", width="stretch"):
+    with places[4], menu("Hold", icon=":material/lock:", width="stretch"):
         others = [name for name in fit.variables.columns if name not in (x, y)]
         held = choose_several(declared.HELD, others, placeholder="None")
         return Question(x, a, b, y, {name: value("hold", name, 0, f"Hold {name} at") for name in held})

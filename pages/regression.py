@@ -4,12 +4,12 @@ import streamlit as st
 
 from bfa_core.models.model import Formula
 from bfa_core.ui import results, text
+from bfa_core.ui.menus import options_button
 from bfa_core.ui.regression.outcome import choose_outcome
 from bfa_core.ui.regression.priors import fit_or_refuse, prior_slots
 from bfa_core.ui.regression.request import (
     choose_codes,
     choose_options,
-    options_button,
     with_chosen_interactions,
 )
 from bfa_core.ui.session import current_data
@@ -27,15 +27,17 @@ def page() -> None:
     if len(data.variables) < 2:
         text.needs_columns(bool(data.table.questions), "A regression needs an outcome and a predictor.")
         return
-    first, kind, second, third, fourth = results.control_row([4, 2.8, 7, 3.6, 2.8])
+    first, second, third, fourth = results.control_row([4, 8, 4, 2.8])
+    with fourth:
+        more = options_button()
     with first:
         y = choose(declared.OUTCOME[PAGE], data.but_units(data.variables))
-    outcome = choose_outcome(y, kind, st.container(horizontal=True))
+    outcome = choose_outcome(y, more, st.container(horizontal=True))
     offered = data.but_units([name for name in data.variables if name != y])
     usual = [name for name in offered[:2] if name not in data.units]
     with second:
         predictors = choose_several(declared.PREDICTORS, offered, usual)
-    with fourth, options_button():
+    with more:
         coded = choose_codes(PAGE)
         options = choose_options(PAGE)
     categorical = tuple(name for name in coded if name in predictors)

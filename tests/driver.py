@@ -17,6 +17,7 @@ from playwright.sync_api import sync_playwright
 
 BFA = [shutil.which("bfa", path=Path(sys.executable).parent)]
 DOWNLOADS = tempfile.TemporaryDirectory()
+UNDER_OPTIONS = ("Family", "Model", "Engine")
 BROWSERS = {
     "chromium": ("chromium", "chromium-browser", "google-chrome", "chrome"),
     "firefox": ("firefox-esr", "firefox"),
@@ -129,10 +130,14 @@ def upload(page, name, content, shown_as=None):
 
 def pick(page, label, option):
     box = page.get_by_role("combobox", name=label).first
+    if label in UNDER_OPTIONS and not box.count():
+        page.get_by_role("button", name="Options").first.click()
     box.click()
     box.fill(option)
     page.get_by_role("option", name=option).first.click()
     page.keyboard.press("Escape")
+    if label in UNDER_OPTIONS:
+        page.keyboard.press("Escape")
     settle(page)
 
 

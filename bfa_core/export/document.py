@@ -12,7 +12,6 @@ from typing import Any
 
 import jinja2
 import pandas as pd
-import plotly.io
 from plotly.offline import get_plotlyjs
 
 from bfa_core.errors import InputError
@@ -20,6 +19,7 @@ from bfa_core.export.dag_image import dag_image
 from bfa_core.fits.fit import Fit
 from bfa_core.fits.interval import Interval
 from bfa_core.intake import DECIMALS, ENCODINGS, SEPARATORS
+from bfa_core.plots.theme import as_json
 from bfa_core.views import parts
 from bfa_core.views.missing import missing_notice
 from bfa_core.views.questionnaire import scores_made
@@ -86,7 +86,7 @@ def _for_template(shown: Iterable[parts.Part]) -> Iterator[dict[str, Any]]:
                     rows = frame.to_numpy(dtype=object).tolist()
                     yield {"caption": part.caption, "columns": list(frame.columns), "rows": rows}
                 case parts.Figure():
-                    figure = json.loads(plotly.io.to_json(part.figure, validate=False))
+                    figure = json.loads(as_json(part.figure))
                     yield {
                         "caption": part.caption or f"{part.name[0].upper()}{part.name[1:]}.",
                         "figure": figure,

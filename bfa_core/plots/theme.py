@@ -1,6 +1,6 @@
 """One palette and one way to assemble a figure.
 
-Traces are plain dictionaries: Plotly's validating classes would take longer than the fit. The tests
+Figures are plain dictionaries: Plotly's validating classes would take longer than the fit. The tests
 validate every figure instead.
 """
 
@@ -8,12 +8,13 @@ import html
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 from numpy.typing import ArrayLike
+from pydantic_core import to_json
 
 from bfa_core.arrays import Floats, Integers
 
 type Trace = dict[str, Any]
+type Plot = dict[str, Any]  # its `data` and `layout`
 
 # Okabe and Ito's colour-blind-safe palette, with a blue and a grey that show on light and on dark.
 POSTERIOR = "#1f7fc2"
@@ -27,7 +28,7 @@ DASHES = ("solid", "dash", "dot")
 MAX_POINTS = 800
 
 
-def figure(traces: list[Trace], *, height: int = 340, **layout: Any) -> go.Figure:
+def figure(traces: list[Trace], *, height: int = 340, **layout: Any) -> Plot:
     common: dict[str, Any] = {
         "height": height,
         "margin": {"l": 16, "r": 16, "t": 32, "b": 46},
@@ -37,7 +38,12 @@ def figure(traces: list[Trace], *, height: int = 340, **layout: Any) -> go.Figur
         "template": {"layout": {}},
         "font": {"family": '"Source Sans", Arial, sans-serif', "size": 13, "color": "#31333f"},
     }
-    return go.Figure({"data": traces, "layout": common | layout}, _validate=False)
+    return {"data": traces, "layout": common | layout}
+
+
+def as_json(plot: Plot) -> str:
+    """For plotly.js, which takes a missing number as null."""
+    return to_json(plot, fallback=lambda array: array.tolist(), inf_nan_mode="null").decode()
 
 
 def label(text: object, width: int = 200) -> str:

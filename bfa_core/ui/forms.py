@@ -1,11 +1,10 @@
 """The switches for a model's curves, spread and interactions."""
 
-from typing import Any
-
 import streamlit as st
 
 from bfa_core.models.forms import AUTO
 from bfa_core.ui import text
+from bfa_core.ui.menus import menu
 from bfa_core.ui.session import settings
 from bfa_core.ui.widgets import choose, toggle
 from bfa_core.views.view import Allowed
@@ -19,11 +18,9 @@ def show_form_controls(allowed: Allowed | None) -> None:
     """Without a result, every curve that was chosen is listed, since one of them may be what prevents it."""
     chosen = [name for name, form in settings().each(forms.CURVE).items() if form != AUTO]
     names = (allowed.bendable or ()) if allowed else chosen
-    # Filled only while it is open, as a menu for each predictor would slow every repaint.
-    looks: dict[str, Any] = {"icon": ":material/show_chart:", "type": "tertiary"}
-    if not (popover := st.popover("Curves and spread", key="forms", on_change="rerun", **looks)).open:
-        return
-    with popover, st.container(width=420):
+    with menu("Curves and spread", 420, icon=":material/show_chart:", type="tertiary") as is_open:
+        if not is_open:
+            return
         with st.container(horizontal=True):
             for name in dict.fromkeys([*names[:MAX_LISTED], *(one for one in names if one in chosen)]):
                 choose(forms.CURVE.of(name), label=f"Effect of {name}", width=200)

@@ -5,8 +5,10 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from bfa_core.errors import InputError
 from bfa_core.inference.nuts.client import SamplerDied
@@ -14,6 +16,8 @@ from bfa_core.inference.posterior import COMPILING, Progress
 
 QUIET_SECONDS = 0.4
 CANCELLED = "cancelled"
+
+_bar_place: ContextVar[DeltaGenerator] = ContextVar("bar_place")
 
 # Shared by all visitors. Quick work never waits for it.
 heavy_work = threading.BoundedSemaphore(max(2, (os.cpu_count() or 1) // 2))
@@ -27,12 +31,20 @@ class _Cancelled(Exception):
     """Not an InputError, which a job of several parts would record for one part and then carry on."""
 
 
+def reserve_progress_bar() -> None:
+    """One place for all the work of a run or a fragment. style.css pins it beside Cancel."""
+    _bar_place.set(st.empty())
+
+
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """A reporter whose bar appears here only if the work turns out to be slow."""
-    place, started, computed, has_turn = st.empty(), time.monotonic(), time.thread_time(), False
+    """A reporter whose bar appears only if the work turns out to be slow."""
+    place, started, computed = _bar_place.get(None) or st.empty(), time.monotonic(), time.thread_time()
+    has_turn = has_drawn = False
 
     def draw(share: float, doing: str) -> None:
+        nonlocal has_drawn
+        has_drawn = True
         if st.session_state.pop(CANCELLED, False):
             raise _Cancelled
         # Drawing is also where Streamlit stops a run whose settings have changed.
@@ -56,7 +68,8 @@ def progress_bar() -> Iterator[Progress]:
     finally:
         if has_turn:
             heavy_work.release()
-        place.empty()
+        if has_drawn:
+            place.empty()
 
 
 def cancel_button() -> None:

@@ -1,11 +1,12 @@
 """What every analysis page shows in the same way: the answer, the picture, the tabs and the downloads."""
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import AbstractContextManager
 from copy import deepcopy
 from functools import partial
+from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from bfa_core.export import files
 from bfa_core.export.document import report_html
@@ -26,7 +27,7 @@ from bfa_core.work.cases import possible_counts
 from bfa_core.work.declared import TAB
 from bfa_core.work.examples import EXAMPLES
 
-type Place = DeltaGenerator
+type Place = AbstractContextManager[Any]
 
 
 def context(subject: object = None) -> Context:

@@ -7,6 +7,7 @@ import streamlit as st
 from bfa_core.models.units import MAX_GROUPINGS
 from bfa_core.ui import text, unused
 from bfa_core.ui.forms import show_form_controls, switched_off
+from bfa_core.ui.menus import menu
 from bfa_core.ui.session import current, store
 from bfa_core.ui.widgets import show_choice, show_choices, toggle
 from bfa_core.views.view import Allowed
@@ -45,10 +46,7 @@ def show_allowed(
     """`allowed` is None where there is no result, since these controls may be what prevents one."""
     with st.container(horizontal=True, vertical_alignment="center", gap="small", key="allowed"):
         st.caption(text.literal(_sentence(data, modelled, allowed)), width="content")
-        with (
-            st.popover("Rows are grouped by", icon=":material/workspaces:", type="tertiary"),
-            st.container(width=380),
-        ):
+        with menu("Rows are grouped by", 380, icon=":material/workspaces:", type="tertiary"):
             _controls(data, modelled, allowed or Allowed(units=data.units), most)
         if most > 1:
             show_form_controls(allowed)

@@ -12,6 +12,7 @@ from bfa_core.export import reopening
 from bfa_core.ui import unused
 from bfa_core.ui.components.handover import handover
 from bfa_core.ui.components.mounting import mount
+from bfa_core.ui.long_work import reserve_progress_bar
 from bfa_core.ui.session import desk, notes
 from bfa_core.wording import quoted
 from bfa_core.work.declared import INTERVAL_KIND, INTERVAL_MASS, PAGES
@@ -36,6 +37,7 @@ def begin(page: str) -> bool:
     state = st.session_state
     handover().start_page()
     unused.start_afresh()
+    reserve_progress_bar()
     state["page"] = page
     mount("connection", "", data={"run": secrets.token_hex(4)}, on_back_change=lambda: None)
     with st.container():
@@ -152,6 +154,7 @@ def live[**P](draw: Callable[P, None]) -> Callable[P, None]:
     @wraps(draw)
     def fragment(*args: P.args, **kwargs: P.kwargs) -> None:
         unused.start_afresh()
+        reserve_progress_bar()
         keep_copy(draw.__name__)
         draw(*args, **kwargs)
         unused.say_unused()

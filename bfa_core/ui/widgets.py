@@ -9,6 +9,7 @@ from typing import Any
 import streamlit as st
 
 from bfa_core.ui import unused
+from bfa_core.ui.menus import is_in_sight
 from bfa_core.ui.session import current, current_data, names, settings, store
 from bfa_core.ui.text import literal, problems_shown
 from bfa_core.work.cases import possible_counts
@@ -89,7 +90,8 @@ def show_choice(choice: Choice, label: str = "", picked: Picked | None = None, *
         stores(choice.options[options.index(one)])
 
     state = _bound(setting, options[place], chosen, (options, list(map(caption, options))))
-    st.selectbox(literal(label or setting.label), options, place, format_func=caption, **state | extra)
+    if is_in_sight():
+        st.selectbox(literal(label or setting.label), options, place, format_func=caption, **state | extra)
     return choice.value
 
 
@@ -134,7 +136,8 @@ def show_choices(choice: Choice, label: str = "", picked: Picked | None = None, 
         stores(merged)
 
     state = _bound(setting, value, chosen, (list(choice.options), list(map(caption, choice.options))))
-    st.multiselect(literal(label or setting.label), choice.options, value, wrap=True, **state | extra)
+    if is_in_sight():
+        st.multiselect(literal(label or setting.label), choice.options, value, wrap=True, **state | extra)
     return value
 
 
@@ -160,7 +163,8 @@ def show_switch(choice: Choice, **extra: Any) -> Any:
 
 def toggle(setting: Setting) -> bool:
     value = settings()[setting]
-    st.toggle(literal(setting.label), value, **_bound(setting, value))
+    if is_in_sight():
+        st.toggle(literal(setting.label), value, **_bound(setting, value))
     return value
 
 
@@ -173,7 +177,8 @@ def show_number(choice: Choice, label: str = "", optional: bool = False, **extra
         st.session_state.setdefault(state["key"], start)
         start = None
     low, high = map(float, setting.limits)
-    st.number_input(literal(label or setting.label), low, high, start, format="%.10g", **state)
+    if is_in_sight():
+        st.number_input(literal(label or setting.label), low, high, start, format="%.10g", **state)
     return choice.value
 
 

@@ -34,8 +34,10 @@ def opposed(rows):
 
 
 def start_pymc(page, stage="Sampling in PyMC"):
+    page.get_by_role("button", name="Options").click()
     page.get_by_role("combobox", name="Engine").click()
     page.get_by_role("option", name="PyMC").click()
+    page.keyboard.press("Escape")
     expect(page.get_by_text(stage)).to_be_visible(timeout=120_000)
 
 
@@ -79,9 +81,9 @@ def test_switching_data_in_the_middle_of_a_fit(sampling):
 
 def test_a_connection_that_drops_in_the_middle_of_a_fit(sampling):
     sampling.evaluate("window.cut = true; socket.close()")
-    expect(sampling.get_by_role("combobox", name="Engine")).to_be_disabled()
+    expect(sampling.get_by_role("combobox", name="Group by")).to_be_disabled()
     sampling.evaluate("window.cut = false")
-    expect(sampling.get_by_role("combobox", name="Engine")).to_be_enabled()
+    expect(sampling.get_by_role("combobox", name="Group by")).to_be_enabled()
     # The fast engine's result must not pass for PyMC's.
     sampling.get_by_role("button", name="Cancel").click()
     expect(sampling.get_by_text("Cancelled")).to_be_visible()
@@ -103,7 +105,7 @@ def test_a_slider_moved_while_the_connection_is_down(visit):
     page = visit(script=CUTTABLE)
     slider = page.get_by_role("slider", name="a: towards")
     page.evaluate("window.cut = true; socket.close()")
-    expect(page.get_by_role("combobox", name="Engine")).to_be_disabled()
+    expect(page.get_by_role("combobox", name="Group by")).to_be_disabled()
     slider.fill("5")
     slider.fill("9")
     page.evaluate("window.cut = false")

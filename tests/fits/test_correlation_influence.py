@@ -50,7 +50,7 @@ def test_thinning_keeps_a_stray_that_is_extreme_in_neither_column():
     x, noise = np.random.default_rng(0).standard_t(8, (2, 5000))
     frame = pd.DataFrame({"x": x, "y": x + noise / 10})
     frame.loc[1234] = 1.5, -1.5
-    drawn = weights_figure(bfa.both_models(bfa.correlate(frame, "x", "y"))).to_dict()["data"][0]["customdata"]
+    drawn = weights_figure(bfa.both_models(bfa.correlate(frame, "x", "y")))["data"][0]["customdata"]
     assert 1234 in drawn
     assert len(drawn) < 1000
 

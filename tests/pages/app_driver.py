@@ -14,6 +14,8 @@ from tests.support import ROOT
 
 
 class App:
+    menus = ()
+
     def __init__(self, page="correlation", query=None):
         """It arrives at the root, which is Start, and goes on to `page`."""
         self.at = AppTest.from_file(ROOT / "app.py", default_timeout=180)
@@ -23,6 +25,8 @@ class App:
             self.open(page)
 
     def run(self):
+        for key in self.menus:
+            self.at.session_state[key] = True
         # As under st.App. AppTest would otherwise run a file in pages/ without app.py around it.
         with patch.object(PagesManager, "is_pages_directory_enabled", False):
             self.at.run()
@@ -53,14 +57,26 @@ class App:
             "toggle",
             "button_group",
         )
-        return next(w for kind in kinds for w in self.at.get(kind) if unescaped(w.label) == label)
+        return self._found(
+            lambda: [w for kind in kinds for w in self.at.get(kind) if unescaped(w.label) == label]
+        )[0]
+
+    def _found(self, find):
+        return find() or (self.open_menus() and find())
+
+    def open_menus(self):
+        """AppTest cannot click a popover. They stay open from now on."""
+        self.menus = [key for key in self.at.session_state._state.filtered_state if key.startswith("menu:")]
+        return self.run()
 
     def pick(self, label, value):
         self.widget(label).set_value(value)
         return self.run()
 
     def click(self, label, position=0):
-        [button for button in self.at.button if label in unescaped(button.label)][position].click()
+        self._found(lambda: [one for one in self.at.button if label in unescaped(one.label)])[
+            position
+        ].click()
         return self.run()
 
     def set(self, settings):

@@ -9,6 +9,7 @@ from bfa_core.causal import Dag
 from bfa_core.errors import InputError
 from bfa_core.ui import text, unused
 from bfa_core.ui.components.download import download
+from bfa_core.ui.menus import menu
 from bfa_core.ui.parts import diagram_downloads
 from bfa_core.ui.results import Place
 from bfa_core.ui.session import current, store
@@ -97,9 +98,10 @@ def show_feedback(setting: Setting) -> None:
 
 def text_and_downloads(drawn: Dag, picture: Diagram) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        with st.popover("As text", icon=":material/code:", type="tertiary"):
-            edit_as_text(DAG)
-            download("Download for dagitty", drawn.to_text, "dag.txt")
+        with menu("As text", icon=":material/code:", type="tertiary") as is_open:
+            if is_open:
+                edit_as_text(DAG)
+                download("Download for dagitty", drawn.to_text, "dag.txt")
         if drawn.nodes:
             st.button("Clear", type="tertiary", on_click=change_dag, args=(current(), DAG, lambda _: Dag()))
             text.caption(picture.caption and "Slopes are per SD.", help=picture.caption or None)

@@ -41,10 +41,15 @@ function draw(plot) {
   if (full) Object.assign(layout, { height: innerHeight, font: { ...layout.font, size: 18 } });
   // On a touch screen, a swipe over a chart should scroll the page.
   if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
-  Plotly.react(plot, data, layout, plot.options);
+  // In turn, or a queued move could land on top of a newer figure.
+  const figure = (plot.wanted = { data, layout });
+  plot.queue = Promise.allSettled([plot.queue]).then(() => plot.wanted === figure && showFigure(plot, figure)).then(() => equip(plot));
+}
+
+function equip(plot) {
   // These need a pointer, so the keyboard passes over them.
   for (const button of plot.querySelectorAll(".modebar-btn:is([data-attr=dragmode], [data-attr=zoom])")) button.tabIndex = -1;
-  if (plot.report && !plot.listening) listen(plot);
+  if (plot.report && plot.on && !plot.listening) listen(plot);
 }
 
 function listen(plot) {
@@ -73,7 +78,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   loadPlotly(data.library).then(() => {
     // Observing reports the first size too, which draws the figure.
     plot.watcher ??= new ResizeObserver(() => {
-      if (!plot.isConnected) Plotly.purge(plot);
+      if (!plot.isConnected) Object.assign(Plotly.purge(plot), { drawn: null, wanted: null, queue: null });
       else if (plot.clientWidth !== plot.drawnWidth) draw(plot);
     });
     plot.watcher.observe(plot);

@@ -8,10 +8,9 @@ from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any, Literal
 
-import plotly.graph_objects as go
-import plotly.io
 import streamlit as st
 
+from bfa_core.plots.theme import Plot, as_json
 from bfa_core.ui.components.mounting import mount
 
 # Relative, so that it works under any base path; the version lets browsers keep the file.
@@ -19,7 +18,7 @@ PLOTLY_ADDRESS = f"plotly.min.js?{version('plotly')}"
 
 
 def chart(
-    figure: go.Figure,
+    figure: Plot,
     key: str,
     on_click: Callable[[Any], None] | None = None,
     scroll_up: bool = False,
@@ -30,13 +29,11 @@ def chart(
     `on_click` gets the `customdata` of a clicked point, before the next run. With `scroll_up`, a click also
     brings the top of the page into view. On a narrow screen, a `wide` chart scrolls sideways.
     """
-    spec = figure.to_dict()
-    text = plotly.io.to_json(spec, validate=False)
     _mount(
         key,
-        spec["layout"]["height"],
+        figure["layout"]["height"],
         on_click,
-        spec=text,
+        spec=as_json(figure),
         description=f"Chart: {key}",
         scrollUp=scroll_up,
         wide=wide,
@@ -59,7 +56,7 @@ def _mount(
         "chart",
         key,
         '<div class="figure" role="figure"></div>',
-        scripts=("../../plots/labels.js", "chart.js"),
+        scripts=("../../plots/labels.js", "moving.js", "chart.js"),
         data=data | {"library": PLOTLY_ADDRESS, "height": height, "clickable": bool(on_click)},
         height=height,
         on_click_change=clicked if on_click else None,

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import streamlit as st
 
-from bfa_core.ui.results import Place, context
+from bfa_core.ui.results import context
 from bfa_core.ui.session import current, names, store
 from bfa_core.ui.text import literal
 from bfa_core.ui.widgets import (
@@ -70,7 +70,3 @@ def choose_options(page: str) -> Options:
     engine, spread = choose(declared.ENGINE[page]), choose(declared.SPREAD[page])
     missing = choose(declared.MISSING) if page in declared.IMPUTING_PAGES else "drop"
     return Options(toggle(declared.STANDARDIZE[page]), spread, engine, missing)
-
-
-def options_button() -> Place:
-    return st.popover("Options", icon=":material/tune:", width="stretch")
