@@ -10,7 +10,7 @@ from bfa_core.causal import Dag
 from bfa_core.causal.layout import board_size, is_wide
 from bfa_core.ui.causal.editor import change_dag, take_refusal
 from bfa_core.ui.components.mounting import mount
-from bfa_core.ui.session import current, store
+from bfa_core.ui.session import current, names, store
 from bfa_core.views.causal.paths import lit_paths
 from bfa_core.work.declared import DAG, HELD
 from bfa_core.work.drawing import Edit, as_drawn, edited
@@ -32,7 +32,8 @@ def show_canvas(dag: Dag) -> None:
                 act(here, action)
 
     held = [name for name in here.settings[HELD] or () if name in dag.observed]
-    roles, verdict = lit_paths(dag, held)
+    called = names()
+    roles, verdict = lit_paths(dag, held, called)
     data = {
         "graph": {
             "nodes": [
@@ -47,6 +48,7 @@ def show_canvas(dag: Dag) -> None:
         "verdict": verdict,
         "refusal": take_refusal(DAG),
         "columns": list(here.data.variables),
+        "names": list(called.shown.items()),
         "wide": is_wide(dag),
         "size": board_size(dag),
         "canUndo": bool(here.drawings.past),

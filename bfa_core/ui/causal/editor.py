@@ -12,7 +12,7 @@ from bfa_core.ui.components.download import download
 from bfa_core.ui.menus import menu
 from bfa_core.ui.parts import diagram_downloads
 from bfa_core.ui.results import Place
-from bfa_core.ui.session import current, store
+from bfa_core.ui.session import current, names, store
 from bfa_core.ui.widgets import select, tied
 from bfa_core.views.parts import Diagram
 from bfa_core.wording import quoted
@@ -50,18 +50,19 @@ def choose_roles(dag: Dag, first: Place, second: Place) -> Dag:
     """The roles are kept in the DAG itself, so that its text shows them."""
     here = current()
     x, y, others = question_of(here.data, dag)
+    in_menu = names().in_menu
 
     def set_roles(exposure: str | None, outcome: str | None) -> None:
         change_dag(here, DAG, lambda dag: dag.with_roles(exposure, x if outcome == exposure else outcome))
 
     for label, wanted, used in (("Set", dag.exposure, x), ("And watch", dag.outcome, y)):
         if wanted not in (None, used):
-            unused.note(f"{quoted(wanted)} under {label}", partial(set_roles, x, y))
+            unused.note(f"{quoted(in_menu(wanted))} under {label}", partial(set_roles, x, y))
     with first:
-        ordered = {name: name for name in dag.order if name in dag.observed}
+        ordered = {name: in_menu(name) for name in dag.order if name in dag.observed}
         select("Set", "dag.x", ordered, x, lambda picked: set_roles(picked, dag.outcome or y))
     with second:
-        select("And watch", "dag.y", {name: name for name in others}, y, partial(set_roles, x))
+        select("And watch", "dag.y", {name: in_menu(name) for name in others}, y, partial(set_roles, x))
     return dag.with_roles(x, y)
 
 

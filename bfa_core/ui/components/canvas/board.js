@@ -85,7 +85,7 @@ class Board {
 
   drawNodes(graph, selected, link) {
     this.keep(this.nodes, graph.nodes.map(({ name }) => name), (name) => {
-      const node = element("button", { title: name, piece: { name } }, element("span", {}, name), element("small"));
+      const node = element("button", { piece: { name } }, element("span"), element("small"));
       return this.element.insertBefore(node, this.svg);
     });
     for (const { name, latent, held } of graph.nodes) {
@@ -93,8 +93,10 @@ class Board {
       const [mark = ""] = Object.keys(marks).filter((one) => marks[one]);
       const node = this.nodes.get(name);
       node.className = `node ${mark} ${name === link?.to || name === link?.from ? "linking" : ""}`;
+      node.title = inMenu(name);
+      if (node.firstChild.textContent !== called(name)) node.firstChild.textContent = called(name);
       node.lastChild.textContent = mark;
-      node.ariaLabel = mark ? `${name}, ${mark}` : name;
+      node.ariaLabel = mark ? `${called(name)}, ${mark}` : called(name);
       node.ariaPressed = String(name === selected?.name);
     }
     const { clientWidth, clientHeight } = this.element;
@@ -128,7 +130,7 @@ class Board {
       const isNear = key === selected?.key || ends.includes(selected?.name);
       const points = this.route(ends, kind === "confounded" ? BENDS.slice(3) : BENDS);
       edge.setAttribute("class", `edge ${role ?? ""} ${selected && !isNear ? "faint" : ""}`);
-      edge.ariaLabel = `${ends.join(kind === "arrows" ? " → " : " ↔ ")}${role ? `, on a ${role} path` : ""}`;
+      edge.ariaLabel = `${ends.map(called).join(kind === "arrows" ? " → " : " ↔ ")}${role ? `, on a ${role} path` : ""}`;
       edge.ariaPressed = String(key === selected?.key);
       this.trace(edge, points, kind === "confounded");
       const isLabelled = kind === "arrows" && (edges.size <= MOST_EDGES_LABELLED || isNear || role === "causal");

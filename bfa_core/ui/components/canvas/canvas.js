@@ -35,6 +35,7 @@ class Editor {
   receive(data, report) {
     Object.assign(this, { data, report });
     this.unconfirmed = this.unconfirmed.filter(({ at }) => at > data.handled);
+    displayNames = new Map(data.names);
     this.refusal = data.refusal ?? this.refusal;
     this.root.classList.toggle("wide", data.wide);
     // On a phone, a large diagram scrolls sideways and keeps the size of its labels.
@@ -105,7 +106,7 @@ class Editor {
     const ends = [exposure, outcome];
     const isConfounder = (name) => ends.every((end) => arrows.some((arrow) => sameEnds(arrow, [name, end])));
     const isOffered = (name) => !isConfounder(name) && !ends.some((end) => chain(arrows, end, name));
-    pickColumns(this.root, this.tools.confounders, `What affects both ${exposure} and ${outcome}?`, this.data.columns.filter(isOffered), (names) =>
+    pickColumns(this.root, this.tools.confounders, `What affects both ${called(exposure)} and ${called(outcome)}?`, this.data.columns.filter(isOffered), (names) =>
       this.send({ add: { arrows: names.flatMap((name) => ends.map((end) => [name, end])) } }),
     );
   }

@@ -1,6 +1,11 @@
 // The diagram as data. An edge is [from, to, role], and an edit is as in work/drawing.py.
 const EDGE_KINDS = ["arrows", "confounded"];
 
+// Variables are known by their columns' own names. This is what is shown for them.
+let displayNames = new Map();
+const called = (name) => displayNames.get(name) ?? name;
+const inMenu = (name) => (displayNames.has(name) ? `${called(name)} [${name}]` : name);
+
 const sameEnds = (edge, other) => edge[0] === other[0] && edge[1] === other[1];
 
 // What the server will make of an edit, so that it shows at once. New variables wait for their places.
@@ -35,6 +40,6 @@ function cycleMadeBy(graph, edit) {
   const { arrows } = withEdit(graph, edit);
   for (const [from, to] of edit.add?.arrows ?? []) {
     const back = chain(arrows, to, from);
-    if (back) return `That would make a cycle: ${[from, ...back].join(" → ")}. A variable cannot cause itself.`;
+    if (back) return `That would make a cycle: ${[from, ...back].map(called).join(" → ")}. A variable cannot cause itself.`;
   }
 }

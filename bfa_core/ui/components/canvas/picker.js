@@ -32,12 +32,12 @@ function pickColumns(root, opener, title, names, picked) {
   const ticked = new Set();
   const search = element("input", { type: "search", placeholder: "Search", ariaLabel: "Search the columns" });
   const list = element("div", { className: "columns" });
-  const matching = () => names.filter((name) => name.toLowerCase().includes(search.value.toLowerCase()));
+  const matching = () => names.filter((name) => inMenu(name).toLowerCase().includes(search.value.toLowerCase()));
   const fill = () => {
     const found = matching();
     const rows = found.slice(0, MOST_LISTED).map((name) => {
       const onchange = ({ target }) => (target.checked ? ticked.add(name) : ticked.delete(name));
-      return element("label", {}, element("input", { type: "checkbox", checked: ticked.has(name), onchange }), name);
+      return element("label", {}, element("input", { type: "checkbox", checked: ticked.has(name), onchange }), inMenu(name));
     });
     const note = found.length > MOST_LISTED ? "Search to see the others." : found.length ? "" : "No column is left to add.";
     list.replaceChildren(...rows, note);
