@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from pydantic_core import to_json
 
 from bfa_core.arrays import Floats, Integers
+from bfa_core.plots.dates import with_dates
 
 type Trace = dict[str, Any]
 type Plot = dict[str, Any]  # its `data` and `layout`
@@ -38,7 +39,11 @@ def figure(traces: list[Trace], *, height: int = 340, **layout: Any) -> Plot:
         "template": {"layout": {}},
         "font": {"family": '"Source Sans", Arial, sans-serif', "size": 13, "color": "#31333f"},
     }
-    return {"data": traces, "layout": common | layout}
+    plot = {"data": traces, "layout": common | layout}
+    for side in "xy":
+        if layout.get(f"{side}axis", {}).get("type") == "date":
+            plot = with_dates(plot, side)
+    return plot
 
 
 def as_json(plot: Plot) -> str:

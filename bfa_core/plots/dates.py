@@ -1,0 +1,43 @@
+"""Figures are worked out in days since 1970. On an axis of dates, those become dates for Plotly."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+_DAY = 86_400_000  # milliseconds
+_FIRST, _LAST = -719_162, 2_932_896  # the years 1 to 9999, in days
+
+
+def as_dates(days: ArrayLike) -> list[str | None]:
+    """As text, since Plotly would shift a number by the browser's time zone."""
+    values = np.array(days, dtype=float).clip(_FIRST, _LAST)
+    texts = np.datetime_as_string(np.rint(np.nan_to_num(values) * _DAY).astype("datetime64[ms]"))
+    return [
+        None if is_gap else text.removesuffix(".000").removesuffix("T00:00:00")
+        for text, is_gap in zip(texts.tolist(), np.isnan(values), strict=True)
+    ]
+
+
+def with_dates(plot: dict[str, Any], side: str) -> dict[str, Any]:
+    """Everything that is placed along the first axis of that side, "x" or "y"."""
+
+    def placed(item: dict[str, Any]) -> dict[str, Any]:
+        keys = [key for key in (side, f"{side}0", f"{side}1") if key in item]
+        if item.get(f"{side}ref", side) != side:
+            return item
+        return item | dict(zip(keys, as_dates([item[key] for key in keys]), strict=True))
+
+    def dated(trace: dict[str, Any]) -> dict[str, Any]:
+        if trace.get(f"{side}axis", side) != side:
+            return trace
+        changed: dict[str, Any] = {side: as_dates(trace[side])}
+        if hover := trace.get("hovertemplate"):
+            changed["hovertemplate"] = hover.replace(f"%{{{side}:.5~g}}", f"%{{{side}}}")
+        return trace | changed
+
+    layout = dict(plot["layout"])
+    if "range" in (axis := layout[f"{side}axis"]):
+        layout[f"{side}axis"] = axis | {"range": as_dates(axis["range"])}
+    layout |= {kind: list(map(placed, layout[kind])) for kind in ("shapes", "annotations") if kind in layout}
+    return {"data": list(map(dated, plot["data"])), "layout": layout}
