@@ -12,6 +12,7 @@ PAGES = {
     "regression": ("Multiple Regression", "stacked_line_chart"),
     "counterfactuals": ("Counterfactuals", "account_tree"),
     "categorical": ("Categorical", "bar_chart"),
+    "report": ("Report", "description"),
     "lessons": ("Lessons", "school"),
 }
 

@@ -1,8 +1,8 @@
 """Turns a saved file, a browser's copy or a link into a workspace, and back."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import urlencode
 
@@ -16,35 +16,49 @@ from bfa_core.export.upgrade import (
     with_independent_rows,
     with_stacked_interactions,
 )
-from bfa_core.intake import prepare
+from bfa_core.intake import Table, prepare
 from bfa_core.site_files import SITE
 from bfa_core.views.view import load_views
 from bfa_core.wording import listed
+from bfa_core.work.collection import Collection
 from bfa_core.work.dataset import Dataset, turn_to_read
 from bfa_core.work.declared import LESSON
 from bfa_core.work.desk import example_workspace
 from bfa_core.work.examples import EXAMPLES
+from bfa_core.work.lessons import LESSONS
 from bfa_core.work.workspace import Undone, Workspace
 
 load_views()  # for the settings that they declare
+
+_INCOMPLETE = "This browser no longer holds all of it."
 
 
 @dataclass(frozen=True)
 class Reopened:
     workspace: Workspace
     notes: list[str]  # on whatever is not as it was
+    collected: saved.Collected = field(default_factory=saved.Collected)
 
 
 def _not_restored(lost: list[str]) -> list[str]:
     return [f"Could not restore {listed(lost)}."] if lost else []
 
 
-def from_document(document: saved.Document, content: bytes) -> Reopened:
-    steps = saved.steps_from_json(document.steps)
+def _read_as_saved(
+    document: saved.Document, content: bytes, already_read: Iterable[Dataset]
+) -> tuple[Mapping[str, Any], Table, bool]:
+    wanted = document.name, document.digest, document.reading
+    for one in already_read:
+        is_alike = (one.table.name, one.table.digest, saved.ReadOptions(**one.options)) == wanted
+        if is_alike and saved.fingerprint_of(one.table) == document.table_fingerprint:
+            return one.options, one.table, True
     with turn_to_read(content):
-        options, table, unchanged = options_as_saved(
-            content, document.name, vars(document.reading), document.table_fingerprint
-        )
+        return options_as_saved(content, document.name, vars(document.reading), document.table_fingerprint)
+
+
+def from_document(document: saved.Document, content: bytes, already_read: Iterable[Dataset] = ()) -> Reopened:
+    steps = saved.steps_from_json(document.steps)
+    options, table, unchanged = _read_as_saved(document, content, already_read)
     data = Dataset(content, options, table, steps, prepare(table.frame, steps))
     settings = document.settings
     notes: list[str] = []
@@ -64,14 +78,23 @@ def from_document(document: saved.Document, content: bytes) -> Reopened:
 def from_file(file: bytes) -> tuple[Reopened, str]:
     """With the page to open."""
     document, content = saved.load(file)
-    reopened = from_document(document, content)
+    collected = saved.load_collected(file, {document.digest: content})
+    reopened = replace(from_document(document, content), collected=collected)
     # A lesson discards its data set as it moves on, and this one is now the visitor's own.
     reopened.workspace.settings.reset(LESSON)
     return reopened, document.page
 
 
-def to_file(workspace: Workspace, page: str) -> bytes:
-    return saved.save(saved.document(workspace, page), workspace.data.content)
+def to_file(workspace: Workspace, page: str, collected: saved.Collected | None = None) -> bytes:
+    return saved.save(saved.document(workspace, page), workspace.data.content, collected)
+
+
+def lesson_file(lesson: Collection, files: Mapping[str, bytes]) -> bytes:
+    """For students: the steps and their data, and nothing else of the lecturer's."""
+    if not lesson.entries:
+        raise InputError("The lesson has no steps yet.")
+    first = lesson.entries[0].screen
+    return saved.save(first.document, files[first.digest], saved.Collected([lesson], files, play=True))
 
 
 def to_copy(workspace: Workspace) -> dict[str, Any]:
@@ -94,8 +117,25 @@ def from_copy(copy: Mapping[str, Any], contents: Mapping[str, bytes]) -> Reopene
     except InputError:
         raise
     except (KeyError, TypeError, ValueError) as error:
-        raise InputError("This browser no longer holds all of it.") from error
+        raise InputError(_INCOMPLETE) from error
     return reopened
+
+
+def collection_to_copy(collection: Collection) -> dict[str, Any]:
+    """Only digests, since this goes with every action. The browser fetches a file when its digest is new."""
+    return {"title": collection.name, "files": [collection.digest, *collection.sources]}
+
+
+def collection_from_copy(copy: Mapping[str, Any], contents: Mapping[str, bytes]) -> Collection:
+    try:
+        collection = saved.checked_collection(contents[copy["files"][0]])
+        if set(collection.sources) <= set(contents):
+            return collection
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError):
+        pass
+    raise InputError(_INCOMPLETE)
 
 
 def _encoded(value: Any) -> str:
@@ -142,4 +182,8 @@ def from_link(query: Mapping[str, str], page: str) -> Reopened | None:
     workspace.data = workspace.data.with_steps(upgraded_steps(workspace.data))
     settings, _ = upgraded_settings({**EXAMPLES[example].settings, **settings}, workspace.data, page)
     workspace.set_up = True
-    return Reopened(workspace, _not_restored(lost + workspace.settings.restore(settings)))
+    lost += workspace.settings.restore(settings)
+    # A visitor's own lesson travels as a file, so a link gives only the step's screen.
+    if LESSON in workspace.settings and workspace.settings[LESSON][0] not in LESSONS:
+        workspace.settings.reset(LESSON)
+    return Reopened(workspace, _not_restored(lost))

@@ -5,8 +5,9 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -17,9 +18,12 @@ from bfa_core.errors import InputError
 from bfa_core.export.earlier_reading import fingerprint
 from bfa_core.export.files import zipped
 from bfa_core.intake import Step
+from bfa_core.work.collection import COLLECTION, Collection
+from bfa_core.work.declared import PAGES
+from bfa_core.work.shelf import MAX_DATA_BYTES, MAX_STORED_BYTES, require_within_limits
 from bfa_core.work.workspace import Workspace
 
-FORMAT, VERSION = "bfa-analysis", 3
+FORMAT, VERSION = "bfa-analysis", 4
 SUFFIX = ".bfa"
 MAX_DOCUMENT_BYTES = 5 * 2**20
 # Each is far beyond what the pages can save. The data may be a workbook, whose own entries count too.
@@ -69,7 +73,23 @@ class Document:
     page: str
 
 
-_DOCUMENT = TypeAdapter(Document)
+@dataclass(frozen=True)
+class Collected:
+    """The report and lessons that travel with an analysis."""
+
+    collections: Sequence[Collection] = ()
+    files: Mapping[str, bytes] = field(default_factory=dict)  # by digest
+    play: bool = False  # the file is a lesson for students, and opens at its first step
+
+
+@dataclass(frozen=True)
+class _Index:
+    collections: list[Collection]
+    play: bool
+
+
+_DOCUMENT, _INDEX = TypeAdapter(Document), TypeAdapter(_Index)
+_COLLECTIONS, _ROOM_FOR_INDEX = "collections.json", 1000
 _DAMAGED = "It is damaged, or is not an analysis saved by this dashboard"
 _fingerprints: WeakKeyDictionary[intake.Table, str] = WeakKeyDictionary()
 
@@ -108,18 +128,22 @@ def require_plain(value: object, depth: int = 0) -> None:
             require_plain(part, depth + 1)
 
 
-def document(workspace: Workspace, page: str) -> dict[str, Any]:
-    data, table = workspace.data, workspace.data.table
+def fingerprint_of(table: intake.Table) -> str:
     # A browser's copy is brought up to date after every action, and a large table is slow to hash.
     if table not in _fingerprints:
         _fingerprints[table] = fingerprint(table.frame)
+    return _fingerprints[table]
+
+
+def document(workspace: Workspace, page: str) -> dict[str, Any]:
+    data, table = workspace.data, workspace.data.table
     return asdict(
         Document(
             format=FORMAT,
             version=VERSION,
             name=table.name,
             digest=table.digest,
-            table_fingerprint=_fingerprints[table],
+            table_fingerprint=fingerprint_of(table),
             reading=ReadOptions(**data.options),
             steps=steps_to_json(data.steps),
             settings=workspace.settings.to_json(),
@@ -128,8 +152,17 @@ def document(workspace: Workspace, page: str) -> dict[str, Any]:
     )
 
 
-def save(document: Mapping[str, Any], content: bytes) -> bytes:
-    return zipped({"analysis.json": json.dumps(document, indent=1), "data": content})
+def save(document: Mapping[str, Any], content: bytes, collected: Collected | None = None) -> bytes:
+    members: dict[str, str | bytes] = {"analysis.json": json.dumps(document, indent=1), "data": content}
+    if collected and collected.collections:
+        members[_COLLECTIONS] = _INDEX.dump_json(_Index(list(collected.collections), collected.play))
+        others = _sources(collected.collections) - {document["digest"]}
+        members |= {f"data/{digest}": collected.files[digest] for digest in sorted(others)}
+    return zipped(members)
+
+
+def _sources(collections: Sequence[Collection]) -> set[str]:
+    return {digest for one in collections for digest in one.sources}
 
 
 def checked_document(stored: Any) -> Document:
@@ -145,15 +178,26 @@ def is_saved(name: str, content: bytes) -> bool:
     return name.lower().endswith(SUFFIX) or (content[:2] == b"PK" and content[30:43] == b"analysis.json")
 
 
-def load(file: bytes) -> tuple[Document, bytes]:
-    """The document and the original data. Nothing in the file is run."""
+def checked_collection(stored: bytes) -> Collection:
+    return _with_valid_screens(COLLECTION.validate_json(stored))
+
+
+def _with_valid_screens(collection: Collection) -> Collection:
+    for entry in collection.entries:
+        if checked_document(entry.screen.document).page not in PAGES:
+            raise ValueError("no such page")
+    return collection
+
+
+@contextmanager
+def _archive(file: bytes) -> Iterator[zipfile.ZipFile]:
+    """Whatever is wrong with it, or with what is read from it, becomes an InputError."""
     # Opening an archive builds an object for each entry of its directory.
     if file.count(b"PK\x01\x02") > MAX_ZIP_ENTRIES:
         raise InputError(f"{_DAMAGED}.")
     try:
         with zipfile.ZipFile(io.BytesIO(file)) as archive:
-            stored = checked_document(json.loads(_member(archive, "analysis.json", MAX_DOCUMENT_BYTES)))
-            content = _member(archive, "data", intake.MAX_BYTES)
+            yield archive
     except InputError:
         raise
     except (
@@ -167,9 +211,36 @@ def load(file: bytes) -> tuple[Document, bytes]:
         RuntimeError,
     ) as error:
         raise InputError(f"{_DAMAGED}.") from error
-    if hashlib.sha256(content).hexdigest() != stored.digest:
+
+
+def load(file: bytes) -> tuple[Document, bytes]:
+    """The document and the original data. Nothing in the file is run."""
+    with _archive(file) as archive:
+        stored = checked_document(json.loads(_member(archive, "analysis.json", MAX_DOCUMENT_BYTES)))
+        return stored, _data(archive, "data", stored.digest)
+
+
+def load_collected(file: bytes, known: Mapping[str, bytes]) -> Collected:
+    """`known` has the analysis's own data, by its digest, which the file does not hold twice."""
+    with _archive(file) as archive:
+        if _COLLECTIONS not in archive.namelist():
+            return Collected()
+        index = _INDEX.validate_json(_member(archive, _COLLECTIONS, MAX_STORED_BYTES + _ROOM_FOR_INDEX))
+        collections = [_with_valid_screens(one) for one in index.collections]
+        others = {f"data/{digest}": digest for digest in _sources(collections) - set(known)}
+        is_playable = [(one.kind, bool(one.entries)) for one in collections] == [("lesson", True)]
+        if sum(archive.getinfo(name).file_size for name in others) > MAX_DATA_BYTES:
+            raise InputError(f"Its further data files are over the limit of {MAX_DATA_BYTES // 2**20} MB.")
+        files = {**known, **{digest: _data(archive, name, digest) for name, digest in others.items()}}
+        require_within_limits(collections, files)
+        return Collected(collections, files, index.play and is_playable)
+
+
+def _data(archive: zipfile.ZipFile, name: str, digest: str) -> bytes:
+    content = _member(archive, name, intake.MAX_BYTES)
+    if hashlib.sha256(content).hexdigest() != digest:
         raise InputError(f"{_DAMAGED}: its data have changed since it was saved.")
-    return stored, content
+    return content
 
 
 def _member(archive: zipfile.ZipFile, name: str, limit: int) -> bytes:

@@ -8,6 +8,7 @@ from streamlit.navigation.page import StreamlitPage
 
 from bfa_core.intake import Reshape
 from bfa_core.ui import unused, visit
+from bfa_core.ui.collecting.revising import show_told
 from bfa_core.ui.components.mounting import mount
 from bfa_core.ui.data import data_sets
 from bfa_core.ui.data.counting import ask_about_counts
@@ -41,7 +42,9 @@ def draw_page(page: StreamlitPage, pages: Mapping[str, StreamlitPage]) -> None:
     _draw_sidebar(name)
     # One container, so that the page below keeps its place whatever appears here.
     with st.container(gap="xsmall"):
-        if name != "start":
+        if name in ("report", "lessons"):
+            st.title(page.title, anchor=False)  # these are not about the data in use
+        elif name != "start":
             _draw_header(page.title)
         _draw_questions(name)
     page.run()
@@ -84,7 +87,8 @@ def _draw_questions(name: str) -> None:
     data_sets.show_arrival()
     ask_open_questions()
     ask_about_counts()
-    if name not in ("start", "lessons"):
+    show_told()
+    if name not in ("start", "report", "lessons"):
         show_lesson()
 
 
@@ -97,4 +101,5 @@ def _about(workspace: Workspace) -> str:
             f"{data.frame[data.counts].sum() if data.counts else kept:,.0f} {'rows' if reshaped else 'cases'}"
         )
         rows = f"{cases}, from {read:,} rows counted by {step.column}"
-    return f"{'Example' if workspace.example else 'Your data'}: {workspace.title} · {rows}"
+    whose = "Example" if workspace.example else "Your data" if workspace.is_own else "Data"
+    return f"{whose}: {workspace.title} · {rows}"

@@ -13,6 +13,7 @@ from bfa_core.export.document import report_html
 from bfa_core.export.reopening import to_link
 from bfa_core.intake import to_csv
 from bfa_core.models.units import MAX_GROUPINGS
+from bfa_core.ui.collecting.adding import add_analysis
 from bfa_core.ui.components.download import download
 from bfa_core.ui.long_work import progress_bar
 from bfa_core.ui.parts import Slots, show
@@ -51,7 +52,8 @@ def show_answer(subject: Analysis, modelled: Collection[str], most_units: int = 
         with st.container(gap="xsmall"):
             show(subject.answer(context(subject)), "answer")
             show(missing_notice(subject, context(subject)), "missing")
-        show_allowed(context(subject).data, modelled, subject.allowed, most_units)
+        add = partial(add_analysis, subject, context(subject))
+        show_allowed(context(subject).data, modelled, subject.allowed, most_units, beside=add)
     return True
 
 

@@ -1,6 +1,6 @@
 """Says what a model allows for in its rows, and holds the controls that change it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import streamlit as st
 
@@ -41,7 +41,11 @@ def asks_about_units(allowed: Allowed) -> bool:
 
 
 def show_allowed(
-    data: Dataset, modelled: Collection[str], allowed: Allowed | None, most: int = MAX_GROUPINGS
+    data: Dataset,
+    modelled: Collection[str],
+    allowed: Allowed | None,
+    most: int = MAX_GROUPINGS,
+    beside: Callable[[], None] = lambda: None,
 ) -> None:
     """`allowed` is None where there is no result, since these controls may be what prevents one."""
     with st.container(horizontal=True, vertical_alignment="center", gap="small", key="allowed"):
@@ -50,6 +54,7 @@ def show_allowed(
             _controls(data, modelled, allowed or Allowed(units=data.units), most)
         if most > 1:
             show_form_controls(allowed)
+        beside()
     unused.say_unused()
 
 

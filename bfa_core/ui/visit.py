@@ -2,14 +2,16 @@
 
 import secrets
 from collections.abc import Callable, Mapping
-from functools import partial, wraps
+from functools import wraps
 from typing import Any
 
 import streamlit as st
 
 from bfa_core.errors import InputError
 from bfa_core.export import reopening
+from bfa_core.export.saved import Collected
 from bfa_core.ui import unused
+from bfa_core.ui.collecting import carrying
 from bfa_core.ui.components.handover import handover
 from bfa_core.ui.components.mounting import mount
 from bfa_core.ui.long_work import reserve_progress_bar
@@ -72,10 +74,13 @@ def _restore(sent: Mapping[str, Any], page: str) -> None:
     notes()[:] = [_EXPIRED] if sent.get("expired") else []
     for key, copy in sent.get("copies", {}).items():
         try:
+            if "files" in copy:
+                carrying.restore(restored.shelf, key, copy, handover().received or {})
+                continue
             opened = reopening.from_copy(copy, handover().received or {})
         except InputError as error:
             notes().append(f"{quoted(copy['title'])} could not be brought back. {error}")
-            if copy["document"]["digest"] in sent["missing"]:
+            if set(copy.get("files") or [copy["document"]["digest"]]) & set(sent["missing"]):
                 restored.removed.append(key)
         else:
             restored.put(key, opened.workspace)
@@ -85,6 +90,7 @@ def _restore(sent: Mapping[str, Any], page: str) -> None:
     restored.usual = {one: usual[one] for one in (INTERVAL_MASS, INTERVAL_KIND) if one in usual}
     for key in (was.get("last own"), was.get("in use")):
         restored.switch_to(str(key))
+    carrying.resume(restored, was)
     if not sent.get("ownAddress"):
         _follow_link(restored, page)
     if sent.get("resumes") and page == "start" and not restored.next_page and was.get("page") in PAGES:
@@ -92,6 +98,7 @@ def _restore(sent: Mapping[str, Any], page: str) -> None:
     # Anything that was uploaded while the copy was on its way.
     for workspace in desk().own.values():
         restored.add(workspace)
+    notes().extend(carrying.take(restored, Collected(desk().shelf.kept, desk().shelf.files))[1])
     st.session_state.update({"desk": restored, "restored": True})
     del st.session_state["browser's copy"]
     handover().received = None
@@ -105,8 +112,7 @@ def keep_copy(key: str, waiting: bool = False, to_top: bool = False) -> None:
     data |= {"restored": state.get("restored"), "forgotten": state.get("forgotten"), "toTop": to_top}
     if not waiting:
         data |= _copy_of(desk())
-        for workspace in desk().own.values():
-            visitor.offered[workspace.data.table.digest] = partial(bytes, workspace.data.content)
+        visitor.offered |= carrying.offered(desk())
 
     def received() -> None:
         if not state.get("restored"):
@@ -120,17 +126,19 @@ def keep_copy(key: str, waiting: bool = False, to_top: bool = False) -> None:
 
 def _copy_of(desk: Desk) -> dict[str, Any]:
     # For someone who has only looked at examples, the address is enough.
-    workspaces = desk.workspaces if desk.kept else {}
+    workspaces = desk.workspaces if desk.kept or desk.shelf.kept else {}
     usual = {setting.name: value for setting, value in desk.usual.items()}
     return {
         "query": "" if st.session_state["page"] == "start" else reopening.to_link(desk.current),
-        "copies": {key: reopening.to_copy(workspace) for key, workspace in workspaces.items()},
-        "removed": desk.removed,
+        "copies": {key: reopening.to_copy(workspace) for key, workspace in workspaces.items()}
+        | carrying.copies(desk.shelf),
+        "removed": [*desk.removed, *desk.shelf.dropped, desk.shelf.report.id],
         "desk": {
             "in use": desk.in_use,
             "last own": desk.last_own,
             "usual": usual,
             "page": st.session_state["page"],
+            **{name: getattr(desk, name) for name in carrying.UNDER_WAY},
         },
     }
 

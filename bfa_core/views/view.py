@@ -30,6 +30,7 @@ class Context:
     data: Dataset
     settings: Settings
     for_report: bool = False
+    in_brief: bool = False  # for a report of several analyses
     long_work: Callable[[], AbstractContextManager[Progress]] = lambda: nullcontext(no_progress)
 
     @property
@@ -67,8 +68,9 @@ class Context:
         return Control("slider", Choice(setting, (), self.settings[setting]), looks)
 
     def each(self, control: Control) -> Sequence[Any]:
-        """The chosen option. A report has no controls, so it takes them all."""
-        return control.choice.options[:MAX_REPORTED] if self.for_report else [control.value]
+        """The chosen option. A full report has no controls, so it takes them all."""
+        is_full = self.for_report and not self.in_brief
+        return control.choice.options[:MAX_REPORTED] if is_full else [control.value]
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from bfa_core.work.setting import (
     declare_number,
 )
 
-PAGES = ("start", "data", "correlation", "regression", "counterfactuals", "categorical", "lessons")
+PAGES = ("start", "data", "correlation", "regression", "counterfactuals", "categorical", "report", "lessons")
 MODEL_PAGES = ("regression", "categorical", "counterfactuals")
 Interaction = Annotated[tuple[Column, ...], Field(min_length=2, max_length=3)]
 

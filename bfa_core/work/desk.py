@@ -1,16 +1,17 @@
 """A visitor's data sets. Nothing leaves the list unless they remove it."""
 
-import secrets
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
 from bfa_core.intake import Step
 from bfa_core.site_files import SITE
+from bfa_core.work.collection import Collection, new_id
 from bfa_core.work.dataset import Dataset
 from bfa_core.work.declared import INTERVAL_KIND, INTERVAL_MASS, LESSON
 from bfa_core.work.examples import EXAMPLES, Analysis
 from bfa_core.work.setting import Setting
+from bfa_core.work.shelf import Shelf
 from bfa_core.work.workspace import Workspace
 
 MAX_DATA_SETS, MAX_BYTES = 20, 500 * 2**20
@@ -47,6 +48,11 @@ class Desk:
     next_page: str | None = None
     # The interval that the visitor chose last. A data set starts with it, and then keeps its own.
     usual: dict[Setting, Any] = field(default_factory=dict)
+    shelf: Shelf = field(default_factory=Shelf)
+    building: str | None = None  # the lesson that the visitor is making
+    revising: tuple[str, str] | None = None  # a collection, and its entry that the screen can replace
+    borrowed: str | None = None  # the copy on which a lesson's step or an entry is shown
+    before: str | None = None  # what was in use until then
 
     @property
     def current(self) -> Workspace:
@@ -61,14 +67,18 @@ class Desk:
 
     @property
     def own(self) -> dict[str, Workspace]:
-        return {key: one for key, one in self.workspaces.items() if not one.example}
+        return {key: one for key, one in self.workspaces.items() if one.is_own}
 
     @property
     def titles(self) -> dict[str, str]:
         """All that can be chosen: the visitor's own data first."""
         own = {key: one.title for key, one in self.own.items()}
-        copies = {key: one.title for key, one in self.workspaces.items() if one.example}
+        copies = {key: one.title for key, one in self.workspaces.items() if not one.is_own}
         return own | {key: one.title for key, one in EXAMPLES.items()} | copies
+
+    @property
+    def lesson_built(self) -> Collection | None:
+        return self.shelf.collections.get(self.building or "")
 
     def with_usual(self, workspace: Workspace) -> Workspace:
         for setting, value in self.usual.items():
@@ -86,8 +96,10 @@ class Desk:
         for other, workspace in list(self.workspaces.items()):
             if other not in (key, self.in_use):
                 workspace.data.forget_results()
+        # A copy becomes the visitor's own when they change it, which can be long after it was opened.
+        self.last_own = self.in_use if self.in_use in self.own else self.last_own
         self.in_use = key
-        if not self.current.example:
+        if self.current.is_own:
             self.last_own = key
 
     def has_room(self, size: int) -> bool:
@@ -102,7 +114,7 @@ class Desk:
             if key and one.example == key and not one.touched:
                 self.remove(other)
         if key is None or key in self.workspaces:
-            key = secrets.token_hex(8)
+            key = new_id()
         self.put(key, workspace)
         self.switch_to(key)
 
@@ -116,11 +128,15 @@ class Desk:
     def fork(self, key: str) -> None:
         """Another tab has its own version under this id, so this one takes a new id."""
         if workspace := self.workspaces.get(key):
-            self.put(new := secrets.token_hex(8), workspace)  # while the old id still holds the title
+            self.put(new := new_id(), workspace)  # while the old id still holds the title
             del self.workspaces[key]
             self.removed.append(key)
-            self.in_use = new if self.in_use == key else self.in_use
-            self.last_own = new if self.last_own == key else self.last_own
+            for name in ("in_use", "last_own", "borrowed", "before"):
+                if getattr(self, name) == key:
+                    setattr(self, name, new)
+        elif key in self.shelf.collections:
+            self.shelf.rekey(key, new := new_id())
+            self.building, self.revising = new if self.building == key else self.building, None
 
     def remove(self, key: str) -> None:
         if self.workspaces.pop(key, None):
@@ -130,18 +146,61 @@ class Desk:
         if key == self.in_use:
             self.in_use = self.last_own or next(iter(EXAMPLES))
 
-    def open_analysis(self, file_name: str, analysis: Analysis) -> None:
+    def set_up(self, file_name: str, analysis: Analysis) -> Workspace:
         workspace = self.with_usual(example_workspace(file_name, analysis.steps))
         workspace.settings.restore(analysis.settings)
         workspace.set_up = True
+        return workspace
+
+    def open_analysis(self, file_name: str, analysis: Analysis) -> None:
+        workspace = self.set_up(file_name, analysis)
         # What is tried at one stop of a lesson ends with that stop.
         if LESSON in self.current.settings:
             self.remove(self.in_use)
         self.add(workspace)
         self.next_page = analysis.page
 
+    def borrow(self, workspace: Workspace, page: str, purpose: str) -> None:
+        """Show a copy beside the visitor's own work, in place of any earlier one."""
+        self.give_back()
+        workspace.title = f"{workspace.title} ({purpose})"
+        self.before, self.borrowed, self.next_page = self.in_use, new_id(), page
+        self.put(self.borrowed, workspace)
+        self.switch_to(self.borrowed)
+
+    def give_back(self) -> None:
+        """What is tried at a lesson's stop ends with that stop. Any other copy stays if it was changed."""
+        returns_to = self.before if self.in_use == self.borrowed else None
+        for key, one in list(self.workspaces.items()):
+            if LESSON in one.settings or (key == self.borrowed and not one.touched):
+                self.remove(key)
+        self.switch_to(returns_to or self.in_use)
+        self.borrowed = self.before = self.revising = None
+
+    def is_playing(self, name: str) -> bool:
+        return any(
+            LESSON in one.settings and one.settings[LESSON][0] == name for one in self.workspaces.values()
+        )
+
     def leave_lesson(self) -> None:
-        if self.last_own:
-            self.remove(self.in_use)
-        else:
-            self.current.settings.reset(LESSON)
+        """Someone with no work of their own keeps the last screen, to go on exploring."""
+        here = self.current
+        if LESSON not in here.settings:
+            return
+        if here.settings[LESSON][0] in self.shelf.collections:
+            self.next_page = "lessons"
+        if set(self.kept) - {self.in_use} or self.building:
+            self.give_back()
+            if not (self.current.touched or self.building):
+                self.switch_to(self.last_own or self.in_use)
+            return
+        here.settings.reset(LESSON)
+        here.title, self.borrowed = here.title.removesuffix(" (lesson)"), None
+        here.touched |= not here.example
+        self.put(self.in_use, here)
+        self.switch_to(self.in_use)
+
+    def stop_building(self) -> None:
+        if (lesson := self.lesson_built) and lesson.is_blank:
+            self.shelf.drop(lesson.id)
+        self.building = None

@@ -10,7 +10,7 @@ from bfa_core.intake import RenameColumn, RenameLevels, Step, prepare
 from bfa_core.intake.steps import Unmatched
 from bfa_core.work.dags import stored_dag
 from bfa_core.work.dataset import Dataset
-from bfa_core.work.declared import DAG, RIVAL
+from bfa_core.work.declared import DAG, LESSON, RIVAL
 from bfa_core.work.drawing import History
 from bfa_core.work.renaming import Swap, require_merge_unused, swap_of, without_rename
 from bfa_core.work.setting import Settings
@@ -36,12 +36,17 @@ class Workspace:
     data: Dataset
     settings: Settings = field(default_factory=Settings)
     example: str | None = None  # its file in data/
-    touched: bool = True  # only an example that is still as it was opened is not
+    touched: bool = True  # only an example or a captured screen that is still as it was opened is not
     set_up: bool = False  # by a link, a lesson or an example's button
     undone: list[Undone] = field(default_factory=list)
     drawings: History = field(default_factory=History)
     # Ties a widget to the workspace that it was drawn for.
     token: str = field(default_factory=lambda: secrets.token_hex(4))
+
+    @property
+    def is_own(self) -> bool:
+        """Not an example, a lesson's step, or a captured screen that has only been looked at."""
+        return self.touched and not self.example and LESSON not in self.settings
 
     def reread(self, **changed: Any) -> None:
         self._become(self.data.reread(**changed))

@@ -22,7 +22,8 @@ const read = (storage, prefix) =>
       .map((key) => [key.slice(prefix.length), JSON.parse(storage.getItem(key))]),
   );
 const clear = (storage) => Object.keys(storage).forEach((key) => key.startsWith("bfa.") && storage.removeItem(key));
-const digestsIn = (copies) => new Set(Object.values(copies).flatMap((copy) => (copy.example ? [] : copy.document.digest)));
+// The copy of a report or a lesson only names `files`: its own contents, and the data of its screens.
+const digestsIn = (copies) => new Set(Object.values(copies).flatMap((copy) => copy.files ?? (copy.example ? [] : copy.document.digest)));
 const handover = (digest, options) => fetch(`handover/${digest}`, { headers: { "X-Visit": newest.visit }, ...options });
 
 const copyKeys = (storage) => Object.keys(storage).filter((key) => [WORK, FILE, DESK].some((kind) => key.startsWith(kind)));
@@ -64,6 +65,10 @@ async function offerCopy() {
   dropIfLongClosed();
   const newTab = sessionStorage.getItem(DESK) === null;
   addMissing(localStorage, sessionStorage);
+  // Another tab has carried this report or lesson further, and dropped the file of its earlier contents.
+  for (const [id, copy] of Object.entries(read(sessionStorage, WORK))) {
+    if (copy.files && changedElsewhere(WORK + id)) sessionStorage.setItem(WORK + id, localStorage.getItem(WORK + id));
+  }
   const [copies, receipts, missing] = [read(sessionStorage, WORK), read(sessionStorage, FILE), []];
   if (!Object.keys(copies).length) return expired ? { expired } : null;
   for (const digest of digestsIn(copies)) {
@@ -96,15 +101,24 @@ async function dropUnusedFiles() {
   }
 }
 
+// Its files come first, so that a reload at any moment finds the earlier copy or this one whole.
+async function keepCollection(id, copy) {
+  if (sessionStorage.getItem(WORK + id) === JSON.stringify(copy)) return false;
+  await keepFiles([copy]);
+  return !copy.files.some((digest) => tooLarge.has(digest)) && writeCopy(id, copy);
+}
+
 async function keepCopy({ copies, removed, desk }) {
+  const changed = Object.entries(copies).filter(([id, copy]) => !copy.files && writeCopy(id, copy));
+  if (Object.keys(copies).length && write(DESK, desk)) setCookie();
+  let replaced = false;
+  for (const [id, copy] of Object.entries(copies)) if (copy.files && (await keepCollection(id, copy))) replaced = true;
   const gone = removed.filter((id) => !(id in copies) && sessionStorage.getItem(WORK + id) !== null);
   for (const key of gone.map((id) => WORK + id)) {
     if (!changedElsewhere(key)) localStorage.removeItem(key);
     sessionStorage.removeItem(key);
   }
-  const changed = Object.entries(copies).filter(([id, copy]) => writeCopy(id, copy));
-  if (gone.length) await dropUnusedFiles();
-  if (Object.keys(copies).length && write(DESK, desk)) setCookie();
+  if (gone.length || replaced) await dropUnusedFiles();
   if (changed.length || state !== "kept") await keepFiles(copies);
   show([...digestsIn(copies)].some((digest) => tooLarge.has(digest)) ? "failed" : "kept");
 }

@@ -1,7 +1,6 @@
 """The list of data sets: adding to it, choosing from it, saving and removing."""
 
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +12,11 @@ from bfa_core.errors import InputError
 from bfa_core.export import reopening, saved
 from bfa_core.intake import preview
 from bfa_core.ui import text, visit
+from bfa_core.ui.collecting import carrying
+from bfa_core.ui.collecting.revising import tell
 from bfa_core.ui.components.download import download
 from bfa_core.ui.data.reading import format_controls
+from bfa_core.ui.lesson_panel import go_to_stop
 from bfa_core.ui.session import desk, notes
 from bfa_core.ui.widgets import select
 from bfa_core.wording import counted, quoted
@@ -60,8 +62,20 @@ def admit_arrival() -> None:
     arrival.needs = opened.workspace.data.size
     if desk().arrival is arrival and desk().has_room(arrival.needs):
         desk().arrival, desk().next_page = None, page
-        desk().add(opened.workspace)
-        notes().extend(opened.notes)
+        _admit(opened)
+
+
+def _admit(opened: reopening.Reopened) -> None:
+    taken, left = carrying.take(desk(), opened.collected)
+    if opened.collected.play and taken:
+        desk().stop_building()
+        go_to_stop(taken[0], 0)
+        return
+    desk().add(opened.workspace)
+    notes().extend(opened.notes + left)
+    for key in taken:
+        one = desk().shelf.collections[key]
+        tell(f"{quoted(one.name)} is on the {'Report' if one.kind == 'report' else 'Lessons'} page.")
 
 
 def _read(arrival: Arrival) -> tuple[reopening.Reopened, str | None]:
@@ -111,18 +125,25 @@ def _offer_other_readings(arrival: Arrival) -> None:
 def save_button(workspace: Workspace, label: str, key: str, **looks: Any) -> None:
     page = st.session_state["page"]
     name = f"{Path(workspace.data.table.name).stem}{saved.SUFFIX}"
-    download(label, partial(reopening.to_file, workspace, page), name, key=f"save:{key}", **looks)
+    shelf = desk().shelf
+
+    def build() -> bytes:
+        return reopening.to_file(workspace, page, carrying.saved_with(shelf, workspace, whole=key == "main"))
+
+    download(label, build, name, key=f"save:{key}", **looks)
 
 
 def save_buttons() -> None:
     """While the visitor looks at an example, it is still their own work that they mean to save."""
     here, own = desk().current, desk().workspaces.get(desk().last_own or "")
-    if own and here.example:
+    if own and not here.is_own:
         save_button(own, "Save analysis", "main", kind="primary", wide=True)
-        text.caption(f"That saves {quoted(own.title)}.")
-        save_button(here, "Save this example", "example", kind="tertiary")
+        text.caption(f"That saves {quoted(own.title)}. {carrying.also_saved(desk().shelf, own)}")
+        save_button(here, f"Save this {'example' if here.example else 'copy'}", "example", kind="tertiary")
     else:
         save_button(here, "Save analysis", "main", kind="secondary" if here.example else "primary", wide=True)
+        if also := carrying.also_saved(desk().shelf, here):
+            text.caption(also)
 
 
 def keeping() -> None:
@@ -152,6 +173,10 @@ def list_data_sets(workspaces: dict[str, Workspace], place: str) -> None:
             save_button(workspace, "Save", f"{place}:{key}")
             with st.popover("Remove", icon=":material/delete:", key=f"remove:{place}:{key}"):
                 text.say(f"Remove {quoted(workspace.title)}, with its steps and settings?")
+                if any(data.table.digest in one.sources for one in desk().shelf.kept):
+                    st.caption(
+                        "What you added to the report or a lesson stays there, with a copy of the data."
+                    )
                 st.button(
                     "Yes, remove it",
                     key=f"yes:{place}:{key}",

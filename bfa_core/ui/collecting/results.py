@@ -1,0 +1,74 @@
+"""Shows an entry of the report as it was captured."""
+
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from bfa_core.export.screens import has_changed
+from bfa_core.ui import text
+from bfa_core.ui.collecting.arranging import attempt
+from bfa_core.ui.components.chart import chart
+from bfa_core.ui.session import desk
+from bfa_core.ui.widgets import tied
+from bfa_core.wording import quoted
+from bfa_core.work.blocks import Blocks, Cells, Chart, Picture, Text
+from bfa_core.work.collection import Entry
+
+
+def show_result(entry: Entry) -> None:
+    if not (result := entry.result):
+        return
+    _show(result.answer, f"{entry.id}, answer")
+    if has_changed(entry.screen, desk().current, desk().kept.values()):
+        text.warning(
+            f"{quoted(entry.screen.document['name'])} is now read or prepared differently. This entry still "
+            f"describes the data as they were: {result.data}"
+        )
+    else:
+        text.caption(f"Data: {result.data}")
+    for position, detail in enumerate(result.details):
+        state = tied(
+            f"detail:{entry.id}:{position}", detail.included, partial(_include, entry.id, position), None
+        )
+        st.checkbox(text.literal(f"Include {quoted(detail.label)}"), detail.included, **state)
+    folded = st.expander("Figures, tables and methods", key=f"folded:{entry.id}", on_change="rerun")
+    if folded.open:
+        with folded:
+            included = (block for one in result.details if one.included for block in one.blocks)
+            _show((*result.body, *included, Text(result.methods)), entry.id)
+
+
+def _include(entry_id: str, position: int, included: bool) -> None:
+    shelf = desk().shelf
+    if (entry := shelf.entry(shelf.report.id, entry_id)) and entry.result:
+        details = tuple(
+            replace(one, included=included) if n == position else one
+            for n, one in enumerate(entry.result.details)
+        )
+        attempt(shelf.edit, shelf.report.id, entry_id, result=replace(entry.result, details=details))
+
+
+def _show(blocks: Blocks, owner: str) -> None:
+    for number, block in enumerate(blocks):
+        match block:
+            case Text(tone="heading"):
+                st.markdown(f"**{text.literal(block.text)}**")
+            case Text(tone="note"):
+                text.caption(block.text)
+            case Text():
+                text.say(block.text)
+            case Cells():
+                # By position, since two headings can be alike.
+                frame = pd.DataFrame(list(block.rows), columns=[f"c{n}" for n in range(len(block.columns))])
+                headings = {
+                    key: st.column_config.Column(name) for key, name in zip(frame, block.columns, strict=True)
+                }
+                st.dataframe(frame, hide_index=True, column_config=headings)
+            case Chart():
+                chart(block.figure, f"figure {number} of entry {owner}")
+            case Picture():
+                st.html(f'<img class="captured" alt="Diagram" src="data:image/png;base64,{block.png}">')
+        if not isinstance(block, Text):
+            text.caption(block.caption)
