@@ -6,15 +6,15 @@ from functools import partial
 from itertools import count
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from bfa_core.export.dag_image import dag_image
-from bfa_core.export.files import table_csv
 from bfa_core.ui import text, unused, widgets
 from bfa_core.ui.components.chart import chart
 from bfa_core.ui.components.download import download
 from bfa_core.ui.components.live_slider import live_slider
+from bfa_core.ui.components.table import table
+from bfa_core.ui.menus import menu
 from bfa_core.ui.session import current, desk, store
 from bfa_core.views import parts
 from bfa_core.work.workspace import Workspace
@@ -51,7 +51,7 @@ class _Drawing:
                 clicked = partial(self.clicked, part) if part.on_click else None
                 chart(part.figure, part.name, on_click=clicked, scroll_up=part.leads_to_top, wide=part.wide)
             case parts.Table():
-                _table(part.frame, self.key())
+                table(part, self.key())
             case parts.Diagram():
                 _diagram(part)
             case parts.Notation():
@@ -74,6 +74,9 @@ class _Drawing:
                         self.draw(one)
             case parts.Columns():
                 self.columns(part)
+            case parts.Folded() if part.icon:
+                with menu(part.label, icon=f":material/{part.icon}:", type="tertiary"):
+                    self.each(part.parts)
             case parts.Folded():
                 with st.expander(text.literal(part.label)):
                     self.each(part.parts)
@@ -132,19 +135,6 @@ def _words(part: parts.Words, key: str) -> None:
             text.problem(*part.paragraphs)
         case "success":
             st.success(body, icon=":material/check:")
-
-
-def _table(frame: pd.DataFrame, key: str) -> None:
-    with st.container(gap=None, horizontal_alignment="right"):
-        # Left to itself, Streamlit squeezes columns until numbers are cut off.
-        longest = {name: max(len(str(cell)) for cell in [name, *cells]) for name, cells in frame.items()}
-        widths = {
-            str(name): st.column_config.Column(width=min(24 + int(6.4 * size), 440))
-            for name, size in longest.items()
-        }
-        height: Any = "content" if len(frame) <= 15 else 420
-        st.dataframe(frame, hide_index=True, height=height, column_config=widths)
-        download("CSV", partial(table_csv, frame), "table.csv", key=key, kind="tertiary")
 
 
 def _diagram(part: parts.Diagram) -> None:

@@ -47,6 +47,9 @@ class Figure:
 class Table:
     frame: pd.DataFrame
     caption: str = ""  # for the report
+    _: KW_ONLY
+    note: str = ""  # stands below it, wherever it goes
+    numbers: Callable[[], pd.DataFrame] | None = None  # for the CSV, if that should differ from what is shown
 
 
 @dataclass(frozen=True)
@@ -126,3 +129,4 @@ class Folded:
 
     label: str
     parts: Iterable[Part]
+    icon: str = ""  # makes it a small menu, which is filled only while it is open

@@ -5,6 +5,7 @@ import re
 from unittest.mock import patch
 from urllib.parse import parse_qsl
 
+import pandas as pd
 import plotly.graph_objects as go
 from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
@@ -158,8 +159,18 @@ class App:
         """What the page puts in the browser's address."""
         return dict(parse_qsl(self.sent("query")[-1]["query"][1:], keep_blank_values=True))
 
+    def tables(self, within=None):
+        """Our own as the text that they show, and then the Data page's grids."""
+        place = within or self.at
+        sent = [json.loads(one.proto.json or "{}") for one in place.get("bidi_component")]
+        own = [one for one in sent if "columns" in one and "note" in one]
+        frames = [pd.DataFrame({c["title"]: c["cells"] for c in one["columns"]}, dtype=object) for one in own]
+        for frame, one in zip(frames, own, strict=True):
+            frame.attrs["note"] = one["note"]
+        return frames + [one.value for one in place.dataframe]
+
     def table(self, column):
-        return next(one.value for one in self.at.dataframe if column in one.value)
+        return next(one for one in self.tables() if column in one)
 
     @property
     def text(self):

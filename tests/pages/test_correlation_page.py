@@ -54,13 +54,13 @@ def test_groups_are_compared():
     app = App().pick("Data in use", "digit_ratio_simulated.csv")
     assert "probability that the first is lower is 0.93" in app.text
     assert "r = −0.3475, t = −3.612, df = 95" in app.text
-    assert app.table("Group")["n"].tolist() == [122, 97]
+    assert app.table("Group")["n"].tolist() == ["122", "97"]
 
 
 def test_pymc_shows_its_chains():
     app = App().upload(example("milk")[["perc.fat", "mass"]]).pick("Model", "normal")
     app.pick("Engine", "nuts").set({"correlation.tab": "Diagnostics"})
-    assert app.table("R-hat")["R-hat"].max() <= 1.01
+    assert app.table("R-hat")["R-hat"].astype(float).max() <= 1.01
     assert len(app.figures()["traces"]["data"]) == 5 * 4
 
 

@@ -29,7 +29,7 @@ def everything_shown(app, page):
     shown = []
     for tab in app.each_view():
         assert not app.errors, tab
-        shown += [tab, app.text, str(app.figures()), *(str(list(one.value)) for one in app.at.dataframe)]
+        shown += [tab, app.text, str(app.figures()), *(str(list(one)) for one in app.tables())]
     return "\n".join([*shown, re.sub(r"(?s)<(script|style).*?</\1>", "", app.download("Report"))])
 
 

@@ -16,6 +16,7 @@ CASES = {case["model"]: case["parameters"] for case in reference("regression")}
 
 # What shows that a tab has drawn: one of these charts or phrases, and this many tables of its own.
 TABS = {
+    "Results table": ({None}, {1, 2}),
     "Coefficients": ({"coefficients"}, {1}),
     "Bayes factors": ({"Bayes factors by the prior's width"}, {1}),
     "Compare models": ({"coefficients across models"}, {2}),
@@ -56,7 +57,7 @@ def assert_draws(app, page, label):
     shown = " ".join([*charts, *(one.value for kind in ("markdown", "info") for one in tab.get(kind))])
     signs, tables = TABS[label]
     assert any(sign is None or sign in shown for sign in signs), (label, shown)
-    assert len(tab.dataframe) in tables, label
+    assert len(app.tables(tab)) in tables, label
     assert not app.errors
 
 

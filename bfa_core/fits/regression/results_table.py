@@ -21,7 +21,8 @@ _WITHOUT_DIRECTION = ("intercept", "threshold", "sd")
 @dataclass(frozen=True)
 class Wording:
     name: Callable[[str], str] = str
-    amount: Callable[[str, float], str] = lambda name, value: f"{value:g}"  # of a column, with any unit
+    rise: Callable[[str, float], str] = lambda name, size: f"{size:g}"
+    value: Callable[[str, float], str] = lambda name, value: f"{value:g}"
 
     def term(self, effect: Effect) -> str:
         if effect.kind in ("intercept", "threshold"):
@@ -37,7 +38,7 @@ class Wording:
             case "level", [step]:
                 text = str(step.end)
             case "square", [step]:
-                text = f"per ({self.amount(step.name, step.rise or 1)})²"
+                text = f"per ({self.rise(step.name, step.rise or 1)})²"
             case _:
                 text = " × ".join(self._step(one, len(effect.steps) > 1) for one in effect.steps)
         text += {"average slope": ", on average", "calculated": ", apart from its sources"}.get(
@@ -50,13 +51,13 @@ class Wording:
 
     def _step(self, step: Step, is_one_of_several: bool) -> str:
         if step.rise is not None:
-            return f"per {self.amount(step.name, step.rise)}"
+            return f"per {self.rise(step.name, step.rise)}"
         if isinstance(step.end, str):
             return step.end if is_one_of_several else f"{step.end} against {step.start}"
         return f"from {self._value(step.name, step.start)} to {self._value(step.name, step.end)}"
 
     def _value(self, name: str, value: str | float | None) -> str:
-        return self.amount(name, value) if isinstance(value, float) else str(value)
+        return self.value(name, value) if isinstance(value, float) else str(value)
 
     def varying(self, codings: Sequence[Coding]) -> str:
         """One of the effects that differ between units."""
@@ -138,7 +139,7 @@ def _variation(fit: Equation, wording: Wording) -> Iterator[Described]:
         sds = model.outcome.scale * draws[term.sd_key] / term.scales(in_own_units=True)
         for effect, sd in zip(term.effects, sds.T, strict=True):
             numbers = [one.column for one in effect if isinstance(one.column, Numeric)]
-            per = " × ".join(wording.amount(one.name, one.step) for one in numbers)
+            per = " × ".join(wording.rise(one.name, one.step) for one in numbers)
             what = f"SD of {wording.varying(effect)}" + f", per {per}" * bool(numbers)
             yield "", "sd", title, what, sd * np.prod([one.step for one in numbers])
         for pair, correlation in zip(term.covariance.pairs, draws[term.cor_key].T, strict=True):

@@ -15,7 +15,13 @@ def download(
     label: str, build: Build, file_name: str, key: str = "", kind: str = "secondary", wide: bool = False
 ) -> None:
     """`build` runs outside the visitor's session. `kind` is primary, secondary or tertiary."""
-    name = hashlib.sha256((key or label).encode()).hexdigest()[:16]
-    handover().offered[name] = build
-    data = {"label": label, "name": name, "file": file_name, "kind": kind, "visit": handover().token}
-    mount("download", name, _HTML, data=data, width="stretch" if wide else "content")
+    data = offer(key or label, build, file_name) | {"label": label, "kind": kind}
+    width = "stretch" if wide else "content"
+    mount("download", data["name"], _HTML, scripts=("fetching.js", "download.js"), data=data, width=width)
+
+
+def offer(key: str, build: Build, file_name: str) -> dict[str, str]:
+    """What fetching.js needs to ask for the file."""
+    name, visitor = hashlib.sha256(key.encode()).hexdigest()[:16], handover()
+    visitor.offered[name] = build
+    return {"name": name, "file": file_name, "visit": visitor.token}
