@@ -14,6 +14,7 @@ from bfa_core.causal.separation import Independency, Separation, list_independen
 from bfa_core.causal.verdict import Verdict, judge
 from bfa_core.causal.writer import write_text
 from bfa_core.errors import InputError
+from bfa_core.recent import recent
 from bfa_core.wording import quoted
 
 
@@ -103,7 +104,14 @@ class Dag(Graph):
 
     def cut(self, nodes: str | Iterable[str]) -> "Dag":
         """The graph under an intervention: nothing points at these nodes any more."""
-        fixed = set(self._checked(nodes))
+        fixed = frozenset(self._checked(nodes))
+        return recent(self._cuts, fixed, lambda: self._cut(fixed), most=8)
+
+    @cached_property
+    def _cuts(self) -> dict[frozenset[str], "Dag"]:
+        return {}
+
+    def _cut(self, fixed: frozenset[str]) -> "Dag":
         return replace(
             self,
             arrows=tuple(arrow for arrow in self.arrows if arrow[1] not in fixed),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from scipy.special import chdtrc
@@ -28,7 +29,7 @@ from bfa_core.models.priors import (
 )
 from bfa_core.models.serial_choice import with_serial_errors
 from bfa_core.models.shapes.pilot import Pilot
-from bfa_core.models.shapes.settle import shaped
+from bfa_core.models.shapes.settle import find_shapes, shaped
 from bfa_core.models.spread_shape import SpreadShape
 from bfa_core.models.terms.base import Term
 from bfa_core.models.terms.departures import Departure
@@ -96,7 +97,8 @@ def regression_model(
     numbers = plain.numerics if variables.forms.finds_spread else variables.forms.spread_by
     grouping = [one for name, one in plain.groups.items() if name in plain.categories or name in numbers]
 
-    def with_terms(terms: Sequence[Departure], shape: SpreadShape | None) -> RegressionModel:
+    @cache
+    def with_terms(terms: tuple[Departure, ...], shape: SpreadShape | None) -> RegressionModel:
         model = plain_model(variables, y, formula, choice, priors, [*means, *terms]) if terms else plain
         model = pooling.with_varying_terms(replace(model, spread_shape=shape), units, variables.clusters)
         return _with_spreads(_with_final_priors(model), grouping, spread, engine)
@@ -105,7 +107,16 @@ def regression_model(
     if spread != "auto" or "sigma" in dict(priors.changed):
         forms = replace(forms, finds_spread=False)
     time = variables.time.values if variables.time and variables.time.name != y else None
-    model = shaped(Pilot.of(plain, units, time), forms, with_terms, units)
+    # Everything that the search reads. The priors' widths are not among it, so a slider does not repeat it.
+    searched = (
+        *(variables.columns[name] for name in (y, *formula.predictors, choice.size) if name is not None),
+        *(variables.units, variables.clusters, time is None, variables.arrows),
+        *(formula, choice, forms, spread, engine, priors.preset, "sigma" in dict(priors.changed)),
+    )
+    found = variables.remembered(
+        searched, lambda: find_shapes(Pilot.of(plain, units, time), forms, with_terms, units)
+    )
+    model = shaped(found, forms, with_terms)
     model = with_family_defaults(model, choice, spread)
     if variables.time and variables.time.name != y:
         return with_serial_errors(model, variables.time, spread, engine)

@@ -1,6 +1,6 @@
 """The columns that a regression uses, and the values that they can be set to."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import floor, log10, sqrt
@@ -17,6 +17,7 @@ from bfa_core.models.columns import Rows, level_name
 from bfa_core.models.forms import PLAIN, Forms
 from bfa_core.models.times import Timeline, find_time, time_values
 from bfa_core.models.units import INDEPENDENT_ROWS, Clusters
+from bfa_core.recent import recent
 
 MIN_ROWS = 3
 FURTHEST = 1e30  # how many SDs from its mean a column can be set before products overflow
@@ -26,6 +27,8 @@ type Setting = Any
 # For each column, an array over (draws, points), either of which may be 1. A category holds its codes or,
 # for a mix of levels, their shares along a further, first axis.
 type Values = dict[str, np.ndarray]
+
+MAX_REMEMBERED = 100  # two searches for each equation of the largest DAG
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,6 +201,11 @@ class Variables:
     time: Timeline | None = None
     forms: Forms = PLAIN
     arrows: frozenset[tuple[str, str]] = frozenset()  # from a cause to its effect, where a DAG says so
+    _known: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+
+    def remembered[T](self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Copies with other columns share these results, so `key` must hold the columns that were read."""
+        return recent(self._known, key, compute, MAX_REMEMBERED)
 
 
 def is_category(values: pd.Series) -> bool:

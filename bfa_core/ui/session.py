@@ -15,9 +15,10 @@ from bfa_core.work.workspace import Workspace
 
 
 def desk() -> Desk:
-    if "desk" not in st.session_state:
-        st.session_state["desk"] = Desk()
-    return st.session_state["desk"]
+    try:  # one lookup, as a page asks a hundred times
+        return st.session_state["desk"]
+    except KeyError:
+        return st.session_state.setdefault("desk", Desk())
 
 
 def current() -> Workspace:

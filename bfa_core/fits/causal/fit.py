@@ -30,6 +30,7 @@ from bfa_core.models.columns import are_copies, places_of
 from bfa_core.models.forms import Focus
 from bfa_core.models.model import data_of
 from bfa_core.models.variables import Column, Setting, Values
+from bfa_core.recent import recent
 from bfa_core.wording import mention, phrase
 
 # Curved equations are averaged over people for each draw, so they use this many draws and people.
@@ -356,10 +357,7 @@ class DagFit(DagEquations):
 
     def remembered[T](self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
         """Only the latest few, since every change of From or To brings new ones."""
-        self._known[key] = result = self._known.pop(key) if key in self._known else compute()
-        for old in list(self._known)[:-MAX_REMEMBERED]:
-            self._known.pop(old, None)
-        return result
+        return recent(self._known, key, compute, MAX_REMEMBERED)
 
     def direct_effect(
         self, x: str, a: Setting, b: Setting, on: str, hold: Held = None, *, among: Among = None

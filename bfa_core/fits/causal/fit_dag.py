@@ -133,6 +133,7 @@ def fit_dag(
         return replace(taken, forms=forms, arrows=frozenset(graph.arrows))
 
     require_one_of("missing", missing, MISSING)
+    reuse: Reuse = fit_afresh
     if missing == "impute":
         formulas = {
             name: Formula.of(
@@ -142,6 +143,11 @@ def fit_dag(
             if name not in graph.latent
         }
         variables = imputed_for(frame, take, formulas, choices, seed, progress)
+    elif _kept:  # never for imputations, which depend on the arrows
+        sized = tuple((name, choices[name]) for name in sizes)
+        shared = graph.observed, tuple(coded), sized, standardize, grouping, time, counts, forms
+        kept = _kept.variables((*shared, spread, engine, seed), partial(take, frame))
+        variables, reuse = replace(kept, arrows=frozenset(graph.arrows)), _kept.for_next_dag()
     else:
         variables = take(frame)
     usable_units(variables, [])  # a grouping that suits no equation is refused at once
@@ -157,11 +163,6 @@ def fit_dag(
                 "successes, choose the column of trials too."
             )
     chosen = _Chosen(graph, common, own, choices, pairs, spread, engine, int(seed))
-    reuse: Reuse = fit_afresh
-    if _kept and missing == "drop":  # an imputation depends on the arrows
-        sized = tuple((name, choices[name]) for name in sizes)
-        shared = graph.observed, tuple(coded), sized, standardize, grouping, time, counts, forms
-        reuse = _kept.for_next_dag((*shared, spread, engine, seed))
     fit = _fit_equations(chosen, variables, progress, reuse)
     common.require_used([one.spec.design for one in fit.equations.values()])
     return replace(fit, _on_rows=lambda keep: _fit_equations(chosen, only_rows(variables, keep), no_progress))

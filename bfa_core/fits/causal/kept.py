@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 
 from bfa_core.fits.regression.fit import RegressionFit
+from bfa_core.models.variables import Variables
 
 type Reuse = Callable[[Hashable, Callable[[], RegressionFit]], RegressionFit]
 
@@ -16,12 +17,18 @@ class KeptEquations:
 
     def __init__(self) -> None:
         self._shared: Hashable = None
+        self._variables: Variables | None = None
         self._fits: dict[Hashable, RegressionFit] = {}
 
-    def for_next_dag(self, shared: Hashable) -> Reuse:
-        """`shared` names all that its equations have in common, and a request names the rest."""
-        earlier = self._fits if shared == self._shared else {}
-        self._shared, self._fits = shared, {}
+    def variables(self, shared: Hashable, take: Callable[[], Variables]) -> Variables:
+        """`shared` names all that the next DAG's equations have in common."""
+        if shared != self._shared or self._variables is None:
+            self._shared, self._variables, self._fits = shared, take(), {}
+        return self._variables
+
+    def for_next_dag(self) -> Reuse:
+        """A request names the rest."""
+        earlier, self._fits = self._fits, {}
         now = self._fits
 
         def reuse(request: Hashable, fit: Callable[[], RegressionFit]) -> RegressionFit:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from bfa_core.errors import InputError
 from bfa_core.models.forms import Forms
@@ -17,23 +18,33 @@ from bfa_core.wording import listed, mention, phrase
 
 ROUNDS = 2
 
-type Builder = Callable[[Sequence[Departure], SpreadShape | None], RegressionModel]
+type Builder = Callable[[tuple[Departure, ...], SpreadShape | None], RegressionModel]
 
 
-def shaped(pilot: Pilot, forms: Forms, with_terms: Builder, units: Sequence[Category]) -> RegressionModel:
+class Findings(NamedTuple):
+    terms: Sequence[Departure]
+    spread: SpreadShape | None = None
+    choices: tuple[Choice, ...] = ()
+
+
+def shaped(found: Findings, forms: Forms, with_terms: Builder) -> RegressionModel:
+    return _told(with_terms(tuple(found.terms), found.spread), found.terms, forms, *found.choices)
+
+
+def find_shapes(pilot: Pilot, forms: Forms, with_terms: Builder, units: Sequence[Category]) -> Findings:
     terms = _in_any_level(pilot.by_level(units), forms)
-    even = with_terms(terms, None)
+    even = with_terms(tuple(terms), None)
     numerics = [one for one in even.numerics.values() if can_bend(one)]
     can_vary = even.family.spread and not (even.family.link.scale or even.outcome.two_valued)
     if forms.spread_by and not can_vary:
         raise InputError("Only the normal and robust families have a spread that can follow a number.")
     if not (can_vary and numerics and (forms.finds_spread or forms.spread_by)):
-        return _told(even, terms, forms)
+        return Findings(terms)
 
     groups = even.spread_groups.codes if even.spread_groups else None
     misses = Misses(pilot, terms, even.varying, groups)
     if not (columns := spread_depends_on(misses, numerics, forms)):
-        return _told(even, terms, forms)
+        return Findings(terms)
     weighted_terms = terms
     for done in range(1, ROUNDS + 1):
         shape = shape_of(misses, columns)
@@ -41,20 +52,16 @@ def shaped(pilot: Pilot, forms: Forms, with_terms: Builder, units: Sequence[Cate
         weighted_terms = departures_for(pilot, forms)
         if done < ROUNDS:
             misses = Misses(pilot, weighted_terms, even.varying, groups)
-    model, names = with_terms(weighted_terms, shape), [one.name for one in columns]
+    model, names = with_terms(tuple(weighted_terms), shape), [one.name for one in columns]
     if {one.name for one in columns} & {*forms.spread_by} or not _speaks_for_the_quiet(model):
-        return _told(
-            model,
-            weighted_terms,
-            forms,
-            Choice("spread", phrase(f"The spread changes with {listed(map(mention, names))}.")),
-        )
+        reason = phrase(f"The spread changes with {listed(map(mention, names))}.")
+        return Findings(weighted_terms, shape, (Choice("spread", reason),))
     reason = phrase(
         f"Both the spread and an effect seem to change with {listed(map(mention, names))}. The spread was "
         "kept even, so that the result is that effect's average over the rows. An interaction would show "
         "the difference."
     )
-    return _told(even, terms, forms, Choice("spread", reason, is_notice=True))
+    return Findings(terms, None, (Choice("spread", reason, is_notice=True),))
 
 
 def _in_any_level(pilots: Sequence[Pilot], forms: Forms) -> list[Departure]:
