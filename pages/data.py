@@ -6,17 +6,18 @@ import pandas as pd
 import streamlit as st
 
 from bfa_core.intake import profile, to_csv
-from bfa_core.ui import text
+from bfa_core.ui import text, unused
+from bfa_core.ui.collecting.adding import add_to_report
 from bfa_core.ui.components.download import download
 from bfa_core.ui.data import counting, data_sets, preparing, reading
 from bfa_core.ui.data.naming import edit_names
-from bfa_core.ui.parts import show
+from bfa_core.ui.parts import show, show_control
 from bfa_core.ui.results import context
 from bfa_core.ui.session import current_data, desk
 from bfa_core.ui.widgets import (
     show_tabs,
 )
-from bfa_core.views.description import described, table_one
+from bfa_core.views.description import described, table_controls, table_one, title_of
 from bfa_core.work import declared
 from bfa_core.work.dataset import Dataset
 from bfa_core.work.examples import EXAMPLES
@@ -83,9 +84,13 @@ def columns(data: Dataset) -> None:
 
 def describe(_: Dataset) -> None:
     now = context()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        for control in table_controls(now):
+            show_control(control)
+        if (description := described(now)).kinds:
+            add_to_report(title_of(description, now), partial(table_one, now))
+    unused.say_unused()
     show(table_one(now), "describe")
-    numbers = partial(to_csv, described(now).numbers)
-    download("The unrounded numbers, as CSV", numbers, "descriptives.csv", kind="tertiary")
 
 
 def prepare(data: Dataset) -> None:

@@ -15,6 +15,8 @@ _WITH_UNIT = re.compile(
 _MOST_SHAPES = 1_000  # A column with more is free text.
 _NO_UNIT = re.compile(r"[A-Z]|st|nd|rd|th")  # Straight after the digits, as in class 4B or 5th.
 _WIDE_NUMBER = re.compile(r"[-－＋]?[9.]*[０-９]|[－＋]9|9+[．，]9")
+_SYMBOL = r"[kcmµnd]?[mglLs]|[mµ]?mol|min|h|ha|mmHg|bpm|k?Hz|k?Pa|k?[WJ]|kcal|ppm|dB|°[CF]?|[%$€£]|years|days"
+_UNIT = re.compile(rf"(?:{_SYMBOL})[²³23]?(?:/(?:{_SYMBOL})[²³23]?)?")
 _AS_WRITTEN = {"as written": "Leave them as they are written"}
 
 
@@ -45,6 +47,12 @@ def shared_unit(numerals: Numerals) -> str | None:
     names = sorted(written.to_pylist(), key=len)
     is_plural = len(names) == 2 and len(names[0]) > 1 and names[1] == f"{names[0]}s"
     return names[-1] if len(names) == 1 or is_plural else None
+
+
+def unit_in(label: str) -> str | None:
+    """The unit that a label consists of, as in a row of "cm" and "(mg/L)" below the columns' names."""
+    bare = label.strip().strip("()[]")
+    return bare if _UNIT.fullmatch(bare) else None
 
 
 def _unit_of(shape: str) -> str | None:

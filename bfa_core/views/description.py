@@ -11,7 +11,7 @@ import pandas as pd
 from bfa_core.cases import ORIGIN
 from bfa_core.fits.description import Cases, Kind, kind_of, tidy
 from bfa_core.views.numbers import as_table, decimals_for, fixed, plain
-from bfa_core.views.parts import Line, Parts, Table, words
+from bfa_core.views.parts import Control, Parts, Table, words
 from bfa_core.views.view import Context
 from bfa_core.wording import counted
 from bfa_core.work.dataset import Dataset
@@ -66,7 +66,7 @@ def _usual_kinds(data: Dataset) -> dict[str, Kind]:
     return data.remembered("describe kinds", None, find)
 
 
-def _controls(context: Context) -> list[Any]:
+def _controls(context: Context) -> list[Control]:
     data, kinds = context.data, _usual_kinds(context.data)
     codes = [name for name, kind in kinds.items() if kind == "code"]
     return [
@@ -98,21 +98,28 @@ def described(context: Context) -> Description:
     return Description(by, kinds, table(None), None if by is None else table(by))
 
 
+def table_controls(context: Context) -> list[Control]:
+    return [one for one in _controls(context) if one.choice.options or one.choice.unused]
+
+
 def table_one(context: Context) -> Parts:
-    yield Line([control for control in _controls(context) if control.choice.options or control.choice.unused])
-    description, names = described(context), context.names
-    if not description.kinds:
+    if not (description := described(context)).kinds:
         yield words("prompt", "Choose a column to describe.")
         return
-    title = (
-        f"Descriptive statistics, by {names(description.by)}" if description.by else "Descriptive statistics"
+    yield Table(
+        _table(description, context),
+        f"{title_of(description, context)}.",
+        note=" ".join(_notes(description, context)),
+        numbers=lambda: description.numbers,
     )
-    yield Table(_table(description, context), f"{title}.")
-    yield words("note", " ".join(_notes(description, context)))
     if not context.settings[COLUMNS] and (count := len(_all_columns(context.data))) > MOST_COLUMNS:
         yield words(
             "notice", f"These are the first {MOST_COLUMNS} of {count:,} columns. Choose others above."
         )
+
+
+def title_of(description: Description, context: Context) -> str:
+    return "Descriptive statistics" + (f", by {context.names(description.by)}" if description.by else "")
 
 
 def _table(description: Description, context: Context) -> pd.DataFrame:

@@ -29,6 +29,7 @@ from bfa_core.intake import (
     read_table,
 )
 from bfa_core.intake.scales import scale_numbers
+from bfa_core.intake.units import unit_in
 from bfa_core.models.columns import holds_numbers, level_name, row_name
 from bfa_core.models.units import plain_units
 from bfa_core.wording import listed
@@ -243,7 +244,8 @@ class Dataset:
     @cached_property
     def number_units(self) -> dict[str, str]:
         """What the numbers count, where the file or a step says so."""
-        units = dict(self.table.units)
+        below = {name: unit for name, label in self.table.labels.items() if (unit := unit_in(label))}
+        units = below | dict(self.table.units)
         for step in self.steps:
             if isinstance(step, RenameColumn) and step.column in units:
                 units[step.name] = units.pop(step.column)
@@ -277,7 +279,7 @@ def _reshaped_roles(roles: dict[str, str], step: Reshape, made: tuple[str, ...])
 
 def _reads_as_name(label: str) -> bool:
     """A survey's question, or a note on the coding, would not fit into a sentence."""
-    return 0 < len(label) <= LONGEST_LABEL and not {"?", "="} & set(label)
+    return 0 < len(label) <= LONGEST_LABEL and not ({"?", "="} & set(label) or unit_in(label))
 
 
 def _looks_coded(values: pd.Series) -> bool:
