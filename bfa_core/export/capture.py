@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 
+import pandas as pd
+
 from bfa_core.errors import InputError
 from bfa_core.export.dag_image import dag_image
 from bfa_core.fits.fit import Fit
@@ -14,6 +16,7 @@ from bfa_core.plots.theme import as_json
 from bfa_core.views import parts
 from bfa_core.views.missing import missing_notice
 from bfa_core.views.tables import ENGINE_NAMES
+from bfa_core.views.typesetting import typeset
 from bfa_core.views.view import Analysis, Context, views_of
 from bfa_core.wording import counted, listed, quoted
 from bfa_core.work.blocks import Block, Blocks, Cells, Chart, Picture, Text, Tone, inert
@@ -44,9 +47,10 @@ def _blocks(shown: Iterable[parts.Part]) -> Iterator[Block]:
                     yield from (Text(str(one)) for one in part.paragraphs[1:])
                 case parts.Words() if part.tone in _TONES:
                     yield from (Text(str(one), _TONES[part.tone]) for one in part.paragraphs)
-                case parts.Table(frame=frame):
-                    rows = tuple(tuple(map(str, row)) for row in frame.to_numpy(dtype=object).tolist())
-                    yield Cells(part.caption, tuple(map(str, frame.columns)), rows)
+                case parts.Table() if part.frame.shape[1]:
+                    columns = typeset(part)["columns"]
+                    rows = tuple(zip(*(one["cells"] for one in columns), strict=True))
+                    yield Cells(part.caption, tuple(one["title"] for one in columns), rows, part.note)
                 case parts.Figure():
                     figure = inert(json.loads(as_json(part.figure)))
                     yield Chart(part.caption or f"{part.name[0].upper()}{part.name[1:]}.", figure)
@@ -60,6 +64,12 @@ def _blocks(shown: Iterable[parts.Part]) -> Iterator[Block]:
                         yield from _blocks(column)
     except InputError as error:
         yield Text(f"Not available. {error}")
+
+
+def as_table(cells: Cells) -> parts.Table:
+    return parts.Table(
+        pd.DataFrame(list(cells.rows), columns=list(cells.columns)), cells.caption, note=cells.note
+    )
 
 
 def answer_of(subject: Analysis, context: Context) -> parts.Parts:
@@ -112,17 +122,24 @@ def result_of(
 
 def in_brief(workspace: Workspace, subject: Analysis, context: Context) -> Result:
     """The answer, the picture, the results table and the methods."""
+    # The tables are taken as the page has them: for a full report, views also fit further models.
+    tables = [
+        block
+        for view in views_of(subject, context)
+        if view.has_results
+        for block in blocks_of(view.parts(subject, context))
+        if isinstance(block, Cells)
+    ]
     context = replace(context, for_report=True, in_brief=True)
-    body = subject.picture(context)
-    return result_of(
-        workspace, subject.title, answer_of(subject, context), body, methods_of(subject, context)
-    )
+    answer, methods = answer_of(subject, context), methods_of(subject, context)
+    result = result_of(workspace, subject.title, answer, subject.picture(context), methods)
+    return replace(result, body=(*result.body, *(one for one in tables if one not in result.body)))
 
 
 def open_tab(subject: Analysis, context: Context, page: str) -> Detail | None:
-    """The view that the visitor has opened, as the page shows it."""
+    """The view that the visitor has opened, as the page shows it, unless every entry has its tables."""
     for view in views_of(subject, context):
-        if view.label == context.settings[TAB[page]] and not view.alone:
+        if view.label == context.settings[TAB[page]] and not (view.alone or view.has_results):
             # Listed first, so that a refusal or Cancel is raised and not kept as the view's text.
             return Detail(view.label, blocks_of(list(view.parts(subject, context))))
     return None

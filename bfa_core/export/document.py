@@ -13,11 +13,12 @@ import jinja2
 import pandas as pd
 from plotly.offline import get_plotlyjs
 
-from bfa_core.export.capture import answer_of, blocks_of, methods_of
+from bfa_core.export.capture import answer_of, as_table, blocks_of, methods_of
 from bfa_core.fits.interval import Interval
 from bfa_core.intake import DECIMALS, ENCODINGS, SEPARATORS
 from bfa_core.views import parts
 from bfa_core.views.questionnaire import scores_made
+from bfa_core.views.typesetting import typeset
 from bfa_core.views.view import Analysis, Context, views_of
 from bfa_core.work.collection import Collection
 from bfa_core.work.dataset import Dataset
@@ -63,6 +64,7 @@ def _html(template: str, **values: Any) -> str:
         today=date.today().isoformat(),
         next_table=count(1).__next__,
         next_figure=count(1).__next__,
+        typeset=lambda cells: typeset(as_table(cells)),
         plotly=get_plotlyjs,
         labels=files("bfa_core.plots").joinpath("labels.js").read_text(encoding="utf-8"),
         **values,

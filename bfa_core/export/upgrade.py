@@ -5,6 +5,7 @@ from contextlib import suppress
 from itertools import combinations
 from typing import Any
 
+from bfa_core.causal import Dag
 from bfa_core.errors import InputError
 from bfa_core.intake import AsNumber, NumberLevels, Step, prepare
 from bfa_core.intake.steps import levels_of
@@ -63,7 +64,7 @@ def upgraded_settings(
 ) -> tuple[dict[str, Any], list[str]]:
     """Today's settings, and what the visitor should know. Anything that is not understood passes through."""
     settings = dict(stored)
-    notes = _share_between_pages(settings, data, page)
+    notes = _share_between_pages(settings, page)
     for change in (_name_the_columns, _exclusions, _test_values, _priors, _pins):
         with suppress(AttributeError, InputError, KeyError, TypeError, ValueError):
             change(settings, data)
@@ -115,7 +116,7 @@ def _current(settings: dict[str, Any]) -> Settings:
     return known
 
 
-def _share_between_pages(settings: dict[str, Any], data: Dataset, page: str) -> list[str]:
+def _share_between_pages(settings: dict[str, Any], page: str) -> list[str]:
     """Each page had its own family, trials, exposure and event. The page that was open wins."""
     differing: dict[str, None] = {}
     for detail in _OF_A_COLUMN:
@@ -123,7 +124,7 @@ def _share_between_pages(settings: dict[str, Any], data: Dataset, page: str) -> 
         by_page = {one: _popped(settings, f"{one}.{detail}.") for one in pages}
         for column, value in {k: v for chosen in by_page.values() for k, v in chosen.items()}.items():
             settings[f"column.{detail}.{column}"] = value
-            users = [one for one in pages if column in by_page[one] or _models(settings, data, one, column)]
+            users = [one for one in pages if column in by_page[one] or _models(settings, one, column)]
             if any(by_page[one].get(column) != value for one in users):
                 differing[column] = None
     return [
@@ -133,10 +134,15 @@ def _share_between_pages(settings: dict[str, Any], data: Dataset, page: str) -> 
     ]
 
 
-def _models(settings: dict[str, Any], data: Dataset, page: str, column: str) -> bool:
-    if page == "counterfactuals":
-        return column in str(settings.get("counterfactuals.dag", ""))
-    return settings.get(f"{page}.y") == column
+def _models(settings: dict[str, Any], page: str, column: str) -> bool:
+    """Whether the page has the column as an outcome. In a DAG, that is any variable with a cause."""
+    if page != "counterfactuals":
+        return settings.get(f"{page}.y") == column
+    try:
+        dag = Dag.parse(str(settings.get(declared.DAG.name) or "dag {}"))
+    except InputError:
+        return False
+    return column in dag.observed and bool(dag.parents(column))
 
 
 def _outcome(settings: dict[str, Any], data: Dataset, page: str) -> str:

@@ -153,6 +153,7 @@ class View:
     parts: Callable[[Any, Context], Parts]
     applies: Test
     in_report: Test
+    has_results: bool  # its tables go with the answer into a report of several analyses
     alone: bool  # it does not depend on its subject, so the page can redraw it by itself
 
 
@@ -175,11 +176,22 @@ def view[F: Callable[..., Parts]](
     tab: str = "",
     applies: Test = always,
     in_report: Test = always,
+    has_results: bool = False,
     alone: bool = False,
 ) -> Callable[[F], F]:
     def register(parts: F) -> F:
         _VIEWS.append(
-            View(label, of, place, tab or label, parts, applies=applies, in_report=in_report, alone=alone)
+            View(
+                label,
+                of,
+                place,
+                tab or label,
+                parts,
+                applies,
+                in_report,
+                has_results=has_results,
+                alone=alone,
+            )
         )
         return parts
 

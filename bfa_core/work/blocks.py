@@ -62,10 +62,11 @@ class Cells:
     caption: str
     columns: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
+    note: str = ""
     kind: Literal["table"] = "table"
 
     def __post_init__(self) -> None:
-        if any(len(row) != len(self.columns) for row in self.rows):
+        if not self.columns or any(len(row) != len(self.columns) for row in self.rows):
             raise ValueError("not a table")
 
 

@@ -36,8 +36,11 @@ def test_every_page_adds_its_answer_and_the_document_numbers_them():
     places = [text.index(one) for one in answers]
     assert places == sorted(places) and "Not available" not in text and "McElreath" in text
     assert re.findall(r'href="#(.*?)"', text) == re.findall(r'<section id="(.*?)"', text)
-    figures = re.findall(r"<b>Figure (\d+)", text)
+    figures = re.findall(r"<strong>Figure (\d+)", text)
     assert len(figures) >= 4 and figures == [str(n + 1) for n in range(len(figures))]
+    sections = text.split("<section")[1:]
+    assert all("<table>" in one and "<figure>" in one for one in sections)
+    assert "P(direction)" in sections[1] and "<em>Note.</em> n = 50" in sections[1]
     assert text.count("<h3>Methods") == 4 and "Diagnostics" not in text
 
 
@@ -66,9 +69,7 @@ def test_a_report_on_two_files_and_an_example_is_saved_whole():
         app.upload(content, name).open("correlation").click("Add to report")
     app.open("report").pick("Title of the report", "<i>Thesis").pick("Title of entry 2", "![](http://x.test)")
     app.click("Down").click("Remove", 1).click("Undo")
-    assert (
-        titles(app)[0] == "![](http://x.test)" and "the data of “bp.csv” and “WaffleDivorce.csv”" in app.text
-    )
+    assert titles(app)[0] == "![](http://x.test)" and "the data of “bp.csv”." in app.text
     file = app.download("Save analysis")
     assert "<i>" not in app.download("Download the report").split("<script")[0]
 
@@ -88,9 +89,9 @@ def test_a_tab_joins_an_entry_only_on_request():
     app = App().set({"correlation.tab": "Bayes factor"}).click("Add to report").click("Add to report")
     assert "<h3>Bayes factor" not in document(app)
     app.at.checkbox[0].check()
-    app.run().open("correlation").set({"correlation.tab": "Summary"}).click("Add to report")
+    app.run().open("correlation").set({"correlation.tab": "Equivalence"}).click("Add to report")
     assert len(titles(app)) == 1
-    assert "<h3>Bayes factor" in (text := document(app)) and "<h3>Summary" in text
+    assert "<h3>Bayes factor" in (text := document(app)) and "<h3>Equivalence" in text
 
 
 def test_the_copy_for_the_browser_does_not_grow_with_the_report():

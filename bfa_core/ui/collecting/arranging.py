@@ -74,7 +74,10 @@ def _actions(collection: Collection, entry: Entry) -> None:
     button("Up", "arrow_upward", shelf.move, position - 1, disabled=position == 0)
     button("Down", "arrow_downward", shelf.move, position + 1, disabled=entry is collection.entries[-1])
     button(
-        "Open", "open_in_new", open_entry, help="See this screen again, on a copy of its data and settings."
+        "Open again",
+        "open_in_new",
+        open_entry,
+        help="See this screen again, on a copy of its data and settings.",
     )
     button(
         "Update", "sync", begin_update, help="Go to its page as you have it now, and replace it from there."

@@ -34,7 +34,7 @@ def also_saved(shelf: Shelf, workspace: Workspace) -> str:
         quoted(screen.document["name"]): None
         for one in shelf.kept
         for digest, screen in one.sources.items()
-        if digest != workspace.data.table.digest
+        if digest != workspace.data.table.digest and not screen.example
     }
     held += [f"the data of {listed(list(others))}"] if others else []
     return f"It includes {listed(held)}." if held else ""

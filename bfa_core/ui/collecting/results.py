@@ -3,13 +3,14 @@
 from dataclasses import replace
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
+from bfa_core.export.capture import as_table
 from bfa_core.export.screens import has_changed
 from bfa_core.ui import text
 from bfa_core.ui.collecting.arranging import attempt
 from bfa_core.ui.components.chart import chart
+from bfa_core.ui.components.table import table
 from bfa_core.ui.session import desk
 from bfa_core.ui.widgets import tied
 from bfa_core.wording import quoted
@@ -60,15 +61,11 @@ def _show(blocks: Blocks, owner: str) -> None:
             case Text():
                 text.say(block.text)
             case Cells():
-                # By position, since two headings can be alike.
-                frame = pd.DataFrame(list(block.rows), columns=[f"c{n}" for n in range(len(block.columns))])
-                headings = {
-                    key: st.column_config.Column(name) for key, name in zip(frame, block.columns, strict=True)
-                }
-                st.dataframe(frame, hide_index=True, column_config=headings)
+                text.caption(block.caption)
+                table(as_table(block), f"entry {owner}, {number}")
             case Chart():
                 chart(block.figure, f"figure {number} of entry {owner}")
             case Picture():
                 st.html(f'<img class="captured" alt="Diagram" src="data:image/png;base64,{block.png}">')
-        if not isinstance(block, Text):
+        if isinstance(block, Chart | Picture):
             text.caption(block.caption)

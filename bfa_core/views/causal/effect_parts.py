@@ -19,7 +19,7 @@ from bfa_core.views.regression.quantities import quantity
 from bfa_core.views.view import Context, view
 
 
-@view("Direct and indirect", WhatIf, place=10, tab="Results")
+@view("Direct and indirect", WhatIf, place=10, tab="Results", has_results=True)
 def direct_and_indirect(subject: WhatIf, context: Context) -> Parts:
     fit, q, interval = subject.whole, subject.question, context.interval
     parts, measured = effect_parts(fit, q), quantity(watched(fit, q))

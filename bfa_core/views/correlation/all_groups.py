@@ -19,7 +19,14 @@ from bfa_core.views.parts import Columns, Figure, Parts, Table, words
 from bfa_core.views.view import Context, view
 
 
-@view("All groups", Correlated, place=10, tab="Results", applies=lambda subject, _: len(subject.levels) > 1)
+@view(
+    "All groups",
+    Correlated,
+    place=10,
+    tab="Results",
+    has_results=True,
+    applies=lambda subject, _: len(subject.levels) > 1,
+)
 def all_groups(subject: Correlated, context: Context) -> Parts:
     groups, level, interval = subject.groups, subject.levels[0], context.interval
     assert groups

@@ -13,7 +13,7 @@ from bfa_core.views.tables import summary_table
 from bfa_core.views.view import Context, view
 
 
-@view("Summary", Correlated, place=20, tab="Results")
+@view("Summary", Correlated, place=20, tab="Results", has_results=True)
 def summary(subject: Correlated, context: Context) -> Parts:
     for lead, fit in subject.fits(context).items():
         yield Table(

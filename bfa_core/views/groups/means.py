@@ -23,6 +23,7 @@ from bfa_core.views.view import Context, view
     Groups,
     place=10,
     tab="Results",
+    has_results=True,
     applies=lambda one, _: not one.fit.family.has_heavy_tails,
 )
 @view(
@@ -30,6 +31,7 @@ from bfa_core.views.view import Context, view
     Groups,
     place=10,
     tab="Results",
+    has_results=True,
     applies=lambda one, _: one.fit.family.has_heavy_tails,
 )
 def means(subject: Groups, context: Context) -> Parts:

@@ -51,8 +51,8 @@ def chosen_references(fit: RegressionFit, context: Context) -> dict[str, str]:
     return {name: control.value for name, control in _reference_controls(fit, context).items()}
 
 
-@view("Results table", MultipleRegression, place=5, tab="Results")
-@view("Results table", Groups, place=14, tab="Results")
+@view("Results table", MultipleRegression, place=5, tab="Results", has_results=True)
+@view("Results table", Groups, place=14, tab="Results", has_results=True)
 def results_table(subject: Regressed, context: Context) -> Parts:
     fit, names, interval = subject.fit, context.names, context.interval
     bases = chosen_references(fit, context)
