@@ -110,7 +110,7 @@ def _table_start(
 def _without_extra_headers(
     grid: Grid, top: Top, start: int, body: np.ndarray, review: Review
 ) -> tuple[np.ndarray, tuple[str, ...]]:
-    """The rows of data, and Qualtrics' description of each column."""
+    """The rows of data, and each column's description or unit if a row gives them."""
     for count, cells in enumerate(grid.rows(body[:2]), 1):
         if any(cell.startswith(('{"ImportId"', "{'ImportId'")) for cell in cells):
             _set_aside(grid, body[:count], "as extra Qualtrics header rows", review)
@@ -129,7 +129,7 @@ def _without_extra_headers(
         body = _without(grid, body, body[:1], "as a rule under the names", review)
     is_doubtful = len(body) > 1 and top.is_second_header(body[0])
     if is_doubtful and _ask_about_units_row(grid, body[0], review) != "keep":
-        body = _without(grid, body, body[:1], "as units or descriptions", review)
+        return _without(grid, body, body[:1], "as units or descriptions", review), grid.row(body[0])
     return body, ()
 
 

@@ -77,4 +77,5 @@ def test_labels_are_names_if_they_are_short_and_tell_columns_apart(tmp_path):
 
 def test_a_row_of_units_below_the_names_gives_the_units():
     path = ROOT / "tests/intake/files/30_units_row.csv"
-    assert names_of(Workspace("", Dataset.read(path.name, path.read_bytes()))).axis("height") == "height (cm)"
+    data = Dataset.read(path.name, path.read_bytes(), answers={"units row": "drop"})
+    assert names_of(Workspace("", data)).axis("height") == "height (cm)"
