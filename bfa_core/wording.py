@@ -24,8 +24,8 @@ def mention(name: object) -> str:
     return text.marked if isinstance(text, Phrase) else f"{_START}{text}{_END}"
 
 
-def phrase(marked: str) -> Phrase:
-    made = Phrase(_filled(marked, str))
+def phrase(marked: str, kind: type[Phrase] = Phrase) -> Phrase:
+    made = kind(_filled(marked, str))
     made.marked = marked
     return made
 
@@ -37,6 +37,14 @@ def crossed(names: Iterable[object]) -> Phrase:
 
 def _filled(marked: str, called: Callable[[str], str]) -> str:
     return _MENTION.sub(lambda one: called(one[2]) if one[1] is None else quoted(called(one[1])), marked)
+
+
+class PossibleUnits(Phrase):
+    """A notice that a column may name units. A page asks about such a column instead of showing this."""
+
+
+def without_possible_units(notices: Iterable[str]) -> list[str]:
+    return [one for one in notices if not isinstance(one, PossibleUnits)]
 
 
 def quoted(text: object) -> str:

@@ -25,7 +25,8 @@ from bfa_core.ui.widgets import choose_several
 from bfa_core.views.causal.instrumented import Instrumented
 from bfa_core.views.causal.population import Population
 from bfa_core.views.causal.subject import Graph, Sketch, WhatIf, diagram, fitted, value_control
-from bfa_core.views.regression.subject import Options, page_notices
+from bfa_core.views.regression.subject import Options
+from bfa_core.wording import without_possible_units
 from bfa_core.work import declared
 from bfa_core.work.dags import can_watch, has_question, stored_dag
 from bfa_core.work.drawing import as_drawn
@@ -131,8 +132,7 @@ def show_notices(subject: WhatIf) -> None:
     for name, equation in subject.own.items():
         priors.note_priors_set_by_hand(PAGE, equation, equations[name])
     unused.say_unused()
-    hidden = {one for fit in equations.values() for one in set(fit.notices) - set(page_notices(fit))}
-    notices = [one for one in subject.fit.notices if not one.endswith(tuple(hidden))]
+    notices = without_possible_units(subject.fit.notices)
     driven = any(one.prior_driven and one.priors != Priors() for one in equations.values())
     priors.show_notices(PAGE, list(subject.own.values()), notices[:3], offer_weak=driven)
 

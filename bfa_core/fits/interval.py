@@ -34,6 +34,11 @@ class Interval:
     def percent(self) -> str:
         return f"{100 * self.prob:g}%"
 
+    @property
+    def in_words(self) -> str:
+        """For sentences. Tables and the methods name its kind."""
+        return f"{self.percent} credible interval"
+
     def __str__(self) -> str:
         return f"{self.percent} {self.kind.upper()}"
 

@@ -131,12 +131,13 @@ def rows_to_draw(*columns: Floats, limit: int = MAX_POINTS) -> Integers:
     return np.union1d(np.random.default_rng(0).choice(n, limit - len(extremes), replace=False), extremes)
 
 
-def thinning_note(shown: int, total: int) -> list[dict[str, Any]]:
+def thinning_note(shown: int, total: int) -> dict[str, Any]:
+    """A figure's `title`, at its very foot. Plotly keeps room for that, so it can cover no point or label."""
     if shown == total:
-        return []
-    place = {"xref": "x domain", "yref": "y domain", "x": 1, "y": 0, "xanchor": "right", "yanchor": "bottom"}
+        return {}
+    place = {"xref": "paper", "yref": "container", "x": 1, "y": 0, "xanchor": "right", "yanchor": "bottom"}
     text = f"{shown:,} of {total:,} rows drawn; all were fitted"
-    return [{"text": text, "showarrow": False, "font": {"size": 11}, **place}]
+    return {"text": text, "font": {"size": 11}, "pad": {"b": 4}, "automargin": True, **place}
 
 
 def shaded(low: float, high: float) -> dict[str, Any]:

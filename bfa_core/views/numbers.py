@@ -106,7 +106,7 @@ class Estimate:
         return f"{self.value} ({self.span})"
 
     def with_interval(self, interval: Interval, *remarks: str, unit: Unit = NO_UNIT) -> str:
-        return f"{unit(self.value)} ({interval}: {'; '.join([self.span, *remarks])})"
+        return f"{unit(self.value)} ({interval.in_words}: {'; '.join([self.span, *remarks])})"
 
     @property
     def sign(self) -> str:

@@ -31,7 +31,7 @@ from bfa_core.models.forms import Focus
 from bfa_core.models.model import data_of
 from bfa_core.models.variables import Column, Setting, Values
 from bfa_core.recent import recent
-from bfa_core.wording import mention, phrase
+from bfa_core.wording import Phrase, mention, phrase
 
 # Curved equations are averaged over people for each draw, so they use this many draws and people.
 FOR_AN_EFFECT, FOR_A_CURVE = (1000, 600), (400, 200)
@@ -78,7 +78,7 @@ class DagFit(DagEquations):
     @property
     def notices(self) -> tuple[str, ...]:
         return tuple(
-            phrase(f"For {mention(name)}: {mention(one)}")
+            phrase(f"For {mention(name)}: {mention(one)}", type(one) if isinstance(one, Phrase) else Phrase)
             for name, fit in self.equations.items()
             for one in fit.notices
         )

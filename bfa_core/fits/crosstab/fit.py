@@ -16,7 +16,7 @@ from bfa_core.fits.fit import Fit, check_run_options
 from bfa_core.fits.interval import DEFAULT_INTERVAL, Interval
 from bfa_core.inference.posterior import DRAWS, Diagnostics
 from bfa_core.models.units import ClusterChoice, Clusters
-from bfa_core.wording import mention, phrase, quoted, quoted_list
+from bfa_core.wording import PossibleUnits, mention, phrase, quoted, quoted_list
 
 FIXED = ("total", "rows", "columns")
 FEW_EXPECTED = 5
@@ -199,7 +199,8 @@ def _notices(tallied: Tally) -> tuple[str, ...]:
             phrase(
                 f"Rows with the same {quoted_list(map(mention, tallied.possible_units), 'or')} are alike. "
                 "If that names a unit with several rows, group the rows by it, or the result is too "
-                "certain."
+                "certain.",
+                PossibleUnits,
             )
         )
     return tuple(notices)

@@ -17,7 +17,7 @@ from bfa_core.models.pooling import varies_within
 from bfa_core.models.terms.varying import Varying
 from bfa_core.models.units import parents_of
 from bfa_core.models.variables import Numeric
-from bfa_core.wording import mention, phrase, quoted_list
+from bfa_core.wording import PossibleUnits, mention, phrase, quoted_list
 
 MAX_CELLS = 40_000_000  # draws × rows
 BY_CHANCE = 0.01
@@ -194,5 +194,6 @@ def clustering_notice(names: tuple[str, ...]) -> str:
     return phrase(
         f"Rows with the same {quoted_list(map(mention, names), 'or')} are more alike than the model "
         "expects. If that names a person, place or other unit with several rows, group the rows by it: "
-        "otherwise the intervals may be too narrow."
+        "otherwise the intervals may be too narrow.",
+        PossibleUnits,
     )

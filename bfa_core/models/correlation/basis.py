@@ -8,7 +8,7 @@ import pandas as pd
 
 from bfa_core.models.columns import Rows
 from bfa_core.models.correlation.exclusion import RowsAfterExclusion
-from bfa_core.wording import mention, phrase, quoted_list
+from bfa_core.wording import PossibleUnits, mention, phrase, quoted_list
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,8 @@ class Basis:
 def possible_units_notice(names: Sequence[str]) -> str:
     return phrase(
         f"Rows with the same {quoted_list(map(mention, names), 'or', most=3)} are alike. If that column "
-        "names units, such as people or sites, group the rows by it, or the interval is too narrow."
+        "names units, such as people or sites, group the rows by it, or the interval is too narrow.",
+        PossibleUnits,
     )
 
 

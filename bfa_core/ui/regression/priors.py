@@ -19,8 +19,8 @@ from bfa_core.ui.results import context
 from bfa_core.ui.rows import show_allowed
 from bfa_core.ui.session import current, current_data, settings, store
 from bfa_core.ui.widgets import choose, show_switch, toggle
-from bfa_core.views.regression.subject import Request, page_notices
-from bfa_core.wording import quoted
+from bfa_core.views.regression.subject import Request
+from bfa_core.wording import quoted, without_possible_units
 from bfa_core.work import declared
 from bfa_core.work.priors import (
     ALPHA_SD,
@@ -80,7 +80,7 @@ def note_priors_set_by_hand(page: str, equation: Equation, fit: RegressionFit) -
 def show_notices(page: str, equations: Sequence[Equation], messages: Sequence[str], offer_weak: bool) -> None:
     """They belong below the sliders, which would otherwise jump as notices come and go."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        text.notices(messages)
+        text.notices(without_possible_units(messages))
         if offer_weak:
             presets("", {"Use weak priors": _preset(page, "weak", equations)}, None)
 
@@ -90,7 +90,7 @@ def _show_fit_notices(page: str, equation: Equation, fit: RegressionFit) -> None
         note_priors_set_by_hand(page, equation, fit)
         unused.say_unused()
         show_notices(
-            page, [equation], page_notices(fit), offer_weak=bool(fit.prior_driven) and fit.priors != Priors()
+            page, [equation], fit.notices, offer_weak=bool(fit.prior_driven) and fit.priors != Priors()
         )
 
 

@@ -142,5 +142,5 @@ def _amount_figure(overlap: Overlap, q: Question) -> go.Figure:
         height=290,
         xaxis=theme.axis(f"{q.x} expected from the confounders"),
         yaxis=theme.axis(q.x),
-        annotations=theme.thinning_note(len(drawn), len(values)),
+        title=theme.thinning_note(len(drawn), len(values)),
     )

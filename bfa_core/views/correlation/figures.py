@@ -76,7 +76,7 @@ def scatter_figure(fit: CorrelationFit, name_rows: RowNamer, height: int = 390) 
         yaxis=variable_axis(y, domain=[0, 0.83], range=y_span),
         xaxis2=DENSITY_AXIS | {"domain": [0.86, 1]},
         yaxis2=DENSITY_AXIS | {"domain": [0.84, 1]},
-        annotations=[] if piles else thinning_note(len(shown), fit.n),
+        title={} if piles else thinning_note(len(shown), fit.n),
     )
 
 

@@ -170,5 +170,5 @@ def weights_figure(models: BothModels, name_rows: RowNamer = numbered) -> go.Fig
     # A click on the legend would hide the crosses, which looks as if nothing were excluded.
     legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False}
     return figure(
-        traces, height=HEIGHT, xaxis=variable_axis(x), yaxis=variable_axis(y), annotations=note, legend=legend
+        traces, height=HEIGHT, xaxis=variable_axis(x), yaxis=variable_axis(y), title=note, legend=legend
     )

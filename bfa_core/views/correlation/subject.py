@@ -8,7 +8,6 @@ import pandas as pd
 from bfa_core.fits.correlation.fit import CorrelationFit, correlate
 from bfa_core.fits.correlation.groups import GroupedCorrelation, correlate_groups
 from bfa_core.fits.correlation.influence import BothModels, both_models
-from bfa_core.models.correlation.basis import possible_units_notice
 from bfa_core.models.correlation.model import RhoPrior
 from bfa_core.views.correlation.figures import rho_figure, scatter_figure
 from bfa_core.views.correlation.methods import (
@@ -29,6 +28,7 @@ from bfa_core.views.correlation.sentences import (
 from bfa_core.views.parts import Columns, Figure, Part, Parts, Slot, words
 from bfa_core.views.tables import ENGINE_NAMES
 from bfa_core.views.view import Allowed, Analysis, Context
+from bfa_core.wording import without_possible_units
 from bfa_core.work.declared import EXCLUDED
 from bfa_core.work.setting import Setting
 
@@ -70,9 +70,7 @@ class Request:
 
 
 def _notices(fit: CorrelationFit, context: Context) -> list[str]:
-    """The page has a question and a line of its own about columns that may be units."""
-    asked = None if context.for_report else possible_units_notice(fit.basis.possible_units)
-    return [one for one in fit.notices if one != asked]
+    return list(fit.notices) if context.for_report else without_possible_units(fit.notices)
 
 
 @dataclass(frozen=True, eq=False)

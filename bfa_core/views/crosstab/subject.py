@@ -16,7 +16,7 @@ from bfa_core.views.factors import grade_of
 from bfa_core.views.numbers import Estimate, as_table, fixed, p_value
 from bfa_core.views.parts import Columns, Figure, Part, Parts, Table, words
 from bfa_core.views.view import Allowed, Analysis, Context
-from bfa_core.wording import listed
+from bfa_core.wording import listed, without_possible_units
 from bfa_core.work.declared import EVENT
 from bfa_core.work.rows import chosen_rows
 from bfa_core.work.setting import declare_choice
@@ -76,7 +76,7 @@ class Tabulated(Analysis):
             yield words("plain", _two_by_two(fit, context.settings[EVENT.of(b)], interval))
         else:
             yield words("plain", _standing_out(fit))
-        yield words("notice", *fit.notices[: bool(fit.tally.passed_over)])
+        yield words("notice", *(fit.notices if context.for_report else without_possible_units(fit.notices)))
 
     def picture(self, context: Context) -> Parts:
         of = context.switch(PERCENT_OF)

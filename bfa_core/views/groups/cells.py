@@ -75,7 +75,7 @@ def cells_figure(design: Factorial, interval: Interval, name_rows: RowNamer) -> 
                 )
     title = fit.outcome.name if len(shown) else capitalised(quantity(fit).removeprefix("the "))
     layout = _panels(panels, along, levels, title)
-    layout["annotations"] += thinning_note(len(shown) or fit.n, fit.n)
+    layout["title"] = thinning_note(len(shown) or fit.n, fit.n)
     legend = {
         "orientation": "h",
         "x": 0,

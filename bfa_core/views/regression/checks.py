@@ -124,7 +124,8 @@ def predicted_figure(
         traces,
         xaxis=axis(f"Observed {outcome.name}"),
         yaxis=axis(f"Predicted {outcome.name}"),
-        annotations=tags + thinning_note(len(shown), fit.n),
+        annotations=tags,
+        title=thinning_note(len(shown), fit.n),
     )
 
 
@@ -162,7 +163,7 @@ def replicates_figure(fit: RegressionFit) -> go.Figure:
         line(*many_lines(x[1:], y[1:]), translucent(POSTERIOR, 0.35), "Simulated from the model", 1),
         line(x[0], y[0], DATA, "Observed", 3.5),
     ]
-    return figure(traces, xaxis=x_axis, yaxis=y_axis, annotations=thinning_note(len(shown), fit.n))
+    return figure(traces, xaxis=x_axis, yaxis=y_axis, title=thinning_note(len(shown), fit.n))
 
 
 def residuals_figure(fit: RegressionFit, name_rows: RowNamer) -> go.Figure:
@@ -184,7 +185,7 @@ def residuals_figure(fit: RegressionFit, name_rows: RowNamer) -> go.Figure:
         xaxis=axis(f"Predicted {fit.outcome.name}"),
         yaxis=axis("Observed minus predicted"),
         shapes=[zero_line("y")],
-        annotations=thinning_note(len(shown), fit.n),
+        title=thinning_note(len(shown), fit.n),
     )
 
 
@@ -203,6 +204,4 @@ def pairs_figure(fit: RegressionFit, name_rows: RowNamer) -> go.Figure:
         for j in range(i + 1):
             place = {"xaxis": f"x{j + 1 if j else ''}", "yaxis": f"y{suffix}"}
             traces.append(points(columns[j].values[shown], columns[i + 1].values[shown], names) | place)
-    return figure(
-        traces, height=max(340, 80 + 140 * size), annotations=thinning_note(len(shown), fit.n), **axes
-    )
+    return figure(traces, height=max(340, 80 + 140 * size), title=thinning_note(len(shown), fit.n), **axes)

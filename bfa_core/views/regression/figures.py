@@ -132,7 +132,7 @@ def line_figure(
         "yaxis": axis(f"{fit.outcome.name}, adjusted" if moved else fit.outcome.name),
     }
     layout["shapes"] = [zero_line()] if zero else []
-    return figure([*traces, dots], height=320, annotations=thinning_note(len(shown), fit.n), **layout)
+    return figure([*traces, dots], height=320, title=thinning_note(len(shown), fit.n), **layout)
 
 
 def grid_over(column: Numeric, is_curved: bool) -> Floats:
@@ -191,4 +191,4 @@ def means_figure(
             )
         )
     layout = row_layout([f"{level} (n = {counts[level]:,})" for level in category.shown], 22, height)
-    return figure(traces, xaxis=axis(outcome.name), annotations=thinning_note(len(shown), len(own)), **layout)
+    return figure(traces, xaxis=axis(outcome.name), title=thinning_note(len(shown), len(own)), **layout)

@@ -29,7 +29,7 @@ def ratio_text(log_ratio: Floats, interval: Interval) -> str:
     """The interval is found on the log scale, so that swapping the sides just inverts it."""
     middle, lower, upper = np.exp(np.clip([np.median(log_ratio), *interval.of(log_ratio)], -200, 200))
     shown = plain if upper > 2 * lower else partial(fixed, decimals=decimals_for(upper - lower))
-    return f"{shown(middle)} ({interval}: {shown(lower)} to {shown(upper)})"
+    return f"{shown(middle)} ({interval.in_words}: {shown(lower)} to {shown(upper)})"
 
 
 def classical_sentence(test: ClassicalTest | None, adjusted: bool = False) -> str:

@@ -77,6 +77,6 @@ def residual_figures(
         points(x, y, name_rows(first.rows.used[shown])),
     ]
     note = thinning_note(len(shown), first.n)
-    before = figure(traces, height=320, xaxis=axis(x_title), yaxis=axis(predictor.name), annotations=note)
+    before = figure(traces, height=320, xaxis=axis(x_title), yaxis=axis(predictor.name), title=note)
     after = line_figure(second, next(iter(second.predictors)), None, interval, name_rows, zero=True)
     return before, after

@@ -13,7 +13,6 @@ from bfa_core.errors import InputError
 from bfa_core.fits.imputing import imputed_for
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.regress import fit_formula, regression_variables
-from bfa_core.fits.regression.units import clustering_notice
 from bfa_core.intake import Step
 from bfa_core.models.crossing import usual_interactions
 from bfa_core.models.defaults import clusters_for, forms_for
@@ -140,11 +139,6 @@ def allowed_by(fits: Sequence[RegressionFit]) -> Allowed:
         time=next((fit.time for fit in fits if fit.time), None),
         possible_units=of_all(lambda fit: fit.possible_clusters),
     )
-
-
-def page_notices(fit: RegressionFit) -> list[str]:
-    """The page has a question and a line of its own about columns that may be units."""
-    return [one for one in fit.notices if one != clustering_notice(fit.possible_clusters)]
 
 
 @dataclass(frozen=True, eq=False)
