@@ -54,9 +54,7 @@ def page() -> None:
 @live
 def result(request: Request) -> None:
     if fit := fit_or_refuse(request):
-        results.show_analysis(
-            PAGE, MultipleRegression(request, fit), prior_slots(request, fit, side_by_side=False)
-        )
+        results.show_analysis(PAGE, MultipleRegression(request, fit), prior_slots(request, fit))
 
 
 page()

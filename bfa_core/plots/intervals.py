@@ -1,12 +1,14 @@
 """Many posteriors in one picture: a row for each, with its median and interval."""
 
 from collections.abc import Mapping, Sequence
+from math import ceil, floor, log10
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
+from bfa_core.arrays import Floats
 from bfa_core.fits.interval import Interval
 from bfa_core.plots.posterior import density_curve
 from bfa_core.plots.theme import GROUPS, Trace, area, axis, figure, label, many_lines, zero_line
@@ -16,12 +18,17 @@ SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross")
 
 
 def interval_trace(
-    draws: Mapping[str, ArrayLike], places: ArrayLike, interval: Interval, name: str, style: int = 0
+    draws: Mapping[str, ArrayLike],
+    places: ArrayLike,
+    interval: Interval,
+    name: str,
+    style: int = 0,
+    as_ratios: bool = False,
 ) -> Trace:
+    """With `as_ratios`, the draws are the logarithms of what is shown."""
     # One by one, since they may come from fits with different numbers of draws.
-    lower, upper, median = np.array(
-        [(*interval.of(one), np.median(np.asarray(one))) for one in draws.values()]
-    ).T
+    ends = np.array([(*interval.of(one), np.median(np.asarray(one))) for one in draws.values()]).T
+    lower, upper, median = np.exp(ends.clip(-50, 50)) if as_ratios else ends
     colour = GROUPS[style % len(GROUPS)]
     bars = {
         "array": upper - median,
@@ -68,6 +75,45 @@ def coefficient_figure(
         outline = np.pad(heights / heights.max(axis=1, keepdims=True), ((0, 0), (1, 1)))
         x, y = many_lines(np.pad(grids, ((0, 0), (1, 1)), mode="edge"), rows - 0.7 * outline)
         traces.append(area(x, y, GROUPS[0], 0.25, "Posterior"))
-    traces.append(interval_trace(draws, np.arange(len(draws)), interval, f"Median and {interval}"))
+    traces.append(interval_trace(draws, np.arange(len(draws)), interval, f"Estimate and {interval.in_words}"))
     layout = row_layout(list(draws), 38 if few else 19)
     return figure(traces, xaxis=axis(title), shapes=[zero_line(), *shapes], **layout)
+
+
+def forest_figure(
+    series: Mapping[str, Mapping[str, Floats]], interval: Interval, title: str, as_ratios: bool
+) -> go.Figure:
+    """A row for each effect, and a colour for each series. Ratios come as logarithms, and get a log axis."""
+    rows = list(dict.fromkeys(row for one in series.values() for row in one))
+    traces = []
+    for style, (name, draws) in enumerate(series.items()):
+        places = np.array([*map(rows.index, draws)]) + 0.6 * ((style + 0.5) / len(series) - 0.5)
+        legend = name or f"Estimate and {interval.in_words}"
+        traces.append(interval_trace(draws, places, interval, legend, style, as_ratios))
+    none = float(as_ratios)
+    ends = [none, *(end for one in traces for end in _ends(one))]
+    x_axis = axis(title, type="log", **_ratio_ticks(min(ends), max(ends))) if as_ratios else axis(title)
+    layout = row_layout(rows, 16 + 9 * len(series), 280)
+    layout["yaxis"] |= {"showgrid": True, "range": [len(rows) - 0.5, -0.5]}
+    return figure(traces, xaxis=x_axis, shapes=[zero_line() | {"x0": none, "x1": none}], **layout)
+
+
+def _ends(trace: Trace) -> Floats:
+    return np.r_[trace["x"] - trace["error_x"]["arrayminus"], trace["x"] + trace["error_x"]["array"]]
+
+
+def _ratio_ticks(low: float, high: float) -> dict[str, Any]:
+    """Left to itself, Plotly labels 0.2 as 2 on a log axis."""
+    start, end = np.log10([max(low, 1e-22), high])
+    room, span = (end - start) / 20 or 0.01, end - start
+    if span < 0.6:
+        return {"range": [start - room, end + room], "dtick": f"L{_round_step((high - low) / 5):g}"}
+    steps = (1, 1.5, 2, 3, 5, 7) if span < 1 else (1, 2, 5) if span < 3 else (1,)
+    powers = [power for power in range(floor(start), ceil(end) + 1) if not power % ceil(span / 7)]
+    ticks = [step * 10.0**power for power in powers for step in steps]
+    return {"range": [start - room, end + room], "tickvals": ticks, "ticktext": [f"{one:g}" for one in ticks]}
+
+
+def _round_step(size: float) -> float:
+    power = 10.0 ** floor(log10(size or 1))
+    return next(step * power for step in (1, 2, 5, 10) if step * power >= size)

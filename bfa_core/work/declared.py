@@ -120,8 +120,8 @@ RHO_ENGINE = declare_choice(
     label="Engine",
     help="Both give the same posterior. PyMC takes seconds, and has the usual chains to inspect.",
 )
-RHO_A = declare_number("correlation.a", (0.5, 50), default=1.0, step=0.5, label="a: towards +1")
-RHO_B = declare_number("correlation.b", (0.5, 50), default=1.0, step=0.5, label="b: towards −1")
+RHO_A = declare_number("correlation.a", (0.5, 50), default=1.0, step=0.5, label="Expect positive")
+RHO_B = declare_number("correlation.b", (0.5, 50), default=1.0, step=0.5, label="Expect negative")
 # For a pair of columns, and for the rows of one reading of the file.
 EXCLUDED = declare(
     "correlation.without", list[int], per=tuple[Column, Column, str], default=(), label="Excluded rows"

@@ -47,7 +47,7 @@ LESSONS = {
                 "correlation",
                 _FEW,
                 {},
-                "Only people aged 35. Click Sceptical, then drag b to the right.",
+                "Only people aged 35. Click Sceptical, then drag Expect negative to the right.",
                 "The posterior follows the prior a long way. Eleven rows cannot outvote a firm belief.",
             ),
             _stop(
@@ -63,7 +63,8 @@ LESSONS = {
                 "correlation",
                 _ADULTS,
                 {"a": 1, "b": 50},
-                "This prior is all but sure that taller people weigh less. Drag b back down to 1.",
+                "This prior is all but sure that taller people weigh less. Drag Expect negative back "
+                "down to 1.",
                 "Even it ends on a positive correlation, though a smaller one. Report your prior, so "
                 "that readers can judge.",
             ),

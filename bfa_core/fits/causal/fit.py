@@ -209,9 +209,24 @@ class DagFit(DagEquations):
         if instrumented := self._instrumented(question):
             return instrumented.effect(a, b)
         fit, q = self._supported(question)
-        route, total = fit.route(x, on, hold), fit._total(q)
-        key = "effect", repr((x, a, b, on, hold)), None if total.rows is None else total.rows.tobytes()
-        return fit.remembered(key, lambda: fit._estimate(route, total)).copy()
+        return fit._total(q).combined(fit._both_averages(q), fit.route(x, on, hold).equations[on].outcome)
+
+    def means(
+        self, x: str, a: Setting, b: Setting, on: str, hold: Held = None, *, among: Among = None
+    ) -> tuple[Floats, Floats]:
+        """Draws of E[on | do(x = a)] and of E[on | do(x = b)], whose difference is the effect."""
+        fit, q = self._supported(Question(x, a, b, on, hold or {}, among))
+        low, high = fit.route(x, on, hold).equations[on].outcome.to_own(fit._both_averages(q)).T.copy()
+        return low, high
+
+    def _both_averages(self, q: Question) -> Floats:
+        route, total = self.route(q.x, q.y, q.hold), self._total(q)
+        key = (
+            "effect",
+            repr((q.x, q.a, q.b, q.y, q.hold)),
+            None if total.rows is None else total.rows.tobytes(),
+        )
+        return self.remembered(key, lambda: self._averages(route.equations, total))
 
     def ratio(
         self, x: str, a: Setting, b: Setting, on: str, hold: Held = None, *, among: Among = None
@@ -221,7 +236,7 @@ class DagFit(DagEquations):
         equations = fit.route(x, on, hold).equations
         if not has_ratio(equations[on]):
             raise InputError(f"A ratio needs a yes/no, count or positive family for “{on}”.")
-        low, high = fit._averages(equations, fit._total(q)).T
+        low, high = fit._both_averages(q).T
         return high / low
 
     def path_effects(

@@ -33,6 +33,12 @@ class Contrast:
         )
 
     @cached_property
+    def means(self) -> tuple[Floats, Floats] | None:
+        """Draws of each side's mean. None where the data speak only to their difference."""
+        second = self.fit.mean_of(self.category, self.second, self.settings)
+        return None if second is None else (second + self.difference, second)
+
+    @cached_property
     def standardised(self) -> Floats:
         """The difference over the root mean square of the two sides' residual SDs, like Cohen's d."""
         return self.difference / np.sqrt(self._variances.mean(axis=0))

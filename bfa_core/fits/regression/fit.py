@@ -390,6 +390,13 @@ class RegressionFit(Fit, Equation):
         means = self._marginal(name, levels, settings) if levels else np.empty((len(self.sample), 0))
         return pd.DataFrame(self.outcome.to_own(means), columns=levels)
 
+    def mean_of(self, name: str, levels: Sequence[str], settings: Settings | None = None) -> Floats | None:
+        """The average of these levels' marginal means. None if the data do not speak to it."""
+        etas = questions.level_etas(self.spec, name, levels, settings)
+        if not questions.is_known(self.spec, replace(etas, weights=[1.0] * len(levels))):
+            return None
+        return self.outcome.to_own(self._marginal(name, list(levels), settings).mean(axis=1))
+
     def contrast(self, name: str, first: object, second: object, settings: Settings | None = None) -> Floats:
         """The first level's mean minus the second's. A list of levels stands for their average."""
         levels, etas = questions.contrast(self.spec, name, first, second, settings)

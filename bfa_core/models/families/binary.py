@@ -81,12 +81,12 @@ class Binary(counted.Counted):
     def one_sample_test(self, outcome: Outcome, value: float) -> ClassicalTest:
         events, trials = counted.totals(outcome)
         p = stats.binomtest(events, round(trials), value).pvalue
-        return ClassicalTest(self.test_name("Exact binomial test"), p)
+        return ClassicalTest("Exact binomial test", p)
 
     def two_sample_test(self, outcome: Outcome, first: Mask, second: Mask) -> ClassicalTest:
         sides = (counted.totals(outcome, rows) for rows in (first, second))
         table = [[events, round(trials) - events] for events, trials in sides]
-        return ClassicalTest(self.test_name("Fisher's exact test"), stats.fisher_exact(table).pvalue)
+        return ClassicalTest("Fisher's exact test", stats.fisher_exact(table).pvalue)
 
     def wider(self) -> Family:
         return BetaBinomial()

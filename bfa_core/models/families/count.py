@@ -64,13 +64,13 @@ class Poisson(counted.Counted):
         events, exposure = counted.totals(outcome)
         expected = stats.poisson(value * exposure)
         p = min(1, 2 * min(expected.cdf(events), expected.sf(events - 1)))
-        return ClassicalTest(self.test_name("Exact Poisson test"), p)
+        return ClassicalTest("Exact Poisson test", p)
 
     def two_sample_test(self, outcome: Outcome, first: Mask, second: Mask) -> ClassicalTest:
         (events, size), (others, other_size) = (counted.totals(outcome, rows) for rows in (first, second))
         total = events + others
         p = stats.binomtest(events, total, size / (size + other_size)).pvalue if total else 1.0
-        return ClassicalTest(self.test_name("Exact Poisson test"), p)
+        return ClassicalTest("Exact Poisson test", p)
 
 
 class Count(Poisson):

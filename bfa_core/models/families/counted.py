@@ -49,10 +49,6 @@ class Counted(Family):
         overall = float(self.rough_eta(outcome.values @ outcome.sizes, np.asarray(outcome.sizes.sum())))
         return overall if abs(overall) > width else 0.0
 
-    def test_name(self, name: str) -> str:
-        """Exact tests allow for chance alone, so they overstate the evidence where rows differ by more."""
-        return f"{name} (which assumes no extra variation between rows)" if self.sigma_meaning else name
-
 
 def whole_numbers(column: Numeric) -> Floats:
     values = column.values

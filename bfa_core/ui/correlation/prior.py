@@ -11,7 +11,8 @@ from bfa_core.work.declared import RHO_A, RHO_B
 
 _HELP = (
     "The prior is what you believed before seeing these data; the posterior is what you believe after. "
-    "This prior is a Beta(a, b) distribution, stretched to run from −1 to 1."
+    "The two sliders are the a and b of a Beta distribution, stretched to run from −1 to 1. Raise both to "
+    "expect a correlation near 0."
 )
 
 

@@ -94,9 +94,9 @@ def _show_fit_notices(page: str, equation: Equation, fit: RegressionFit) -> None
         )
 
 
-def prior_slots(request: Request, fit: RegressionFit, side_by_side: bool = True) -> Slots:
+def prior_slots(request: Request, fit: RegressionFit) -> Slots:
     page, equation = request.page, request.equation(current_data())
-    sliders = {"slopes": bool(fit.numerics), "levels": bool(fit.categories), "side_by_side": side_by_side}
+    sliders = {"slopes": bool(fit.numerics), "levels": bool(fit.categories)}
     return {
         "prior": partial(prior_controls, page, [equation], **sliders),
         "notices": partial(_show_fit_notices, page, equation, fit),

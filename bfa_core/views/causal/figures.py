@@ -33,7 +33,10 @@ def intervention_figure(
         wide, narrow = (dict(zip(column.shown, one.T, strict=True)) for one in (curve.individual, curve.mean))
         traces = [
             interval_trace(
-                narrow, places - 0.12, interval, f"{equation.family.quantity.capitalize()}, {interval}"
+                narrow,
+                places - 0.12,
+                interval,
+                f"{equation.family.quantity.capitalize()}, {interval.in_words}",
             ),
             interval_trace(wide, places + 0.12, interval, "One new case", style=4),
         ]

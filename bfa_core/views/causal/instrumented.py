@@ -8,9 +8,10 @@ from bfa_core.fits.causal.fit import Question
 from bfa_core.fits.causal.instrument import WEAK_BELOW, InstrumentFit
 from bfa_core.models.variables import Numeric
 from bfa_core.plots.intervals import coefficient_figure
-from bfa_core.views.causal.sentences import effect_name, shown
+from bfa_core.views.causal.sentences import effect_name, setting_clause
 from bfa_core.views.causal.subject import Graph, diagram_for_report
-from bfa_core.views.numbers import Estimate, plain, probability
+from bfa_core.views.changes import Change
+from bfa_core.views.numbers import plain
 from bfa_core.views.parts import Figure, Parts, words
 from bfa_core.views.regression.quantities import quantity
 from bfa_core.views.regression.subject import allowed_by
@@ -62,15 +63,15 @@ class Instrumented(Graph, Analysis):
         if q.a == q.b:
             yield words("answer", f"Choose two different values of {q.x}.")
             return
-        own = Estimate.of(self.effect, context.interval)
+        change = Change.of(self.effect, context.interval, context.names.change(fit.baseline.outcome))
         kind = "an instrument" if len(fit.instruments) == 1 else "instruments"
         weak = f" But {q.x} hardly follows {self.names}, so the data say little." if fit.is_weak else ""
         yield words(
             "answer",
             f"No adjustment removes the hidden confounding, so this uses {self.names} as {kind}.{weak} "
-            f"Setting {q.x} to {shown(q.b)} instead of {shown(q.a)} changes {self.measured} by "
-            f"{own.with_interval(context.interval)}. The probability that the change is {own.sign} is "
-            f"{probability(own.direction)}; {size_clause(fit.n, fit.baseline.groupings)}.",
+            f"{setting_clause(q, context.names)} would {change.made_in(self.measured)} "
+            f"{change.bracket}. {change.certainty}; "
+            f"{size_clause(fit.n, fit.baseline.groupings, context.names)}.",
         )
         yield words("note", context.data.units_sentence([q.x, q.y]))
 

@@ -8,10 +8,12 @@ from bfa_core.fits.causal.fit import DagFit, Question, has_ratio
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.variables import Numeric, Setting
-from bfa_core.views.numbers import Estimate, fixed, plain, probability
-from bfa_core.views.regression.quantities import quantity, ratio_text
+from bfa_core.views.changes import Change, Factor
+from bfa_core.views.numbers import fixed, plain
+from bfa_core.views.regression.quantities import quantity
 from bfa_core.views.regression.units import size_clause
 from bfa_core.wording import listed
+from bfa_core.work.names import PLAIN_NAMES, Names, Unit
 
 CAVEAT = "These answers are only as good as the DAG, and assume that each equation has the right form."
 
@@ -20,9 +22,19 @@ def shown(value: Setting) -> str:
     return value if isinstance(value, str) else plain(value, 6)
 
 
-def _holding(hold: Mapping[str, Setting]) -> str:
+def set_to(name: str, value: Setting, names: Names) -> str:
+    return value if isinstance(value, str) else names.value(name, value, shown(value))
+
+
+def _holding(hold: Mapping[str, Setting], names: Names = PLAIN_NAMES) -> str:
+    held = listed(f"{names(name)} at {set_to(name, value, names)}" for name, value in hold.items())
+    return held and f", holding {held},"
+
+
+def setting_clause(q: Question, names: Names) -> str:
     return (
-        f", holding {listed([f'{name} at {shown(value)}' for name, value in hold.items()])}," if hold else ""
+        f"Setting {names(q.x)} to {set_to(q.x, q.b, names)} instead of {set_to(q.x, q.a, names)}"
+        f"{_holding(q.hold, names)}"
     )
 
 
@@ -40,28 +52,26 @@ def ratio_name(equation: RegressionFit) -> str:
     return "ratio of means" if equation.family.quantity == "mean" else f"{equation.family.quantity} ratio"
 
 
-def effect_sentence(fit: DagFit, q: Question, interval: Interval) -> str:
+def effect_sentence(fit: DagFit, q: Question, interval: Interval, names: Names = PLAIN_NAMES) -> str:
     if q.y not in fit.dag.cut([q.x, *q.hold]).descendants(q.x):
         return (
-            f"Setting {q.x}{_holding(q.hold)} leaves {q.y} alone: in this DAG no open causal path "
-            "leads there."
+            f"Setting {names(q.x)}{_holding(q.hold, names)} leaves {names(q.y)} alone: in this DAG no open "
+            "causal path leads there."
         )
     if q.a == q.b:
-        return f"Choose two different values of {q.x}."
-    draws = fit.effect(q.x, q.a, q.b, q.y, q.hold, among=q.among)
-    own, equation = Estimate.of(draws, interval), watched(fit, q)
-    standard = (
-        f", or {Estimate.of(draws / equation.outcome.sd, interval, 2).value} SD"
-        if equation.family.spread
-        else ""
-    )
+        return f"Choose two different values of {names(q.x)}."
+    asked, equation = (q.x, q.a, q.b, q.y, q.hold), watched(fit, q)
+    draws, (before, after) = fit.effect(*asked, among=q.among), fit.means(*asked, among=q.among)
+    change, size = Change.of(draws, interval, names.change(equation.outcome)), ""
     if has_ratio(equation):
-        ratio = np.log(fit.ratio(q.x, q.a, q.b, q.y, q.hold, among=q.among))
-        standard = f", a {ratio_name(equation)} of {ratio_text(ratio, interval)}"
+        ratio = Factor.of(np.log(fit.ratio(*asked, among=q.among)), interval)
+        size = f", a {ratio_name(equation)} of {ratio.value} ({ratio.span})"
+    elif equation.family.spread:
+        size = f", or {Change.of(draws / equation.outcome.sd, interval, Unit('SD'), 2).amount}"
     return (
-        f"Setting {q.x} to {shown(q.b)} instead of {shown(q.a)}{_holding(q.hold)} changes "
-        f"{quantity(equation)} by {own.with_interval(interval)}{standard}. The probability that the "
-        f"change is {own.sign} is {probability(own.direction)}; {size_clause(fit.n, fit.units)}."
+        f"{setting_clause(q, names)} would {change.made_in(quantity(equation, names))} "
+        f"{change.bracket}: {change.pair(after, before, names.unit(equation.outcome))}{size}. "
+        f"{change.certainty}; {size_clause(fit.n, fit.units, names)}."
     )
 
 

@@ -218,9 +218,8 @@ class WhatIf(Graph, Analysis):
 
     def answer(self, context: Context) -> Parts:
         condition = self.population.condition if self.can_have_effect else ""
-        yield words(
-            "answer", f"{condition} {effect_sentence(self.whole, self.question, context.interval)}".strip()
-        )
+        sentence = effect_sentence(self.whole, self.question, context.interval, context.names)
+        yield words("answer", f"{condition} {sentence}".strip())
         if self.population.choice == "treated" and not self.population.is_treated:
             yield Unused("the answer for the treated", {ANSWER_FOR: ANSWER_FOR.default})
         yield from self._offer_codes(context)

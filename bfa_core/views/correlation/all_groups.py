@@ -7,7 +7,7 @@ import pandas as pd
 from bfa_core.fits.correlation.groups import GroupedCorrelation
 from bfa_core.fits.interval import Interval
 from bfa_core.plots.posterior import density_figure
-from bfa_core.views.correlation.sentences import rho_estimate
+from bfa_core.views.correlation.sentences import rho_estimate, unlike_pearson
 from bfa_core.views.correlation.subject import Correlated
 from bfa_core.views.numbers import (
     Estimate,
@@ -31,6 +31,8 @@ def all_groups(subject: Correlated, context: Context) -> Parts:
     groups, level, interval = subject.groups, subject.levels[0], context.interval
     assert groups
     yield Table(groups_table(groups, interval), "Each group's correlation.")
+    compared = (fit for fit in groups.fits.values() if fit.pairs_are_independent)
+    yield words("note", max(map(unlike_pearson, compared), key=len, default=""))
     reasons = {one: groups.why_not_compared(level, one) for one in groups.fits if one != level}
     differences = {f"{level} − {one}": groups.difference(level, one) for one in reasons if not reasons[one]}
     if any(reasons.values()):

@@ -30,6 +30,7 @@ from bfa_core.plots.theme import (
     translucent,
     zero_line,
 )
+from bfa_core.work.names import PLAIN_NAMES, Names
 
 MARGINAL_CURVES = 15
 MAX_PILES, MIN_HIDDEN_SHARE = 400, 0.2
@@ -42,7 +43,7 @@ def prior_curve(prior: RhoPrior) -> tuple[Floats, Floats]:
     return 2 * unit - 1, np.exp((a - 1) * np.log(unit) + (b - 1) * np.log1p(-unit) - betaln(a, b)) / 2
 
 
-def rho_figure(fits: Mapping[str, CorrelationFit], interval: Interval, height: int = 250) -> go.Figure:
+def rho_figure(fits: Mapping[str, CorrelationFit], interval: Interval, height: int = 220) -> go.Figure:
     """The prior and each fit's posterior."""
     draws = {name: fit.draws["rho"].to_numpy() for name, fit in fits.items()}
     traces = density_traces(draws, interval)
@@ -57,7 +58,9 @@ def rho_figure(fits: Mapping[str, CorrelationFit], interval: Interval, height: i
     return figure([prior, *traces], height=height, xaxis=x_axis, yaxis=DENSITY_AXIS, shapes=[zero_line()])
 
 
-def scatter_figure(fit: CorrelationFit, name_rows: RowNamer, height: int = 390) -> go.Figure:
+def scatter_figure(
+    fit: CorrelationFit, name_rows: RowNamer, height: int = 370, names: Names = PLAIN_NAMES
+) -> go.Figure:
     x, y = fit.x, fit.y
     inner, outer = fit.predictive_ellipses((0.5, 0.95))
     shown, piles = rows_to_draw(x.values, y.values), _piles(fit, name_rows)
@@ -72,19 +75,19 @@ def scatter_figure(fit: CorrelationFit, name_rows: RowNamer, height: int = 390) 
     return figure(
         traces,
         height=height,
-        xaxis=variable_axis(x, domain=[0, 0.85], range=x_span),
-        yaxis=variable_axis(y, domain=[0, 0.83], range=y_span),
+        xaxis=variable_axis(x, names, domain=[0, 0.85], range=x_span),
+        yaxis=variable_axis(y, names, domain=[0, 0.83], range=y_span),
         xaxis2=DENSITY_AXIS | {"domain": [0.86, 1]},
         yaxis2=DENSITY_AXIS | {"domain": [0.84, 1]},
         title={} if piles else thinning_note(len(shown), fit.n),
     )
 
 
-def variable_axis(variable: Variable, **options: Any) -> dict[str, Any]:
+def variable_axis(variable: Variable, names: Names = PLAIN_NAMES, **options: Any) -> dict[str, Any]:
     """A worded scale shows its words."""
     if labels := variable.labels:
         options |= {"tickvals": list(labels), "ticktext": [label(one, 24) for one in labels.values()]}
-    return axis(variable.name, **options)
+    return axis(names.axis(variable.name), **options)
 
 
 def _piles(fit: CorrelationFit, name_rows: RowNamer) -> Trace | None:

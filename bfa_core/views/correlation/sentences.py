@@ -11,8 +11,10 @@ from bfa_core.models.columns import row_name
 from bfa_core.models.correlation.basis import Basis
 from bfa_core.models.correlation.model import RhoPrior
 from bfa_core.models.correlation.units import WILD_DISTANCE
+from bfa_core.views.changes import Change
 from bfa_core.views.numbers import Estimate, decimals_for, equals_probability, fixed, p_value, probability
-from bfa_core.wording import listed
+from bfa_core.wording import counted, listed
+from bfa_core.work.names import PLAIN_NAMES, Names
 
 PRIOR_PRESETS = {
     "Flat": RhoPrior(1, 1),
@@ -20,20 +22,35 @@ PRIOR_PRESETS = {
     "Slightly positive": RhoPrior(3, 2),
     "Optimistic": RhoPrior(10, 2),
 }
+FEW_ROWS = 15
+_UNLIKE_PEARSON = {
+    "robust": "gives outlying rows full weight, where this robust model gives them less",
+    "rank": "uses the values themselves, where this model uses their ranks",
+    "polychoric": "takes the answers as amounts, where this model takes them as slices of a finer scale",
+}
 
 
 def rho_estimate(fit: CorrelationFit, interval: Interval) -> Estimate:
     return Estimate.of(fit.draws["rho"], interval, min_decimals=2)
 
 
-def correlation_sentence(fit: CorrelationFit, interval: Interval) -> str:
+def correlation_sentence(fit: CorrelationFit, interval: Interval, names: Names = PLAIN_NAMES) -> str:
     rho = rho_estimate(fit, interval)
     return (
-        f"The {kind_of_correlation(fit.model)} between {fit.x.name} and {fit.y.name} is "
+        f"{_direction_sentence(fit, rho, names)} The {kind_of_correlation(fit.model)} between "
+        f"{names(fit.x.name)} and {names(fit.y.name)} is "
         f"{rho.with_interval(interval, size_text(fit.n, fit.basis))}. The probability that it is "
         f"positive is {probability(rho.above_zero)}, and that it is negative "
         f"{probability(1 - rho.above_zero)}.{_within_and_between(fit, interval)}"
     )
+
+
+def _direction_sentence(fit: CorrelationFit, rho: Estimate, names: Names) -> str:
+    x, y = names(fit.x.name), names(fit.y.name)
+    if not rho.excludes_zero:
+        return f"It is not clear whether higher {x} goes with higher or lower {y}."
+    lead = "Over all rows, higher" if fit.units else "Higher"
+    return f"{lead} {x} goes with {'higher' if rho.median > 0 else 'lower'} {y}."
 
 
 def kind_of_correlation(model: str) -> str:
@@ -69,16 +86,30 @@ def units_sentence(fit: CorrelationFit) -> str:
     return text
 
 
-def classical_lines(fit: CorrelationFit, interval: Interval) -> tuple[str, str]:
+def classical_note(fit: CorrelationFit, interval: Interval) -> str:
     if not fit.pairs_are_independent:
-        return "Not given", "It takes rows as independent, and these are not"
+        return "No classical test (Pearson) is shown: it takes rows as independent, and these are not."
     test = fit.classical(interval.prob)
     decimals = min(max(4, decimals_for(1 - abs(test.r))), 7)
     text = f"r = {fixed(test.r, decimals)}, t = {fixed(test.t, 3)}, df = {test.df:,}, {p_value(test.p)}"
     if test.interval is None:
-        return text, "A confidence interval needs 4 rows"
-    low, high = (fixed(end, decimals) for end in test.interval)
-    return text, f"{interval.percent} confidence interval {low} to {high}"
+        span = "a confidence interval needs 4 rows"
+    else:
+        low, high = (fixed(end, decimals) for end in test.interval)
+        span = f"{interval.percent} confidence interval {low} to {high}"
+    return f"Classical test (Pearson): {text}; {span}. {unlike_pearson(fit)}".strip()
+
+
+def unlike_pearson(fit: CorrelationFit) -> str:
+    """Empty where both rest on the same model, and the prior is flat."""
+    reasons = [_UNLIKE_PEARSON[fit.model]] if fit.model in _UNLIKE_PEARSON else []
+    if len(fit.set_aside):
+        reasons.append(f"includes {counted(len(fit.set_aside), 'extreme row')} that the model set aside")
+    if fit.prior != (1, 1):
+        reasons.append("does not use your prior")
+    elif fit.n < FEW_ROWS:
+        reasons.append("has no prior, and with so few rows even a flat one draws the answer towards 0")
+    return f"Pearson's r can differ from the answer, because it {'; it '.join(reasons)}." if reasons else ""
 
 
 def prior_name(prior: RhoPrior) -> str:
@@ -98,21 +129,20 @@ def prior_sentence(prior: RhoPrior, interval: Interval) -> str:
     )
 
 
-def difference_sentence(groups: GroupedCorrelation, first: str, second: str, interval: Interval) -> str:
-    fits = groups.fits[first], groups.fits[second]
-    one, other = (rho_estimate(fit, interval).value for fit in fits)
-    sizes = [size_text(fit.n, fit.basis) for fit in fits]
-    text = (
-        f"The {kind_of_correlation(fits[0].model)}"
-        f"{' of the changes' if all(fit.of_changes for fit in fits) else ''} is {one} where "
-        f"{groups.by} is {first} ({sizes[0]}) and {other} where it is {second} ({sizes[1]})."
+def difference_sentence(
+    groups: GroupedCorrelation, first: str, second: str, interval: Interval, names: Names = PLAIN_NAMES
+) -> str:
+    fits, by = (groups.fits[first], groups.fits[second]), names(groups.by)
+    one, other = (f"{rho_estimate(fit, interval).value} ({size_text(fit.n, fit.basis)})" for fit in fits)
+    what = (
+        f"The {kind_of_correlation(fits[0].model)}{' of the changes' * all(fit.of_changes for fit in fits)}"
     )
     if reason := groups.why_not_compared(first, second):
-        return f"{text} {reason}"
-    difference = Estimate.of(groups.difference(first, second), interval, min_decimals=2)
+        return f"{what} is {one} for {by} = {first}, and {other} for {by} = {second}. {reason}"
+    change = Change.of(groups.difference(first, second), interval, min_decimals=2)
     return (
-        f"{text} The difference is {difference.with_interval(interval)}, and the probability that the first "
-        f"is lower is {probability(1 - difference.above_zero)}."
+        f"{what} for {by} = {first} is {change.hedged} than for {by} = {second} {change.bracket}: {one} "
+        f"against {other}. {change.certainty}."
     )
 
 

@@ -18,7 +18,7 @@ from bfa_core.views.correlation.methods import (
     worth_sentence,
 )
 from bfa_core.views.correlation.sentences import (
-    classical_lines,
+    classical_note,
     correlation_sentence,
     difference_sentence,
     excluded_sentence,
@@ -26,7 +26,6 @@ from bfa_core.views.correlation.sentences import (
     units_sentence,
 )
 from bfa_core.views.parts import Columns, Figure, Part, Parts, Slot, words
-from bfa_core.views.tables import ENGINE_NAMES
 from bfa_core.views.view import Allowed, Analysis, Context
 from bfa_core.wording import without_possible_units
 from bfa_core.work.declared import EXCLUDED
@@ -134,7 +133,10 @@ class Correlated(Pair, Analysis):
         others = {level: fit for level, fit in self.groups.fits.items() if fit is not self.fit}
         if others:
             yield words(
-                "answer", difference_sentence(self.groups, self.levels[0], self.levels[1], context.interval)
+                "answer",
+                difference_sentence(
+                    self.groups, self.levels[0], self.levels[1], context.interval, context.names
+                ),
             )
         about = [
             self.lead_for(level) + one for level, fit in others.items() for one in _notices(fit, context)
@@ -142,27 +144,26 @@ class Correlated(Pair, Analysis):
         yield words("notice", *self.groups.notices, *about[:2])
 
     def _answer_of(self, fit: CorrelationFit, lead: str, context: Context) -> Parts:
-        sentence = words("answer", lead + correlation_sentence(fit, context.interval))
-        classical = words("heading", "Classical test (Pearson)", *classical_lines(fit, context.interval))
-        yield Columns([[sentence], [classical]], (7, 4), centred=True)
+        yield words("answer", lead + correlation_sentence(fit, context.interval, context.names))
+        yield words("note", classical_note(fit, context.interval))
         yield words("notice", *_notices(fit, context))
 
     def picture(self, context: Context) -> Parts:
         interval = context.interval
         rho = rho_figure(self.groups.fits if self.groups else {"Posterior": self.fit}, interval)
-        caption = f"Prior and posterior of the correlation, with the {interval}."
-        left: list[Part] = [Figure("prior and posterior of the correlation", rho, caption), Slot("prior")]
-        yield Columns([left, self._scatters(context)])
+        caption = f"Prior and posterior of the correlation, with the {interval.in_words}."
+        side: list[Part] = [Figure("prior and posterior of the correlation", rho, caption), Slot("prior")]
+        yield Columns([self._scatters(context), side], (7, 6))
         if self.groups:
             for lead, fit in self.fits(context).items():
                 yield from self._answer_of(fit, lead, context)
 
     def _scatters(self, context: Context) -> Parts:
         for lead, fit in self.fits(context).items():
-            figure = scatter_figure(fit, context.data.name_rows)
+            figure = scatter_figure(fit, context.data.name_rows, names=context.names)
             yield Figure("the data under the fitted model", figure, lead + _FIGURE_HELP)
             units = context.data.units_sentence([fit.x.name, fit.y.name])
-            how = f"{fit.model.capitalize()} model, by {ENGINE_NAMES[fit.engine]}."
+            how = f"{fit.model.capitalize()} model."
             yield words(
                 "note",
                 f"{lead}{fit.rows} {how} {strays_sentence(fit, context.data.name_rows)} {units}",

@@ -11,17 +11,24 @@ from bfa_core.fits.crosstab.fit import Crosstab, crosstab
 from bfa_core.fits.interval import Interval
 from bfa_core.models.outcome import event_last
 from bfa_core.plots.theme import DATA, GROUPS, axis, figure, label, translucent
+from bfa_core.views.changes import Change
 from bfa_core.views.correlation.bayes_factor import factor_text
 from bfa_core.views.factors import grade_of
 from bfa_core.views.numbers import Estimate, as_table, fixed, p_value
 from bfa_core.views.parts import Columns, Figure, Part, Parts, Table, words
+from bfa_core.views.regression.contrasts import sides_in_words
 from bfa_core.views.view import Allowed, Analysis, Context
 from bfa_core.wording import listed, without_possible_units
 from bfa_core.work.declared import EVENT
+from bfa_core.work.names import Names, Unit
 from bfa_core.work.rows import chosen_rows
 from bfa_core.work.setting import declare_choice
 
 MAX_CELLS_TOLD = 3
+_UNLIKE_THE_TEST = (
+    "It can differ from the answer, because it asks only how odd these counts would be with no association, "
+    "where the Bayes factor also asks how well an association predicts them."
+)
 _PATTERNS = ("", "/", ".", "x", "\\", "-", "|", "+")
 
 PERCENT_OF = declare_choice(
@@ -61,21 +68,27 @@ class Tabulated(Analysis):
 
     def answer(self, context: Context) -> Parts:
         fit, interval, (a, b) = self.fit, context.interval, self.fit.names
+        names = context.names
         strength = Estimate.of(fit.cramers_v(), interval, min_decimals=2)
         factor = bayes_factor(fit, context.settings[FIXED])
         size = f"{fit.n:,} cases" + (
             f" from {fit.tally.units:,} units of {fit.tally.unit}" if fit.clusters else ""
         )
-        yield words(
-            "answer",
-            f"The association between {a} and {b} has a strength (Cramér's V, from 0 to 1) of "
-            f"{strength.with_interval(interval)}, in {size}. There is {reading(factor)} "
-            f"(BF₁₀ {'≈' if fit.clusters else '='} {factor_text(factor)}; {test_text(fit)}).",
+        is_two_by_two, event = fit.counts.shape == (2, 2), context.settings[EVENT.of(b)]
+        overall = (
+            f"There is {reading(factor)} between {names(a)} and {names(b)}, in {size}. Its strength "
+            f"(Cramér's V, from 0 to 1) is {strength.with_interval(interval)}."
         )
-        if fit.counts.shape == (2, 2):
-            yield words("plain", _two_by_two(fit, context.settings[EVENT.of(b)], interval))
+        if is_two_by_two:
+            yield words("answer", f"{_two_by_two(fit, event, interval, names)} {overall}")
         else:
+            yield words("answer", overall)
             yield words("plain", _standing_out(fit))
+        yield words(
+            "note",
+            f"Bayes factor: BF₁₀ {'≈' if fit.clusters else '='} {factor_text(factor)}. Classical test: "
+            f"{test_text(fit)}. {_UNLIKE_THE_TEST}",
+        )
         yield words("notice", *(fit.notices if context.for_report else without_possible_units(fit.notices)))
 
     def picture(self, context: Context) -> Parts:
@@ -122,22 +135,23 @@ def test_text(fit: Crosstab) -> str:
     return f"χ²({test.df}) = {fixed(test.statistic, 2)}, {'corrected ' if fit.clusters else kind}{p}"
 
 
-def _two_by_two(fit: Crosstab, event: str | None, interval: Interval) -> str:
+def _two_by_two(fit: Crosstab, event: str | None, interval: Interval, names: Names) -> str:
     rows, columns = fit.tally.levels
     event = event if event in columns else event_last(*columns)[1]
     place = list(columns).index(event)
     seen, shares = fit.percentages()[event].to_numpy(), fit.share_draws()[:, :, place]
     high, low = np.argsort(-seen, kind="stable")
-    gap = Estimate.of(100 * (shares[:, high] - shares[:, low]), interval)
+    gap = Change.of(100 * (shares[:, high] - shares[:, low]), interval, Unit("percentage points"))
     logs = np.log(fit.odds_ratio()) * (1 if high == place else -1)
     lower, upper = np.exp(interval.of(logs))
     # The digits follow the near end, as a ratio's far end can be huge.
     median = float(np.exp(np.median(logs)))
     ratio = Estimate(median, lower, upper, 1, 1 if lower >= 3 else 2)
+    first, second = sides_in_words(str(rows.name), [rows[high]], [rows[low]], names)
     return (
-        f"{columns.name} is {event} in {seen[high]:.1f}% of cases where {rows.name} is {rows[high]}, and in "
-        f"{seen[low]:.1f}% where it is {rows[low]}: a difference of {gap.with_span} percentage points, and "
-        f"an odds ratio of {ratio.with_span}."
+        f"The share of {names(str(columns.name))} = {event} for {first} was {gap.hedged} than for {second} "
+        f"{gap.bracket}: {seen[high]:.1f}% against {seen[low]:.1f}% as observed, and an odds ratio of "
+        f"{ratio.with_span}."
     )
 
 

@@ -22,6 +22,7 @@ from bfa_core.plots.theme import (
     translucent,
 )
 from bfa_core.views.regression.quantities import capitalised, quantity
+from bfa_core.work.names import PLAIN_NAMES, Names
 
 PANELS_IN_A_ROW = 3
 SPREAD = 0.5  # of the distance between two levels, over which the colours are set apart
@@ -33,7 +34,9 @@ def roles(design: Factorial) -> list[str]:
     return sorted(categories, key=lambda name: -len(categories[name].levels))
 
 
-def cells_figure(design: Factorial, interval: Interval, name_rows: RowNamer) -> go.Figure:
+def cells_figure(
+    design: Factorial, interval: Interval, name_rows: RowNamer, names: Names = PLAIN_NAMES
+) -> go.Figure:
     fit, (along, coloured, *rest) = design.fit, roles(design)
     means, levels, colours = design.cell_means(), fit.category(along).shown, fit.category(coloured).shown
     # With a link, the rows are noughts and ones or reach far above any mean.
@@ -73,15 +76,17 @@ def cells_figure(design: Factorial, interval: Interval, name_rows: RowNamer) -> 
                 lines.append(
                     trace | {"line": {"color": colour["colour"], "dash": colour["dash"], "width": 1.5}}
                 )
-    title = fit.outcome.name if len(shown) else capitalised(quantity(fit).removeprefix("the "))
-    layout = _panels(panels, along, levels, title)
+    title = names.axis(fit.outcome) if len(shown) else capitalised(quantity(fit, names).removeprefix("the "))
+    layout = _panels(
+        [{names(name): at for name, at in one.items()} for one in panels], names(along), levels, title
+    )
     layout["title"] = thinning_note(len(shown) or fit.n, fit.n)
     legend = {
         "orientation": "h",
         "x": 0,
         "y": 1,
         "yanchor": "bottom",
-        "title": {"text": label(f"{coloured}:")},
+        "title": {"text": label(f"{names(coloured)}:")},
     }
     return figure([*dots, *lines], legend=legend, **layout)
 

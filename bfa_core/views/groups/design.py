@@ -50,9 +50,9 @@ class Design(Groups):
         return f"{super().methods(context)} {_VERDICTS}"
 
     def answer(self, context: Context) -> Parts:
-        lines = term_lines(self.design, log_factors(self, context), context.interval)
+        lines = term_lines(self.design, log_factors(self, context), context.interval, context.names)
         shown = len(lines) if context.for_report else LINES_SHOWN
-        told: list[Part] = [words("answer", *lines[:shown], f"{size_of(self.fit)}.")]
+        told: list[Part] = [words("answer", *lines[:shown], f"{size_of(self.fit, context.names)}.")]
         if rest := lines[shown:]:
             told.append(Folded(f"{len(rest)} more", [words("answer", *rest)]))
         told.append(words("hint", "How a term is judged", help=_VERDICTS))
@@ -64,18 +64,20 @@ class Design(Groups):
             yield Columns([self._cells(context), told], (5, 6))
 
     def _cells(self, context: Context) -> Parts:
-        fit = self.fit
-        held = listed(f"{name} at {plain(one.mean, 4)}" for name, one in fit.numerics.items())
-        if fit.family.link.scale and held:
-            held = f"the observed values of {listed(fit.numerics)}"
-        caption = (
-            f"Each cell's {fit.family.quantity} and {context.interval}{f', with {held}' if held else ''}."
+        fit, names = self.fit, context.names
+        held = listed(
+            f"{names(name)} at {names.value(name, one.mean, plain(one.mean, 4))}"
+            for name, one in fit.numerics.items()
         )
+        if fit.family.link.scale and held:
+            held = f"the observed values of {names.listed(fit.numerics)}"
+        caption = f"Each cell's {fit.family.quantity} and {context.interval.in_words}"
+        caption += f", with {held}." if held else "."
         if fit.varying:
             caption += " The bars include how units differ, so they can overlap where a difference is clear."
         yield Figure(
             f"cell {fit.family.quantities}",
-            cells_figure(self.design, context.interval, context.data.name_rows),
+            cells_figure(self.design, context.interval, context.data.name_rows, context.names),
             caption,
         )
         yield words("hint", caption)

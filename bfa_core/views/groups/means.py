@@ -12,8 +12,8 @@ from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.variables import Setting
 from bfa_core.views.groups.subject import Groups
 from bfa_core.views.numbers import Estimate, as_table, plain, probability
-from bfa_core.views.parts import Folded, Parts, Table, words
-from bfa_core.views.regression.contrasts import contrast_sentence
+from bfa_core.views.parts import Parts, Table, words
+from bfa_core.views.regression.contrasts import spread_sentence
 from bfa_core.views.regression.quantities import capitalised, ratio_text
 from bfa_core.views.view import Context, view
 
@@ -40,9 +40,8 @@ def means(subject: Groups, context: Context) -> Parts:
     yield Table(levels, f"Each level's {subject.fit.family.quantity}.")
     if contrasts:
         yield Table(contrasts_table(contrasts, interval, subject.margin), "Contrasts.")
-    if len(contrasts) > 1:
-        sentences = words("plain", *(contrast_sentence(one, interval) for one in contrasts))
-        yield Folded("Each contrast in words", [sentences])
+    if len(contrasts) == 1:
+        yield words("note", spread_sentence(contrasts[0], interval, context.names))
 
 
 def means_table(

@@ -15,30 +15,32 @@ from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression.contrasts import Contrast, contrast
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.variables import Setting
+from bfa_core.plots import theme
 from bfa_core.plots.intervals import coefficient_figure
-from bfa_core.plots.posterior import density_figure
-from bfa_core.plots.theme import (
-    shaded,
-)
+from bfa_core.plots.panels import one_above_another
+from bfa_core.plots.posterior import DENSITY_AXIS, density_traces
+from bfa_core.plots.theme import axis, shaded, zero_line
+from bfa_core.views.changes import Change
 from bfa_core.views.numbers import Estimate
 from bfa_core.views.parts import Columns, Figure, Part, Parts, Slot, words
+from bfa_core.views.regression.classical import contrast_note
 from bfa_core.views.regression.contrasts import (
     averaging_sentence,
     extrapolation_notice,
     headline,
     level_notices,
-    side_notes,
 )
 from bfa_core.views.regression.evidence import single_factor_sentence
 from bfa_core.views.regression.figures import means_figure
-from bfa_core.views.regression.quantities import family_suggestion, quantity
-from bfa_core.views.regression.sentences import method_sentence
+from bfa_core.views.regression.quantities import capitalised, family_suggestion, quantity
 from bfa_core.views.regression.stacked import stacked_picture
-from bfa_core.views.regression.subject import Regressed
+from bfa_core.views.regression.subject import PICTURE_WIDTHS, Regressed
 from bfa_core.views.view import Context
 from bfa_core.wording import listed
+from bfa_core.work.names import Names
 
 MAX_LEVELS_TOLD = 6
+MAX_LEVELS_ABOVE_DIFFERENCE = 6  # in one figure. More would push the difference out of sight
 
 type Sides = tuple[Sequence[str], Sequence[str]]
 
@@ -86,22 +88,29 @@ class Groups(Regressed):
     def script(self, context: Context, data_file: str) -> str:
         return self.fit.script(data_file, question=self.contrasts, interval=context.interval)
 
+    def prior_predictor(self, context: Context) -> str:
+        return self.name
+
     def answer(self, context: Context) -> Parts:
+        interval, names = context.interval, context.names
         if contrasts := self.contrasts:
-            yield words("answer", headline(contrasts, len(self.sides), context.interval, self.margin))
-            yield words("plain", *self._by_partner(contrasts, context.interval))
+            yield words("answer", headline(contrasts, len(self.sides), interval, self.margin, names))
+            yield words("plain", *self._by_partner(contrasts, interval, names))
             suggestion = "" if context.for_report else family_suggestion(self.fit) or ""
-            factor, notes = single_factor_sentence(self, context), side_notes(contrasts, context.interval)
-            yield words("note", " ".join(filter(None, [factor, notes, suggestion])))
-            yield words("notice", extrapolation_notice(contrasts))
+            classical = contrast_note(contrasts[0], names) if len(contrasts) == 1 else ""
+            yield words(
+                "note", " ".join(filter(None, [single_factor_sentence(self, context), classical, suggestion]))
+            )
+            yield words("notice", extrapolation_notice(contrasts, names))
         else:
             yield words("problem", self._attempts[0])
         yield words("note", context.data.units_sentence([self.request.y, *self.fit.numerics]))
-        yield words("notice", *level_notices(self.fit, self.name, list(self.means.columns)))
+        yield words("notice", *level_notices(self.fit, self.name, list(self.means.columns), names))
 
-    def _by_partner(self, contrasts: Sequence[Contrast], interval: Interval) -> Iterator[str]:
+    def _by_partner(self, contrasts: Sequence[Contrast], interval: Interval, names: Names) -> Iterator[str]:
         """A single contrast at each level of a category that it interacts with and is averaged over."""
         one, partners = contrasts[0], self.fit.partners(self.name) if len(self.sides) == 1 else []
+        unit = names.change(self.fit.outcome)
         for other in partners:
             if other not in self.fit.categories or isinstance(self.conditions.get(other), str):
                 continue
@@ -111,43 +120,62 @@ class Groups(Regressed):
                     within[level] = self.fit.contrast(
                         self.name, one.first, one.second, {**self.conditions, other: level}
                     )
-            told = [
-                f"{Estimate.of(draws, interval).with_span} for {level}" for level, draws in within.items()
-            ]
-            sentence = f"By {other}, the difference is {listed(told)}."
+            places = {f"{names(other)} = {level}": draws for level, draws in within.items()}
+            told = [f"{Change.of(draws, interval, unit).with_span} for {at}" for at, draws in places.items()]
+            sentence = f"It was {listed(told)}."
             if len(within) == 2:
-                gap = Estimate.of(np.subtract(*within.values()), interval).with_interval(interval)
-                sentence += f" The first of these minus the second is {gap}."
+                gap = Estimate.of(np.subtract(*within.values()), interval).with_interval(interval, unit=unit)
+                sentence += f" As {one.name}, the first of these minus the second is {gap}."
             if told:
                 yield sentence
 
     def picture(self, context: Context) -> Parts:
-        fit, interval = self.fit, context.interval
-        if fit.outcome.levels:
-            title, (means, how) = "stacked probabilities", stacked_picture(fit, self.name, self.conditions)
+        fit, contrasts, names = self.fit, self.contrasts, context.names
+        # A single difference shares a figure with its groups.
+        is_joint = len(contrasts) == 1 and len(fit.category(self.name).levels) <= MAX_LEVELS_ABOVE_DIFFERENCE
+        title, figure, how = self._groups_figure(
+            context, 150 + 25 * len(self.means.columns) if is_joint else 320
+        )
+        differences = contrasts_figure(contrasts, context.interval, self.margin, names) if contrasts else None
+        main: Part
+        if differences and is_joint:
+            how = f"{how} The curve shows which differences are plausible.".strip()
+            main = Figure(title, one_above_another(figure, differences), f"{capitalised(title)}. {how}")
         else:
-            title, how = (
-                f"group {fit.family.quantities} over the data",
-                averaging_sentence(fit, self.name, self.conditions),
-            )
-            means = means_figure(
-                fit, self.name, self.means, interval, context.data.name_rows, conditions=self.conditions
-            )
-        how = f"{how} {method_sentence(fit)}"
-        differences: list[Part] = []
-        if self.contrasts:
-            figure = contrasts_figure(self.contrasts, interval, self.margin)
-            caption = f"The posterior of each difference in {fit.family.quantities}."
-            differences.append(Figure("contrasts", figure, caption))
-        left: list[Part] = [Figure(title, means), words("note", how)]
-        # In a column of its own, so that the sliders keep their place if it goes.
-        yield Columns([left, [Columns([differences]), Slot("prior"), Slot("notices")]])
+            main = Figure(title, figure, f"{capitalised(title)}. {how}")
+            if differences:
+                caption = f"Each difference in {fit.family.quantities}."
+                main = Columns([[main], [Figure("contrasts", differences, caption)]])
+        yield Columns([[main, words("hint", f"{how} {fit.rows}".strip())], [Slot("prior")]], PICTURE_WIDTHS)
+        yield Slot("notices")
+
+    def _groups_figure(self, context: Context, height: int) -> tuple[str, go.Figure, str]:
+        """With its name, and a sentence on how to read it."""
+        fit, names = self.fit, context.names
+        if fit.outcome.levels:
+            return "stacked probabilities", *stacked_picture(fit, self.name, self.conditions, names)
+        figure = means_figure(
+            fit,
+            self.name,
+            self.means,
+            context.interval,
+            context.data.name_rows,
+            height,
+            self.conditions,
+            names,
+        )
+        how = averaging_sentence(fit, self.name, self.conditions, names)
+        return f"group {fit.family.quantities} over the data", figure, how
 
 
-def contrasts_figure(contrasts: Sequence[Contrast], interval: Interval, margin: float | None) -> go.Figure:
-    title = f"Difference in {quantity(contrasts[0].fit).removeprefix('the ')}"
+def contrasts_figure(
+    contrasts: Sequence[Contrast], interval: Interval, margin: float | None, names: Names
+) -> go.Figure:
+    fit, shapes = contrasts[0].fit, [shaded(-margin, margin)] if margin else []
+    title = names.change(fit.outcome).titled(f"Difference in {quantity(fit, names).removeprefix('the ')}")
     draws = {contrast.name: contrast.difference for contrast in contrasts}
-    shapes = [shaded(-margin, margin)] if margin else []
-    if len(draws) == 1:
-        return density_figure(draws, interval, title, 220, shapes)
-    return coefficient_figure(draws, interval, title, shapes)
+    if len(draws) > 1:
+        return coefficient_figure(draws, interval, title, shapes)
+    traces = [one | {"showlegend": False} for one in density_traces(draws, interval)]
+    x_axis = axis(f"{title}: {contrasts[0].name}")
+    return theme.figure(traces, height=160, xaxis=x_axis, yaxis=DENSITY_AXIS, shapes=[zero_line(), *shapes])

@@ -32,6 +32,7 @@ from bfa_core.plots.theme import (
     zero_line,
 )
 from bfa_core.views.numbers import plain
+from bfa_core.work.names import PLAIN_NAMES, Names
 
 PRIOR_LINES = 40
 MAX_SPLIT_LINES = len(GROUPS)
@@ -48,7 +49,7 @@ def curve_traces(
 ) -> list[Trace]:
     """A mean curve inside its band, inside the band for individuals."""
     traces = [
-        band(x, means, interval, POSTERIOR, 0.35, f"{quantity.capitalize()}, {interval}"),
+        band(x, means, interval, POSTERIOR, 0.35, f"{quantity.capitalize()}, {interval.in_words}"),
         line(x, means.mean(axis=0), POSTERIOR),
     ]
     if individuals is None:
@@ -56,18 +57,18 @@ def curve_traces(
     return [band(x, individuals, interval, POSTERIOR, 0.18, "One new case"), *traces]
 
 
-def prior_figure(fit: RegressionFit, name: str) -> go.Figure:
+def prior_figure(fit: RegressionFit, name: str, names: Names = PLAIN_NAMES) -> go.Figure:
     """Lines drawn from the prior alone. Sensible ones mostly stay within the outcome's observed range."""
     column = fit.predictors[name]
     if isinstance(column, Numeric):
         x = values = (
             np.array(column.range) if fit.is_linear_in(name) else grid_over(column, name in fit.curves)
         )
-        x_axis = axis(name)
+        x_axis = axis(names.axis(name))
     else:
         values = np.array(column.shown[:12], dtype=object)
         x = np.arange(float(len(values)))
-        x_axis = axis(name, tickvals=x, ticktext=[label(level) for level in values])
+        x_axis = axis(names(name), tickvals=x, ticktext=[label(level) for level in values])
     lines = fit.prior_mean_at({name: values}, PRIOR_LINES)
     low, high = fit.outcome.range
     span = [min(low - (high - low) / 2, np.median(lines)), max(high + (high - low) / 2, np.median(lines))]
@@ -77,9 +78,9 @@ def prior_figure(fit: RegressionFit, name: str) -> go.Figure:
         span = [low - (high - low) / 50, high + (high - low) / 50] if fit.outcome.levels else span
     traces = [
         area(x[[0, -1, -1, 0]], np.array([low, low, high, high]), DATA, 0.2, "Data range"),
-        line(*many_lines(x, lines), translucent(PRIOR, 0.7), "Prior", width=1),
+        line(*many_lines(x, lines), translucent(PRIOR, 0.7), "Before the data", width=1),
     ]
-    return figure(traces, height=320, xaxis=x_axis, yaxis=axis(fit.outcome.name, range=span))
+    return figure(traces, height=320, xaxis=x_axis, yaxis=axis(names.axis(fit.outcome), range=span))
 
 
 def line_figure(
@@ -90,6 +91,7 @@ def line_figure(
     name_rows: RowNamer,
     zero: bool = False,
     raw: bool = False,
+    names: Names = PLAIN_NAMES,
 ) -> go.Figure:
     """The outcome against one numeric predictor, with the rest held fixed. `by` splits the line."""
     column = fit.numerics[name]
@@ -114,7 +116,7 @@ def line_figure(
             fit.family.quantity,
         )
     else:
-        traces, splits = [], _splits(fit, by)
+        traces, splits = [], _splits(fit, by, names)
         for colour, (title, value) in zip(GROUPS, splits.items(), strict=False):
             at = {name: grid, by: value}
             means = fit.mean_at(at, 4000)
@@ -128,8 +130,8 @@ def line_figure(
             colours = dict(zip(splits.values(), GROUPS, strict=False))
             dots["marker"]["color"] = [colours.get(level, DATA) for level in free[by]]
     layout: dict[str, Any] = {
-        "xaxis": axis(name),
-        "yaxis": axis(f"{fit.outcome.name}, adjusted" if moved else fit.outcome.name),
+        "xaxis": axis(names.axis(name)),
+        "yaxis": axis(names.axis(fit.outcome) + ", adjusted" * bool(moved)),
     }
     layout["shapes"] = [zero_line()] if zero else []
     return figure([*traces, dots], height=320, title=thinning_note(len(shown), fit.n), **layout)
@@ -152,12 +154,13 @@ def adjusted_for(fit: RegressionFit, free: Sequence[str | None]) -> list[str]:
     )
 
 
-def _splits(fit: RegressionFit, by: str) -> Mapping[str, Setting]:
+def _splits(fit: RegressionFit, by: str, names: Names) -> Mapping[str, Setting]:
     column = fit.predictors[by]
     if not isinstance(column, Numeric):
         return {level: level for level in column.shown[:MAX_SPLIT_LINES]}
     values = np.unique(np.quantile(column.values, [0.1, 0.5, 0.9], method="nearest"))
-    return {f"{by} = {plain(value)}": value for value in (values if len(values) > 1 else column.range)}
+    places = values if len(values) > 1 else column.range
+    return {f"{names(by)} = {names.value(by, value, plain(value))}": value for value in places}
 
 
 def means_figure(
@@ -168,6 +171,7 @@ def means_figure(
     name_rows: RowNamer,
     height: int = 320,
     conditions: Mapping[str, Setting] | None = None,
+    names: Names = PLAIN_NAMES,
 ) -> go.Figure:
     category, outcome = fit.category(name), fit.outcome
     within, counts = rows_within(fit, conditions or {}), level_counts(fit, name, conditions or {})
@@ -187,8 +191,10 @@ def means_figure(
                 draws,
                 [places[level] - 0.08 for level in draws],
                 interval,
-                f"{fit.family.quantity.capitalize()}, {interval}",
+                f"{fit.family.quantity.capitalize()}, {interval.in_words}",
             )
         )
     layout = row_layout([f"{level} (n = {counts[level]:,})" for level in category.shown], 22, height)
-    return figure(traces, xaxis=axis(outcome.name), title=thinning_note(len(shown), len(own)), **layout)
+    layout["yaxis"]["title"]["text"] = label(names(name))
+    x_axis = axis(names.axis(outcome))
+    return figure(traces, xaxis=x_axis, title=thinning_note(len(shown), len(own)), **layout)

@@ -1,7 +1,5 @@
 """What an outcome's family means for the words: probabilities, odds and rates, and which family suits."""
 
-from functools import partial
-
 import numpy as np
 from scipy import stats
 
@@ -9,16 +7,45 @@ from bfa_core.arrays import Floats
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.columns import row_name
-from bfa_core.models.families.base import ClassicalTest
-from bfa_core.views.numbers import decimals_for, fixed, p_value, plain
+from bfa_core.models.variables import Numeric
+from bfa_core.views.changes import Change, Factor
+from bfa_core.views.numbers import plain
+from bfa_core.work.names import PLAIN_NAMES, Names
 
 
-def quantity(fit: RegressionFit) -> str:
+def quantity(fit: RegressionFit, names: Names = PLAIN_NAMES) -> str:
     """Such as "mean height", or "the probability of passed = yes"."""
-    family, name = fit.family, fit.outcome.name
+    family, name = fit.family, names.outcome(fit.outcome)
     return (
         f"mean {name}{family.numbering}" if family.quantity == "mean" else f"the {family.quantity} of {name}"
     )
+
+
+def changed(fit: RegressionFit, names: Names) -> str:
+    """What a slope is a change in: the quantity or, under a link, what it multiplies."""
+    ratio = fit.family.link.ratio
+    return f"the {ratio} of {names.outcome(fit.outcome)}" if ratio else quantity(fit, names)
+
+
+def was(fit: RegressionFit) -> str:
+    """The verb for `changed`."""
+    return "were" if fit.family.has_log_odds else "was"
+
+
+def effect_of(fit: RegressionFit, draws: Floats, interval: Interval, names: Names) -> Change | Factor:
+    """From draws on the link's scale."""
+    if fit.family.link.ratio:
+        return Factor.of(draws, interval, fit.family.link.ratio_name.removesuffix(" of a higher level"))
+    return Change.of(draws, interval, names.change(fit.outcome))
+
+
+def increase(column: Numeric, names: Names) -> str:
+    """The step that a slope is told for, in words."""
+    name = names(column.name)
+    if column.two_valued:
+        low, high = (names.value(column.name, one, plain(one, 6)) for one in column.range)
+        return f"for {name} = {high} than for {name} = {low}"
+    return f"for each increase of {names.change(column.name)(plain(column.step))} in {name}"
 
 
 def capitalised(text: str) -> str:
@@ -26,21 +53,8 @@ def capitalised(text: str) -> str:
 
 
 def ratio_text(log_ratio: Floats, interval: Interval) -> str:
-    """The interval is found on the log scale, so that swapping the sides just inverts it."""
-    middle, lower, upper = np.exp(np.clip([np.median(log_ratio), *interval.of(log_ratio)], -200, 200))
-    shown = plain if upper > 2 * lower else partial(fixed, decimals=decimals_for(upper - lower))
-    return f"{shown(middle)} ({interval.in_words}: {shown(lower)} to {shown(upper)})"
-
-
-def classical_sentence(test: ClassicalTest | None, adjusted: bool = False) -> str:
-    if test is None:
-        return "The classical t test needs some spread in both groups."
-    statistic = (
-        f"t = {fixed(test.t, 3)}, df = {plain(test.df, 4)}, " if test.t is not None and test.df else ""
-    )
-    return (
-        f"{test.name}{', ignoring the other predictors' if adjusted else ''}: {statistic}{p_value(test.p)}."
-    )
+    ratio = Factor.of(log_ratio, interval)
+    return f"{ratio.value} ({interval.in_words}: {ratio.span})"
 
 
 def _skew_suggestion(fit: RegressionFit) -> str | None:

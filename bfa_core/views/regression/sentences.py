@@ -8,119 +8,133 @@ from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression.contrasts import contrast
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.variables import Setting
-from bfa_core.views.numbers import Estimate, decimals_for, fixed, plain
+from bfa_core.views.changes import Change
+from bfa_core.views.numbers import Estimate, decimals_for, fixed
 from bfa_core.views.regression.contrasts import contrast_sentence, ratio_clause, with_condition
-from bfa_core.views.regression.quantities import quantity, ratio_text
+from bfa_core.views.regression.quantities import changed, effect_of, increase, quantity, was
 from bfa_core.views.regression.shapes import curve_sentence
 from bfa_core.views.regression.units import between_sentences, independence_sentence, size_of
-from bfa_core.views.tables import ENGINE_NAMES
 from bfa_core.wording import listed
+from bfa_core.work.names import PLAIN_NAMES, Names
 
 
-def answer_sentences(fit: RegressionFit, interval: Interval) -> list[str]:
-    sentences = [predictor_sentence(fit, name, interval) for name in fit.predictors]
-    return sentences + _interaction_sentences(fit, interval)
+def answer_sentences(fit: RegressionFit, interval: Interval, names: Names = PLAIN_NAMES) -> list[str]:
+    sentences = [predictor_sentence(fit, name, interval, names) for name in fit.predictors]
+    return sentences + interaction_sentences(fit, interval, names)
 
 
-def predictor_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:
-    return " ".join([_own_sentence(fit, name, interval), *between_sentences(fit, name, interval)])
+def predictor_sentence(fit: RegressionFit, name: str, interval: Interval, names: Names = PLAIN_NAMES) -> str:
+    own = _own_sentence(fit, name, interval, names)
+    return " ".join([own, *between_sentences(fit, name, interval, names)])
 
 
-def _own_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:
+def _own_sentence(fit: RegressionFit, name: str, interval: Interval, names: Names) -> str:
     if name in fit.clear_curves:
-        return curve_sentence(fit, name, interval)
+        return with_condition(fit, name, None, curve_sentence(fit, name, interval, names), names)
     if name in fit.numerics:
-        return _slope_sentence(fit, name, interval)
+        return _slope_sentence(fit, name, interval, names)
     means = fit.level_means(name).median()
     if len(means) < 2:
-        return f"The data cannot separate {name} from the other predictors."
+        return _not_separable(name, names)
     if len(means) == 2:
         pair = contrast(fit, name, [means.index[1]], [means.index[0]])
-        text = contrast_sentence(pair, interval)
+        text = contrast_sentence(pair, interval, names)
         return f"{text} {ratio_clause(pair, interval)}." if fit.family.link.ratio else text
     # No probability here: the extremes are picked after the fact, and would differ even in pure noise.
     (lowest, low), *_, (highest, high) = means.sort_values().items()
-    decimals = decimals_for(high - low)
+    low, high = (names.unit(fit.outcome)(fixed(one, decimals_for(high - low))) for one in (low, high))
     text = (
-        f"over the {len(means)} levels of {name}, {quantity(fit)} runs from {fixed(low, decimals)} "
-        f"({lowest}) to {fixed(high, decimals)} ({highest}). The Categorical page shows which "
-        "differences are more than chance."
+        f"{quantity(fit, names)} ran from {low} ({lowest}) to {high} ({highest}) over the {len(means)} "
+        f"levels of {names(name)}. The Categorical page shows which differences are more than chance."
     )
-    return with_condition(fit, name, {}, text)
+    return with_condition(fit, name, {}, text, names)
 
 
-def _slope_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:
-    step, partners = fit.numerics[name].step, fit.partners(name)
-    y, ratio = fit.outcome.name, fit.family.link.ratio
-    verb = f"multiplies the {ratio} of {y} by" if ratio else f"goes with a change in {y} of"
+def _not_separable(name: str, names: Names) -> str:
+    return f"The data cannot separate {names(name)} from the other predictors."
 
-    def change(settings: Mapping[str, Setting]) -> str:
+
+def _slope_sentence(fit: RegressionFit, name: str, interval: Interval, names: Names) -> str:
+    column, partners = fit.numerics[name], fit.partners(name)
+    step = column.step
+    subject, per = changed(fit, names), increase(column, names)
+
+    def size(settings: Mapping[str, Setting]) -> str:
         if not fit.knows_slope(name, settings):
-            return "a size that the data cannot tell"
-        if not ratio:
-            return Estimate.of(step * fit.slope(name, settings), interval).with_interval(interval)
-        return ratio_text(step * fit.slope(name, settings), interval)
+            return "different by an amount that the data cannot tell"
+        effect = effect_of(fit, step * fit.slope(name, settings), interval, names)
+        return f"{effect.hedged} {effect.bracket}"
 
     if by := fit.slope_split(name):
-        text = listed([f"{change({by.name: level})} where {by.name} is {level}" for level in by.shown])
+        sizes = listed(f"{size({by.name: level})} where {names(by.name)} is {level}" for level in by.shown)
+        text = f"{per}, {subject} {was(fit)} {sizes}"
         partners.remove(by.name)
-    elif fit.knows_slope(name):
-        text = change({})
+    elif not fit.knows_slope(name):
+        return _not_separable(name, names)
     else:
-        return f"The data cannot separate {name} from the other predictors."
-    text = f"A rise of {plain(step)} in {name} {verb} {text}" + (
-        f", averaged over {listed(partners)}." if partners else "."
-    )
-    if not ratio or fit.partners(name):
-        return text
-    low, high = fit.mean_at({name: fit.numerics[name].mean + np.array([-step, step]) / 2}).T
-    return (
-        f"{text} For an average case, the {fit.family.quantity} changes by "
-        f"{Estimate.of(high - low, interval).value}."
-    )
+        effect = effect_of(fit, step * fit.slope(name), interval, names)
+        if effect.is_clear:
+            text = f"{subject} {was(fit)} {effect.amount} {per} {effect.bracket}"
+        else:
+            doubt = f"{subject} showed no clear link with {names(name)}"
+            text = f"{doubt}: {effect.hedged} {per} {effect.bracket}"
+        if column.two_valued and isinstance(effect, Change):
+            low, high = fit.mean_at({name: np.array(column.range)}).T
+            text += f": {effect.pair(high, low, names.unit(fit.outcome))}"
+    text += f", averaged over {names.listed(partners)}." if partners else "."
+    if fit.family.link.ratio and not fit.partners(name):
+        ends = column.range if column.two_valued else column.mean + np.array([-step, step]) / 2
+        low, high = fit.mean_at({name: np.array(ends)}).T
+        change = Change.of(high - low, interval, names.change(fit.outcome))
+        text += f" For an average case, that makes the {fit.family.quantity} {change.amount}."
+    return with_condition(fit, name, None, text, names)
 
 
-def _interaction_sentences(fit: RegressionFit, interval: Interval) -> list[str]:
+def interaction_sentences(
+    fit: RegressionFit, interval: Interval, names: Names, of: str | None = None
+) -> list[str]:
     """For pairs of numbers. A slope that differs by level is told in its predictor's sentence."""
     sentences, numerics = [], fit.numerics
-    scale = f" in the {fit.family.link.scale}" if fit.family.link.scale else ""
+    scale = f", in the {fit.family.link.scale}," if fit.family.link.scale else ""
     for first, second in (term for term in fit.formula.interactions if len(term) == 2):
-        if first in numerics and second in numerics:
+        if first in numerics and second in numerics and of in (None, first, second):
             other = numerics[second]
             steeper = fit.slope(first, {second: other.mean + other.sd}) - fit.slope(first)
-            change = Estimate.of(steeper / other.sd * other.step * numerics[first].step, interval)
+            change = Change.of(steeper / other.sd * other.step * numerics[first].step, interval)
             sentences.append(
-                f"The change{scale} that "
-                f"goes with {first} itself changes by {change.with_interval(interval)} for "
-                f"each rise of {plain(other.step)} in {second}."
+                f"The slope of {names(first)}{scale} was {change.hedged} {increase(other, names)} "
+                f"{change.bracket}."
             )
     return sentences
 
 
-def fit_sentence(fit: RegressionFit, interval: Interval) -> str:
+def fit_sentence(fit: RegressionFit, interval: Interval, names: Names = PLAIN_NAMES) -> str:
     r_squared = Estimate.of(fit.r_squared(), interval, min_decimals=2)
-    held = "Each holds the other predictors fixed. " if len(fit.predictors) > 1 else ""
     alone = ", for the predictors alone," if fit.varying else ""
-    text = f"{held}Bayesian R²{alone} is {r_squared.with_interval(interval)}; {size_of(fit)}."
+    text = (
+        f"The share of variation explained (R²){alone} was {r_squared.with_interval(interval)}; "
+        f"{size_of(fit, names)}."
+    )
     if fit.r_squared_by_chance > max(0.05, r_squared.lower / 3):
         text += f" With this many coefficients, pure noise would give about {fit.r_squared_by_chance:.2f}."
     return text
 
 
-def held_sentence(fit: RegressionFit, free: Sequence[str | None], raw: bool = False) -> str:
+def held_sentence(fit: RegressionFit, free: Sequence[str | None], names: Names, raw: bool = False) -> str:
     others = [name for name in fit.predictors if name not in free]
     points = "as observed" if raw or fit.family.link.scale else "adjusted to match"
-    return f"It holds {listed(others)} at the average, and the points are {points}." if others else ""
+    return f"The plot holds {names.listed(others)} at the average, and its points are {points}." * bool(
+        others
+    )
 
 
-def method_sentence(fit: RegressionFit) -> str:
-    sentences = [str(fit.rows)]
+def method_sentence(fit: RegressionFit, names: Names = PLAIN_NAMES) -> str:
+    """What the model takes for granted."""
+    sentences = []
     if not fit.family.is_gaussian:
         sentences.append(f"Likelihood: {fit.family.likelihood}.")
     if fit.spread_by:
-        sentences.append(
-            f"Each level of {' × '.join(str(c.name) for c in fit.spread_by)} has its own spread."
-        )
+        sentences.append(f"Each level of {names.term(c.name for c in fit.spread_by)} has its own spread.")
     elif fit.categories and fit.family.spread and not fit.spread_follows:
         sentences.append("All groups share one spread.")
-    return " ".join([*sentences, independence_sentence(fit), f"Engine: {ENGINE_NAMES[fit.engine]}."])
+    return " ".join([*sentences, independence_sentence(fit)])

@@ -1,5 +1,6 @@
 """A model's curves, interactions and uneven spread, in words."""
 
+from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
@@ -8,9 +9,10 @@ from bfa_core.arrays import Floats
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.terms.departures import Bend, Product, Square
-from bfa_core.views.numbers import Estimate, plain
-from bfa_core.views.regression.quantities import ratio_text
+from bfa_core.views.numbers import plain
+from bfa_core.views.regression.quantities import changed, effect_of, was
 from bfa_core.wording import listed
+from bfa_core.work.names import Names
 
 CLEARLY = 0.975
 
@@ -27,46 +29,49 @@ def shape_allowances(fit: RegressionFit) -> list[str]:
     return parts + [f"a spread that changes with {listed(fit.spread_follows)}"] * bool(fit.spread_follows)
 
 
-def curve_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:
-    places, y, ratio = fit.turning_points(name), fit.outcome.name, fit.family.link.ratio
+def curve_sentence(fit: RegressionFit, name: str, interval: Interval, names: Names) -> str:
+    """It starts in lower case, to follow its conditions."""
+    places = fit.turning_points(name)
     changes = [fit.change(name, low, high) for low, high in pairwise(places)]
+
+    def at(place: float) -> str:
+        return names.value(name, place, plain(place, 6))
+
+    effects = [effect_of(fit, one, interval, names) for one in changes]
     told = [
-        f"from {plain(low, 6)} to {plain(high, 6)}"
-        + (f" in {name}" if low == places[0] else "")
-        + (f" multiplies {f'the {ratio} of {y}' if low == places[0] else 'that'} by " if ratio else "")
-        + ("" if ratio else f" goes with a change in {y} of " if low == places[0] else " with ")
-        + (ratio_text(change, interval) if ratio else Estimate.of(change, interval).with_interval(interval))
-        for (low, high), change in zip(pairwise(places), changes, strict=True)
+        f"{effect.hedged} at {at(high)} than at {at(low)} {effect.bracket}"
+        for (low, high), effect in zip(pairwise(places), effects, strict=True)
     ]
-    over = f", averaged over {listed(fit.partners(name))}" if fit.partners(name) else ""
+    over = f", averaged over {names.listed(fit.partners(name))}" if fit.partners(name) else ""
     jumps = [
-        f" It jumps at about {plain(fit.numerics[name].rounded(at), 6)}." for at in _jumps(fit).get(name, ())
+        f" It jumped at about {at(fit.numerics[name].rounded(one))}." for one in _jumps(fit).get(name, ())
     ]
-    return f"{_shape(fit, name, places, changes)}{''.join(jumps)} A rise {listed(told)}{over}."
+    shape = f"as {names(name)} rose, {changed(fit, names)} {_shape(fit, name, places, changes, at)}."
+    return (
+        f"{shape}{''.join(jumps)} {'They' if was(fit) == 'were' else 'It'} {was(fit)} {listed(told)}{over}."
+    )
 
 
 def _jumps(fit: RegressionFit) -> dict[str, list[float]]:
     return {term.key[0]: [term.spline.jump] for term in fit.terms if isinstance(term, Bend) and term.jumps}
 
 
-def _shape(fit: RegressionFit, name: str, places: list[float], changes: list[Floats]) -> str:
-    scale = fit.family.link.scale
-    subject = f"As {name} rises, {f'the {scale} of ' if scale else ''}{fit.outcome.name}"
-    verbs = ["rises" if np.median(one) > 0 else "falls" for one in changes]
+def _shape(
+    fit: RegressionFit, name: str, places: list[float], changes: list[Floats], at: Callable[[float], str]
+) -> str:
+    verbs = ["rose" if np.median(one) > 0 else "fell" for one in changes]
     if len(changes) > 1:
-        turns = [
-            f"{verb} until about {plain(end, 6)}" for verb, end in zip(verbs, places[1:-1], strict=False)
-        ]
-        return f"{subject} {', then '.join([*turns, verbs[-1]])}."
+        turns = [f"{verb} until about {at(end)}" for verb, end in zip(verbs, places[1:-1], strict=False)]
+        return ", then ".join([*turns, verbs[-1]])
     middle = (places[0] + places[1]) / 2
     sign, late = np.sign(np.median(changes[0])), fit.change(name, middle, places[1])
     if (sign * changes[0] > 0).mean() < CLEARLY:
-        return f"{subject} follows a curve, with no clear direction overall."
+        return "followed a curve, with no clear direction overall"
     faster = (sign * (2 * late - changes[0]) > 0).mean()
     if min(faster, 1 - faster) > 1 - CLEARLY:
-        return f"{subject} {verbs[0]} along a curve."
+        return f"{verbs[0]} along a curve"
     pace = "slowly at first and then faster" if faster > 0.5 else "fast at first and then more slowly"
-    return f"{subject} {verbs[0]}, {pace}."
+    return f"{verbs[0]}, {pace}{f' (in the {fit.family.link.scale})' * bool(fit.family.link.scale)}"
 
 
 def shape_methods(fit: RegressionFit) -> list[str]:

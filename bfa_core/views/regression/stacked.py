@@ -13,7 +13,7 @@ from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.variables import Setting
 from bfa_core.plots.theme import GROUPS, Trace, axis, figure, label, translucent
 from bfa_core.views.regression.contrasts import averaging_sentence
-from bfa_core.wording import listed
+from bfa_core.work.names import PLAIN_NAMES, Names
 
 DRAWS, MAX_BARS, GRID_POINTS = 200, 20, 41
 _LOW_TO_HIGH = [[0, "rgb(213,94,0)"], [0.5, "rgb(205,205,200)"], [1, "rgb(31,127,194)"]]
@@ -27,11 +27,11 @@ def _colours(fit: RegressionFit) -> list[str]:
     return [translucent(GROUPS[i % len(GROUPS)], 0.45 if i >= len(GROUPS) else 1) for i in range(count)]
 
 
-def _share_axis(fit: RegressionFit) -> dict[str, Any]:
-    return axis(f"Probability of each {fit.outcome.column.name}", range=[0, 1], tickformat=".0%")
+def _share_axis(fit: RegressionFit, names: Names) -> dict[str, Any]:
+    return axis(f"Probability of each {names(fit.outcome.column.name)}", range=[0, 1], tickformat=".0%")
 
 
-def stacked_bars(fit: RegressionFit, name: str, settings: Mapping[str, Setting]) -> go.Figure:
+def stacked_bars(fit: RegressionFit, name: str, settings: Mapping[str, Setting], names: Names) -> go.Figure:
     """One bar for each level of a category, with a thin one below it for the data."""
     category, levels = fit.category(name), levels_of(fit)
     shown, held = fit.known_levels(name, settings)[:MAX_BARS], {**fit.averaged_over(name), **settings}
@@ -68,19 +68,19 @@ def stacked_bars(fit: RegressionFit, name: str, settings: Mapping[str, Setting])
         ]
 
     total = len(category.levels)
-    title = name if len(shown) == total else f"{name} ({len(shown)} of {total:,})"
+    title = names(name) if len(shown) == total else f"{names(name)} ({len(shown)} of {total:,})"
     rows = axis(title, tickvals=np.arange(len(shown)), ticktext=[*map(label, shown)], autorange="reversed")
     return figure(
         bars(fitted, "Model", -0.08, 0.56) + bars(seen, "Data", 0.3, 0.12),
         height=max(320, 110 + 34 * len(shown)),
         barmode="overlay",
         legend=_LEGEND,
-        xaxis=_share_axis(fit),
+        xaxis=_share_axis(fit, names),
         yaxis=rows | {"showgrid": False},
     )
 
 
-def stacked_areas(fit: RegressionFit, name: str) -> go.Figure:
+def stacked_areas(fit: RegressionFit, name: str, names: Names) -> go.Figure:
     """Along a numeric predictor, with the others held at their average."""
     grid = np.linspace(*fit.numerics[name].range, GRID_POINTS)
     chances = fit.chances_at({name: grid}, DRAWS).mean(axis=1)
@@ -98,15 +98,19 @@ def stacked_areas(fit: RegressionFit, name: str) -> go.Figure:
         }
         for level, colour, own in zip(levels_of(fit).names, _colours(fit), chances, strict=True)
     ]
-    return figure(traces, height=320, legend=_LEGEND, xaxis=axis(name), yaxis=_share_axis(fit))
+    return figure(
+        traces, height=320, legend=_LEGEND, xaxis=axis(names.axis(name)), yaxis=_share_axis(fit, names)
+    )
 
 
 def stacked_picture(
-    fit: RegressionFit, name: str, settings: Mapping[str, Setting] | None = None
+    fit: RegressionFit, name: str, settings: Mapping[str, Setting] | None = None, names: Names = PLAIN_NAMES
 ) -> tuple[go.Figure, str]:
     """With a sentence on how to read it."""
     if name in fit.numerics:
         others = [other for other in fit.predictors if other != name]
-        return stacked_areas(fit, name), f"It holds {listed(others)} at the average." if others else ""
+        held = f"The plot holds {names.listed(others)} at the average." if others else ""
+        return stacked_areas(fit, name, names), held
     bars = "Thick bars are the model's probabilities, and thin ones the shares in all the data."
-    return stacked_bars(fit, name, settings or {}), f"{bars} {averaging_sentence(fit, name, settings or {})}"
+    how = averaging_sentence(fit, name, settings or {}, names)
+    return stacked_bars(fit, name, settings or {}, names), f"{bars} {how}"

@@ -33,6 +33,8 @@ from bfa_core.work.forms import chosen_forms
 from bfa_core.work.priors import Equation, chosen_priors
 from bfa_core.work.rows import Rows, chosen_rows
 
+PICTURE_WIDTHS = (10, 3)  # of the result, and of the controls beside it
+
 
 @dataclass(frozen=True)
 class Options:
@@ -166,6 +168,10 @@ class Regressed(Analysis):
     @property
     def can_impute(self) -> bool:
         return self.request.page in IMPUTING_PAGES
+
+    def prior_predictor(self, context: Context) -> str | None:
+        """What the prior's lines are drawn against."""
+        return next(iter(self.fit.predictors), None)
 
     def on_complete_rows(self, context: Context) -> Self:
         request = replace(self.request, options=replace(self.request.options, missing="drop"))

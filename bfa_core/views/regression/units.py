@@ -10,18 +10,20 @@ from bfa_core.models.covariance import LKJ_SHAPE
 from bfa_core.models.distributions import Exponential
 from bfa_core.models.variables import Category, Numeric
 from bfa_core.views.numbers import Estimate, as_table, plain
+from bfa_core.views.regression.quantities import changed, effect_of, was
 from bfa_core.views.regression.serial import serial_methods, serial_sentence
 from bfa_core.wording import listed
+from bfa_core.work.names import PLAIN_NAMES, Names
 
 
-def size_clause(rows: int, units: Iterable[Category]) -> str:
+def size_clause(rows: int, units: Iterable[Category], names: Names = PLAIN_NAMES) -> str:
     """Such as "n = 180 rows from 18 units (Subject)"."""
-    counts = [f"{len(one.levels):,} units ({one.name})" for one in units]
+    counts = [f"{len(one.levels):,} units ({names(one.name)})" for one in units]
     return f"n = {rows:,} rows from {listed(counts)}" if counts else f"n = {rows:,}"
 
 
-def size_of(fit: RegressionFit) -> str:
-    return size_clause(fit.n, fit.groupings)
+def size_of(fit: RegressionFit, names: Names = PLAIN_NAMES) -> str:
+    return size_clause(fit.n, fit.groupings, names)
 
 
 def allowances(fit: RegressionFit) -> list[str]:
@@ -124,26 +126,19 @@ def variation_table(fit: RegressionFit, interval: Interval) -> pd.DataFrame:
     return as_table(rows, ["Grouping", "Units", "What varies", f"SD ({interval})", "Share of variation, %"])
 
 
-def between_sentences(fit: RegressionFit, name: str, interval: Interval) -> list[str]:
+def between_sentences(fit: RegressionFit, name: str, interval: Interval, names: Names) -> list[str]:
     """Where a predictor's own sentence holds only within units."""
     sentences = []
     for mean in (one for one in fit.unit_means if one.of.column.name == name):
         column = mean.of.column
         step = column.step if isinstance(column, Numeric) else 1
         if isinstance(column, Numeric):
-            gap = f"a mean {name} that is higher by {plain(step)}"
+            gap = f"whose mean {names(name)} is higher by {names.change(name)(plain(step))}"
         else:
-            gap = f"having {name} = {column.shown[1]} in every row instead of none"
-        between = Estimate.of(step * fit.between_slope(name, mean.unit.name), interval)
+            gap = f"with {names(name)} = {column.shown[1]} in every row instead of none"
+        between = effect_of(fit, step * fit.between_slope(name, mean.unit.name), interval, names)
         sentences.append(
-            f"That is within one {mean.unit.name}. Between them, {gap} goes with a change in "
-            f"{_on_link(fit)} of {between.with_interval(interval)}."
+            f"That is within one {names(mean.unit.name)}. Between them, {changed(fit, names)} {was(fit)} "
+            f"{between.hedged} for one {gap} {between.bracket}."
         )
     return sentences
-
-
-def no_classical_test(fit: RegressionFit) -> str:
-    if fit.serial:
-        return f"No classical test is shown: it would take rows that are close in {fit.time} as independent."
-    units = listed(fit.clusters, "or")
-    return f"No classical test is shown: it would take rows of the same {units} as independent."

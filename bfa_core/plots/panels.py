@@ -1,0 +1,29 @@
+"""Two figures as the panels of one, which a browser redraws faster and a paper prints as one."""
+
+from typing import Any
+
+import plotly.graph_objects as go
+
+from bfa_core.plots.theme import figure
+
+MARGINS, BETWEEN = 78, 58  # pixels. Between the panels stand the upper one's ticks and title
+
+
+def one_above_another(upper: go.Figure, lower: go.Figure) -> go.Figure:
+    """Each keeps its own axes, and about its own height."""
+    top, bottom = upper.to_dict(), lower.to_dict()
+    first, second = top["layout"], bottom["layout"]
+    above, below = first["height"] - MARGINS, second["height"] - MARGINS
+    total = above + BETWEEN + below
+    layout: dict[str, Any] = first | {
+        "height": total + MARGINS,
+        "title": first.get("title") or second.get("title") or {},
+        "yaxis": first["yaxis"] | {"domain": [1 - above / total, 1]},
+        "xaxis2": second["xaxis"] | {"anchor": "y2"},
+        "yaxis2": second["yaxis"] | {"domain": [0, below / total], "anchor": "x2"},
+        "shapes": [
+            *first.get("shapes", ()),
+            *(one | {"xref": "x2", "yref": "y2 domain"} for one in second.get("shapes", ())),
+        ],
+    }
+    return figure([*top["data"], *(one | {"xaxis": "x2", "yaxis": "y2"} for one in bottom["data"])], **layout)

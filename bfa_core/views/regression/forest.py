@@ -1,0 +1,157 @@
+"""Many predictors at a glance: a sentence that sorts them, and a forest plot on one scale."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from math import prod
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from bfa_core.arrays import Floats
+from bfa_core.fits.interval import Interval
+from bfa_core.fits.regression.effects import Effect, Step, effects
+from bfa_core.fits.regression.factorial import Factorial
+from bfa_core.fits.regression.fit import RegressionFit
+from bfa_core.plots.intervals import forest_figure
+from bfa_core.views.changes import Change
+from bfa_core.views.numbers import plain
+from bfa_core.views.regression.quantities import capitalised, changed, quantity, was
+from bfa_core.wording import listed
+from bfa_core.work.names import Names
+
+MAX_ROWS_OF_A_TERM = 15  # more would bury the other predictors
+MAX_NAMED = 5
+_DRAWN = ("level", "slope", "average slope", "change", "interaction")
+
+
+def summary_sentence(fit: RegressionFit, interval: Interval, names: Names) -> str:
+    """Which way the outcome goes with each predictor. The plot and the table give the sizes."""
+    design = Factorial(fit)
+    crossed = [term for term in fit.formula.interactions if _is_clear(design, term, interval)]
+    found: dict[str, list[str]] = {}
+    for name in fit.predictors:
+        if not any(name in term for term in crossed):
+            verdict, words = _verdict(design, name, interval, names)
+            found.setdefault(verdict, []).append(words)
+    found["jointly"] = [f"of {' with '.join(map(names, term))}" for term in crossed]
+
+    def told(leads: Mapping[str, str], joint: str) -> list[str]:
+        return [
+            f"{lead} {listed(found[key], joint, MAX_NAMED)}" for key, lead in leads.items() if found.get(key)
+        ]
+
+    subject = names(fit.outcome.column.name) if _is_unordered(fit) else changed(fit, names)
+    verb = was(fit)
+    leads = {"higher": f"{verb} higher", "lower": f"{verb} lower", "differs": "differed by"}
+    clear = told(leads | {"curve": "followed a curve in", "jointly": "showed an interaction"}, "and")
+    unclear = told({"unclear": "showed no clear link with"}, "or")
+    clauses = clear + unclear
+    text = "; ".join([*clauses[:-1], f"and {clauses[-1]}"]) if len(clauses) > 1 else "".join(clauses)
+    sentences = [f"With the other predictors held fixed, {subject} {text}."] * bool(text)
+    others = {"unknown": "The data cannot separate from the rest:", "many": "The table has the levels of"}
+    sentences += [f"{one}." for one in told(others, "and")]
+    sentences += [
+        f"For {names(one.of.column.name)}, that is within one {names(one.unit.name)}."
+        for one in fit.unit_means
+    ]
+    return " ".join(dict.fromkeys(sentences))
+
+
+def _is_unordered(fit: RegressionFit) -> bool:
+    return bool(fit.outcome.levels and fit.outcome.event)
+
+
+def _is_clear(design: Factorial, term: tuple[str, ...], interval: Interval) -> bool:
+    return (design.level_at_zero(term) or 0) > interval.prob
+
+
+def _verdict(design: Factorial, name: str, interval: Interval, names: Names) -> tuple[str, str]:
+    fit, shown = design.fit, names(name)
+    levels = fit.categories[name].shown if name in fit.categories else ()
+    if name in fit.clear_curves:
+        return "curve", shown
+    if len(levels) > 2 * MAX_ROWS_OF_A_TERM:
+        return "many", shown
+    if len(levels) > 2 or _is_unordered(fit):
+        # All the levels are judged together, as one of many would stand out by chance.
+        if (level := design.level_at_zero((name,))) is None:
+            return "unknown", shown
+        return "differs" if level > interval.prob else "unclear", shown
+    if not fit.knows_slope(name):
+        return "unknown", shown
+    if not (change := Change.of(fit.slope(name), interval)).is_clear:
+        return "unclear", shown
+    if levels or fit.numerics[name].two_valued:
+        return change.word, f"for {shown} = {levels[1] if levels else plain(fit.numerics[name].range[1], 6)}"
+    return change.word, f"with higher {shown}"
+
+
+def forest(
+    fit: RegressionFit, references: Mapping[str, str], interval: Interval, names: Names
+) -> tuple[go.Figure, str] | None:
+    """With a caption that states its scale. None if no effect can be drawn."""
+    is_unordered = _is_unordered(fit)
+    rows = [
+        one
+        for one in effects(fit, references)
+        if one.kind in _DRAWN and one.draws is not None and (is_unordered or not one.part)
+    ]
+    counts = Counter((one.names, one.part) for one in rows)
+    crowded = dict.fromkeys(term for (term, _), count in counts.items() if count > MAX_ROWS_OF_A_TERM)
+    if not (rows := [one for one in rows if one.names not in crowded]):
+        return None
+    series: dict[str, dict[str, Floats]] = {}
+    for one in rows:
+        scale = prod(_rise(fit, step) / step.rise for step in one.steps if step.rise)
+        series.setdefault(one.part, {})[_label(fit, one, names)] = np.multiply(one.draws, scale)  # type: ignore[arg-type]
+    link = fit.family.link
+    if is_unordered:
+        outcome = fit.outcome.column.name
+        base = next(one for one in fit.outcome.levels.names if one not in series)  # type: ignore[union-attr]
+        title = f"Odds ratio of each {names(outcome)} against {base} (log scale)"
+    elif link.ratio:
+        title = f"{capitalised(link.ratio_name)} for {names.outcome(fit.outcome)} (log scale)"
+    else:
+        title = names.change(fit.outcome).titled(f"Difference in {quantity(fit, names).removeprefix('the ')}")
+    return forest_figure(series, interval, title, as_ratios=bool(link.ratio)), _caption(
+        fit, rows, crowded, names
+    )
+
+
+def _rise(fit: RegressionFit, step: Step) -> float:
+    column = fit.numerics[step.name]
+    return column.step if column.two_valued else column.sd
+
+
+def _label(fit: RegressionFit, effect: Effect, names: Names) -> str:
+    def value(name: str, one: Any) -> str:
+        return one if isinstance(one, str) else names.value(name, one, plain(one, 6))
+
+    def told(step: Step) -> str:
+        name, start, end = step.name, step.start, step.end
+        if step.rise and not fit.numerics[name].two_valued:
+            return f"{names(name)}, per {names.change(name)(plain(_rise(fit, step), 2))}"
+        if step.rise:
+            start, end = fit.numerics[name].range
+        return f"{names(name)}: {value(name, end)} vs {value(name, start)}"
+
+    held = listed(f"{names(name)} = {at}" for name, at in effect.held if isinstance(at, str))
+    return " × ".join(map(told, effect.steps)) + (f" ({held})" if held else "")
+
+
+def _caption(
+    fit: RegressionFit, rows: Sequence[Effect], crowded: Mapping[tuple[str, ...], None], names: Names
+) -> str:
+    steps = [step for one in rows for step in one.steps]
+    sentences = []
+    if any(step.rise and not fit.numerics[step.name].two_valued for step in steps):
+        sentences.append(
+            "To be comparable, each slope is for one SD of its predictor, given beside its name."
+        )
+    if any(step.name in fit.categories for step in steps):
+        sentences.append("Levels are set against their reference.")
+    sentences.append(f"A bar that crosses {int(bool(fit.family.link.ratio))} leaves the direction in doubt.")
+    if crowded:
+        sentences.append(f"Too many levels to draw: {listed(map(names.term, crowded))}.")
+    return " ".join(sentences)
