@@ -39,6 +39,10 @@ class Interval:
         """For sentences. Tables and the methods name its kind."""
         return f"{self.percent} credible interval"
 
+    @property
+    def in_legend(self) -> str:
+        return f"{self.percent} interval"
+
     def __str__(self) -> str:
         return f"{self.percent} {self.kind.upper()}"
 

@@ -1,17 +1,16 @@
 """Many posteriors in one picture: a row for each, with its median and interval."""
 
 from collections.abc import Mapping, Sequence
-from math import ceil, floor, log10
+from math import log10
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
 from bfa_core.arrays import Floats
 from bfa_core.fits.interval import Interval
 from bfa_core.plots.posterior import density_curve
-from bfa_core.plots.theme import GROUPS, Trace, area, axis, figure, label, many_lines, zero_line
+from bfa_core.plots.theme import GROUPS, Plot, Trace, area, axis, figure, label, many_lines, zero_line
 
 MAX_DENSITIES = 12
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross")
@@ -66,7 +65,7 @@ def row_layout(names: Sequence[str], row_height: float, min_height: int = 160) -
 
 def coefficient_figure(
     draws: Mapping[str, ArrayLike], interval: Interval, title: str, shapes: Sequence[Trace] = ()
-) -> go.Figure:
+) -> Plot:
     """With few rows, each has its density too."""
     traces, few = [], len(draws) <= MAX_DENSITIES
     if few:
@@ -75,20 +74,22 @@ def coefficient_figure(
         outline = np.pad(heights / heights.max(axis=1, keepdims=True), ((0, 0), (1, 1)))
         x, y = many_lines(np.pad(grids, ((0, 0), (1, 1)), mode="edge"), rows - 0.7 * outline)
         traces.append(area(x, y, GROUPS[0], 0.25, "Posterior"))
-    traces.append(interval_trace(draws, np.arange(len(draws)), interval, f"Estimate and {interval.in_words}"))
+    traces.append(
+        interval_trace(draws, np.arange(len(draws)), interval, f"Estimate and {interval.in_legend}")
+    )
     layout = row_layout(list(draws), 38 if few else 19)
     return figure(traces, xaxis=axis(title), shapes=[zero_line(), *shapes], **layout)
 
 
 def forest_figure(
     series: Mapping[str, Mapping[str, Floats]], interval: Interval, title: str, as_ratios: bool
-) -> go.Figure:
+) -> Plot:
     """A row for each effect, and a colour for each series. Ratios come as logarithms, and get a log axis."""
     rows = list(dict.fromkeys(row for one in series.values() for row in one))
     traces = []
     for style, (name, draws) in enumerate(series.items()):
         places = np.array([*map(rows.index, draws)]) + 0.6 * ((style + 0.5) / len(series) - 0.5)
-        legend = name or f"Estimate and {interval.in_words}"
+        legend = name or f"Estimate and {interval.in_legend}"
         traces.append(interval_trace(draws, places, interval, legend, style, as_ratios))
     none = float(as_ratios)
     ends = [none, *(end for one in traces for end in _ends(one))]
@@ -103,17 +104,11 @@ def _ends(trace: Trace) -> Floats:
 
 
 def _ratio_ticks(low: float, high: float) -> dict[str, Any]:
-    """Left to itself, Plotly labels 0.2 as 2 on a log axis."""
-    start, end = np.log10([max(low, 1e-22), high])
-    room, span = (end - start) / 20 or 0.01, end - start
-    if span < 0.6:
-        return {"range": [start - room, end + room], "dtick": f"L{_round_step((high - low) / 5):g}"}
-    steps = (1, 1.5, 2, 3, 5, 7) if span < 1 else (1, 2, 5) if span < 3 else (1,)
-    powers = [power for power in range(floor(start), ceil(end) + 1) if not power % ceil(span / 7)]
+    """Left to itself, Plotly labels 0.2 as 2 on a log axis. Few sets of ticks keep the layout steady."""
+    decades = log10(high / max(low, 1e-22))
+    if decades < 0.5:
+        return {}  # it then labels them in full
+    steps = (1, 1.5, 2, 3, 5, 7) if decades < 1 else (1, 2, 5) if decades < 3 else (1,)
+    powers = range(-6, 7) if decades < 8 else range(-20, 21, 4)
     ticks = [step * 10.0**power for power in powers for step in steps]
-    return {"range": [start - room, end + room], "tickvals": ticks, "ticktext": [f"{one:g}" for one in ticks]}
-
-
-def _round_step(size: float) -> float:
-    power = 10.0 ** floor(log10(size or 1))
-    return next(step * power for step in (1, 2, 5, 10) if step * power >= size)
+    return {"tickvals": ticks, "ticktext": [f"{one:g}" for one in ticks]}

@@ -41,7 +41,7 @@ def density_traces(draws: Mapping[str, ArrayLike], interval: Interval) -> list[T
         inside = np.r_[lower, grid[(grid > lower) & (grid < upper)], upper]
         x, y = np.r_[lower, inside, upper], np.r_[0, np.interp(inside, grid, density), 0]
         traces.append(line(grid, density, name=name, **style))
-        traces.append(area(x, y, style["colour"], 0.25, interval.in_words if len(draws) == 1 else ""))
+        traces.append(area(x, y, style["colour"], 0.25, interval.in_legend if len(draws) == 1 else ""))
     return traces
 
 

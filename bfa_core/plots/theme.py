@@ -32,7 +32,7 @@ MAX_POINTS = 800
 def figure(traces: list[Trace], *, height: int = 340, **layout: Any) -> Plot:
     common: dict[str, Any] = {
         "height": height,
-        "margin": {"l": 16, "r": 16, "t": 32, "b": 46},
+        "margin": {"l": 16, "r": 16, "t": 32, "b": 66 if layout.get("title") else 46},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "hovermode": "closest",
         "hoverlabel": {"bgcolor": "#ffffff", "bordercolor": DATA, "font": {"color": "#31333f"}},
@@ -137,7 +137,7 @@ def thinning_note(shown: int, total: int) -> dict[str, Any]:
         return {}
     place = {"xref": "paper", "yref": "container", "x": 1, "y": 0, "xanchor": "right", "yanchor": "bottom"}
     text = f"{shown:,} of {total:,} rows drawn; all were fitted"
-    return {"text": text, "font": {"size": 11}, "pad": {"b": 4}, "automargin": True, **place}
+    return {"text": text, "font": {"size": 11}, "pad": {"t": 8, "b": 4}, "automargin": True, **place}
 
 
 def shaded(low: float, high: float) -> dict[str, Any]:

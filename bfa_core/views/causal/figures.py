@@ -36,7 +36,7 @@ def intervention_figure(
                 narrow,
                 places - 0.12,
                 interval,
-                f"{equation.family.quantity.capitalize()}, {interval.in_words}",
+                f"{equation.family.quantity.capitalize()}, {interval.in_legend}",
             ),
             interval_trace(wide, places + 0.12, interval, "One new case", style=4),
         ]

@@ -32,7 +32,7 @@ from bfa_core.views.causal.sentences import (
 )
 from bfa_core.views.parts import Button, Control, Diagram, Figure, Line, Parts, Slot, Unused, words
 from bfa_core.views.regression.description import likelihood_sentence, priors_sentence
-from bfa_core.views.regression.quantities import family_suggestion
+from bfa_core.views.regression.quantities import family_hint
 from bfa_core.views.regression.subject import Options, allowed_by
 from bfa_core.views.view import Allowed, Analysis, Context
 from bfa_core.work.declared import AMOUNT, ANSWER_FOR, CODES, FAMILY, LEVEL
@@ -225,10 +225,8 @@ class WhatIf(Graph, Analysis):
         yield from self._offer_codes(context)
         yield words("note", context.data.units_sentence([self.question.x, self.question.y]))
         yield words("notice", *cautions(self.whole, self.question))
-        if suggestion := next(
-            filter(None, map(family_suggestion, list(self.fit.equations.values())[::-1])), None
-        ):
-            yield words("hint", f"{suggestion} Families are under Options.")
+        hints = (family_hint(one, context.names) for one in reversed(list(self.fit.equations.values())))
+        yield words("hint", next(filter(None, hints), ""))
 
     def _offer_codes(self, context: Context) -> Parts:
         x = self.question.x

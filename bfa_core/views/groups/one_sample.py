@@ -4,20 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-import plotly.graph_objects as go
 
 from bfa_core.arrays import Floats
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.intake import Derive
 from bfa_core.plots.panels import one_above_another
 from bfa_core.plots.posterior import DENSITY_AXIS, density_traces
-from bfa_core.plots.theme import axis, figure, points, rows_to_draw, thinning_note, zero_line
+from bfa_core.plots.theme import Plot, axis, figure, points, rows_to_draw, thinning_note, zero_line
 from bfa_core.views.changes import Change
 from bfa_core.views.numbers import Estimate, plain
 from bfa_core.views.parts import Columns, Figure, Parts, Slot, words
 from bfa_core.views.regression.classical import one_sample_note
 from bfa_core.views.regression.evidence import single_factor_sentence
-from bfa_core.views.regression.quantities import capitalised, family_suggestion, quantity
+from bfa_core.views.regression.quantities import capitalised, family_hint, quantity
 from bfa_core.views.regression.subject import PICTURE_WIDTHS, Regressed
 from bfa_core.views.regression.units import size_of
 from bfa_core.views.view import Context
@@ -48,7 +47,7 @@ class OneSample(Regressed):
         yield words("answer", self._sentence(context))
         classical = one_sample_note(self.fit, self.value, context.names)
         yield words("note", f"{single_factor_sentence(self, context)} {classical}".strip())
-        yield words("hint", family_suggestion(self.fit))
+        yield words("hint", family_hint(self.fit, context.names))
 
     def _units(self, context: Context) -> tuple[Unit, Unit]:
         """Of the mean, and of its distance from the value."""
@@ -94,11 +93,11 @@ class OneSample(Regressed):
     def picture(self, context: Context) -> Parts:
         caption = "The dotted line is the value that it is compared with."
         drawn = Figure("the posterior against the value", self._figure(context), caption)
-        note = words("hint", f"{caption} {self.fit.rows}")
+        note = words("hint", f"{caption} {context.names(self.fit.rows)}")
         yield Columns([[drawn, note], [Slot("prior")]], PICTURE_WIDTHS)
         yield Slot("notices")
 
-    def _figure(self, context: Context) -> go.Figure:
+    def _figure(self, context: Context) -> Plot:
         fit, names, unit = self.fit, context.names, self._units(context)[0]
         outcome = " minus ".join(map(names, self.pair)) or names.outcome(fit.outcome)
         title = capitalised(quantity(fit, names).replace(names.outcome(fit.outcome), outcome))

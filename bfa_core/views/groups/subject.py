@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from bfa_core.arrays import Floats
 from bfa_core.errors import InputError
@@ -19,7 +18,7 @@ from bfa_core.plots import theme
 from bfa_core.plots.intervals import coefficient_figure
 from bfa_core.plots.panels import one_above_another
 from bfa_core.plots.posterior import DENSITY_AXIS, density_traces
-from bfa_core.plots.theme import axis, shaded, zero_line
+from bfa_core.plots.theme import Plot, axis, shaded, zero_line
 from bfa_core.views.changes import Change
 from bfa_core.views.numbers import Estimate
 from bfa_core.views.parts import Columns, Figure, Part, Parts, Slot, words
@@ -29,10 +28,11 @@ from bfa_core.views.regression.contrasts import (
     extrapolation_notice,
     headline,
     level_notices,
+    sides_in_words,
 )
 from bfa_core.views.regression.evidence import single_factor_sentence
 from bfa_core.views.regression.figures import means_figure
-from bfa_core.views.regression.quantities import capitalised, family_suggestion, quantity
+from bfa_core.views.regression.quantities import capitalised, family_hint, quantity
 from bfa_core.views.regression.stacked import stacked_picture
 from bfa_core.views.regression.subject import PICTURE_WIDTHS, Regressed
 from bfa_core.views.view import Context
@@ -96,7 +96,7 @@ class Groups(Regressed):
         if contrasts := self.contrasts:
             yield words("answer", headline(contrasts, len(self.sides), interval, self.margin, names))
             yield words("plain", *self._by_partner(contrasts, interval, names))
-            suggestion = "" if context.for_report else family_suggestion(self.fit) or ""
+            suggestion = "" if context.for_report else family_hint(self.fit, context.names)
             classical = contrast_note(contrasts[0], names) if len(contrasts) == 1 else ""
             yield words(
                 "note", " ".join(filter(None, [single_factor_sentence(self, context), classical, suggestion]))
@@ -137,19 +137,20 @@ class Groups(Regressed):
             context, 150 + 25 * len(self.means.columns) if is_joint else 320
         )
         differences = contrasts_figure(contrasts, context.interval, self.margin, names) if contrasts else None
-        main: Part
+        side: list[Part] = [Slot("prior")]
         if differences and is_joint:
+            figure = one_above_another(figure, differences)
             how = f"{how} The curve shows which differences are plausible.".strip()
-            main = Figure(title, one_above_another(figure, differences), f"{capitalised(title)}. {how}")
-        else:
-            main = Figure(title, figure, f"{capitalised(title)}. {how}")
-            if differences:
-                caption = f"Each difference in {fit.family.quantities}."
-                main = Columns([[main], [Figure("contrasts", differences, caption)]])
-        yield Columns([[main, words("hint", f"{how} {fit.rows}".strip())], [Slot("prior")]], PICTURE_WIDTHS)
+        elif differences:
+            side.insert(0, Figure("contrasts", differences, f"Each difference in {fit.family.quantities}."))
+        main: list[Part] = [
+            Figure(title, figure, f"{capitalised(title)}. {how}"),
+            words("hint", f"{how} {names(fit.rows)}".strip()),
+        ]
+        yield Columns([main, side], PICTURE_WIDTHS if len(side) == 1 else None)
         yield Slot("notices")
 
-    def _groups_figure(self, context: Context, height: int) -> tuple[str, go.Figure, str]:
+    def _groups_figure(self, context: Context, height: int) -> tuple[str, Plot, str]:
         """With its name, and a sentence on how to read it."""
         fit, names = self.fit, context.names
         if fit.outcome.levels:
@@ -170,12 +171,13 @@ class Groups(Regressed):
 
 def contrasts_figure(
     contrasts: Sequence[Contrast], interval: Interval, margin: float | None, names: Names
-) -> go.Figure:
+) -> Plot:
     fit, shapes = contrasts[0].fit, [shaded(-margin, margin)] if margin else []
     title = names.change(fit.outcome).titled(f"Difference in {quantity(fit, names).removeprefix('the ')}")
     draws = {contrast.name: contrast.difference for contrast in contrasts}
     if len(draws) > 1:
         return coefficient_figure(draws, interval, title, shapes)
     traces = [one | {"showlegend": False} for one in density_traces(draws, interval)]
-    x_axis = axis(f"{title}: {contrasts[0].name}")
+    sides = sides_in_words(contrasts[0].category, contrasts[0].first, contrasts[0].second, names)
+    x_axis = axis(f"{title}: {' minus '.join(sides)}")
     return theme.figure(traces, height=160, xaxis=x_axis, yaxis=DENSITY_AXIS, shapes=[zero_line(), *shapes])

@@ -49,7 +49,7 @@ def curve_traces(
 ) -> list[Trace]:
     """A mean curve inside its band, inside the band for individuals."""
     traces = [
-        band(x, means, interval, POSTERIOR, 0.35, f"{quantity.capitalize()}, {interval.in_words}"),
+        band(x, means, interval, POSTERIOR, 0.35, f"{quantity.capitalize()}, {interval.in_legend}"),
         line(x, means.mean(axis=0), POSTERIOR),
     ]
     if individuals is None:
@@ -191,7 +191,7 @@ def means_figure(
                 draws,
                 [places[level] - 0.08 for level in draws],
                 interval,
-                f"{fit.family.quantity.capitalize()}, {interval.in_words}",
+                f"{fit.family.quantity.capitalize()}, {interval.in_legend}",
             )
         )
     layout = row_layout([f"{level} (n = {counts[level]:,})" for level in category.shown], 22, height)

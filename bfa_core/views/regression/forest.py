@@ -6,7 +6,6 @@ from math import prod
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from bfa_core.arrays import Floats
 from bfa_core.fits.interval import Interval
@@ -14,6 +13,7 @@ from bfa_core.fits.regression.effects import Effect, Step, effects
 from bfa_core.fits.regression.factorial import Factorial
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.plots.intervals import forest_figure
+from bfa_core.plots.theme import Plot
 from bfa_core.views.changes import Change
 from bfa_core.views.numbers import plain
 from bfa_core.views.regression.quantities import capitalised, changed, quantity, was
@@ -89,7 +89,7 @@ def _verdict(design: Factorial, name: str, interval: Interval, names: Names) -> 
 
 def forest(
     fit: RegressionFit, references: Mapping[str, str], interval: Interval, names: Names
-) -> tuple[go.Figure, str] | None:
+) -> tuple[Plot, str] | None:
     """With a caption that states its scale. None if no effect can be drawn."""
     is_unordered = _is_unordered(fit)
     rows = [
@@ -131,7 +131,7 @@ def _label(fit: RegressionFit, effect: Effect, names: Names) -> str:
     def told(step: Step) -> str:
         name, start, end = step.name, step.start, step.end
         if step.rise and not fit.numerics[name].two_valued:
-            return f"{names(name)}, per {names.change(name)(plain(_rise(fit, step), 2))}"
+            return f"{names(name)}, per SD ({names.change(name)(plain(_rise(fit, step), 2))})"
         if step.rise:
             start, end = fit.numerics[name].range
         return f"{names(name)}: {value(name, end)} vs {value(name, start)}"
@@ -146,9 +146,7 @@ def _caption(
     steps = [step for one in rows for step in one.steps]
     sentences = []
     if any(step.rise and not fit.numerics[step.name].two_valued for step in steps):
-        sentences.append(
-            "To be comparable, each slope is for one SD of its predictor, given beside its name."
-        )
+        sentences.append("To be comparable, slopes are per SD of their predictor.")
     if any(step.name in fit.categories for step in steps):
         sentences.append("Levels are set against their reference.")
     sentences.append(f"A bar that crosses {int(bool(fit.family.link.ratio))} leaves the direction in doubt.")

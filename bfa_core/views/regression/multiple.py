@@ -10,7 +10,7 @@ from bfa_core.views.parts import Columns, Control, Figure, Part, Parts, Slot, wo
 from bfa_core.views.regression.contrasts import averaging_sentence
 from bfa_core.views.regression.figures import adjusted_for, line_figure, means_figure, prior_figure
 from bfa_core.views.regression.forest import forest, summary_sentence
-from bfa_core.views.regression.quantities import family_suggestion
+from bfa_core.views.regression.quantities import family_hint
 from bfa_core.views.regression.sentences import (
     answer_sentences,
     fit_sentence,
@@ -81,7 +81,7 @@ class MultipleRegression(Regressed):
             advice = "If such numbers are codes for groups, say so under Options."
             yield words("hint", f"Taken as amounts: {names.listed(coded)}. {advice}")
         yield words("note", context.data.units_sentence([self.request.y, *fit.numerics]))
-        yield words("hint", family_suggestion(fit))
+        yield words("hint", family_hint(fit, names))
 
     def _sentences_of(self, name: str, context: Context) -> str:
         told = self.fit, context.interval, context.names
@@ -106,7 +106,7 @@ class MultipleRegression(Regressed):
             before = Figure("lines from the prior", prior_figure(fit, name, context.names))
             main = Columns([[result], [before]], (8, 5))
         menu = [plotted] if len(fit.predictors) > 1 else []
-        note = words("hint", f"{result.caption} {fit.rows}".strip())
+        note = words("hint", f"{result.caption} {context.names(fit.rows)}".strip())
         yield Columns([[main, note], [*menu, *controls, Slot("prior")]], PICTURE_WIDTHS)
         yield Slot("notices")
 

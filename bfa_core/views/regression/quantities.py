@@ -57,7 +57,7 @@ def ratio_text(log_ratio: Floats, interval: Interval) -> str:
     return f"{ratio.value} ({interval.in_words}: {ratio.span})"
 
 
-def _skew_suggestion(fit: RegressionFit) -> str | None:
+def _skew_suggestion(fit: RegressionFit, name: str) -> str | None:
     """For a long right tail that is no accident of one or two wild rows."""
     if fit.outcome.range[0] < 0:
         return None
@@ -68,40 +68,40 @@ def _skew_suggestion(fit: RegressionFit) -> str | None:
     if fit.outcome.range[0] > 2 * fit.outcome.sd:
         return None
     return (
-        f"{fit.outcome.name} is never negative, and has a long tail of high values. The positive family "
+        f"{name} is never negative, and has a long tail of high values. The positive family "
         "suits that, and gives its true means and their ratios."
     )
 
 
-def family_suggestion(fit: RegressionFit) -> str | None:
+def family_hint(fit: RegressionFit, names: Names) -> str:
+    suggestion = family_suggestion(fit, names)
+    return f"{suggestion} Families are under Options." if suggestion else ""
+
+
+def family_suggestion(fit: RegressionFit, names: Names = PLAIN_NAMES) -> str | None:
     """Why another family may suit the data better than the normal one."""
-    outcome = fit.outcome
+    outcome, name = fit.outcome, names.outcome(fit.outcome)
     if fit.n < 10 or fit.family.link.scale:
         return None
     if not fit.family.is_gaussian:
-        return _skew_suggestion(fit)
+        return _skew_suggestion(fit, name)
     if outcome.two_valued:
-        return f"{outcome.name} has only two values, which the yes/no family suits better."
+        return f"{name} has only two values, which the yes/no family suits better."
     counts = 0 <= outcome.range[0] <= 1 and not (outcome.values % 1).any()
     is_rating = outcome.range[0] in (0, 1) and 3 <= outcome.range[1] <= 10 and counts
     if is_rating and (outcome.range[0] == 1 or stats.skew(outcome.values) <= 0.8):
         return (
-            f"{outcome.name} holds whole numbers from {outcome.range[0]:g} to {outcome.range[1]:g}. If they "
+            f"{name} holds whole numbers from {outcome.range[0]:g} to {outcome.range[1]:g}. If they "
             "are ratings, the ordinal family gives the probability of each."
         )
     if counts and stats.skew(outcome.values) > 0.8:
-        return (
-            f"{outcome.name} holds skewed whole numbers from near 0. If they are counts, try the "
-            "count family."
-        )
-    if skewed := _skew_suggestion(fit):
+        return f"{name} holds skewed whole numbers from near 0. If they are counts, try the count family."
+    if skewed := _skew_suggestion(fit, name):
         return skewed
     errors = np.abs(fit.least_squares_errors())
     usual = 1.4826 * np.median(errors)
     if usual > 1e-9 and (wild := int((errors > (1.5 + stats.norm.isf(0.01 / fit.n)) * usual).sum())):
         worst = row_name(fit.rows.used[int(errors.argmax())])
         rows = f"{wild:,} rows, most of all {worst}" if wild > 1 else worst
-        return (
-            f"{outcome.name} is far from the fit in {rows}. The robust family gives such rows little weight."
-        )
+        return f"{name} is far from the fit in {rows}. The robust family gives such rows little weight."
     return None
