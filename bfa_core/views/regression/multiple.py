@@ -11,6 +11,7 @@ from bfa_core.views.regression.contrasts import averaging_sentence
 from bfa_core.views.regression.figures import adjusted_for, line_figure, means_figure, prior_figure
 from bfa_core.views.regression.forest import forest, summary_sentence
 from bfa_core.views.regression.quantities import family_hint
+from bfa_core.views.regression.references import chosen_references
 from bfa_core.views.regression.sentences import (
     answer_sentences,
     fit_sentence,
@@ -20,7 +21,7 @@ from bfa_core.views.regression.sentences import (
 )
 from bfa_core.views.regression.stacked import stacked_picture
 from bfa_core.views.regression.subject import PICTURE_WIDTHS, Regressed
-from bfa_core.views.view import MAX_REPORTED, Context
+from bfa_core.views.view import Context
 from bfa_core.work.declared import LESSON, PLOTTED, SPLIT
 from bfa_core.work.setting import declare_choice
 
@@ -90,15 +91,12 @@ class MultipleRegression(Regressed):
 
     def picture(self, context: Context) -> Parts:
         plotted, fit = self.plotted(context), self.fit
-        overview = (
-            self._forest(context) if self.has_many and (context.for_report or not plotted.value) else None
-        )
         if context.for_report:
-            yield from filter(None, [overview])
-            for name in list(fit.predictors)[:MAX_REPORTED]:
-                yield words("plain", self.has_many and self._sentences_of(name, context))
-                yield self._against(name, context)[0]
+            for name in context.each(plotted):
+                yield words("plain", name and self.has_many and self._sentences_of(name, context))
+                yield from filter(None, [self._against(name, context)[0] if name else self._forest(context)])
             return
+        overview = None if plotted.value else self._forest(context)
         name = plotted.value or next(iter(fit.predictors))
         result, controls = (overview, []) if overview else self._against(name, context)
         main: Part = result
@@ -111,7 +109,7 @@ class MultipleRegression(Regressed):
         yield Slot("notices")
 
     def _forest(self, context: Context) -> Figure | None:
-        drawn = forest(self.fit, {}, context.interval, context.names)
+        drawn = forest(self.fit, chosen_references(self.fit, context), context.interval, context.names)
         return drawn and Figure("each predictor's effect", *drawn)
 
     def _against(self, name: str, context: Context) -> tuple[Figure, list[Part]]:

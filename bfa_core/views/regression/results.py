@@ -8,23 +8,20 @@ from math import isnan
 import pandas as pd
 
 from bfa_core.fits.interval import Interval
-from bfa_core.fits.regression.effects import reference_options
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.results_table import Row, Wording, as_frame, result_rows
 from bfa_core.models.families.base import Link
 from bfa_core.models.families.binary import LOGIT
 from bfa_core.views.groups.subject import Groups
 from bfa_core.views.numbers import Estimate, as_table, decimals_for, fixed, plain, probability
-from bfa_core.views.parts import Control, Folded, Parts, Table
+from bfa_core.views.parts import Folded, Parts, Table
 from bfa_core.views.regression.multiple import MultipleRegression
 from bfa_core.views.regression.quantities import capitalised
+from bfa_core.views.regression.references import chosen_references, reference_controls
 from bfa_core.views.regression.subject import Regressed
 from bfa_core.views.view import Context, view
 from bfa_core.wording import listed
 from bfa_core.work.names import Names
-from bfa_core.work.setting import Column, Level, declare
-
-REFERENCE = declare("column.reference", Level, per=Column, label="Reference level")
 
 
 def wording(names: Names) -> Wording:
@@ -38,17 +35,6 @@ def wording(names: Names) -> Wording:
 def _digits(value: float) -> int:
     """A round number is shown whole, and a mean to four digits."""
     return 8 if float(f"{value:.7g}") == value else 4
-
-
-def _reference_controls(fit: RegressionFit, context: Context) -> dict[str, Control]:
-    return {
-        name: context.one(REFERENCE.of(name), levels, label=f"Reference for {context.names(name)}", width=280)
-        for name, levels in reference_options(fit.spec).items()
-    }
-
-
-def chosen_references(fit: RegressionFit, context: Context) -> dict[str, str]:
-    return {name: control.value for name, control in _reference_controls(fit, context).items()}
 
 
 @view("Results table", MultipleRegression, place=5, tab="Results", has_results=True)
@@ -70,7 +56,7 @@ def results_table(subject: Regressed, context: Context) -> Parts:
         note = f"The same predictors, for the odds of {part}: of a row that can only be 0."
         table = _table(some, "Log odds", LOGIT, interval)
         yield Table(table, f"{capitalised(part)}.", note=note, numbers=partial(as_frame, some))
-    if controls := list(_reference_controls(fit, context).values()):
+    if controls := list(reference_controls(fit, context).values()):
         yield Folded("Reference levels", controls, icon="swap_vert")
 
 
