@@ -36,7 +36,7 @@ class Change:
     @property
     def amount(self) -> str:
         """Such as "1.4 kg lower"."""
-        return f"{self.unit(self._size(self.estimate.median))} {self.word}"
+        return f"{self._middle} {self.word}"
 
     @property
     def hedged(self) -> str:
@@ -45,7 +45,7 @@ class Change:
 
     def made_in(self, what: str) -> str:
         """Such as "lower mean weight by 1.4 kg"."""
-        size = f"{'' if self.is_clear else 'an estimated '}{self.unit(self._size(self.estimate.median))}"
+        size = f"{'' if self.is_clear else 'an estimated '}{self._middle}"
         return f"{'lower' if self.word == 'lower' else 'raise'} {what} by {size}"
 
     @property
@@ -79,6 +79,12 @@ class Change:
         """The two values that differ by this much, with as many decimals."""
         values = (fixed(float(np.median(np.asarray(one))), self.estimate.decimals) for one in (first, second))
         return " against ".join(map(unit, values))
+
+    @property
+    def _middle(self) -> str:
+        """With one more decimal if it would otherwise read "0 higher"."""
+        size, decimals = abs(self.estimate.median), self.estimate.decimals
+        return self.unit(fixed(size, decimals + (not round(size, decimals))))
 
     def _size(self, value: float) -> str:
         return fixed(abs(value), self.estimate.decimals)

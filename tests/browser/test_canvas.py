@@ -43,7 +43,7 @@ def test_drawing_by_pointer_and_by_keyboard(visit):
     expect(headline(page)).to_contain_text("Setting Marriage leaves Divorce alone")
     node(page, "Marriage").press("a")
     node(page, "Divorce").press("Enter")
-    expect(headline(page)).to_contain_text("changes mean Divorce")
+    expect(headline(page)).to_contain_text("mean Divorce by")
 
 
 @pytest.mark.thorough

@@ -22,7 +22,7 @@ def test_upload_then_drag_the_prior_then_use_the_keyboard(visit):
     expect(headline(page)).to_contain_text("dose and gain is 0.7")
     flat_answer, flat_curve = headline(page).inner_text(), posterior_curve(page).get_attribute("d")
 
-    slider = page.get_by_role("slider", name="b: towards")
+    slider = page.get_by_role("slider", name="Expect negative")
     box = slider.bounding_box()
     page.mouse.move(box["x"] + 9, box["y"] + box["height"] / 2)
     page.mouse.down()

@@ -103,7 +103,7 @@ def test_a_killed_sampler_leaves_no_result_and_loses_no_data(sampling, address):
 
 def test_a_slider_moved_while_the_connection_is_down(visit):
     page = visit(script=CUTTABLE)
-    slider = page.get_by_role("slider", name="a: towards")
+    slider = page.get_by_role("slider", name="Expect positive")
     page.evaluate("window.cut = true; socket.close()")
     expect(page.get_by_role("combobox", name="Group by")).to_be_disabled()
     slider.fill("5")
@@ -119,7 +119,7 @@ def test_the_last_action_wins_while_the_page_is_busy(visit, last):
     upload(page, "slow.csv", opposed(20_000))
     open_view(page, "Sensitivity", "Sequence")
     slider, preset = (
-        page.get_by_role("slider", name="a: towards"),
+        page.get_by_role("slider", name="Expect positive"),
         page.get_by_role("button", name="Sceptical"),
     )
     for value in ("20", "30", "40"):
@@ -132,7 +132,7 @@ def test_the_last_action_wins_while_the_page_is_busy(visit, last):
     page.wait_for_timeout(2000)
     settle(page)
     assert slider.input_value() == ("5" if last == "slider" else "10")
-    expect(page.get_by_role("slider", name="b: towards")).to_have_value("10")
+    expect(page.get_by_role("slider", name="Expect negative")).to_have_value("10")
 
 
 def test_a_run_that_is_cancelled_straight_after_a_drag_stays_cancelled(visit):
@@ -140,7 +140,7 @@ def test_a_run_that_is_cancelled_straight_after_a_drag_stays_cancelled(visit):
     start_pymc(page, "Cancel")
     expect(headline(page)).to_be_visible(timeout=120_000)
     settle(page)
-    page.get_by_role("slider", name="a: towards").evaluate(DRAG_AND_CANCEL)
+    page.get_by_role("slider", name="Expect positive").evaluate(DRAG_AND_CANCEL)
     expect(page.get_by_text("Cancelled")).to_be_visible()
     page.wait_for_timeout(3000)
     expect(page.get_by_text("Cancelled")).to_be_visible()
@@ -149,7 +149,7 @@ def test_a_run_that_is_cancelled_straight_after_a_drag_stays_cancelled(visit):
 def test_rapid_changes_to_two_sliders_end_on_their_last_values(visit):
     page = visit()
     upload(page, "slow.csv", opposed(15_000))
-    a, b = (page.get_by_role("slider", name=f"{name}: towards") for name in "ab")
+    a, b = (page.get_by_role("slider", name=f"Expect {sign}") for sign in ("positive", "negative"))
     for step in range(3, 31, 3):
         a.fill(str(step))
         b.fill(str(40 - step))

@@ -66,7 +66,7 @@ def test_mcycle_agrees_with_mgcv():
         draws = fit.mean_at({"times": at})
         assert abs(draws.mean() - mean) < 0.3 * sd and draws.std() == pytest.approx(sd, rel=0.25)
     sentence = answer_sentences(fit, Interval(0.95, "hdi"))[0]
-    assert "falls until about 21" in sentence and "then rises until about 3" in sentence
+    assert "fell until about 21" in sentence and "then rose until about 3" in sentence
 
 
 def test_a_quadratic_is_least_squares_and_its_slope_is_the_average():

@@ -11,7 +11,7 @@ WILD = pd.DataFrame({"x": [*range(1, 11), 30], "y": [2, 1, 4, 3, 6, 5, 8, 7, 10,
 
 def test_the_first_screen_has_an_answer():
     app = App()
-    assert "MedianAgeMarriage and Divorce is −0.64 (95% HDI" in app.text
+    assert "MedianAgeMarriage and Divorce is −0.64 (95% credible interval" in app.text
     assert "r = −0.5972" in app.text
     assert len(app.figures()) == 2
     assert app.table("Parameter")["Parameter"].tolist() == ["rho", "mu_x", "mu_y", "sigma_x", "sigma_y", "nu"]
@@ -37,10 +37,10 @@ def test_results_follow_the_prior_and_come_back_identical():
 
 def test_the_interval_setting_reaches_sentence_table_and_figure():
     app = App().pick("Credible interval", 0.89).pick("Kind of interval", "eti")
-    assert "89% ETI: −0.77 to" in app.text
+    assert "89% credible interval: −0.77 to" in app.text
     assert "89% confidence interval" in app.text
     assert "89% ETI" in app.table("Parameter")
-    assert "ETI" in str(app.figures())
+    assert "89&#37; interval" in str(app.figures())
 
 
 def test_new_content_under_the_same_name_gives_a_new_result():
@@ -52,7 +52,7 @@ def test_new_content_under_the_same_name_gives_a_new_result():
 
 def test_groups_are_compared():
     app = App().pick("Data in use", "digit_ratio_simulated.csv")
-    assert "probability that the first is lower is 0.93" in app.text
+    assert "probability that it is lower is 0.93" in app.text
     assert "r = −0.3475, t = −3.612, df = 95" in app.text
     assert app.table("Group")["n"].tolist() == ["122", "97"]
 

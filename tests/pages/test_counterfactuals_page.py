@@ -17,7 +17,7 @@ def with_own_data():
 
 def test_the_chapters_intervention_is_flagged_as_extrapolation():
     app = App("counterfactuals").pick("Engine", "quadratic").pick("From", 20.0).pick("To", 30.0)
-    assert "or −4.5" in app.text
+    assert re.search(r"or 4\.5\d SD lower", app.text)
     assert "This is extrapolation" in app.text
     app.pick("Set", "Marriage").pick("And watch", "MedianAgeMarriage")
     assert "Setting Marriage leaves MedianAgeMarriage alone" in app.text
@@ -31,7 +31,7 @@ def test_clicks_and_text_stay_in_step():
     app.add_arrow("X", "Y").add_arrow("Z", "Y")
     assert "Z -> Y" in app.widget(TEXT).value
     app.pick(TEXT, "X [exposure]; Z -> X -> Y <- Z").pick("From", 0.0).pick("To", 1.0)
-    assert "changes mean Y by 2.0" in app.text or "changes mean Y by 1.9" in app.text
+    assert "raise mean Y by 2.0" in app.text or "raise mean Y by 1.9" in app.text
     assert "Z -> X" not in app.draw(remove={"arrows": [("Z", "X")]}).widget(TEXT).value
 
 

@@ -109,7 +109,9 @@ def test_moving_a_widget_does_not_read_the_file_again(monkeypatch):
     app = App().upload(CODED)
     monkeypatch.delattr(dataset, "read_table")
     monkeypatch.delattr(dataset, "prepare")
-    assert "89% HDI" in app.pick("Credible interval", 0.89).open("data").open("correlation").text
+    assert (
+        "89% credible interval" in app.pick("Credible interval", 0.89).open("data").open("correlation").text
+    )
 
 
 @pytest.mark.parametrize("title", [one.title for example in EXAMPLES.values() for one in example.analyses])

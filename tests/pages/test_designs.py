@@ -1,6 +1,7 @@
 """Factorial designs and Bayes factors on the pages."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,8 @@ def test_two_factors_from_a_raw_file():
     app = App().upload(example("ToothGrowth")).open("categorical").pick("Categories", ["supp", "dose"])
     assert next(iter(app.figures())) == "cell means"
     first, _, third = app.headline.split("\n\n")[:3]
-    assert first.startswith("supp matters, averaged equally over dose (BF₁₀ = 58): mean len is higher by 3.7")
+    assert first.startswith("supp matters, averaged equally over dose (BF₁₀ = 58): mean len for supp = OJ")
+    assert "was 3.7 higher than for VC" in first and first.endswith("20.7 against 16.9.")
     assert third.startswith("supp × dose may or may not matter (BF₁₀ = 2.7)")
     simple = app.table("Where")
     assert len(simple) == 9 and simple["Where"].tolist()[:3] == ["dose = 0.5", "dose = 1", "dose = 2"]
@@ -47,7 +49,8 @@ def test_a_contrast_within_a_level_says_so_and_shows_only_its_rows():
     app.pick("Covariates", ["before"]).pick("Within sex", "M")
     men = frame.query("sex == 'M'")["group"].value_counts()
     first, second = (men[app.widget(label).value] for label in ("First level", "Minus level"))
-    assert "For sex = M, mean after" in app.text and f"with {first} and {second} on the two" in app.text
+    assert "For sex = M, with before held fixed, mean after" in app.text
+    assert f"with {first} and {second} on the two" in app.text
     assert len(app.figures()["group means over the data"]["data"][0]["text"]) == men.sum()
     app.pick("Interactions", [("group", "before")])
     assert "extrapolation" not in app.text
@@ -58,7 +61,11 @@ def test_no_predictor_looks_spurious_beside_its_interaction():
     app = opened("cross.csv", "regression").pick("Outcome", "y").pick("Predictors", ["x", "g", "z"])
     app.pick("Interactions", [("x", "g")]).set({"regression.tab": "Compare models"})
     assert "spurious" not in app.text and "The slope of x can depend on g" in app.text
-    assert "With x at its mean of" in app.headline and "x is shown averaged equally over g" in app.text
+    assert "x is shown averaged equally over g" in app.text
+    assert "an interaction of x with g" in app.headline and re.search(
+        r"higher.*where g.*lower|lower.*where g.*higher", app.headline
+    )
+    assert "With x at its mean of" in app.pick("Plot against", "g").headline
 
 
 def test_a_crossover_is_not_told_as_no_effect():

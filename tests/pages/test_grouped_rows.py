@@ -46,7 +46,7 @@ def test_a_plain_unit_is_used_on_every_page_as_in_the_api(page):
 def test_a_possible_unit_is_asked_about_once_before_the_answer(reply, size):
     app = App("categorical").upload(trial("origin")).pick("Categories", ["arm"])
     assert "Does it name a person" in app.text
-    assert "HDI" not in app.text and not app.figures()
+    assert "credible interval" not in app.text and not app.figures()
     assert size in app.click(reply).headline
     assert size in app.open("regression").pick("Predictors", ["arm"]).headline
 
@@ -103,7 +103,7 @@ def test_before_and_after_by_group_is_compared_within_each_patient():
     assert "units (patient)" in app.headline and "between units" not in app.text
     changes = [(part["before"] - part["after"]).to_numpy() for _, part in frame.groupby("sex")]
     expected = stats.ttest_ind(*changes).confidence_interval()
-    told = app.text.split("The first of these minus the second is ")[1].split("HDI: ")[1].split(")")[0]
+    told = app.text.split("the first of these minus the second is ")[1].split("interval: ")[1].split(")")[0]
     assert [float(end.replace("−", "-")) for end in told.split(" to ")] == pytest.approx(expected, abs=0.4)
     for tab in app.each_view():
         assert not app.errors, tab

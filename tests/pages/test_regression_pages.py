@@ -105,7 +105,7 @@ def test_a_prior_can_be_set_in_own_units_and_reset():
     app.pick("Change the prior of", "beta[Marriage]").pick("In the columns' own units", True)
     app.widget("Mean").set_value(5.0)
     app.widget("SD").set_value(0.01)
-    assert "A rise of 1 in Marriage goes with a change in Divorce of 4.99" in app.click("Set this prior").text
+    assert "Divorce was 4.99" in app.click("Set this prior").text
     assert app.click("Reset").text == before
 
 
@@ -136,7 +136,7 @@ def test_the_kinds_of_contrast():
 
 def test_the_height_example_shows_the_cost_of_an_indicator():
     app = opened("m5.8", "categorical").set({"categorical.tab": "Index or indicator"})
-    assert "is −7.7 (89% ETI" in app.text
+    assert "was 7.7 lower than for male = 1 (89% credible" in app.text
     assert "SD 22.4 against 20" in app.text
 
 
@@ -181,7 +181,7 @@ def test_one_sample_and_paired_columns():
     )
     assert "t test: t = 3.680, df = 9" in app.text
     assert "t = 4.062, df = 9, p = 0.0028" in app.pick("Minus a paired column", "before").text
-    assert "The centre of after minus before is 1." in app.pick("Family", "robust").text
+    assert "Typically, after was 1.4 higher than before" in app.pick("Family", "robust").text
     assert "t = 4.062" in app.set({"categorical.tab": "Report and code"}).download("Report")
 
 

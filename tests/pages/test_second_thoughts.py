@@ -8,7 +8,8 @@ import pytest
 from bfa_core.export import saved
 from bfa_core.ui.long_work import heavy_work
 from bfa_core.work import desk
-from tests.pages.app_driver import App, unescaped
+from tests.pages.app_driver import App
+from tests.pages.reading import assert_same_numbers, said_on
 
 FILES = Path(__file__).with_name("files")
 UNUSED = "Kept, but not used just now"
@@ -253,12 +254,7 @@ def test_a_file_saved_by_release_0_2_0_gives_the_answers_that_it_gave_then(name)
     app = opened(f"{name}.bfa", None)
     for visitor in (app, App().upload(app.download("Save analysis"), "again.bfa")):
         for page, sentences in expected.items():
-            shown = [unescaped(one.value) for one in visitor.open(page).at.main.markdown]
-            # That release left out what a main effect was averaged over.
-            shown = [one.replace("Averaged over age, the", "The") for one in shown]
-            # The robust family's estimate was called a mean.
-            shown = [one.replace("The centre of", "Mean").replace("the centre of", "mean") for one in shown]
-            assert [one for one in shown if "% HDI" in one] == sentences
+            assert_same_numbers(" ".join(sentences), said_on(visitor, page))
             assert not [words for words in ("Could not restore", "differed") if words in visitor.text]
     if name == "saved_by_0.2.0":
         assert "age + mood" in str(app.open("regression").table("ELPD ± SE"))

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tests.pages.app_driver import App, unescaped
+from tests.pages.app_driver import App
+from tests.pages.reading import assert_same_numbers, said_on
 
 FILES = Path(__file__).with_name("files")
 
@@ -45,7 +46,5 @@ def test_zeros_and_ones_read_as_text_does():
 def test_a_file_saved_by_release_0_3_0_gives_the_numbers_that_it_gave_then():
     app = App().upload((FILES / "saved_by_0.3.0.bfa").read_bytes(), "old.bfa")
     for page, sentences in json.loads((FILES / "answers_of_0.3.0.json").read_text(encoding="utf-8")).items():
-        shown = " ".join(unescaped(one.value) for one in app.open(page).at.main.markdown)
-        for interval in re.findall(r"\S+ \(95% HDI[^)]*\)", " ".join(sentences)):
-            assert interval in shown, page
+        assert_same_numbers(" ".join(sentences), said_on(app, page))
     assert "By default it would also look for curves" in app.open("regression").text

@@ -36,9 +36,9 @@ def test_a_file_saved_in_format_1_opens_whole():
     assert "Keep rows where “dose” is at most 9" in app.text
     expected = {
         "correlation": "log(dose) and score is 0.76",
-        "regression": "sleep goes with a change in score of 1.7",
-        "counterfactuals": "dose to 8 instead of 2 changes mean score by 9.8 (89% ETI",
-        "categorical": "drug, minus where it is control, is 4.6",
+        "regression": "mean score was 1.7",
+        "counterfactuals": "dose to 8 instead of 2 would raise mean score by 9.8 (89% credible",
+        "categorical": "drug was 4.6 higher than for control",
     }
     for page, sentence in expected.items():
         assert sentence in app.open(page).text

@@ -28,10 +28,10 @@ def test_every_headline_counts_units_and_rows(fit):
     pair = contrast(halves, "late", ["True"], ["False"])
     dag, question = bfa.fit_dag(SLEEP, "Days -> Reaction"), bfa.Question("Days", 0, 5, "Reaction")
     assert SIZE in sentences.fit_sentence(fit, INTERVAL)
-    assert SIZE in contrasts.headline([pair], 1, INTERVAL, None)
+    assert SIZE in contrasts.headline([pair], 1, INTERVAL, None, PLAIN_NAMES)
     assert SIZE in effect_sentence(dag, question, INTERVAL)
     assert "new units of Subject" in intervention_sentence(dag, question)
-    assert contrasts.side_notes([pair], INTERVAL).startswith("No classical test is shown")
+    assert contrast_note(pair, PLAIN_NAMES).startswith("No classical test is shown")
 
 
 def test_the_methods_say_what_was_taken_as_independent(fit):
@@ -73,5 +73,5 @@ def test_both_slopes_are_told_where_they_differ(as_text):
     fit = bfa.regress(frame, "y", ["x"])
     assert fit.between_slope("x").mean() == pytest.approx(3, abs=0.35)
     within, between = sentences.predictor_sentence(fit, "x", INTERVAL).split("That is within one id.")
-    assert "−1.0" in within or "−0.9" in within
+    assert f"{-np.median(fit.slope('x')):.2f} lower" in within
     assert f"{np.median(fit.between_slope('x')):.2f}" in between

@@ -1,5 +1,6 @@
 """Every view, without Streamlit."""
 
+import re
 import subprocess
 import sys
 
@@ -84,9 +85,9 @@ def test_every_view_uses_the_chosen_interval_changes_no_setting_and_reaches_the_
         said = [str(one) for part in shown if isinstance(part, parts.Words) for one in part.paragraphs]
         said += [str(list(part.frame)) for part in shown if isinstance(part, parts.Table)]
         assert said or any(isinstance(part, parts.Notation) for part in shown), view.label
-        assert "95% HDI" not in " ".join(said), view.label
+        assert not re.search("95% (HDI|credible)", " ".join(said)), view.label
         assert (f"<h2>{view.label}</h2>" in report) == bool(view.in_report(subject, context)), view.label
-    assert "80% HDI" in next(flat(subject.answer(context))).paragraphs[0]
+    assert "80% credible interval" in next(flat(subject.answer(context))).paragraphs[0]
     assert "Not available" not in report
     assert "0.8" in subject.script(context, "data.csv")
     assert workspace.settings.to_json() == before

@@ -14,6 +14,7 @@ from bfa_core.wording import listed
 from bfa_core.work.names import PLAIN_NAMES, Names
 
 MAX_HELD_NAMED = 3
+_ANSWERS = ("yes", "no", "true", "false")
 
 
 def _side(levels: tuple[str, ...]) -> str:
@@ -23,9 +24,7 @@ def _side(levels: tuple[str, ...]) -> str:
 def sides_in_words(name: str, first: Sequence[str], second: Sequence[str], names: Names) -> tuple[str, str]:
     """The second side repeats the category's name unless its levels are words that stand by themselves."""
     one, other = (f"{names(name)} = {_side(tuple(side))}" for side in (first, second))
-    are_words = all(
-        sum(map(str.isalpha, level)) > 3 and level.casefold() not in ("true", "false") for level in second
-    )
+    are_words = all(sum(map(str.isalpha, level)) > 1 and level.casefold() not in _ANSWERS for level in second)
     return one, _side(tuple(second)) if are_words else other
 
 
@@ -133,7 +132,11 @@ def _size_sentence(contrast: Contrast, interval: Interval, margin: float | None,
 
 
 def headline(
-    contrasts: Sequence[Contrast], asked: int, interval: Interval, margin: float | None, names: Names
+    contrasts: Sequence[Contrast],
+    asked: int,
+    interval: Interval,
+    margin: float | None,
+    names: Names = PLAIN_NAMES,
 ) -> str:
     """The contrast or, of several, the clearest."""
     clearest = max(contrasts, key=lambda one: abs(one.difference.mean()) / one.difference.std())

@@ -25,8 +25,11 @@ MAX_NAMED = 5
 _DRAWN = ("level", "slope", "average slope", "change", "interaction")
 
 
-def summary_sentence(fit: RegressionFit, interval: Interval, names: Names) -> str:
-    """Which way the outcome goes with each predictor. The plot and the table give the sizes."""
+def summary_sentence(fit: RegressionFit, interval: Interval, names: Names) -> tuple[str, str | None]:
+    """Which way the outcome goes with each predictor. The plot and the table give the sizes.
+
+    An interaction has no one direction, so with it comes a predictor whose own sentence has to be told.
+    """
     design = Factorial(fit)
     crossed = [term for term in fit.formula.interactions if _is_clear(design, term, interval)]
     found: dict[str, list[str]] = {}
@@ -55,7 +58,8 @@ def summary_sentence(fit: RegressionFit, interval: Interval, names: Names) -> st
         f"For {names(one.of.column.name)}, that is within one {names(one.unit.name)}."
         for one in fit.unit_means
     ]
-    return " ".join(dict.fromkeys(sentences))
+    slopes = (name for term in crossed for name in term if name in fit.numerics)
+    return " ".join(dict.fromkeys(sentences)), next(slopes, None)
 
 
 def _is_unordered(fit: RegressionFit) -> bool:

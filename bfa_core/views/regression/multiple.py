@@ -72,8 +72,9 @@ class MultipleRegression(Regressed):
             yield words("answer", *answer_sentences(fit, interval, names), fit_sentence(fit, interval, names))
         else:
             # A report gives each predictor's sentence with its plot.
-            name = None if context.for_report else self.plotted(context).value
-            summary = f"{summary_sentence(fit, interval, names)} {fit_sentence(fit, interval, names)}"
+            summary, interacting = summary_sentence(fit, interval, names)
+            name = None if context.for_report else self.plotted(context).value or interacting
+            summary += f" {fit_sentence(fit, interval, names)}"
             yield words("answer", summary, name and self._sentences_of(name, context))
         # With only two values, a slope and a category say the same.
         if coded := [
