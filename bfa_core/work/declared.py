@@ -181,7 +181,7 @@ STANDARDIZE = {
 # Multiple Regression
 
 PREDICTORS = declare("regression.predictors", list[Column], label="Predictors", sticky=True)
-PLOTTED = declare("regression.plotted", Column, label="Plot against", quiet=True)
+PLOTTED = declare("regression.plotted", Column | None, label="Plot against", quiet=True)
 SPLIT = declare("regression.split", Column, label="Split by", quiet=True)
 
 # Categorical

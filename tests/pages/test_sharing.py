@@ -12,6 +12,7 @@ from bfa_core.work.examples import EXAMPLES
 from bfa_core.work.lessons import LESSONS
 from bfa_core.work.setting import Settings
 from tests.pages.app_driver import App, unescaped
+from tests.pages.reading import said_on
 
 PAGES = ["correlation", "regression", "counterfactuals", "categorical"]
 VERSION_1 = Path(__file__).with_name("files") / "saved_version_1.bfa"
@@ -41,7 +42,7 @@ def test_a_file_saved_in_format_1_opens_whole():
         "categorical": "drug was 4.6 higher than for control",
     }
     for page, sentence in expected.items():
-        assert sentence in app.open(page).text
+        assert sentence in said_on(app, page)
         assert "Could not restore" not in app.text
         assert "A question about" not in app.text
 

@@ -8,9 +8,11 @@ import bfa_core as bfa
 from bfa_core.fits.regression.contrasts import contrast
 from bfa_core.views.causal.sentences import effect_sentence, intervention_sentence
 from bfa_core.views.regression import contrasts, description, sentences, units
+from bfa_core.views.regression.classical import contrast_note
 from bfa_core.views.regression.comparison import loo_sentence
 from bfa_core.views.regression.notation import notation
 from bfa_core.views.regression.prediction import prediction_sentence
+from bfa_core.work.names import PLAIN_NAMES
 from tests.support import ROOT
 
 INTERVAL = bfa.Interval(0.95, "hdi")

@@ -50,7 +50,7 @@ def summary_sentence(fit: RegressionFit, interval: Interval, names: Names) -> tu
     clear = told(leads | {"curve": "followed a curve in", "jointly": "showed an interaction"}, "and")
     unclear = told({"unclear": "showed no clear link with"}, "or")
     clauses = clear + unclear
-    text = "; ".join([*clauses[:-1], f"and {clauses[-1]}"]) if len(clauses) > 1 else "".join(clauses)
+    text = "; ".join([*clauses[:-1], f"and {clauses[-1]}"]) if len(clauses) > 2 else ", and ".join(clauses)
     sentences = [f"With the other predictors held fixed, {subject} {text}."] * bool(text)
     others = {"unknown": "The data cannot separate from the rest:", "many": "The table has the levels of"}
     sentences += [f"{one}." for one in told(others, "and")]
