@@ -38,7 +38,7 @@ def choose_lesson() -> None:
             st.markdown(f"**{lesson.title}**  \n{lesson.question}", width="stretch")
             st.button("Start", key=name, on_click=go_to_stop, args=(name, 0), type="primary")
     st.caption(
-        "To open a lesson that you were given, upload its file. In the six above, the address of any step "
+        "To open a lesson that you were given, upload its file. In those that come with the dashboard, the address of any step "
         "opens the same screen for everyone."
     )
 
@@ -75,6 +75,13 @@ def edit_lesson(lesson: Collection) -> None:
                 kind="primary",
             )
             st.button("Preview", on_click=go_to_stop, args=(lesson.id, 0), icon=":material/play_arrow:")
+        st.button(
+            "Set up the next step" if lesson.entries else "Set up the first step",
+            on_click=setattr,
+            args=(desk(), "next_page", st.session_state.get("last screen", "correlation")),
+            icon=":material/add:",
+            type="secondary" if lesson.entries else "primary",
+        )
         if from_report := steps_from_report(lesson):
             label = f"Add {counted(len(from_report), 'step')} from the report"
             st.button(label, on_click=arranging.attempt, args=(add_steps, lesson.id, from_report))

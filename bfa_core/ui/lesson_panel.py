@@ -28,6 +28,7 @@ def go_to_stop(name: str, position: int) -> None:
 
 
 def show_lesson() -> None:
+    st.session_state["last screen"] = st.session_state["page"]
     if not _show_stop() and not show_revising() and (lesson := desk().lesson_built):
         _offer_step(lesson)
 
@@ -40,9 +41,11 @@ def _stops(name: str) -> tuple[str, list[tuple[str, list[str]]]]:
             for one in lesson.stops
         ]
     own = desk().shelf.collections.get(name) or Collection("lesson")
+    # A student's file opens at the first step, so that one also says what the lesson is about.
+    notes = [one.note if n else f"{own.note}\n{one.note}" for n, one in enumerate(own.entries)]
     return own.name, [
-        (one.title.strip(), [text.literal(line) for line in one.note.splitlines() if line.strip()])
-        for one in own.entries
+        (one.title.strip(), [text.literal(line) for line in note.splitlines() if line.strip()])
+        for one, note in zip(own.entries, notes, strict=True)
     ]
 
 

@@ -133,7 +133,8 @@ class Collection:
             for one in other.entries
             if one not in self.entries
         ]
-        note = self.note if other.note in self.note else f"{self.note}\n\n{other.note}".strip()[:MAX_NOTE]
+        notes = [self.note] if other.note in self.note else filter(None, [self.note, other.note])
+        note = "\n\n".join(notes)[:MAX_NOTE]
         return replace(self, title=self.title or other.title, note=note, entries=(*self.entries, *new))
 
 

@@ -26,7 +26,7 @@ def require_within_limits(collections: Iterable[Collection], files: Mapping[str,
     held = list(collections)
     if any(len(one.entries) > MAX_ENTRIES for one in held):
         raise InputError(f"A report or a lesson holds up to {MAX_ENTRIES} entries. Remove some first.")
-    if sum(one.kind == "lesson" for one in held) > MAX_LESSONS:
+    if len(held) > MAX_LESSONS + 1:  # with the report
         raise InputError(f"There is room for {MAX_LESSONS} lessons. Remove one first.")
     data = sum(len(files[digest]) for digest in {digest for one in held for digest in one.sources})
     if data > MAX_DATA_BYTES or sum(len(one.stored) for one in held) > MAX_STORED_BYTES:

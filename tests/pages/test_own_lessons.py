@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from bfa_core.export import saved
 from tests.pages.app_driver import App
 
@@ -44,6 +46,7 @@ def test_a_lesson_reaches_a_student_whole_and_leaves_both_their_work_alone():
     assert [one.title for one in student.desk.workspaces.values() if not one.example] == ["mine.csv"]
 
 
+@pytest.mark.thorough
 def test_steps_come_from_the_report_and_can_be_updated_and_saved():
     app = (
         App()

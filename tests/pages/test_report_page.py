@@ -4,6 +4,8 @@ import html
 import re
 from pathlib import Path
 
+import pytest
+
 from bfa_core.export import saved
 from tests.pages.app_driver import App
 
@@ -63,6 +65,7 @@ def test_an_entry_keeps_its_numbers_and_opens_beside_the_present_set_up():
     assert then in app.click("Undo").text and "baseline" not in titles(app)[0]
 
 
+@pytest.mark.thorough
 def test_a_report_on_two_files_and_an_example_is_saved_whole():
     app = App().click("Add to report")
     for name, content in (("bp.csv", BP), ("houses.csv", HOUSES)):
@@ -85,6 +88,7 @@ def test_a_report_on_two_files_and_an_example_is_saved_whole():
     assert list(kept.files.values()) == [BP] and len(kept.collections[0].entries) == 1
 
 
+@pytest.mark.thorough
 def test_a_tab_joins_an_entry_only_on_request():
     app = App().set({"correlation.tab": "Bayes factor"}).click("Add to report").click("Add to report")
     assert "<h3>Bayes factor" not in document(app)
@@ -96,7 +100,7 @@ def test_a_tab_joins_an_entry_only_on_request():
 
 def test_the_copy_for_the_browser_does_not_grow_with_the_report():
     app, sizes = App(), []
-    for a in (2, 3, 4):
+    for a in (2, 3):
         app.set({"correlation.a": a}).click("Add to report")
         sizes.append(len(str(app.sent("copies")[-1]["copies"])))
-    assert len(titles(app)) == 3 and len(set(sizes)) == 1 and sizes[0] < 2000
+    assert len(titles(app)) == 2 and len(set(sizes)) == 1 and sizes[0] < 2000

@@ -21,7 +21,8 @@ from bfa_core.work.collection import Entry
 def show_result(entry: Entry) -> None:
     if not (result := entry.result):
         return
-    _show(result.answer, f"{entry.id}, answer")
+    number = desk().shelf.report.number(entry)
+    _show(result.answer, f"the answer of entry {number}")
     if has_changed(entry.screen, desk().current, desk().kept.values()):
         text.warning(
             f"{quoted(entry.screen.document['name'])} is now read or prepared differently. This entry still "
@@ -38,7 +39,7 @@ def show_result(entry: Entry) -> None:
     if folded.open:
         with folded:
             included = (block for one in result.details if one.included for block in one.blocks)
-            _show((*result.body, *included, Text(result.methods)), entry.id)
+            _show((*result.body, *included, Text(result.methods)), f"entry {number}")
 
 
 def _include(entry_id: str, position: int, included: bool) -> None:
@@ -52,7 +53,7 @@ def _include(entry_id: str, position: int, included: bool) -> None:
 
 
 def _show(blocks: Blocks, owner: str) -> None:
-    for number, block in enumerate(blocks):
+    for number, block in enumerate(blocks, 1):
         match block:
             case Text(tone="heading"):
                 st.markdown(f"**{text.literal(block.text)}**")
@@ -62,9 +63,9 @@ def _show(blocks: Blocks, owner: str) -> None:
                 text.say(block.text)
             case Cells():
                 text.caption(block.caption)
-                table(as_table(block), f"entry {owner}, {number}")
+                table(as_table(block), f"part {number} of {owner}")
             case Chart():
-                chart(block.figure, f"figure {number} of entry {owner}")
+                chart(block.figure, f"part {number} of {owner}")
             case Picture():
                 st.html(f'<img class="captured" alt="Diagram" src="data:image/png;base64,{block.png}">')
         if isinstance(block, Chart | Picture):
