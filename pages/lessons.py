@@ -38,8 +38,8 @@ def choose_lesson() -> None:
             st.markdown(f"**{lesson.title}**  \n{lesson.question}", width="stretch")
             st.button("Start", key=name, on_click=go_to_stop, args=(name, 0), type="primary")
     st.caption(
-        "To open a lesson that you were given, upload its file. In those that come with the dashboard, the address of any step "
-        "opens the same screen for everyone."
+        "To open a lesson that you were given, upload its file. In those that come with the dashboard, the "
+        "address of any step opens the same screen for everyone."
     )
 
 

@@ -14,7 +14,8 @@ from tests.support import ROOT
 pytestmark = pytest.mark.thorough
 BP = (ROOT / "tests" / "pages" / "files" / "bp.csv").read_bytes()
 COPIED = """() => new Promise((done) => {
-  const box = document.body.appendChild(Object.assign(document.createElement("div"), { contentEditable: true }));
+  const box = document.body.appendChild(document.createElement("div"));
+  box.contentEditable = true;
   box.onpaste = (event) => done(event.clipboardData.getData("text/html"));
   box.focus();
 })"""
