@@ -15,7 +15,7 @@ from bfa_core.inference.posterior import (
     LogDensity,
     Progress,
 )
-from bfa_core.inference.proposal import Proposal
+from bfa_core.inference.proposal import DEGREES, LIGHT_DEGREES, Proposal
 
 EXPLORING = "Exploring the posterior"
 PILOT_DRAWS = 1000
@@ -35,10 +35,12 @@ def importance_sample(
     rng: np.random.Generator,
     progress: Progress,
     batch: int,
+    nearly_normal: bool = False,
 ) -> tuple[Floats, Diagnostics]:
     """Equally weighted draws, one per column. Raises CheckFailed if no round passes the checks.
 
     Resampling adds no noise to the quantiles of `main_quantity`. Progress is reported every `batch` points.
+    For a `nearly_normal` density, the first round has light tails, which waste fewer draws.
     """
 
     def propose(count: int, doing: str) -> tuple[Floats, Floats]:
@@ -46,7 +48,7 @@ def importance_sample(
             log_density, proposal, count, rng, lambda share: progress(share, doing), batch
         )
 
-    proposal = Proposal.around(modes)
+    proposal = Proposal.around(modes, LIGHT_DEGREES if nearly_normal else DEGREES)
     points, log_weights = propose(PILOT_DRAWS, EXPLORING)
     for attempt in range(MAX_ROUNDS):
         if _efficiency(log_weights) > GOOD_EFFICIENCY and attempt == 0:

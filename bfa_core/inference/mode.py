@@ -1,7 +1,9 @@
 """Find a posterior mode and its curvature, scoring all finite-difference points in one batch."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +27,12 @@ class Mode:
         return self.height + float(np.linalg.slogdet(self.root)[1])
 
 
+class Derivatives(NamedTuple):
+    height: Floats
+    gradient: Floats
+    curvature: Floats  # minus the second derivatives
+
+
 def find_modes(
     log_density: LogDensity, starts: list[tuple[Floats, Floats]], longest_step: float = np.inf
 ) -> list[Mode]:
@@ -36,14 +44,25 @@ def find_modes(
     return [mode for mode in modes if mode.log_mass > highest - 20]
 
 
-def find_mode(log_density: LogDensity, start: Floats, rough_sd: Floats, longest_step: float = np.inf) -> Mode:
+def find_mode(
+    log_density: LogDensity,
+    start: Floats,
+    rough_sd: Floats,
+    longest_step: float = np.inf,
+    derivatives: Callable[[Floats, Floats], Derivatives] | None = None,
+) -> Mode:
     """Newton's method, in coordinates rescaled each round so that the posterior SD is about 1.
 
     `longest_step`, in any one coordinate, keeps the search from leaping over a valley to a higher mode.
+    `derivatives` is a quicker way than `derivatives_of` to those at a point, along the columns of a root.
     """
+    derivatives = derivatives or partial(derivatives_of, log_density)
     point, root = start, np.diag(rough_sd)
     for _ in range(MAX_ITERATIONS):
-        height, gradient, curvature = _derivatives(log_density, point, root)
+        found = derivatives(point, root)
+        if not all(np.isfinite(one).all() for one in found):
+            raise CheckFailed("the posterior presses against a bound of its prior")
+        height, gradient, curvature = float(found.height), found.gradient, found.curvature
         values, axes = np.linalg.eigh(curvature)
         # Away from a mode the curvature can have either sign; its size still sets a fair step.
         rescale = axes / np.sqrt(np.maximum(np.abs(values), 0.01))
@@ -63,24 +82,30 @@ def find_mode(log_density: LogDensity, start: Floats, rough_sd: Floats, longest_
     return Mode(point, root, height)
 
 
-def _derivatives(log_density: LogDensity, point: Floats, root: Floats) -> tuple[float, Floats, Floats]:
-    size = len(point)
-    offsets, first, second = _stencil(size)
-    heights = log_density(point[:, None] + root @ offsets)
-    if not np.isfinite(heights).all():
-        raise CheckFailed("the posterior presses against a bound of its prior")
-    ahead, behind = heights[1:].reshape(2, -1)
-    gradient = (ahead[:size] - behind[:size]) / (2 * STEP)
+def derivatives_of(log_density: LogDensity, point: Floats, root: Floats) -> Derivatives:
+    return differences(log_density(point[:, None] + root @ stencil(len(point))), len(point))
+
+
+@np.errstate(all="ignore")
+def differences(heights: Floats, size: int) -> Derivatives:
+    """From the heights at the stencil's points. Any further axes are kept."""
+    first, second = _pairs(size)
+    ahead, behind = heights[1:].reshape(2, -1, *heights.shape[1:])
     bend = (2 * heights[0] - ahead - behind) / STEP**2
-    curvature = np.diag(bend[:size])
+    curvature = np.empty((size, size, *heights.shape[1:]))
+    curvature[range(size), range(size)] = bend[:size]
     curvature[first, second] = curvature[second, first] = (bend[size:] - bend[first] - bend[second]) / 2
-    return float(heights[0]), gradient, curvature
+    return Derivatives(heights[0], (ahead[:size] - behind[:size]) / (2 * STEP), curvature)
 
 
 @cache
-def _stencil(size: int) -> tuple[Floats, np.ndarray, np.ndarray]:
+def stencil(size: int) -> Floats:
     """The centre, then a step along each axis and each pair of axes, then the same steps backwards."""
-    first, second = np.triu_indices(size, 1)
-    axes = np.eye(size)
+    (first, second), axes = _pairs(size), np.eye(size)
     ahead = np.hstack([axes, axes[:, first] + axes[:, second]]) * STEP
-    return np.hstack([np.zeros((size, 1)), ahead, -ahead]), first, second
+    return np.hstack([np.zeros((size, 1)), ahead, -ahead])
+
+
+@cache
+def _pairs(size: int) -> tuple[np.ndarray, np.ndarray]:
+    return np.triu_indices(size, 1)

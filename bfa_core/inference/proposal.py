@@ -11,6 +11,7 @@ from bfa_core.inference.mode import Mode
 
 # Tails heavier than the posterior's keep the importance weights bounded.
 DEGREES = 7.0
+LIGHT_DEGREES = 40.0  # for a posterior that is known to be nearly normal
 # No component may fade away: it could be all that covers a minor mode.
 MIN_SHARE = 0.02
 
@@ -20,17 +21,20 @@ class Proposal:
     shares: Floats  # (components,)
     centres: Floats  # (components, parameters, 1)
     roots: Floats  # (components, parameters, parameters): square roots of the scale matrices
+    degrees: float = DEGREES
 
     @classmethod
-    def around(cls, modes: list[Mode]) -> Self:
+    def around(cls, modes: list[Mode], degrees: float = DEGREES) -> Self:
         masses = np.array([mode.log_mass for mode in modes])
         centres = np.array([mode.point[:, None] for mode in modes])
-        return cls(_shares(np.exp(masses - masses.max())), centres, np.array([mode.root for mode in modes]))
+        return cls(
+            _shares(np.exp(masses - masses.max())), centres, np.array([mode.root for mode in modes]), degrees
+        )
 
     def draw(self, count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
         """Points, one per column, and the log density of the proposal at each."""
         noise = rng.standard_normal((self.centres.shape[1], count))
-        noise *= np.sqrt(DEGREES / rng.chisquare(DEGREES, count))
+        noise *= np.sqrt(self.degrees / rng.chisquare(self.degrees, count))
         parts = np.split(noise, np.cumsum(rng.multinomial(count, self.shares))[:-1], axis=1)
         points = np.hstack([c + r @ z for c, r, z in zip(self.centres, self.roots, parts, strict=True)])
         by_component, _ = self._log_densities(points)
@@ -48,7 +52,7 @@ class Proposal:
             owned = np.exp(by_component - by_component.max(axis=0))
             owned *= weights / owned.sum(axis=0)
             shares = owned.sum(axis=1) + 1e-12
-            pull = owned * (DEGREES + size) / (DEGREES + distances)
+            pull = owned * (self.degrees + size) / (self.degrees + distances)
             # A few imagined points from the old component steady one that owns little.
             steady = (size / effective_size / 2) * np.ones((len(shares), 1, 1))
             total = pull.sum(axis=1)[:, None, None] + steady
@@ -56,11 +60,14 @@ class Proposal:
             apart = points - centres
             spread = (apart * pull[:, None]) @ apart.mT + steady * (proposal.roots @ proposal.roots.mT)
             roots = np.linalg.cholesky(1.1 * spread / (shares[:, None, None] + steady))
-            proposal = type(self)(_shares(shares), centres, roots)
+            proposal = type(self)(_shares(shares), centres, roots, self.degrees)
         return proposal
 
     def with_component_at(self, point: Floats) -> Self:
-        """Add a copy of the nearest component at a place that the mixture covers too thinly."""
+        """Add a copy of the nearest component at a place that the mixture covers too thinly.
+
+        Light tails may be the cause, so they become heavy.
+        """
         nearest = self._log_densities(point[:, None])[0].argmax()
         return type(self)(
             _shares(np.append(self.shares, 0.3)),
@@ -70,12 +77,12 @@ class Proposal:
 
     def _log_densities(self, points: Floats) -> tuple[Floats, Floats]:
         """Each component's share times its density, in logs, and the squared distance from its centre."""
-        size = len(points)
+        size, degrees = len(points), self.degrees
         white = np.linalg.inv(self.roots) @ (points - self.centres)
         distances = np.einsum("kdn,kdn->kn", white, white)
-        constant = lgamma((DEGREES + size) / 2) - lgamma(DEGREES / 2) - size / 2 * np.log(DEGREES * np.pi)
+        constant = lgamma((degrees + size) / 2) - lgamma(degrees / 2) - size / 2 * np.log(degrees * np.pi)
         height = constant + np.log(self.shares) - np.linalg.slogdet(self.roots)[1]
-        return height[:, None] - (DEGREES + size) / 2 * np.log(1 + distances / DEGREES), distances
+        return height[:, None] - (degrees + size) / 2 * np.log(1 + distances / degrees), distances
 
 
 def _shares(masses: Floats) -> Floats:

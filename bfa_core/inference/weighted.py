@@ -1,23 +1,22 @@
 """Any regression with few parameters, by importance sampling."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 import numpy as np
 
 from bfa_core.arrays import Floats
-from bfa_core.inference.alike import distinct_rows
+from bfa_core.inference.expansion import expanded
 from bfa_core.inference.importance import EXPLORING, importance_sample
-from bfa_core.inference.interpolation import interpolated
-from bfa_core.inference.mode import find_mode
+from bfa_core.inference.interpolation import Region, interpolated
+from bfa_core.inference.mode import Derivatives, Mode, derivatives_of, find_mode
 from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, LogDensity, Progress, Sample
+from bfa_core.inference.row_blocks import RowBlocks
 from bfa_core.models.distributions import NearPooled, Uniform
-from bfa_core.models.families.base import Prediction
 from bfa_core.models.least_squares import LeastSquares
 from bfa_core.models.model import RegressionModel
 
 MAX_PARAMETERS = 40
-BLOCK_ROWS, BLOCK_CELLS = 1024, 32_768  # a block of predictions stays in the processor's cache
 
 
 class RegressionDensity:
@@ -29,11 +28,7 @@ class RegressionDensity:
         self.spans = {
             one: slice(end - one.size, end) for one, end in zip(model.parameters.values(), ends, strict=True)
         }
-        self.y = model.outcome.modelled
-        # Rows that share their parameters are scored together, which saves a logarithm for each.
-        codes = model.spread_groups.codes if model.spread_groups else np.zeros(model.design.n, dtype=np.intp)
-        self.rows, self.weights = distinct_rows(model, codes)
-        self.rows_by_group = [self.rows[codes[self.rows] == group] for group in range(codes.max() + 1)]
+        self.blocks = RowBlocks(model, self.spans)
 
     def unpack(self, points: Floats) -> Sample:
         parameters = {one.name: one.coordinate.value(points[span]).T for one, span in self.spans.items()}
@@ -64,28 +59,16 @@ class RegressionDensity:
 
     @np.errstate(all="ignore")
     def log_likelihood(self, points: Floats) -> Floats:
-        model, sample, total = self.model, self.unpack(points), np.zeros(points.shape[1])
-        width = max(BLOCK_ROWS, BLOCK_CELLS // max(len(total), self.size))
-        for group, members in enumerate(self.rows_by_group):
-            own = {
-                one.name: sample.parameters[one.name][:, [group] if one.groups else slice(None)]
-                for one in self.spans
-                if one not in model.further
-            }
-            for first_row in range(0, len(members), width):
-                rows = members[first_row : first_row + width]
-                x = np.ascontiguousarray(model.design.matrix(model.design.observed(rows)).T)
-                y, sizes, step = self.y[rows], model.sizes(rows), BLOCK_CELLS // len(rows)
-                if model.row_spread is not None:
-                    x, y = x / model.row_spread[rows], y / model.row_spread[rows]
-                for first in range(0, len(total), step):
-                    some = slice(first, first + step)
-                    parameters = {name: draws[some] for name, draws in own.items()}
-                    parameters |= {one.name: sample.parameters[one.name][some] @ x for one in model.further}
-                    at = Prediction(sample.coefficients[some] @ x, parameters.__getitem__, sizes)
-                    kernels, weights = model.family.kernel(y, at), self.weights
-                    total[some] += kernels.sum(axis=1) if weights is None else kernels @ weights[rows]
-        return total
+        return sum((block.total(points) for block in self.blocks), np.zeros(points.shape[1]))
+
+    @np.errstate(all="ignore")
+    def derivatives(self, point: Floats, root: Floats) -> Derivatives:
+        of_rows = [block.derivatives(point, root) for block in self.blocks]
+        parts = zip(derivatives_of(self.log_prior, point, root), *of_rows, strict=True)
+        return Derivatives(*map(sum, parts))
+
+    def mode(self, data: LeastSquares, given: Mapping[str, float]) -> Mode:
+        return find_mode(self, *self.start(data, given), derivatives=self.derivatives)
 
     def start(self, data: LeastSquares, given: Mapping[str, float]) -> tuple[Floats, Floats]:
         """A point near a mode, and a guess at the posterior SDs."""
@@ -104,24 +87,33 @@ class RegressionDensity:
         return point, rough_sd
 
 
+@np.errstate(all="ignore")
+def quick_likelihood(
+    density: RegressionDensity, mode: Mode, progress: Callable[[float], None], batch: int
+) -> LogDensity | None:
+    """A checked polynomial in place of the rows, if there is one."""
+    if density.model.further:
+        return interpolated(density, mode, density.blocks.count, progress, batch)
+    return expanded(density, density.blocks, Region(mode), progress)
+
+
 def weighted_draws(
     model: RegressionModel, rng: np.random.Generator, progress: Progress
 ) -> tuple[Sample, Diagnostics]:
     """Raises CheckFailed if the method does not suit."""
     density = RegressionDensity(model)
-    start, rough_sd = density.start(model.evened, {})
-    if len(start) > MAX_PARAMETERS:
+    if density.size + sum(one.size for one in density.spans) > MAX_PARAMETERS:
         raise CheckFailed(f"the model has over {MAX_PARAMETERS} parameters")
     progress(0, "Finding the posterior's peak")
-    modes = [find_mode(density, start, rough_sd)]
+    modes = [density.mode(model.evened, {})]
     if elsewhere := model.family.second_peak():
-        other = find_mode(density, *density.start(LeastSquares.of(model.design, density.y), elsewhere))
+        other = density.mode(LeastSquares.of(model.design, model.outcome.modelled), elsewhere)
         if np.linalg.norm(np.linalg.solve(modes[0].root, other.point - modes[0].point)) > 1:
             modes.append(other)
     best, batch = max(modes, key=lambda mode: mode.log_mass), int(np.clip(1e8 / model.design.n, 256, 5000))
     if not abs(best.log_mass) < 1e14:  # beyond this, rounding hides the differences between log densities
         raise CheckFailed("it lost numerical precision")
-    quick = interpolated(density, best, len(density.rows), lambda share: progress(share, EXPLORING), batch)
+    quick = quick_likelihood(density, best, lambda share: progress(share, EXPLORING), batch)
     points, diagnostics = importance_sample(
         partial(density, log_likelihood=quick),
         [mode for mode in modes if mode.log_mass > best.log_mass - 20],
@@ -130,5 +122,6 @@ def weighted_draws(
         rng=rng,
         progress=progress,
         batch=DRAWS if quick else batch,
+        nearly_normal=quick is not None,
     )
     return density.unpack(points), diagnostics

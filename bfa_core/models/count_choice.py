@@ -119,7 +119,7 @@ def _log_likelihoods(
 ) -> Floats:
     """Over (chances of an extra zero, sigmas, rows). The first chance is 0."""
     sigmas, y = np.r_[SIGMAS, sigma * np.array([0.8, 0.9, 1, 1.1, 1.25])][:, None], model.outcome.values[rows]
-    eta = np.broadcast_to(np.log(rates[rows] + 1e-300), (len(sigmas), len(rows)))
+    eta = np.log(rates[rows] + 1e-300)[None]
 
     def at(log_odds: float) -> Prediction:
         return Prediction(

@@ -14,6 +14,7 @@ from bfa_core.models.terms.base import Basis, Term
 from bfa_core.models.variables import Category, Column, Numeric, Setting, Values, at_points, width_of
 
 BLOCK_ROWS = 16_384
+KEPT_CELLS = 100_000  # a matrix this small is built only once
 ALL = slice(None)
 
 
@@ -103,13 +104,23 @@ class Design:
             total += term.by_draw(coefficients[:, self.spans[term]], values)
         return total
 
+    @cached_property
+    def _small_matrix(self) -> Floats | None:
+        return self.rows(np.arange(self.n)) if self.n * self.size <= KEPT_CELLS else None
+
+    def rows(self, rows: Integers) -> Floats:
+        """The matrix at these observed rows."""
+        return np.broadcast_to(self.matrix(self.observed(rows)), (len(rows), self.size))
+
     def fitted(self, coefficients: Floats) -> Floats:
         """Every row's linear predictor under one vector of coefficients."""
+        if self._small_matrix is not None:
+            return self._small_matrix @ coefficients
         return np.broadcast_to(self.times(coefficients[None], self.observed())[0], self.n)
 
     def matrix(self, values: Values) -> Floats:
         """What each coefficient is multiplied by: one row for each point."""
-        matrix = np.zeros((width_of(values), self.size))
+        matrix = np.zeros((width_of(values), self.size), order="F")
         for span, (weights, positions) in self._bases(values):
             if positions is None:
                 matrix[:, span] = weights[:, 0].T
@@ -147,6 +158,11 @@ class Design:
         self, target: Floats, rows: Integers | None = None, weights: Floats | None = None
     ) -> tuple[Floats, Floats, Floats]:
         """X'X, X'target and the sums of X's columns, over `rows` or all, each row with its weight."""
+        if self._small_matrix is not None:
+            some = ALL if rows is None else rows
+            matrix = self._small_matrix[some]
+            weighted = matrix.T if weights is None else matrix.T * weights[some]
+            return weighted @ matrix, weighted @ target[some], weighted @ np.ones(len(matrix))
         gram, products = np.zeros((self.size, self.size)), np.zeros((self.size, 2))
         for first in range(0, self.n if rows is None else len(rows), BLOCK_ROWS):
             some = slice(first, first + BLOCK_ROWS) if rows is None else rows[first : first + BLOCK_ROWS]

@@ -83,13 +83,20 @@ class Count(Poisson):
     simulation_code = "rng.poisson(size * np.exp(eta) * rng.gamma(sigma**-2, sigma**2, len(eta)))"
 
     def kernel(self, y: Floats, at: Prediction) -> Floats:
-        counts, mean, shape = np.rint(y * at.size), self.mean(at) * at.size, counted.concentration(at)
+        counts, shape = np.rint(y * at.size), counted.concentration(at)
         # Counts repeat, and the gamma function is the costly part.
         is_shared = np.shape(shape)[-1] == 1
         values, positions = np.unique(counts, return_inverse=True) if is_shared else (counts, slice(None))
         by_value = gammaln(values + shape) - gammaln(shape) - values * np.log(shape)
-        by_rate = counts * np.minimum(at.eta, MAX_LOG_RATE)
-        return by_value[..., positions] + by_rate - (counts + shape) * np.log(1 + mean / shape)
+        # In place, since this is where a count fit spends its time.
+        eta = at.eta if at.eta.max(initial=0) < MAX_LOG_RATE else np.minimum(at.eta, MAX_LOG_RATE)
+        work = np.exp(eta) * (at.size / shape)
+        work += 1
+        np.log(work, out=work)
+        work *= -shape - counts
+        work += counts * eta
+        work += by_value[..., positions]
+        return work
 
     def _extra_sd(self, at: Prediction) -> Floats:
         return at.parameter("sigma")

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import gammaln
 
-from bfa_core.arrays import Floats
+from bfa_core.arrays import Floats, median
 from bfa_core.errors import InputError
 from bfa_core.models.design import Design
 from bfa_core.models.distributions import MEAN_NU_MINUS_ONE, AboveOne, PositivePrior
@@ -92,7 +92,7 @@ def _resistant_fit(design: Design, outcome: Outcome, data: LeastSquares) -> Leas
         )
     scale = previous = np.inf
     for _ in range(0 if cause else 200):
-        scale = float(np.median(np.abs(residuals)))
+        scale = median(np.abs(residuals))
         if scale < 1e-13:
             cause = "over half of the rows are tied to one exact fit"
         if cause or abs(previous - scale) < 0.002 * scale:

@@ -11,11 +11,11 @@ from typing import Self
 import numpy as np
 from scipy.special import logit
 
-from bfa_core.arrays import Floats, Integers
+from bfa_core.arrays import Floats, Integers, median
 from bfa_core.models.families.ordinal import Ordinal
 from bfa_core.models.families.unordered import Unordered
 from bfa_core.models.model import RegressionModel
-from bfa_core.models.shapes.screen import Dependence, Screen
+from bfa_core.models.shapes.screen import Dependence, Screen, orthonormal
 from bfa_core.models.spline import Spline
 from bfa_core.models.terms.departures import Departure
 from bfa_core.models.variables import Category, Values
@@ -62,8 +62,7 @@ class Pilot:
 
     @cached_property
     def _plain(self) -> Floats:
-        design = self.model.design
-        return np.broadcast_to(design.matrix(self.values), (len(self.rows), design.size))
+        return self.model.design.rows(self.rows)
 
     def columns(self, terms: Sequence[Departure]) -> Floats:
         return np.hstack([self._plain, *(term.matrix(self.values) for term in terms)])
@@ -130,11 +129,11 @@ class Pilot:
 
 def _tamed(matrix: Floats, y: Floats, weights: Floats) -> Floats:
     """With wild values pulled in towards a fit that they have not moved."""
-    trust = np.ones(len(y))
+    basis, y, trust = orthonormal(matrix * weights[:, None])[0].T, y * weights, np.ones(len(y))
     for _ in range(8):
-        scaled = weights * trust
-        fitted = matrix @ np.linalg.lstsq(matrix * scaled[:, None], y * scaled)[0]
-        misses = (y - fitted) * weights
-        scale = 3 * np.median(np.abs(misses)) + 1e-12
-        trust = (1 + (misses / scale) ** 2) ** -0.5
-    return fitted + np.clip(misses, -1.5 * scale, 1.5 * scale) / weights
+        trusted = basis * trust
+        fitted = np.linalg.solve(trusted @ basis.T + 1e-14 * np.eye(len(basis)), trusted @ y) @ basis
+        misses = y - fitted
+        scale = 3 * median(np.abs(misses)) + 1e-12
+        trust = 1 / (1 + (misses / scale) ** 2)
+    return (fitted + np.clip(misses, -1.5 * scale, 1.5 * scale)) / weights

@@ -59,14 +59,9 @@ class Screen:
         return columns
 
     def _fit(self, target: Floats, matrix: Floats) -> None:
-        white = self._whitened(matrix)
-        white /= np.sqrt(np.vecdot(white.T, white.T)) + 1e-300
-        sizes, axes = np.linalg.eigh(white.T @ white)
-        seen = sizes > 1e-11 * sizes[-1]
-        self._inverse_root = axes[:, seen] / np.sqrt(sizes[seen])
-        self._span = white @ self._inverse_root
-        self.freedom = len(target) - int(seen.sum())
-        self.leverage = np.vecdot(self._span, self._span)
+        self._span, self._inverse_root = orthonormal(self._whitened(matrix))
+        self.freedom = len(target) - self._span.shape[1]
+        self.leverage = np.einsum("ij,ij->i", self._span, self._span)
         self.residuals = self.left(target[:, None])[:, 0]
 
     def left(self, columns: Floats) -> Floats:
@@ -152,6 +147,16 @@ class Screen:
         best = deviances.argmin()
         error = np.sqrt(unexplained[best] / self.freedom / sizes[-1])
         return Smoothing(float(STRENGTHS[best]), float(error), float(deviances[best]))
+
+
+def orthonormal(columns: Floats) -> tuple[Floats, Floats]:
+    """A basis of what the columns span, and what leads to it from the columns scaled to length 1."""
+    gram = columns.T @ columns
+    lengths = np.sqrt(gram.diagonal())[:, None] + 1e-150
+    sizes, axes = np.linalg.eigh(gram / lengths / lengths.T)
+    seen = sizes > 1e-11 * sizes[-1]
+    inverse_root = axes[:, seen] / np.sqrt(sizes[seen])
+    return ((inverse_root / lengths).T @ columns.T).T, inverse_root
 
 
 def _beyond_rounding(triangle: Floats) -> Floats:
