@@ -11,7 +11,7 @@ from bfa_core.inference.gibbs import gibbs_draws
 from bfa_core.inference.latent.engine import latent_draws
 from bfa_core.inference.latent.problem import MAX_UNIT_DRAWS
 from bfa_core.inference.nuts.client import NutsJob, nuts_sample
-from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, Progress, Sample
+from bfa_core.inference.posterior import DRAWS, MOST_DRAWS, CheckFailed, Diagnostics, Progress, Sample
 from bfa_core.inference.serial import serial_draws
 from bfa_core.inference.weighted import MAX_PARAMETERS, weighted_draws
 from bfa_core.models.model import RegressionModel
@@ -22,15 +22,19 @@ MAX_UNIT_EFFECTS_IN_NUTS = 5000
 
 
 def sample_regression(
-    model: RegressionModel, engine: str, seed: int, progress: Progress
+    model: RegressionModel, engine: str, seed: int, progress: Progress, needed: int | None = None
 ) -> tuple[Sample, Diagnostics]:
+    """`needed` is how many draws will be kept, if only a few. An engine's check may still call for more."""
     model, rng = model.as_fitted, np.random.default_rng(seed)
     if engine == "nuts":
         return _in_pymc(model, seed, progress)
     if model.is_conjugate and not model.spread_groups:
         count = (
-            DRAWS if model.design.size > 50 or any(term.is_learnt for term in model.design.terms) else 10_000
+            DRAWS
+            if model.design.size > 50 or any(term.is_learnt for term in model.design.terms)
+            else MOST_DRAWS
         )
+        count = needed if needed and engine != "quadratic" else count
         if model.serial:
             return serial_draws(model, model.serial, count, rng), Diagnostics("exact", count)
         if engine == "quadratic":
@@ -48,7 +52,7 @@ def sample_regression(
         if model.varying or size > MAX_PARAMETERS:
             return latent_draws(model, rng, progress)
         with suppress(*[CheckFailed] if model.further else []):  # skewed posteriors, which chains can follow
-            return weighted_draws(model, rng, progress)
+            return weighted_draws(model, rng, progress, spare=not needed)
         return latent_draws(model, rng, progress)
     except CheckFailed as failure:
         sample, diagnostics = _in_pymc(model, seed, progress)

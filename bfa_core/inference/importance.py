@@ -64,7 +64,7 @@ def importance_sample(
         smoothed, pareto_k = array_stats.psislw(-log_weights)
         with np.errstate(all="ignore"):
             order = main_quantity(points).argsort()
-        repeats = _repeats(np.exp(smoothed[order]), draws, rng)
+        repeats = repeats_of(np.exp(smoothed[order]), draws, rng)
         # Counting repeats charges for the resampling as well as for the uneven weights.
         effective_size = draws**2 / float(repeats @ repeats)
         wanted = draws / 2 if attempt < MAX_ROUNDS / 2 else 0
@@ -141,7 +141,7 @@ def _adapted(proposal: Proposal, points: Floats, log_weights: Floats, grow: bool
         raise CheckFailed("its proposal collapsed") from error
 
 
-def _repeats(weights: Floats, draws: int, rng: np.random.Generator) -> Integers:
+def repeats_of(weights: Floats, draws: int, rng: np.random.Generator) -> Integers:
     """How often each point is kept by systematic resampling, which repeats points least."""
     edges = np.cumsum(weights)
     return np.diff((edges * (draws / edges[-1]) + rng.uniform(0.001, 0.999)).astype(np.intp), prepend=0)

@@ -15,6 +15,7 @@ type Progress = Callable[[float, str], None]
 type LogDensity = Callable[[Floats], Floats]
 
 DRAWS = 4000
+MOST_DRAWS = 10_000  # where they are cheap
 MIN_EFFECTIVE_SIZE = 2000
 MAX_R_HAT = 1.01
 MAX_PARETO_K = 0.7
@@ -44,6 +45,8 @@ class Diagnostics:
     # Why NUTS ran although the fast method was asked for.
     fallback_reason: str | None = None
     imputations: int = 0  # how many completed tables the draws are pooled from
+    other_size: float | None = None  # for chains, the effective size of what is not a coefficient
+    is_reweighted: bool = False  # whether the draws were made under nearby priors
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,13 +10,22 @@ from bfa_core.inference.expansion import expanded
 from bfa_core.inference.importance import EXPLORING, importance_sample
 from bfa_core.inference.interpolation import Region, interpolated
 from bfa_core.inference.mode import Derivatives, Mode, derivatives_of, find_mode
-from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, LogDensity, Progress, Sample
+from bfa_core.inference.posterior import (
+    DRAWS,
+    MOST_DRAWS,
+    CheckFailed,
+    Diagnostics,
+    LogDensity,
+    Progress,
+    Sample,
+)
 from bfa_core.inference.row_blocks import RowBlocks
 from bfa_core.models.distributions import NearPooled, Uniform
 from bfa_core.models.least_squares import LeastSquares
 from bfa_core.models.model import RegressionModel
 
 MAX_PARAMETERS = 40
+CHEAP_COEFFICIENTS = 8
 
 
 class RegressionDensity:
@@ -97,10 +106,18 @@ def quick_likelihood(
     return expanded(density, density.blocks, Region(mode), progress)
 
 
+def _draws_for(model: RegressionModel, is_quick: bool) -> int:
+    # Under a link, each draw of a level's mean costs a pass over the rows.
+    has_cheap_answers = not (model.family.link.scale and model.groups)
+    if is_quick and has_cheap_answers and model.design.size <= CHEAP_COEFFICIENTS and not model.further:
+        return MOST_DRAWS
+    return 2 * DRAWS if model.design.n <= 200 else DRAWS
+
+
 def weighted_draws(
-    model: RegressionModel, rng: np.random.Generator, progress: Progress
+    model: RegressionModel, rng: np.random.Generator, progress: Progress, spare: bool = True
 ) -> tuple[Sample, Diagnostics]:
-    """Raises CheckFailed if the method does not suit."""
+    """Raises CheckFailed if the method does not suit. `spare` allows more draws where they are cheap."""
     density = RegressionDensity(model)
     if density.size + sum(one.size for one in density.spans) > MAX_PARAMETERS:
         raise CheckFailed(f"the model has over {MAX_PARAMETERS} parameters")
@@ -117,7 +134,7 @@ def weighted_draws(
     points, diagnostics = importance_sample(
         partial(density, log_likelihood=quick),
         [mode for mode in modes if mode.log_mass > best.log_mass - 20],
-        draws=2 * DRAWS if model.design.n <= 200 else DRAWS,
+        draws=_draws_for(model, quick is not None) if spare else DRAWS,
         main_quantity=lambda points: points[density.size - 1],
         rng=rng,
         progress=progress,

@@ -105,7 +105,7 @@ class Design:
         return total
 
     @cached_property
-    def _small_matrix(self) -> Floats | None:
+    def small_matrix(self) -> Floats | None:
         return self.rows(np.arange(self.n)) if self.n * self.size <= KEPT_CELLS else None
 
     def rows(self, rows: Integers) -> Floats:
@@ -114,8 +114,8 @@ class Design:
 
     def fitted(self, coefficients: Floats) -> Floats:
         """Every row's linear predictor under one vector of coefficients."""
-        if self._small_matrix is not None:
-            return self._small_matrix @ coefficients
+        if self.small_matrix is not None:
+            return self.small_matrix @ coefficients
         return np.broadcast_to(self.times(coefficients[None], self.observed())[0], self.n)
 
     def matrix(self, values: Values) -> Floats:
@@ -158,9 +158,9 @@ class Design:
         self, target: Floats, rows: Integers | None = None, weights: Floats | None = None
     ) -> tuple[Floats, Floats, Floats]:
         """X'X, X'target and the sums of X's columns, over `rows` or all, each row with its weight."""
-        if self._small_matrix is not None:
+        if self.small_matrix is not None:
             some = ALL if rows is None else rows
-            matrix = self._small_matrix[some]
+            matrix = self.small_matrix[some]
             weighted = matrix.T if weights is None else matrix.T * weights[some]
             return weighted @ matrix, weighted @ target[some], weighted @ np.ones(len(matrix))
         gram, products = np.zeros((self.size, self.size)), np.zeros((self.size, 2))

@@ -48,6 +48,11 @@ def convergence_table(fit: Fit) -> pd.DataFrame:
 
 
 def engine_sentence(diagnostics: Diagnostics, draws: int) -> str:
+    reweighted = " They were drawn under nearby priors, and reweighted for these."
+    return _engine_sentence(diagnostics, draws) + (reweighted if diagnostics.is_reweighted else "")
+
+
+def _engine_sentence(diagnostics: Diagnostics, draws: int) -> str:
     worth = f"are worth about {round(diagnostics.effective_size, -2):,.0f} independent ones"
     if count := diagnostics.imputations:
         return (
@@ -56,7 +61,8 @@ def engine_sentence(diagnostics: Diagnostics, draws: int) -> str:
         )
     match diagnostics.engine:
         case "exact" | "direct":
-            return f"The {draws:,} draws are independent and exact, so nothing has to converge."
+            exact = worth if diagnostics.is_reweighted else "are independent and exact"
+            return f"The {draws:,} draws {exact}, so nothing has to converge."
         case "quadratic":
             return (
                 f"The {draws:,} draws come from a normal curve fitted at the posterior's peak, as in the "

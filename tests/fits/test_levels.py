@@ -135,7 +135,7 @@ def test_rows_that_are_alike_are_scored_once_and_counted_in_full():
     fit = bfa.regress(simulated(), "mode", ["g"])
     density, one = RegressionDensity(fit.spec), fit.sample[:1]
     point = np.hstack([one.coefficients, *one.parameters.values()]).T
-    assert len(density.rows) == 6
+    assert density.blocks.count == 6
     by_row = fit.family.kernel(fit.outcome.modelled, fit.predict_rows(one))
     assert density.log_likelihood(point) == pytest.approx(by_row.sum())
 

@@ -7,9 +7,7 @@ from scipy import stats
 from scipy.special import expit
 
 import bfa_core as bfa
-from bfa_core.inference.interpolation import interpolated
-from bfa_core.inference.mode import find_mode
-from bfa_core.inference.weighted import RegressionDensity
+from bfa_core.inference.weighted import RegressionDensity, quick_likelihood
 from bfa_core.models.correlation.density import CorrelationDensity
 from bfa_core.models.correlation.ridge import Lines
 
@@ -77,8 +75,8 @@ def fitted(family, rare_rows):
 def regression(family, rare_rows=0):
     model = fitted(family, rare_rows).spec
     density = RegressionDensity(model)
-    mode = find_mode(density, *density.start(model.least_squares, {}))
-    return model, mode, interpolated(density, mode, ROWS, lambda share: None, 1000)
+    mode = density.mode(model.least_squares, {})
+    return model, mode, quick_likelihood(density, mode, lambda share: None, 1000)
 
 
 @pytest.mark.parametrize("family", ["robust", "binary", "count"])
@@ -103,8 +101,21 @@ def test_the_interpolated_likelihood_holds_near_the_mode_and_far_from_it(family)
     assert np.ptp(errors[20:]) < 1e-6
 
 
+def test_the_rows_of_a_very_rare_level_are_scored_exactly():
+    model, mode, log_likelihood = regression("binary", rare_rows=2)
+    points = mode.point[:, None] + mode.root @ np.random.default_rng(7).uniform(-2.5, 2.5, (3, 40))
+    eta = model.design.times(points.T, model.design.observed())
+    theirs = stats.bernoulli.logpmf(model.outcome.values, expit(eta)).sum(axis=1)
+    assert np.ptp(log_likelihood(points) - theirs) < 0.05
+
+
 def test_a_likelihood_that_is_far_from_a_polynomial_is_not_interpolated():
-    assert regression("binary", rare_rows=2)[2] is None
+    x = np.random.default_rng(0).standard_normal(300)
+    model = bfa.regress(
+        pd.DataFrame({"x": x, "y": 1 * (x > 0)}), "y", ["x"], priors=bfa.Priors(beta_sd=50)
+    ).spec
+    density = RegressionDensity(model)
+    assert quick_likelihood(density, density.mode(model.evened, {}), lambda share: None, 1000) is None
 
 
 @pytest.mark.parametrize("family", ["robust", "binary", "count"])

@@ -1,10 +1,10 @@
 """`fit_dag`: one regression for each node that can have an unbiased one."""
 
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -134,6 +134,8 @@ def fit_dag(
 
     require_one_of("missing", missing, MISSING)
     reuse: Reuse = fit_afresh
+    prepare: Callable[[], Variables] = partial(take, frame)
+    imputed: Hashable = None
     if missing == "impute":
         formulas = {
             name: Formula.of(
@@ -142,14 +144,15 @@ def fit_dag(
             for name in graph.order
             if name not in graph.latent
         }
-        variables = imputed_for(frame, take, formulas, choices, seed, progress)
-    elif _kept:  # never for imputations, which depend on the arrows
+        prepare = partial(imputed_for, frame, take, formulas, choices, seed, progress)
+        imputed = tuple(formulas.items()), tuple(choices.items())  # imputations depend on the arrows
+    if _kept:
         sized = tuple((name, choices[name]) for name in sizes)
         shared = graph.observed, tuple(coded), sized, standardize, grouping, time, counts, forms
-        kept = _kept.variables((*shared, spread, engine, seed), partial(take, frame))
+        kept = _kept.variables((*shared, spread, engine, seed, imputed), prepare)
         variables, reuse = replace(kept, arrows=frozenset(graph.arrows)), _kept.for_next_dag()
     else:
-        variables = take(frame)
+        variables = prepare()
     usable_units(variables, [])  # a grouping that suits no equation is refused at once
     for name, choice in choices.items():
         if (
@@ -207,19 +210,25 @@ def _fit_equations(
             replace(variables, columns=columns, forms=replace(variables.forms, focus=focus)),
             y,
             formula,
-            chosen,
             spread=spread,
             engine=own_engine,
             seed=own_seed,
             progress=report,
             strict=False,
             choice=choice,
-            known=equations.get(y) if is_own else None,
         )
         # The arrows matter only where they decide which predictor is calculated from which.
         derived = derived_among([columns[name] for name in predictors], variables.arrows)
         calculated = tuple(one.column.name for one in derived)
-        return reuse((y, formula, focus, is_own, chosen, choice, calculated), fit)
+
+        def under(priors: Priors, **more: Any) -> RegressionFit:
+            # A fit that may be reweighted must never stand in for one that others are reweighted from.
+            may_reweight = bool(more) and priors != Priors(priors.preset)
+            request = y, formula, focus, is_own, priors, choice, calculated, may_reweight
+            return reuse(request, partial(fit, priors, **more))
+
+        known = equations.get(y) if is_own else None
+        return under(chosen, known=known, fit_under=None if reuse is fit_afresh else under)
 
     equations: dict[str, RegressionFit] = {}
     unfitted = {}

@@ -20,7 +20,7 @@ from bfa_core.inference.half_line import draws_on_line
 from bfa_core.inference.importance import importance_sample
 from bfa_core.inference.mode import find_modes
 from bfa_core.inference.nuts.client import NutsJob, nuts_sample
-from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, Progress, no_progress
+from bfa_core.inference.posterior import DRAWS, MOST_DRAWS, CheckFailed, Diagnostics, Progress, no_progress
 from bfa_core.models.correlation.basis import Basis
 from bfa_core.models.correlation.density import CorrelationDensity
 from bfa_core.models.correlation.dependence import ClusterNames, Layout, allowing_for
@@ -33,7 +33,6 @@ from bfa_core.models.correlation.units_density import UnitsDensity
 from bfa_core.models.counts import as_cases
 
 PARAMETERS = ["rho", "mu_x", "mu_y", "sigma_x", "sigma_y", "nu"]
-MOST_DRAWS = 10_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)

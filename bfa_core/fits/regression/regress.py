@@ -15,6 +15,7 @@ from bfa_core.fits.fit import check_run_options
 from bfa_core.fits.imputing import imputed_for
 from bfa_core.fits.ordered_scales import usual_family, with_scales
 from bfa_core.fits.regression.fit import RegressionFit
+from bfa_core.fits.regression.nearby import FitUnder, from_nearby, nearby_fits
 from bfa_core.fits.regression.notices import extreme_outcome_notices, identification_notices, prior_driven
 from bfa_core.fits.regression.units import clustering_columns, clustering_notice
 from bfa_core.inference.pooled import sample_pooled
@@ -197,10 +198,12 @@ def fit_formula(
     strict: bool = True,
     choice: OutcomeChoice = NORMAL,
     known: RegressionFit | None = None,
+    fit_under: FitUnder | None = None,
 ) -> RegressionFit:
     """One of possibly several models on the same rows. Unless `strict`, it may lack what a prior names.
 
     `known` is a fit of the same request under another focus, which serves if the model comes out the same.
+    `fit_under` gives remembered fits under other priors, whose draws are reweighted if that passes its check.
     """
     check_run_options(engine, seed)
     model = defaults.regression_model(
@@ -210,15 +213,19 @@ def fit_formula(
         return known
     if strict:
         priors.require_used([model.design])
-    fit = _fit_model(model, engine, seed, progress)
+
+    def fitted(model: RegressionModel) -> RegressionFit:
+        return _fit_model(model, engine, seed, progress, nearby_fits(priors, fit_under))
+
+    fit = fitted(model)
     if wider := with_found_additions(model, choice, spread, fit):
-        return _fit_model(wider, engine, seed, progress)
+        return fitted(wider)
     if model.outcome.size and (wider := defaults.widened(model, fit.errors())):
-        return _fit_model(wider, engine, seed, progress)
+        return fitted(wider)
     return fit
 
 
-def with_prior_width(fit: RegressionFit, factor: float) -> RegressionFit:
+def with_prior_width(fit: RegressionFit, factor: float, progress: Progress = no_progress) -> RegressionFit:
     """Refitted with every coefficient's prior SD multiplied by `factor`."""
     if factor == 1:
         return fit
@@ -232,11 +239,15 @@ def with_prior_width(fit: RegressionFit, factor: float) -> RegressionFit:
         )
 
     model = widened(fit.spec)
-    return _fit_model(model, engine, fit.seed, no_progress)
+    return _fit_model(model, engine, fit.seed, progress, [fit])
 
 
-def _fit_model(model: RegressionModel, engine: str, seed: int, progress: Progress) -> RegressionFit:
-    sample, diagnostics = sample_pooled(model, engine, seed, progress)
+def _fit_model(
+    model: RegressionModel, engine: str, seed: int, progress: Progress, nearby: Iterable[RegressionFit]
+) -> RegressionFit:
+    sample, diagnostics = from_nearby(model, engine, seed, nearby) or sample_pooled(
+        model, engine, seed, progress
+    )
     notices, identified = identification_notices(model.as_fitted)
     notices += [one.reason for one in model.choices if one.is_notice]
     notices += extreme_outcome_notices(model, sample.coefficients.mean(axis=0))

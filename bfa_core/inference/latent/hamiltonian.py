@@ -31,7 +31,9 @@ def hamiltonian_draws(
         shortfall = max(main.shortfall(MIN_MAIN_SIZE), others.shortfall(MIN_OTHER_SIZE))
         if shortfall <= 1:
             r_hat = max(main.r_hat, others.r_hat)
-            diagnostics = Diagnostics("chains", main.effective_size, points.shape[1], r_hat=r_hat)
+            diagnostics = Diagnostics(
+                "chains", main.effective_size, points.shape[1], r_hat=r_hat, other_size=others.effective_size
+            )
             return _draws(chains, points.reshape(-1, DRAWS), coefficients, latent), diagnostics
         thinning = int(np.ceil(thinning * min(1.3 * shortfall, 3)))
     raise CheckFailed("its chains did not mix")

@@ -83,6 +83,7 @@ class _Refill:
             case Design():
                 design = copy(part)
                 vars(design).update({name: self.of(one) for name, one in vars(part).items()})
+                vars(design).pop("small_matrix", None)
                 return design
             case Family() | Numeric() | Category() | ImputedRows():
                 return part

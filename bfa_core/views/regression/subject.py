@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, Self
 
 import pandas as pd
@@ -13,6 +13,7 @@ from bfa_core.errors import InputError
 from bfa_core.fits.imputing import imputed_for
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.regress import fit_formula, regression_variables
+from bfa_core.inference.posterior import Progress
 from bfa_core.intake import Step
 from bfa_core.models.crossing import usual_interactions
 from bfa_core.models.defaults import clusters_for, forms_for
@@ -112,21 +113,28 @@ class Request:
     def run(self, context: Context) -> RegressionFit:
         priors, rows, options = self._priors(context), self.rows(context), self.options
         variables = self._variables(context, options.missing)
-        return context.worked_out(
-            "regression",
-            (self, priors, rows, self._forms(context)),
-            lambda progress: fit_formula(
+        key = self, rows, self._forms(context)
+
+        def work_out(progress: Progress) -> RegressionFit:
+            fit = partial(
+                fit_formula,
                 variables,
                 self.y,
                 self.formula,
-                priors,
                 spread=options.spread,
                 engine=options.engine,
                 progress=progress,
                 strict=False,
                 choice=self.outcome,
-            ),
-        )
+            )
+
+            def under(other: Priors) -> RegressionFit:
+                kind = "regression to reweight" if other.alpha_sd or other.beta_sd else "usual regression"
+                return context.data.remembered(kind, (key, other), lambda: fit(other))
+
+            return under(priors) if priors == Priors(priors.preset) else fit(priors, fit_under=under)
+
+        return context.worked_out("regression", (key, priors), work_out)
 
 
 def allowed_by(fits: Sequence[RegressionFit]) -> Allowed:
