@@ -112,7 +112,7 @@ def test_the_rows_of_a_very_rare_level_are_scored_exactly():
 def test_a_likelihood_that_is_far_from_a_polynomial_is_not_interpolated():
     x = np.random.default_rng(0).standard_normal(300)
     model = bfa.regress(
-        pd.DataFrame({"x": x, "y": 1 * (x > 0)}), "y", ["x"], priors=bfa.Priors(beta_sd=50)
+        pd.DataFrame({"x": x, "y": 1 * (x > 0)}), "y", ["x"], "binary", bfa.Priors(beta_sd=50), curves=[]
     ).spec
     density = RegressionDensity(model)
     assert quick_likelihood(density, density.mode(model.evened, {}), lambda share: None, 1000) is None
