@@ -1,11 +1,14 @@
 """A class of 30 on one local server, against a lone visitor; and the server's memory over 500 visits."""
 
+import re
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from itertools import count, islice
 
 import numpy as np
+import pandas as pd
 import psutil
 
 from benchmarks.correlation import simulated
@@ -24,35 +27,63 @@ def arrive(address, number):
     return visitor
 
 
-def attend(address, number, seconds, pause=PAUSE, nuts=False):
-    """Each response's time. Every answer must be about this visitor's own data and newest prior."""
-    rng, times = np.random.default_rng(number), []
-    time.sleep(rng.uniform(0, pause))
+def correlating(address, number, nuts=False):
+    """Yields each response's time. Every answer must be about this visitor's own data and newest prior."""
     with closing(arrive(address, number)) as visitor:
         if nuts:
             visitor.pick("correlation.engine", "PyMC (NUTS)")
-        end = time.monotonic() + seconds
+        for step in count():
+            a = 2 + step % 96 / 2
+            seconds, shown = visitor.slide("correlation.a", a), visitor.shown
+            assert set(re.findall(r"of(\d+)end", shown)) == {str(number)}
+            assert f"n = {200 + number}" in shown and f"near {(a - 1) / (a + 1):.2f}" in shown
+            yield seconds
+
+
+def with_units(address, number):
+    """The same for a multilevel regression with varying slopes. Every other one has a yes/no outcome."""
+    rng, subjects = np.random.default_rng(number), np.repeat(np.arange(20 + number), 8)
+    x, (levels, slopes) = rng.normal(size=len(subjects)), rng.normal(size=(2, 20 + number))[:, subjects]
+    y = levels + (1 + slopes / 2) * x + rng.logistic(size=len(x))
+    columns = {f"yof{number}end": np.where(y > 0, "yes", "no") if number % 2 else y, f"xof{number}end": x}
+    with closing(Visitor(address, "regression")) as visitor:
+        visitor.upload(
+            "mine.csv", pd.DataFrame(columns).assign(subject=subjects).to_csv(index=False).encode()
+        )
+        visitor.pick("regression.y", f"yof{number}end")
+        for step in count():
+            seconds, shown = visitor.slide("regression.beta_sd", 0.5 + step % 90 / 20), visitor.shown
+            assert set(re.findall(r"of(\d+)end", shown)) == {str(number)}
+            assert f"{20 + number} units" in shown
+            yield seconds
+
+
+def attend(responses, seconds, seed, pause=PAUSE):
+    rng, times = np.random.default_rng(seed), []
+    time.sleep(rng.uniform(0, pause))
+    end = time.monotonic() + seconds
+    with closing(responses):
         while time.monotonic() < end:
-            a = 2 + len(times) % 96 / 2
-            times.append(visitor.slide("correlation.a", a))
-            shown = " ".join(visitor.texts).replace("\\", "")
-            assert not visitor.alerts, visitor.alerts
-            assert f"xof{number}end and yof{number}end" in shown and shown.count("end and y") == 1
-            assert f"n = {200 + number})" in shown and f"near {(a - 1) / (a + 1):.2f}" in shown
-            assert ("NUTS" in shown) == nuts
+            times.append(next(responses))
             time.sleep(max(0, rng.uniform(0.8, 1.2) * pause - times[-1]))
     return times
 
 
 def lecture(seconds):
     with served(BFA) as address, ThreadPoolExecutor(CLASS) as pool:
-        lone = np.quantile(attend(address, 0, 12, pause=0.3)[2:], 0.95)
-        for with_nuts in (False, True):
-            jobs = [pool.submit(attend, address, n, seconds, nuts=with_nuts and n == 0) for n in range(CLASS)]
-            times = np.concatenate([job.result() for job in jobs][with_nuts:])
-            slow = np.quantile(times, 0.95)
-            measure = f"95th percentile of {len(times):,} responses{', one visitor on NUTS' * with_nuts}"
-            report(measure, f"{slow * 1e3:.0f} ms", f"{lone * 1e3:.0f} ms", slow / lone)
+        classes = {
+            "all correlating": lambda n: correlating(address, n),
+            "one of them on NUTS": lambda n: correlating(address, n, nuts=n == 0),
+            "a third multilevel": lambda n: (correlating if n % 3 else with_units)(address, n),
+        }
+        for name, visitor in classes.items():
+            # Six visitors, one after another, do what the class does.
+            lone = np.concatenate([list(islice(visitor(n), 2, 12)) for n in range(1, 7)])
+            jobs = [pool.submit(attend, visitor(n), seconds, n) for n in range(CLASS)]
+            times = np.concatenate([job.result() for job in jobs]["NUTS" in name :])
+            slow, alone = np.quantile(times, 0.95), np.quantile(lone, 0.95)
+            measure = f"95th percentile of {len(times):,} responses, {name}"
+            report(measure, f"{slow * 1e3:.0f} ms", f"{alone * 1e3:.0f} ms", slow / alone)
 
 
 def memory():

@@ -28,6 +28,11 @@ class Visitor:
         self.socket.close()
         self.http.close()
 
+    @property
+    def shown(self):
+        assert not self.alerts, self.alerts
+        return " ".join(self.texts).replace("\\", "")
+
     def _receive(self):
         return ForwardMsg.FromString(self.socket.recv(timeout=300))
 
@@ -78,6 +83,10 @@ class Visitor:
         return self._change(f"widget:{key}:", string_value=label)
 
     def _change(self, key, **state):
-        widget, fragment = next(one for name, one in reversed(self.widgets.items()) if key in name)
+        widget, fragment = next(
+            one
+            for name, one in reversed(self.widgets.items())
+            if key.replace("_", "-_") in name or key in name
+        )
         self.states[widget] = state
         return self.run(fragment)

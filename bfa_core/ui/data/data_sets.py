@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from bfa_core.errors import InputError
 from bfa_core.export import reopening, saved
@@ -34,7 +35,8 @@ def uploader() -> None:
     key = f"upload:{st.session_state.get('uploads', 0)}"
 
     def uploaded() -> None:
-        if file := st.session_state[key]:
+        # A late message can name the file again, once it has been removed.
+        if isinstance(file := st.session_state[key], UploadedFile):
             arrive(file.name, file.getvalue())
             st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
             if Runtime.exists() and (run := get_script_run_ctx()):
