@@ -66,6 +66,7 @@ class Region:
             result, far = inside(points), np.einsum("in,in->n", white, white) > self.radius**2
             if far.any():
                 far[far] = np.isfinite(density.log_prior(points[:, far]))
+            if far.any():
                 result[far] = density.log_likelihood(points[:, far])
             return result
 

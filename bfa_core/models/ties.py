@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bfa_core.arrays import Floats
+from bfa_core.models.correlation.scores import Ranks
 from bfa_core.wording import mention, phrase
 
 # Fewer equal values than this are chance in a small sample, not a coarse scale.
@@ -24,16 +25,18 @@ class Ties:
     unbounded: bool  # the robust model cannot be fitted at all
 
 
-def find_ties(x: Floats, y: Floats, names: tuple[str, str], on_line: int) -> Ties | None:
-    n = len(x)
-    (x_values, x_counts), (y_values, y_counts) = (np.unique(v, return_counts=True) for v in (x, y))
+def find_ties(x: Ranks, y: Ranks, names: tuple[str, str], on_line: int) -> Ties | None:
+    n, x_counts, y_counts = len(x.codes), x.counts, y.counts
     if 3 * min(x_counts.max(), y_counts.max()) > n:
-        points, counts = np.unique(x + 1j * y, return_counts=True)
+        points, counts = np.unique(x.codes * len(y_counts) + y.codes, return_counts=True)
         if 3 * counts.max() > n:
-            point = points[counts.argmax()]
-            return Ties(f"{counts.max():,} of {n:,} rows are tied at ({point.real:g}, {point.imag:g})", True)
+            first, second = divmod(points[counts.argmax()], len(y_counts))
+            return Ties(
+                f"{counts.max():,} of {n:,} rows are tied at ({x.levels[first]:g}, {y.levels[second]:g})",
+                True,
+            )
     for name, values, counts in sorted(
-        [(names[0], x_values, x_counts), (names[1], y_values, y_counts)], key=lambda one: -one[2].max()
+        [(names[0], x.levels, x_counts), (names[1], y.levels, y_counts)], key=lambda one: -one[2].max()
     ):
         most = counts.max()
         if 3 * most > 2 * n or most >= max(0.3 * n, MIN_TIED):
@@ -64,7 +67,7 @@ def most_on_one_line(x: Floats, y: Floats) -> int:
     dx, dy = x[second] - x[first], y[second] - y[first]
     length = np.hypot(dx, dy)
     lines = (np.array([-dy, dx, x[first] * dy - y[first] * dx])[:, length > 0] / length[length > 0]).T
-    points = np.array([x, y, np.ones(n)])
-    screened = points if n <= len(_SCREENED) else points[:, (_SCREENED * n).astype(int)]
-    fullest = (np.abs(lines @ screened) < 1e-9).sum(axis=1).argmax()
-    return int((np.abs(lines[fullest] @ points) < 1e-9).sum())
+    some = slice(None) if n <= len(_SCREENED) else (_SCREENED * n).astype(int)
+    screened = np.array([x[some], y[some], np.ones(min(n, len(_SCREENED)))])
+    a, b, c = lines[np.count_nonzero(np.abs(lines @ screened) < 1e-9, axis=1).argmax()]
+    return int(np.count_nonzero(np.abs(a * x + b * y + c) < 1e-9))

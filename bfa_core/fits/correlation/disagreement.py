@@ -17,14 +17,14 @@ def why_pearson_differs(spec: CorrelationModel, rho: float) -> str:
     """Nothing where the two are close, or where only the prior sets them apart."""
     if spec.kind == "normal" or spec.slopes_removed or not spec.pairs_are_independent:
         return ""
-    x, y = (Variable.classical(one.name, one.values).standardised for one in (spec.x, spec.y))
-    r = float(x @ y / (len(x) - 1))
+    r = correlation(spec.x.values, spec.y.values)
     if abs(r - rho) < NOTABLE_GAP:
         return ""
     lead = f"Pearson's r is {_shown(r)}, far from this answer, because"
     if spec.kind == "polychoric":
         return f"{lead} it takes the answers as amounts, and a coarse scale hides part of a correlation."
     far = _far_rows(spec, rho)
+    x, y = (Variable.classical(one.name, one.values).standardised for one in (spec.x, spec.y))
     without = _without_each(x, y, far)
     if (is_close := np.abs(without - rho) < abs(r - rho) / 3).any():
         count = int(is_close.argmax()) + 1
@@ -45,7 +45,7 @@ def why_pearson_differs(spec: CorrelationModel, rho: float) -> str:
 
 def _far_rows(spec: CorrelationModel, rho: float) -> Integers:
     """Positions, the farthest first."""
-    u, v = (Variable.robust(one.name, one.values).standardised for one in (spec.x, spec.y))
+    u, v = (Variable.robust(one.name, one.values, one.ranks).standardised for one in (spec.x, spec.y))
     distances = u**2 + (v - rho * u) ** 2 / max(1 - rho**2, 1e-12)
     far = np.flatnonzero(distances > FAR_OUT**2)
     return far[np.argsort(-distances[far])][: min(int(MOST_BLAMED_SHARE * len(u)), len(u) - MIN_ROWS)]

@@ -1,7 +1,7 @@
 """The Bayesian correlation of two columns: Bååth's robust model, and those for data that defeat it."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Real
 
 import numpy as np
@@ -17,7 +17,8 @@ from bfa_core.fits.fit import Fit, check_run_options
 from bfa_core.fits.interval import DEFAULT_INTERVAL, Interval
 from bfa_core.fits.script.writer import correlation_script
 from bfa_core.inference.half_line import draws_on_line
-from bfa_core.inference.importance import importance_sample
+from bfa_core.inference.importance import EXPLORING, importance_sample
+from bfa_core.inference.interpolation import interpolated
 from bfa_core.inference.mode import find_modes
 from bfa_core.inference.nuts.client import NutsJob, nuts_sample
 from bfa_core.inference.posterior import DRAWS, MOST_DRAWS, CheckFailed, Diagnostics, Progress, no_progress
@@ -261,14 +262,23 @@ def _sample_by_importance(
     density = _density(spec)
     # Under the robust model each draw costs a pass over the rows, so large data get no spare draws.
     rows_per_draw = len(spec.x.values) if spec.has_tails else 1
+    if not (isinstance(density, CorrelationDensity) and spec.has_tails):
+        modes, quick = find_modes(density, density.starts()), None
+    else:
+        modes = find_modes(density.rough, density.starts())
+        best = max(modes, key=lambda mode: mode.log_mass)
+        quick = interpolated(
+            density, best, density.n, lambda share: progress(share, EXPLORING), density.batch
+        )
     points, diagnostics = importance_sample(
-        density,
-        find_modes(density, density.starts()),
+        partial(density, log_likelihood=quick) if quick else density,
+        modes,
         draws=int(np.clip(5e6 / rows_per_draw, DRAWS, MOST_DRAWS)),
         main_quantity=lambda points: density.parameters(points)["rho"],
         rng=np.random.default_rng(seed),
         progress=progress,
         batch=density.batch,
+        nearly_normal=quick is not None,
     )
     return density.parameters(points), diagnostics
 

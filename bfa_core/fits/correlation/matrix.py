@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
-from bfa_core.arrays import Floats
+from bfa_core.arrays import Floats, Mask
 from bfa_core.errors import InputError, require_one_of
 from bfa_core.fits.correlation.fit import fit_model
 from bfa_core.fits.correlation.scales import numbered
@@ -20,6 +21,7 @@ from bfa_core.models.correlation.choice import MODELS
 from bfa_core.models.correlation.dependence import ClusterNames, Layout, allowing_for
 from bfa_core.models.correlation.model import RhoPrior, correlation_model
 from bfa_core.models.correlation.partial import given_columns, partial_model
+from bfa_core.models.correlation.scores import Ranks
 from bfa_core.models.counts import as_cases
 from bfa_core.wording import mention, phrase
 
@@ -102,6 +104,18 @@ def correlate_matrix(
         usable &= np.logical_and.reduce(list(present.values()))
     pairs = list(combinations(names, 2))
 
+    @cache
+    def read(name: str) -> tuple[Floats, Ranks]:
+        """Each column is sorted once, for all its pairs."""
+        values = numbers(frame, name)
+        return values, Ranks.of(values[usable & present[name]])
+
+    def among(name: str, rows: Mask) -> tuple[Floats, Ranks]:
+        values, ranks = read(name)
+        if np.count_nonzero(rows) < len(ranks.codes):
+            ranks = ranks.among(rows[usable & present[name]])
+        return values if rows.all() else values[rows], ranks
+
     def cell(done: int, x: str, y: str) -> Cell:
         def report(share: float, doing: str) -> None:
             place = f"Fitting pair {done + 1:,} of {len(pairs):,}"
@@ -111,10 +125,11 @@ def correlate_matrix(
         count = int(rows.sum())
         report(0, "")
         try:
+            (xs, of_x), (ys, of_y) = among(x, rows), among(y, rows)
             pair = pd.DataFrame(
-                {name: numbers(frame, name)[rows] for name in (x, y)}, index=frame.index[rows]
+                {x: xs, y: ys}, index=frame.index if rows.all() else frame.index[rows], copy=False
             )
-            spec = correlation_model(pair, x, y, prior, model, scales=scales)
+            spec = correlation_model(pair, x, y, prior, model, scales=scales, ranks={x: of_x, y: of_y})
             if held:
                 spec = partial_model(spec, adjusters[rows], model)
             spec = allowing_for(spec, layout.among(rows), model)

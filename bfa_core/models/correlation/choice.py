@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bfa_core.arrays import Floats
 from bfa_core.errors import InputError
 from bfa_core.models.correlation.scores import Ranks, correlation, row_worth
 from bfa_core.models.ties import Ties
@@ -13,9 +12,7 @@ from bfa_core.wording import mention, phrase, quoted
 
 # "unranked" is robust or, with ties, normal: what "auto" meant in analyses saved before the rank model.
 MODELS = ("auto", "robust", "normal", "rank", "polychoric", "unranked")
-# Skew is measured in the bulk, this many robust SDs about the median, so that outliers do not count.
-# Its standard error is then about 1.7 / √n.
-BULK = 2.5
+# The standard error of the skew in a column's bulk is about 1.7 / √n.
 MIN_SKEW, MIN_SKEW_TIMES_ROOT_N, MIN_ROWS_FOR_SKEW = 0.2, 4.6, 30
 MIN_EXCESS_KURTOSIS = 1
 # Tied values that follow their normal scores this closely have no wild value and no long tail.
@@ -70,16 +67,15 @@ def _robust(ties: Ties | None) -> Chosen:
 
 
 def _why_ties_need_ranks(columns: dict[str, Ranks], ties: Ties) -> str:
-    values = {name: one.levels[one.codes] for name, one in columns.items()}
     lead = phrase(f"{mention(ties.cause)}, which misleads the robust model")
-    likeness = {name: correlation(values[name], one.scores) for name, one in columns.items()}
+    likeness = {name: one.likeness for name, one in columns.items()}
     name = min(likeness, key=likeness.__getitem__)
     if likeness[name] < MIN_LIKENESS:
         return phrase(
             f"{mention(lead)}, and {quoted(mention(name))} has far-out values or is lopsided, which "
             "misleads the normal one"
         )
-    if row_worth(*values.values()) < MIN_WORTH:
+    if row_worth(*(one.levels[one.codes] for one in columns.values())) < MIN_WORTH:
         return phrase(
             f"{mention(lead)}, and a few rows decide the result, which makes the normal one too certain"
         )
@@ -100,16 +96,8 @@ def _has_one_long_tail(column: Ranks, worth: float) -> bool:
     """Skew without a long tail does no harm, as the robust model then discounts no rows."""
     if (n := len(column.codes)) < MIN_ROWS_FOR_SKEW:
         return False
-    values = np.repeat(column.levels, column.counts)
-    values = (values - np.median(values)) / np.ptp(column.levels)
-    bulk = values[np.abs(values) <= BULK * 1.4826 * np.median(np.abs(values))]
-    least = max(MIN_SKEW, MIN_SKEW_TIMES_ROOT_N / np.sqrt(n * worth))
-    return abs(_shape(bulk)[0]) > least and _shape(values)[1] > MIN_EXCESS_KURTOSIS
-
-
-@np.errstate(all="ignore")
-def _shape(values: Floats) -> tuple[float, float]:
-    """Skewness and excess kurtosis. SciPy's would take longer than a small fit."""
-    standard = (values - values.mean()) / values.std()
-    squares = standard * standard
-    return float(squares @ standard / len(values)), float(squares @ squares / len(values) - 3)
+    skew, kurtosis = column.shape
+    return (
+        abs(skew) > max(MIN_SKEW, MIN_SKEW_TIMES_ROOT_N / np.sqrt(n * worth))
+        and kurtosis > MIN_EXCESS_KURTOSIS
+    )

@@ -7,9 +7,12 @@ that ridge removes the trade-offs with nu; measuring centres and slope in scales
 of small samples.
 """
 
+from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
 from bfa_core.arrays import Floats
 from bfa_core.models.correlation.cells import Points, in_cells
@@ -70,8 +73,8 @@ class CorrelationDensity:
             return dx / anchor.sigma_x, (y - anchor.mu_y - anchor.slope * dx) / anchor.sigma_residual
 
         p, r = to_p_and_r(x, y)
-        self.rows = Points.at(p, r)
-        self.feature_sums = self.rows.features.sum(axis=1)
+        self._p_and_r = p, r
+        self.feature_sums = np.array([p @ p, p @ r, r @ r, p.sum(), r.sum(), self.n])
         self.cells = in_cells(p, r) if self.robust and self.n >= MIN_ROWS_FOR_CELLS else None
         self.ridge = np.array(
             [
@@ -83,6 +86,10 @@ class CorrelationDensity:
         )
         self.ridge_steps = np.diff(self.ridge, append=self.ridge[:, -1:])
 
+    @cached_property
+    def rows(self) -> Points:
+        return Points(*self._p_and_r)
+
     def starts(self) -> list[tuple[Floats, Floats]]:
         """A point near each mode, with a guess at the posterior SDs there."""
         rough_sd = np.full(5, (self.weight * self.n) ** -0.5)
@@ -90,19 +97,42 @@ class CorrelationDensity:
             return [(np.zeros(5), rough_sd)]
         points = np.vstack([np.zeros_like(self.ridge), LOG_NU_MINUS_ONE])
         rough_sd = np.append(rough_sd, min(0.7, 7 * self.n**-0.5))
-        return [(point, rough_sd) for point in points.T[peaks(self(points))]]
+        return [(point, rough_sd) for point in points.T[peaks(self.rough(points))]]
 
-    def __call__(self, points: Floats) -> Floats:
-        with np.errstate(all="ignore"):
-            shape = self._shape(points)
-            density = self._log_prior(shape) - self.weight * self.free_rows * shape.log_area
-            if self.robust:
-                nu = 1 + np.exp(points[5])
-                density += points[5] - nu / MEAN_NU_MINUS_ONE - self.weight * self._misfit(shape, nu)
-            else:
-                density -= self.weight * self.feature_sums @ shape.distance_weights() / 2
+    @np.errstate(all="ignore")
+    def __call__(self, points: Floats, log_likelihood: Callable[[Floats], Floats] | None = None) -> Floats:
+        shape = self._shape(points)
+        density = self._log_prior(points, shape)
+        density += log_likelihood(points) if log_likelihood else self._log_likelihood(points, shape)
         density[np.isnan(density)] = -np.inf
         return density
+
+    def rough(self, points: Floats) -> Floats:
+        """With unchecked cells, which will do for finding modes that only guide the sampler."""
+        return self(points, lambda points: self._log_likelihood(points, self._shape(points), checks=False))
+
+    @np.errstate(all="ignore")
+    def log_prior(self, points: Floats) -> Floats:
+        return self._log_prior(points, self._shape(points))
+
+    @np.errstate(all="ignore")
+    def log_likelihood(self, points: Floats) -> Floats:
+        return self._log_likelihood(points, self._shape(points))
+
+    @np.errstate(all="ignore")
+    def smooth(self, points: Floats) -> Floats:
+        """Under the robust model, without the corners of the ridge."""
+        shape = self._shape(points)
+        return np.array(
+            [shape.shift_p, shape.shift_r, *np.log([shape.s_p, shape.s_r]), shape.tilt, expit(-points[5])]
+        )
+
+    def _log_likelihood(self, points: Floats, shape: Shape, checks: bool = True) -> Floats:
+        if self.robust:
+            misfit = self._misfit(shape, 1 + np.exp(points[5]), checks)
+        else:
+            misfit = self.feature_sums @ shape.distance_weights() / 2
+        return -self.weight * (self.free_rows * shape.log_area + misfit)
 
     @property
     def batch(self) -> int:
@@ -124,13 +154,15 @@ class CorrelationDensity:
         shape = Shape(apart / lines.sigma_x, shift_r, s_p, s_r, tilt, np.log(s_p * s_r), np.zeros_like(nu))
         return -self.free_rows * shape.log_area - self._misfit(shape, nu)
 
-    def _misfit(self, shape: Shape, nu: Floats) -> Floats:
+    def _misfit(self, shape: Shape, nu: Floats, checks: bool = True) -> Floats:
         """The sum over rows of (nu / 2 + 1) log(1 + squared distance / nu)."""
         weights = shape.distance_weights()
         weights /= nu
         weights[5] += 1
         if self.cells:
             misfit = (nu / 2 + 1) * self.cells.sum_logs(weights.T)
+            if not checks:
+                return misfit
             # The cells are least exact for the narrowest fit. If they fail, every row is used after all.
             checked = [0, (weights[0] + weights[2]).argmax()]
             exact = (nu[checked] / 2 + 1) * self.rows.sum_logs(weights.T[checked])
@@ -166,11 +198,13 @@ class CorrelationDensity:
         }
         return named, residual**2 / variance_y
 
-    def _log_prior(self, shape: Shape) -> Floats:
+    def _log_prior(self, points: Floats, shape: Shape) -> Floats:
         named, unexplained = self._natural(shape)
         rho, sigma_x, sigma_y = named["rho"], named["sigma_x"], named["sigma_y"]
         density = shape.log_jacobian - 2 * np.log(sigma_y)
         density -= (named["mu_x"] ** 2 + named["mu_y"] ** 2) / (2 * PRIOR_WIDTH**2)
+        if self.robust:
+            density += points[5] - (1 + np.exp(points[5])) / MEAN_NU_MINUS_ONE
         if self.prior != (1, 1):
             a, b = self.prior
             log_unexplained = np.log(unexplained)

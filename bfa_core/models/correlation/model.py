@@ -53,12 +53,10 @@ class Variable:
     labels: Mapping[float, str] = field(default_factory=dict)  # if the values stand for words
 
     @classmethod
-    def robust(cls, name: str, values: Floats) -> Self:
-        ordered = np.sort(values)
-        trim = len(values) // 5
-        mad = 1.4826 * _median(np.sort(np.abs(ordered - _median(ordered))))
-        centre = float(ordered[trim : len(values) - trim].mean())
-        return cls(name, values, centre, mad or float(values.std(ddof=1)))
+    def robust(cls, name: str, values: Floats, ranks: Ranks | None = None) -> Self:
+        ranks, trim = ranks or Ranks.of(values), len(values) // 5
+        centre = float(ranks.ordered[trim : len(values) - trim].mean())
+        return cls(name, values, centre, ranks.middle[1] or float(values.std(ddof=1)))
 
     @classmethod
     def classical(cls, name: str, values: Floats) -> Self:
@@ -177,8 +175,12 @@ def correlation_model(
     *,
     scales: Scales | None = None,
     worth: float = 1.0,
+    ranks: Mapping[str, Ranks] | None = None,
 ) -> CorrelationModel:
-    """`scales` names the columns whose numbers stand for words. `worth` is as for `choose_model`."""
+    """`scales` names the columns whose numbers stand for words. `worth` is as for `choose_model`.
+
+    `ranks` are those of the two columns in the rows that will be used, if they are known already.
+    """
     require_one_of("model", model, MODELS)
     rho_prior = RhoPrior.checked(prior)
     xs, ys = numbers(frame, x), numbers(frame, y)
@@ -193,27 +195,32 @@ def correlation_model(
         rows = RowsAfterExclusion(frame.index[keep], rows.total, rows.missing, excluded)
         if keep.sum() < MIN_ROWS:
             raise InputError(f"At least {MIN_ROWS} rows are needed. {rows} Put some back.")
-    xs, ys = xs[keep], ys[keep]
+    if not keep.all():
+        xs, ys = xs[keep], ys[keep]
     require_variation(x, xs)
     require_variation(y, ys)
 
     scales = {name: labels for name, labels in (scales or {}).items() if name in (x, y)}
     if scales and model in ("auto", "unranked"):
         model = "polychoric" if len(scales) == 2 else "rank"
-    (kind, notices), pair = _modelled({x: xs, y: ys}, model, worth)
+    (kind, notices), pair = _modelled(
+        {x: xs, y: ys}, ranks or {x: Ranks.of(xs), y: Ranks.of(ys)}, model, worth
+    )
     first, second = (replace(one, labels=scales.get(one.name, {})) for one in pair)
     return CorrelationModel(first, second, rho_prior, kind, rows, notices, keep)
 
 
-def _modelled(columns: dict[str, Floats], model: str, worth: float) -> tuple[Chosen, list[Variable]]:
-    (x, xs), (y, ys) = columns.items()
-    pair = [Variable.robust(*one) for one in columns.items()]
+def _modelled(
+    columns: dict[str, Floats], ranks: Mapping[str, Ranks], model: str, worth: float
+) -> tuple[Chosen, list[Variable]]:
+    (x, xs), (y, _) = columns.items()
+    pair = [Variable.robust(name, one, ranks[name]) for name, one in columns.items()]
     on_line = most_on_one_line(pair[0].standardised, pair[1].standardised)
     if on_line == len(xs):
         raise _perfect_correlation(x, y)
-    chosen, ranks = Chosen(model), {name: Ranks.of(one) for name, one in columns.items() if model != "normal"}
+    chosen = Chosen(model)
     if model in ("auto", "unranked", "robust"):
-        chosen = choose_model(model, ranks, find_ties(xs, ys, (x, y), on_line), worth)
+        chosen = choose_model(model, dict(ranks), find_ties(ranks[x], ranks[y], (x, y), on_line), worth)
     if chosen.kind == "normal":
         # A normal's SD can exceed 1000 MADs, where bounds set by the MAD would cut the posterior off.
         pair = [Variable.classical(*one) for one in columns.items()]
@@ -234,7 +241,3 @@ def _perfect_correlation(x: str, y: str) -> InputError:
         f"“{x}” and “{y}” are perfectly correlated: one column determines the other, so there is "
         "nothing to estimate. Choose another pair."
     )
-
-
-def _median(ordered: Floats) -> float:
-    return float(ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2

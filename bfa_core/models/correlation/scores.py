@@ -1,19 +1,21 @@
 """Normal scores: what the rank model correlates. Everything here depends on the order of the values alone."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
-from scipy.special import ndtri, stdtr
+from scipy.special import ndtr, ndtri, stdtr
 
-from bfa_core.arrays import Floats, Integers, Mask
+from bfa_core.arrays import Floats, Integers, Mask, median
 
 # Only the outermost rows of a column can be strays: this share at each end, or two rows in small data.
 OUTERMOST, ROWS_PER_STRAY = 0.03, 10
 STRAY_ODDS = 40  # so a sound end of a column is set aside in at most 1 data set of this many
 MIN_INFLATION = 1.15  # below this, an interval would widen by under 7%
 MIN_EFFECTIVE_ROWS = 5
+# Skew is measured in the bulk, this many robust SDs about the median, so that outliers do not count.
+BULK = 2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,15 +30,57 @@ class Ranks:
     def of(cls, values: Floats) -> Self:
         return cls(*np.unique(values, return_inverse=True, return_counts=True))
 
-    @cached_property
-    def cuts(self) -> Floats:
-        """The ends of the slices, from -inf to inf."""
-        return ndtri(np.r_[0, np.cumsum(self.counts)] / len(self.codes))
+    def among(self, rows: Mask) -> Self:
+        """The ranks that these rows alone would have, without sorting again."""
+        codes = self.codes[rows]
+        counts = np.bincount(codes, minlength=len(self.levels))
+        kept = np.flatnonzero(counts)
+        places = np.empty(len(counts), np.intp)
+        places[kept] = np.arange(len(kept))
+        return type(self)(self.levels[kept], places[codes], counts[kept])
+
+    @property
+    def has_ties(self) -> bool:
+        return len(self.levels) < len(self.codes)
+
+    @property
+    def ordered(self) -> Floats:
+        return np.repeat(self.levels, self.counts) if self.has_ties else self.levels
 
     @cached_property
+    def middle(self) -> tuple[float, float]:
+        """The median, and the SD that the median distance from it suggests."""
+        ordered = self.ordered
+        centre = float(ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
+        return centre, 1.4826 * median(np.abs(ordered - centre))
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def shape(self) -> tuple[float, float]:
+        """The skewness of the bulk, and the excess kurtosis of all. SciPy would take longer than a fit."""
+        (centre, sd), ordered = self.middle, self.ordered
+        values = (ordered - centre) / (ordered[-1] - ordered[0])
+        bulk, whole = _standard(values[np.abs(ordered - centre) <= BULK * sd]), _standard(values) ** 2
+        return float(bulk**2 @ bulk / len(bulk)), float(whole @ whole / len(whole) - 3)
+
+    @cached_property
+    def likeness(self) -> float:
+        """How closely the values follow their scores."""
+        return correlation(self.levels[self.codes], self.scores)
+
+    @cached_property
+    def _slices(self) -> tuple[Floats, Floats]:
+        return _slices(self.counts) if self.has_ties else _equal_slices(len(self.codes))
+
+    @property
+    def cuts(self) -> Floats:
+        """The ends of the slices, from -inf to inf."""
+        return self._slices[0]
+
+    @property
     def level_scores(self) -> Floats:
         """The mean of each slice."""
-        return -np.diff(np.exp(-(self.cuts**2) / 2)) / np.sqrt(2 * np.pi) * len(self.codes) / self.counts
+        return self._slices[1]
 
     @cached_property
     def scores(self) -> Floats:
@@ -49,8 +93,21 @@ class Ranks:
 
     def ends(self, count: int) -> list[Integers]:
         """The rows whose value is wholly among the `count` lowest, and those among the highest."""
-        below, above = np.cumsum(self.counts), np.cumsum(self.counts[::-1])[::-1]
-        return [np.flatnonzero((one <= count)[self.codes]) for one in (below, above)]
+        low, high = (
+            np.searchsorted(np.cumsum(one[:count]), count, "right")
+            for one in (self.counts, self.counts[::-1])
+        )
+        return [np.flatnonzero(self.codes < low), np.flatnonzero(self.codes >= len(self.counts) - high)]
+
+
+def _slices(counts: Integers) -> tuple[Floats, Floats]:
+    cuts = ndtri(np.r_[0, np.cumsum(counts)] / counts.sum())
+    return cuts, -np.diff(np.exp(-(cuts**2) / 2)) / np.sqrt(2 * np.pi) * counts.sum() / counts
+
+
+@lru_cache(maxsize=1)
+def _equal_slices(count: int) -> tuple[Floats, Floats]:
+    return _slices(np.ones(count, np.intp))
 
 
 def stray_rows(x: Ranks, y: Ranks) -> Mask:
@@ -66,14 +123,18 @@ def stray_rows(x: Ranks, y: Ranks) -> Mask:
     weakens = pulls(x.scores, y.scores) * np.sign(x.scores @ y.scores) < -1
     for rows, _, _ in ends:
         strays[rows] = weakens[rows]
+    r = correlation(x.scores[~strays], y.scores[~strays])
     for _ in range(3):
-        r, strays = correlation(x.scores[~strays], y.scores[~strays]), np.zeros(n, dtype=bool)
+        before, strays = strays, np.zeros(n, dtype=bool)
         if not 1 - abs(r) > 1e-9:
-            break
+            return strays
         for rows, own, other in ends:
             strays[_unrelated(rows, own, other, r)] = True
-    is_left_to_fit = 1 - abs(correlation(x.scores[~strays], y.scores[~strays])) > 1e-9
-    return strays & is_left_to_fit
+        if np.array_equal(strays, before):
+            break
+        kept = ~strays if strays.any() else slice(None)
+        r = correlation(x.scores[kept], y.scores[kept])
+    return strays & (1 - abs(r) > 1e-9)
 
 
 def _unrelated(rows: Integers, own: Ranks, other: Ranks, r: float) -> Integers:
@@ -81,23 +142,38 @@ def _unrelated(rows: Integers, own: Ranks, other: Ranks, r: float) -> Integers:
     n, place = len(own.codes), other.codes[rows]
     edges = (np.array([other.cuts[place], other.cuts[place + 1]]) - r * own.scores[rows]) / np.sqrt(1 - r**2)
     # Mirrored into the lower tail, where small probabilities keep their digits.
-    if_related = np.abs(np.diff(stdtr(n - 4, np.where(edges[0] > 0, -edges, edges)), axis=0)[0])
+    if_related = np.abs(np.diff(_t_below(n - 4, np.where(edges[0] > 0, -edges, edges)), axis=0)[0])
     log_odds = np.log(other.counts[place] / n) - np.log(np.maximum(if_related, 1e-300))
     _, depth = np.unique(-np.abs(own.scores[rows]), return_inverse=True)
     so_far = np.cumsum(np.bincount(depth, log_odds))
     return rows[depth <= so_far.argmax()] if so_far.max() > np.log(STRAY_ODDS) else rows[:0]
 
 
+def _t_below(freedom: int, t: Floats) -> Floats:
+    """With many degrees of freedom, Wallace's (1959) approximation is as good and far quicker."""
+    if freedom < 2000:
+        return stdtr(freedom, t)
+    return ndtr(np.copysign(np.sqrt((freedom - 0.5) * np.log1p(t * t / freedom)), t))
+
+
+def _standard(values: Floats) -> Floats:
+    centred = values - values.mean()
+    centred /= np.sqrt(centred @ centred / len(centred))
+    return centred
+
+
 def correlation(x: Floats, y: Floats) -> float:
     """Pearson's, or NaN if a column is constant."""
-    return float(np.corrcoef(x, y)[0, 1]) if np.ptp(x) and np.ptp(y) else np.nan
+    if not (np.ptp(x) and np.ptp(y)):
+        return np.nan
+    return float(np.clip(_standard(x) @ _standard(y) / len(x), -1, 1))
 
 
 def pulls(x: Floats, y: Floats) -> Floats:
     """Each row's pull on the correlation. Under a bivariate normal their variance is 1."""
-    u, v = ((one - one.mean()) / one.std() for one in (x, y))
+    u, v = _standard(x), _standard(y)
     r = float(u @ v / len(u))
-    return (u * v - r * (u**2 + v**2) / 2) / max(1 - r**2, 1e-12)
+    return (u * v - r / 2 * (u * u + v * v)) / max(1 - r**2, 1e-12)
 
 
 def row_worth(x: Floats, y: Floats) -> float:
