@@ -6,6 +6,7 @@ import streamlit as st
 
 from bfa_core.models.model import Formula
 from bfa_core.ui import results, text
+from bfa_core.ui.first_columns import ask_for_columns, choose_outcome_column, first_question
 from bfa_core.ui.groups.contrasts import choose_comparison
 from bfa_core.ui.groups.crosstab import show_table, wants_table
 from bfa_core.ui.groups.design import show_design
@@ -16,7 +17,7 @@ from bfa_core.ui.regression.priors import fit_or_refuse, prior_slots
 from bfa_core.ui.regression.request import choose_options, with_chosen_interactions
 from bfa_core.ui.session import current_data, settings
 from bfa_core.ui.visit import live
-from bfa_core.ui.widgets import choose, choose_several
+from bfa_core.ui.widgets import choose_several
 from bfa_core.views.groups.design import is_design
 from bfa_core.views.groups.subject import Groups
 from bfa_core.views.regression.subject import Request
@@ -35,7 +36,10 @@ def page() -> None:
     with last:
         more = options_button()
     with first:
-        y = choose(declared.OUTCOME[PAGE], data.variables, data.likely_outcome)
+        y = choose_outcome_column(declared.OUTCOME[PAGE], data.variables, declared.CATEGORIES, data.groupings)
+    if y is None:
+        ask_for_columns("No column looks like an outcome.")
+        return
     details = st.container(horizontal=True)
     outcome = choose_outcome(y, more, details)
     with again:
@@ -50,7 +54,7 @@ def page() -> None:
         if outcome.size:
             # In a table of totals, each group has a row of its own and so looks like an id.
             offered += [name for name, role in data.roles.items() if role == "id" and name in data.usable]
-        usual = [name for name in offered[:1] if name not in data.units]
+        usual = first_question().categories(y, offered)
         categories = choose_several(declared.CATEGORIES, offered, usual, placeholder="None")
     with third:
         numbers = [

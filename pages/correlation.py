@@ -7,6 +7,7 @@ from bfa_core.fits.correlation.groups import GroupedCorrelation
 from bfa_core.ui import results, text, unused
 from bfa_core.ui.correlation.exclusions import show_excluded
 from bfa_core.ui.correlation.prior import chosen_prior, prior_controls
+from bfa_core.ui.first_columns import ask_for_columns, choose_column, first_question
 from bfa_core.ui.long_work import Stopped
 from bfa_core.ui.menus import options_button
 from bfa_core.ui.parts import show
@@ -31,10 +32,14 @@ def page() -> None:
         )
         return
     first, second, third, fourth = results.control_row([5, 5, 4, 2.4])
+    numbers, usual = data.but_units(data.correlatable), first_question().pair
     with first:
-        x = choose(declared.X, numbers := data.but_units(data.correlatable))
+        x = choose_column(declared.X, numbers, usual[0])
     with second:
-        y = choose(declared.Y, numbers, numbers[1])
+        y = choose_column(declared.Y, numbers, usual[0] if x == usual[1] else usual[1])
+    if x is None or y is None:
+        ask_for_columns("No two columns look like measurements or ratings.")
+        return
     with third:
         by = choose_optional(declared.GROUP, [name for name in data.groupings if name not in (x, y)])
     with fourth, options_button():

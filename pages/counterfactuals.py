@@ -31,11 +31,16 @@ from bfa_core.work import declared
 from bfa_core.work.dags import can_watch, has_question, stored_dag
 from bfa_core.work.drawing import as_drawn
 from bfa_core.work.priors import Equation
+from bfa_core.work.question import ASSUMED
 
 PAGE = "counterfactuals"
 START = (
     "Draw what you believe causes what: add columns, then drag a cause onto its effect. Add anything that "
     "affects both as a confounder. Such a diagram is called a DAG."
+)
+ASSUMPTION = (
+    ":orange[:material/warning: **This diagram is your assumption, not a finding.**] Change any arrow that "
+    "you do not believe, and add whatever else affects both the cause and the outcome."
 )
 
 
@@ -45,6 +50,8 @@ def page() -> None:
     controls, headline = st.container(), st.container(gap="xsmall")
     left, right = (column.container(gap="xsmall") for column in st.columns([6, 5], gap="medium"))
     with left:
+        if settings()[ASSUMED]:
+            st.caption(ASSUMPTION)
         canvas.show_canvas(dag)
         editor.show_feedback(declared.DAG)
     subject = Sketch(dag)

@@ -108,14 +108,7 @@ def prepare(data: Dataset) -> None:
 
 
 def paste(_: Dataset) -> None:
-    label = "Copy cells from a spreadsheet, with their column names, and paste them here"
-    st.text_area(label, height=260, key="pasted", persist_state="session")
-
-    def use() -> None:
-        data_sets.arrive("pasted cells", st.session_state["pasted"].encode())
-        st.session_state["pasted"] = ""
-
-    st.button("Use these cells", type="primary", on_click=use)
+    data_sets.paste_box(height=260)
 
 
 def examples(_: Dataset) -> None:
@@ -139,7 +132,7 @@ def my_data_sets(_: Dataset) -> None:
     st.caption(
         "Each upload or paste joins this list, with its own steps and settings, and so does an example that "
         "you work on. Your browser keeps the list until you close this tab or, with “Keep on this computer”, "
-        "until you choose “Forget my data”."
+        "until you choose “Forget everything”."
     )
 
 

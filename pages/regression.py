@@ -4,6 +4,7 @@ import streamlit as st
 
 from bfa_core.models.model import Formula
 from bfa_core.ui import results, text
+from bfa_core.ui.first_columns import ask_for_columns, choose_outcome_column, first_question
 from bfa_core.ui.menus import options_button
 from bfa_core.ui.regression.outcome import choose_outcome
 from bfa_core.ui.regression.priors import fit_or_refuse, prior_slots
@@ -14,7 +15,7 @@ from bfa_core.ui.regression.request import (
 )
 from bfa_core.ui.session import current_data
 from bfa_core.ui.visit import live
-from bfa_core.ui.widgets import choose, choose_several
+from bfa_core.ui.widgets import choose_several
 from bfa_core.views.regression.multiple import MultipleRegression
 from bfa_core.views.regression.subject import Request
 from bfa_core.work import declared
@@ -31,12 +32,15 @@ def page() -> None:
     with fourth:
         more = options_button()
     with first:
-        y = choose(declared.OUTCOME[PAGE], data.but_units(data.variables))
+        columns = data.but_units(data.variables)
+        y = choose_outcome_column(declared.OUTCOME[PAGE], columns, declared.PREDICTORS, columns)
+    if y is None:
+        ask_for_columns("No column looks like an outcome.")
+        return
     outcome = choose_outcome(y, more, st.container(horizontal=True))
-    offered = data.but_units([name for name in data.variables if name != y])
-    usual = [name for name in offered[:2] if name not in data.units]
+    offered = [name for name in columns if name != y]
     with second:
-        predictors = choose_several(declared.PREDICTORS, offered, usual)
+        predictors = choose_several(declared.PREDICTORS, offered, first_question().predictors(y))
     with more:
         coded = choose_codes(PAGE)
         options = choose_options(PAGE)

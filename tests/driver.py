@@ -17,6 +17,7 @@ from playwright.sync_api import sync_playwright
 
 BFA = [shutil.which("bfa", path=Path(sys.executable).parent)]
 DOWNLOADS = tempfile.TemporaryDirectory()
+UNDER_INTERVALS = ("Credible interval", "Kind of interval")
 UNDER_OPTIONS = ("Family", "Model", "Engine")
 BROWSERS = {
     "chromium": ("chromium", "chromium-browser", "google-chrome", "chrome"),
@@ -132,13 +133,26 @@ def pick(page, label, option):
     box = page.get_by_role("combobox", name=label).first
     if label in UNDER_OPTIONS and not box.count():
         page.get_by_role("button", name="Options").first.click()
+    if label in UNDER_INTERVALS and not box.count():
+        page.get_by_role("button", name="Intervals:").click()
     box.click()
     box.fill(option)
     page.get_by_role("option", name=option).first.click()
     page.keyboard.press("Escape")
-    if label in UNDER_OPTIONS:
+    if label in (*UNDER_OPTIONS, *UNDER_INTERVALS):
         page.keyboard.press("Escape")
     settle(page)
+
+
+def keep_on_this_computer(page):
+    page.get_by_role("button", name="Keep or forget my data").click()
+    page.get_by_label("Keep on this computer").check()
+    page.keyboard.press("Escape")
+
+
+def forget_everything(page):
+    page.get_by_role("button", name="Keep or forget my data").click()
+    page.get_by_role("button", name="Forget everything").click()
 
 
 def go_to(page, title):

@@ -13,6 +13,7 @@ from bfa_core.export.upgrade import (
     as_in_version_2,
     upgraded_settings,
     upgraded_steps,
+    with_earlier_first_columns,
     with_independent_rows,
     with_stacked_interactions,
 )
@@ -67,6 +68,8 @@ def from_document(document: saved.Document, content: bytes, already_read: Iterab
         settings, notes = upgraded_settings(with_independent_rows(settings, data), data, document.page)
     if document.version <= 2:
         settings = with_stacked_interactions(as_in_version_2(settings), data)
+    if document.version <= 3:
+        settings = with_earlier_first_columns(settings, data)
     if not unchanged:
         notes.append(
             "This version reads the file differently from the one that saved it. Check the Data page."

@@ -1,6 +1,6 @@
 """Brings the steps and settings of an earlier file, or of a link from its release, up to date."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from itertools import combinations
 from typing import Any
@@ -90,6 +90,27 @@ def with_independent_rows(settings: dict[str, Any], data: Dataset) -> dict[str, 
     return had | settings
 
 
+def with_earlier_first_columns(settings: dict[str, Any], data: Dataset) -> dict[str, Any]:
+    """Up to version 3, a page on which nothing was stored started on the first columns of their kind."""
+    if not data.variables:
+        return settings
+    had: dict[str, Any] = {}
+    if len(data.correlatable) > 1:
+        had |= dict(zip((declared.X.key, declared.Y.key), data.but_units(data.correlatable), strict=False))
+
+    def first(names: list[str], but: Collection[object], most: int) -> list[str]:
+        return [name for name in names if name not in but and name not in data.units][:most]
+
+    if len(data.variables) > 1:
+        y = had["regression.y"] = settings.get("regression.y", data.but_units(data.variables)[0])
+        had[declared.PREDICTORS.key] = first(data.variables, [y], 2)
+    known, y = _current(settings), _outcome(settings, data, "categorical")
+    size = outcome_choices(data, known, y)[0].size
+    ids = [name for name, role in data.roles.items() if size and role == "id" and name in data.usable]
+    categories = first(data.groupings + ids, [y, size, *(known[declared.REPEATED] or ())], 1)
+    return had | {"categorical.y": y, declared.CATEGORIES.key: categories} | settings
+
+
 def with_stacked_interactions(settings: dict[str, Any], data: Dataset) -> dict[str, Any]:
     """Up to version 2, the categories that Also measured as made interacted with all others, unasked."""
     known = _current(settings)
@@ -145,11 +166,16 @@ def _models(settings: dict[str, Any], page: str, column: str) -> bool:
     return column in dag.observed and bool(dag.parents(column))
 
 
+def _earlier_compared(data: Dataset) -> str:
+    measured = [name for name in data.measures if name not in data.coded and name not in data.units]
+    return (measured or data.measures[::-1] or data.categories[::-1] or data.dates)[0]
+
+
 def _outcome(settings: dict[str, Any], data: Dataset, page: str) -> str:
     chosen = settings.get(f"{page}.y")
     if chosen in data.variables:
         return str(chosen)
-    return data.variables[0] if page == "regression" else data.likely_outcome
+    return data.variables[0] if page == "regression" else _earlier_compared(data)
 
 
 def _name_the_columns(settings: dict[str, Any], data: Dataset) -> None:

@@ -34,7 +34,7 @@ ROUTES = [Route("/{base:path}plotly.min.js", _send_plotly), *handover.ROUTES]
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     # Otherwise any upload over 1 MB would pass through a temporary file.
     MultiPartParser.spool_max_size = 2**20 * (st.get_option("server.maxUploadSize") + 1)
-    threading.Thread(target=_load_libraries, daemon=True).start()
+    _loader.start()
     sweeper = asyncio.create_task(_release_departed_visitors())
     yield
     sweeper.cancel()
@@ -55,6 +55,14 @@ async def _release_departed_visitors() -> None:
         known = present
 
 
+def is_loading() -> bool:
+    return _loader.is_alive()
+
+
+def wait_for_libraries() -> None:
+    _loader.join()
+
+
 def _load_libraries() -> None:
     """Import while the browser is still loading the page, rather than after it asks for a result."""
     # Each visitor has a thread already. More for the linear algebra would only spin, at twice the cost.
@@ -64,6 +72,9 @@ def _load_libraries() -> None:
     # A collection stops every visitor, and searching the libraries' objects would take most of it.
     gc.freeze()
     gc.enable()
+
+
+_loader = threading.Thread(target=_load_libraries, daemon=True)
 
 
 def show_unexpected_error(error: Exception) -> bool:

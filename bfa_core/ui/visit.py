@@ -24,14 +24,11 @@ from bfa_core.work.setting import Settings
 _COOKIE = "bfa_work"
 _EXPIRED = (
     "This tab was left or closed over ten minutes ago, so its work was removed, in case the computer is "
-    "shared. To keep work for longer, use Save analysis or tick “Keep on this computer”."
+    "shared. To keep work for longer, use Save analysis or “Keep or forget my data”."
 )
 _KEEPER = "vault.js", "keeper.js"
-_SWITCH = (
-    '<div class="keeping"><label title="Off, your work survives a reload but goes with this tab. On, it is '
-    'there for anyone who opens the dashboard in this browser."><input type="checkbox">Keep on this '
-    'computer</label><small role="status"></small></div>'
-)
+_SWITCH = '<div class="keeping"><label><input type="checkbox">Keep on this computer</label></div>'
+_STATUS = '<div class="kept"><small role="status"></small></div>'
 
 
 def begin(page: str) -> bool:
@@ -146,6 +143,11 @@ def _copy_of(desk: Desk) -> dict[str, Any]:
 def keep_switch() -> None:
     """It belongs to the browser, so the server never learns its state."""
     mount("switch", "", _SWITCH, scripts=_KEEPER, data={"isSwitch": True})
+
+
+def keep_status() -> None:
+    """Where the browser says that it cannot keep the work."""
+    mount("status", "", _STATUS, scripts=_KEEPER, data={"isStatus": True})
 
 
 def forget() -> None:

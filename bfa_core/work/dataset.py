@@ -33,6 +33,7 @@ from bfa_core.intake.units import unit_in
 from bfa_core.models.columns import holds_numbers, level_name, row_name
 from bfa_core.models.units import plain_units
 from bfa_core.wording import listed
+from bfa_core.work.column_uses import Use, uses_of
 from bfa_core.work.memo import Memo
 
 LARGE_FILE = 5 * 2**20
@@ -175,7 +176,7 @@ class Dataset:
 
     @property
     def numbers(self) -> list[str]:
-        """Dates count too, in days. They come last, so that no page starts on one."""
+        """Dates count too, in days."""
         return self.measures + self.dates
 
     @cached_property
@@ -207,14 +208,15 @@ class Dataset:
         return plain_units(self.frame[self.usable])
 
     def but_units(self, names: list[str]) -> list[str]:
-        """With the units last, so that no page starts by analysing one."""
+        """With the units last, since they are seldom analysed."""
         return sorted(names, key=self.units.__contains__)
 
-    @property
-    def likely_outcome(self) -> str:
-        """The first measurement. Failing that, the last column, where tables usually put their outcome."""
-        measured = [name for name in self.measures if name not in self.coded and name not in self.units]
-        return (measured or self.measures[::-1] or self.categories[::-1] or self.dates)[0]
+    @cached_property
+    def uses(self) -> dict[str, Use]:
+        """What each of the variables is good for, in the table's order."""
+        variables = set(self.variables)
+        uses = uses_of(self.frame, [name for name in self.frame.columns if name in variables])
+        return uses | {name: Use.NONE for name in self.units if name in uses}
 
     @property
     def groupings(self) -> list[str]:

@@ -66,6 +66,11 @@ class Desk:
         return {key: one for key, one in self.workspaces.items() if one.touched or one.set_up}
 
     @property
+    def is_blank(self) -> bool:
+        """Whether the visitor has yet to choose any data."""
+        return not self.kept and self.in_use == next(iter(EXAMPLES))
+
+    @property
     def own(self) -> dict[str, Workspace]:
         return {key: one for key, one in self.workspaces.items() if one.is_own}
 

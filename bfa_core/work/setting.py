@@ -137,6 +137,9 @@ class Settings:
     def __contains__(self, setting: Setting) -> bool:
         return setting in self._values
 
+    def __iter__(self) -> Iterator[Setting]:
+        return iter(list(self._values))
+
     def __getitem__(self, setting: Setting) -> Any:
         return self._values.get(setting, setting.default)
 

@@ -10,7 +10,16 @@ from playwright.sync_api import expect
 
 from bfa_core.export import reopening, saved  # noqa: F401 (it declares every setting)
 from bfa_core.work.setting import DECLARED
-from tests.driver import arrive, go_to, pick, saved_file, settle, type_dag, upload
+from tests.driver import (
+    arrive,
+    forget_everything,
+    go_to,
+    pick,
+    saved_file,
+    settle,
+    type_dag,
+    upload,
+)
 from tests.support import ROOT
 
 FILES = ROOT / "tests" / "pages" / "files"
@@ -196,6 +205,5 @@ def test_each_action_changes_only_its_own_setting_and_a_saved_file_shows_the_sam
 
         upload(witness, "saved.bfa", file, shown_as=f"Your data: {name}")
         assert witness.evaluate(SCREEN) == page.evaluate(SCREEN), action.__name__
-        witness.get_by_role("button", name="Forget my data").click()
-        witness.get_by_role("button", name="Forget everything").click()
+        forget_everything(witness)
         expect(witness.get_by_text("Example: Divorce")).to_be_visible()

@@ -8,7 +8,19 @@ from playwright.sync_api import expect
 
 from benchmarks.visitor import Visitor
 from bfa_core.export import saved
-from tests.driver import BFA, arrive, go_to, headline, pick, saved_file, served, settle, upload
+from tests.driver import (
+    BFA,
+    arrive,
+    forget_everything,
+    go_to,
+    headline,
+    keep_on_this_computer,
+    pick,
+    saved_file,
+    served,
+    settle,
+    upload,
+)
 from tests.support import ROOT
 
 TRIAL = (ROOT / "tests" / "pages" / "files" / "trial.csv").read_bytes()
@@ -58,13 +70,12 @@ def test_a_reload_brings_everything_back_but_the_next_person_finds_nothing(visit
 @pytest.mark.firefox_too
 def test_work_kept_on_this_computer_is_there_until_it_is_forgotten(visit):
     page = visit()
-    page.get_by_label("Keep on this computer").check()
+    keep_on_this_computer(page)
     answer = at_work(page)
     later = visit("", beside=page.context)
     page.close()
     shows(later, answer)
-    later.get_by_role("button", name="Forget my data").click()
-    later.get_by_role("button", name="Forget everything").click()
+    forget_everything(later)
     expect(headline(later)).to_contain_text("Divorce")
     settle(later)
     stored = later.evaluate(STORED)
@@ -88,7 +99,7 @@ def test_a_tab_that_is_reopened_long_after_it_was_left_is_empty(visit, address):
 def test_two_tabs_keep_each_others_work_and_forget_together(visit):
     first, second = (page := visit()), visit(beside=page.context)
     upload(first, "private.csv", TRIAL)
-    second.get_by_label("Keep on this computer").check()
+    keep_on_this_computer(second)
     second.reload()
     pick(arrive(second), "Data in use", "private.csv")
     pick(first, "First column (x)", "days")
@@ -99,8 +110,7 @@ def test_two_tabs_keep_each_others_work_and_forget_together(visit):
         later.get_by_role("combobox", name="Data in use").click()
         later.get_by_role("option", name=title, exact=True).click()
         expect(headline(later)).to_contain_text(f"between {column}")
-    later.get_by_role("button", name="Forget my data").click()
-    later.get_by_role("button", name="Forget everything").click()
+    forget_everything(later)
     expect(headline(second)).to_contain_text("Divorce")
     assert "private" not in str(second.evaluate(STORED))
 

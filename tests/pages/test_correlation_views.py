@@ -87,7 +87,7 @@ def test_stale_settings_give_way(stale):
 def test_the_matrix_is_there_when_the_pair_cannot_be_fitted():
     a, b, c = np.random.default_rng(0).standard_normal((3, 40)).round(2)
     app = App().upload(pd.DataFrame({"a": a, "twice": 2 * a, "b": a + b, "c": np.where(c > 1, np.nan, c)}))
-    assert "determines the other" in app.errors
+    assert "determines the other" in app.pick("Second column (y)", "twice").errors
     assert app.table("First")["Model"].tolist() == ["not fitted"] + 5 * ["robust"]
     assert app.table("First")["n"].nunique() == 2
     assert app.pick("Missing values", "listwise").table("First")["n"].nunique() == 1

@@ -150,8 +150,8 @@ def test_an_interaction_survives_its_predictors_changing_places():
 
 
 def test_a_test_value_belongs_to_what_it_tests():
-    app = opened("bp.csv", "categorical").pick("Categories", []).pick("Compare with the value", 140.0)
-    app.pick("Outcome", "after").pick("Minus a paired column", "before")
+    app = opened("bp.csv", "categorical").pick("Outcome", "before").pick("Categories", [])
+    app.pick("Compare with the value", 140.0).pick("Outcome", "after").pick("Minus a paired column", "before")
     assert app.widget("Compare with the value").value == 0
     app.pick("Minus a paired column", "(none)").pick("Outcome", "before")
     assert "above 140" in app.headline

@@ -6,19 +6,21 @@ to follow a slider. This uses the plotly.js that comes with the Plotly package, 
 
 from collections.abc import Callable
 from importlib.metadata import version
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import streamlit as st
 
-from bfa_core.plots.theme import Plot, as_json
 from bfa_core.ui.components.mounting import mount
+
+if TYPE_CHECKING:
+    from bfa_core.plots.theme import Plot
 
 # Relative, so that it works under any base path; the version lets browsers keep the file.
 PLOTLY_ADDRESS = f"plotly.min.js?{version('plotly')}"
 
 
 def chart(
-    figure: Plot,
+    figure: "Plot",
     key: str,
     on_click: Callable[[Any], None] | None = None,
     scroll_up: bool = False,
@@ -29,6 +31,9 @@ def chart(
     `on_click` gets the `customdata` of a clicked point, before the next run. With `scroll_up`, a click also
     brings the top of the page into view. On a narrow screen, a `wide` chart scrolls sideways.
     """
+    # app.py imports this module, and NumPy must not load until the server has limited its threads.
+    from bfa_core.plots.theme import as_json
+
     _mount(
         key,
         figure["layout"]["height"],

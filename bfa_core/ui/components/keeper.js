@@ -178,14 +178,16 @@ function setKeeping(on) {
 
 function show(now = state) {
   state = now;
-  const box = document.querySelector(".keeping");
+  const [status, box] = [".kept", ".keeping input"].map((one) => document.querySelector(one));
+  if (status) {
+    status.dataset.state = state;
+    status.firstChild.textContent = state === "failed" ? CANNOT_KEEP : "";
+  }
   if (!box) return;
-  box.dataset.state = state;
-  box.querySelector("small").textContent = state === "failed" ? CANNOT_KEEP : "";
   try {
-    box.querySelector("input").checked = keeping();
+    box.checked = keeping();
   } catch {
-    box.querySelector("input").disabled = true;
+    box.disabled = true;
   }
 }
 
@@ -201,6 +203,7 @@ addEventListener("beforeunload", (event) => state !== "kept" && digestsIn(newest
 setInterval(() => offered && document.querySelector("[data-test-script-state=notRunning]") && report("copy", offered), 5000);
 
 export default function ({ parentElement, data, setTriggerValue }) {
+  if (data.isStatus) return show();
   if (data.isSwitch) {
     parentElement.querySelector("input").onchange = ({ target: { checked } }) => inTurn(() => setKeeping(checked));
     return show();

@@ -11,7 +11,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from bfa_core.errors import InputError
 from bfa_core.export import reopening, saved
-from bfa_core.intake import preview
+from bfa_core.intake import Reshape, preview
 from bfa_core.ui import text, visit
 from bfa_core.ui.collecting import carrying
 from bfa_core.ui.collecting.revising import tell
@@ -21,6 +21,7 @@ from bfa_core.ui.lesson_panel import go_to_stop
 from bfa_core.ui.session import desk, notes
 from bfa_core.ui.widgets import select
 from bfa_core.wording import counted, quoted
+from bfa_core.work.cases import counting_step
 from bfa_core.work.dataset import Dataset
 from bfa_core.work.desk import MAX_BYTES, MAX_DATA_SETS, Arrival
 from bfa_core.work.workspace import Workspace
@@ -28,6 +29,19 @@ from bfa_core.work.workspace import Workspace
 
 def picker() -> None:
     select("Data in use", "source", desk().titles, desk().in_use, lambda key: desk().switch_to(key), of=None)
+
+
+def about(workspace: Workspace) -> str:
+    kept, read = len(workspace.data.frame), len(workspace.data.table.frame)
+    reshaped = any(isinstance(step, Reshape) for step in workspace.data.steps)
+    rows = f"{kept:,} rows" if kept == read or reshaped else f"{kept:,} of {read:,} rows"
+    if step := counting_step(data := workspace.data):
+        cases = (
+            f"{data.frame[data.counts].sum() if data.counts else kept:,.0f} {'rows' if reshaped else 'cases'}"
+        )
+        rows = f"{cases}, from {read:,} rows counted by {step.column}"
+    whose = "Example" if workspace.example else "Your data" if workspace.is_own else "Data"
+    return f"{whose}: {workspace.title} · {rows}"
 
 
 def uploader() -> None:
@@ -44,6 +58,17 @@ def uploader() -> None:
 
     hint = "CSV or other delimited text, Excel, ODS, SPSS or Stata, up to 200 MB. It joins the list above."
     st.file_uploader("Upload data or a saved analysis", key=key, on_change=uploaded, help=hint)
+
+
+def paste_box(height: int) -> None:
+    label = "Copy cells from a spreadsheet, with their column names, and paste them here"
+    st.text_area(label, height=height, key="pasted", persist_state="session")
+
+    def use() -> None:
+        arrive("pasted cells", st.session_state["pasted"].encode())
+        st.session_state["pasted"] = ""
+
+    st.button("Use these cells", type="primary", on_click=use)
 
 
 def arrive(name: str, content: bytes) -> None:
@@ -149,15 +174,20 @@ def save_buttons() -> None:
 
 
 def keeping() -> None:
-    visit.keep_switch()
     # The key changes once everything is forgotten, which closes the popover.
     key = f"forget:{st.session_state.get('forgotten')}:{bool(desk().kept)}"
-    with st.popover("Forget my data", icon=":material/delete:", type="tertiary", key=key):
-        st.markdown(
-            "This removes all your data sets and settings from the server and this browser, in all its tabs."
+    with st.popover("Keep or forget my data", icon=":material/lock:", type="tertiary", key=key):
+        visit.keep_switch()
+        st.caption(
+            "Off, your work survives a reload but goes with this tab. On, it is there for anyone who opens "
+            "the dashboard in this browser."
         )
-        st.caption("Files that you have saved are not affected.")
-        st.button("Forget everything", on_click=visit.forget, type="primary")
+        st.button("Forget everything", on_click=visit.forget, icon=":material/delete:")
+        st.caption(
+            "That removes all your data sets and settings from the server and this browser, in all its tabs. "
+            "Files that you have saved are not affected."
+        )
+    visit.keep_status()
 
 
 def list_data_sets(workspaces: dict[str, Workspace], place: str) -> None:

@@ -10,6 +10,7 @@ from bfa_core.models.columns import row_name
 from bfa_core.models.variables import Numeric
 from bfa_core.views.changes import Change, Factor
 from bfa_core.views.numbers import plain
+from bfa_core.work.column_uses import counts_events
 from bfa_core.work.names import PLAIN_NAMES, Names
 
 
@@ -94,7 +95,7 @@ def family_suggestion(fit: RegressionFit, names: Names = PLAIN_NAMES) -> str | N
             f"{name} holds whole numbers from {outcome.range[0]:g} to {outcome.range[1]:g}. If they "
             "are ratings, the ordinal family gives the probability of each."
         )
-    if counts and stats.skew(outcome.values) > 0.8:
+    if counts and counts_events(outcome.column.name, outcome.values) and stats.skew(outcome.values) > 0.8:
         return f"{name} holds skewed whole numbers from near 0. If they are counts, try the count family."
     if skewed := _skew_suggestion(fit, name):
         return skewed
