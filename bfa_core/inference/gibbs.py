@@ -8,6 +8,7 @@ import numpy as np
 from arviz_stats.base import array_stats
 
 from bfa_core.arrays import Floats
+from bfa_core.inference.importance import DRAWING
 from bfa_core.inference.posterior import (
     DRAWS,
     MAX_R_HAT,
@@ -103,7 +104,7 @@ def gibbs_draws(
         kept = []
         steps = (WARM_UP + DRAWS // CHAINS) * thinning
         for step in range(steps):
-            progress(step / steps, "Drawing from the posterior")
+            progress(step / steps, DRAWING)
             try:
                 coefficients = sums.draw_coefficients(sigmas**-2.0, rng)
             except np.linalg.LinAlgError as error:

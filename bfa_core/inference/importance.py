@@ -14,10 +14,12 @@ from bfa_core.inference.posterior import (
     Diagnostics,
     LogDensity,
     Progress,
+    stages,
 )
 from bfa_core.inference.proposal import DEGREES, LIGHT_DEGREES, Proposal
 
 EXPLORING = "Exploring the posterior"
+DRAWING = "Drawing from the posterior"
 PILOT_DRAWS = 1000
 MAX_ROUNDS = 10
 # Weights that stay below this many times their mean have no tail for Pareto k to describe.
@@ -43,20 +45,21 @@ def importance_sample(
     For a `nearly_normal` density, the first round has light tails, which waste fewer draws.
     """
 
-    def propose(count: int, doing: str) -> tuple[Floats, Floats]:
+    def propose(count: int, doing: str, progress: Progress) -> tuple[Floats, Floats]:
         return _weighted_points(
             log_density, proposal, count, rng, lambda share: progress(share, doing), batch
         )
 
+    at_first, then = stages(progress, PILOT_DRAWS, draws - PILOT_DRAWS)
     proposal = Proposal.around(modes, LIGHT_DEGREES if nearly_normal else DEGREES)
-    points, log_weights = propose(PILOT_DRAWS, EXPLORING)
+    points, log_weights = propose(PILOT_DRAWS, EXPLORING, at_first)
     for attempt in range(MAX_ROUNDS):
         if _efficiency(log_weights) > GOOD_EFFICIENCY and attempt == 0:
-            more = propose(draws - PILOT_DRAWS, "Drawing from the posterior")
+            more = propose(draws - PILOT_DRAWS, DRAWING, then)
             points, log_weights = np.hstack([points, more[0]]), np.concatenate([log_weights, more[1]])
         else:
             proposal = _adapted(proposal, points, log_weights, grow=attempt > 0)
-            points, log_weights = propose(draws + attempt * draws // 3, "Drawing from the posterior")
+            points, log_weights = propose(draws + attempt * draws // 3, DRAWING, then)
         if _efficiency(log_weights) * len(log_weights) < MIN_EFFECTIVE_SIZE / 2:
             continue
 

@@ -33,6 +33,11 @@ class Derivatives(NamedTuple):
     curvature: Floats  # minus the second derivatives
 
 
+def search_share(rounds: float) -> float:
+    """Roughly how much of a search is done after so many rounds. Most take three to five."""
+    return float(-np.expm1(-rounds / 3))
+
+
 def find_modes(
     log_density: LogDensity, starts: list[tuple[Floats, Floats]], longest_step: float = np.inf
 ) -> list[Mode]:

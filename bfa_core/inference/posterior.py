@@ -19,6 +19,7 @@ MOST_DRAWS = 10_000  # where they are cheap
 MIN_EFFECTIVE_SIZE = 2000
 MAX_R_HAT = 1.01
 MAX_PARETO_K = 0.7
+FINDING_PEAK = "Finding the posterior's peak"
 # This stage reports no share, however long it takes.
 COMPILING = "Compiling the model in PyMC, which takes some seconds the first time"
 
@@ -30,6 +31,15 @@ def no_progress(share: float, doing: str) -> None:
 def part_of(progress: Progress, done: int, parts: int) -> Progress:
     """A reporter for one of several equal parts of a job."""
     return lambda share, doing: progress((done + share) / parts, doing)
+
+
+def stages(progress: Progress, *costs: float) -> list[Progress]:
+    """A reporter for each of a job's stages in turn. Shares in proportion to time give a fair estimate."""
+
+    def stage(before: float, cost: float) -> Progress:
+        return lambda share, doing: progress((before + share * cost) / sum(costs), doing)
+
+    return [stage(sum(costs[:place]), cost) for place, cost in enumerate(costs)]
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import count
 
 import numpy as np
 
@@ -9,15 +10,18 @@ from bfa_core.arrays import Floats
 from bfa_core.inference.expansion import expanded
 from bfa_core.inference.importance import EXPLORING, importance_sample
 from bfa_core.inference.interpolation import Region, interpolated
-from bfa_core.inference.mode import Derivatives, Mode, derivatives_of, find_mode
+from bfa_core.inference.mode import Derivatives, Mode, derivatives_of, find_mode, search_share
 from bfa_core.inference.posterior import (
     DRAWS,
+    FINDING_PEAK,
     MOST_DRAWS,
     CheckFailed,
     Diagnostics,
     LogDensity,
     Progress,
     Sample,
+    no_progress,
+    stages,
 )
 from bfa_core.inference.row_blocks import RowBlocks
 from bfa_core.models.distributions import NearPooled, Uniform
@@ -76,8 +80,14 @@ class RegressionDensity:
         parts = zip(derivatives_of(self.log_prior, point, root), *of_rows, strict=True)
         return Derivatives(*map(sum, parts))
 
-    def mode(self, data: LeastSquares, given: Mapping[str, float]) -> Mode:
-        return find_mode(self, *self.start(data, given), derivatives=self.derivatives)
+    def mode(self, data: LeastSquares, given: Mapping[str, float], progress: Progress = no_progress) -> Mode:
+        rounds = count()
+
+        def derivatives(point: Floats, root: Floats) -> Derivatives:
+            progress(search_share(next(rounds)), FINDING_PEAK)
+            return self.derivatives(point, root)
+
+        return find_mode(self, *self.start(data, given), derivatives=derivatives)
 
     def start(self, data: LeastSquares, given: Mapping[str, float]) -> tuple[Floats, Floats]:
         """A point near a mode, and a guess at the posterior SDs."""
@@ -121,23 +131,26 @@ def weighted_draws(
     density = RegressionDensity(model)
     if density.size + sum(one.size for one in density.spans) > MAX_PARAMETERS:
         raise CheckFailed(f"the model has over {MAX_PARAMETERS} parameters")
-    progress(0, "Finding the posterior's peak")
-    modes = [density.mode(model.evened, {})]
-    if elsewhere := model.family.second_peak():
-        other = density.mode(LeastSquares.of(model.design, model.outcome.modelled), elsewhere)
+    elsewhere = model.family.second_peak()
+    searching, searching_again, expanding, drawing = stages(progress, 2, 2 * bool(elsewhere), 3, 1)
+    modes = [density.mode(model.evened, {}, searching)]
+    if elsewhere:
+        other = density.mode(
+            LeastSquares.of(model.design, model.outcome.modelled), elsewhere, searching_again
+        )
         if np.linalg.norm(np.linalg.solve(modes[0].root, other.point - modes[0].point)) > 1:
             modes.append(other)
     best, batch = max(modes, key=lambda mode: mode.log_mass), int(np.clip(1e8 / model.design.n, 256, 5000))
     if not abs(best.log_mass) < 1e14:  # beyond this, rounding hides the differences between log densities
         raise CheckFailed("it lost numerical precision")
-    quick = quick_likelihood(density, best, lambda share: progress(share, EXPLORING), batch)
+    quick = quick_likelihood(density, best, lambda share: expanding(share, EXPLORING), batch)
     points, diagnostics = importance_sample(
         partial(density, log_likelihood=quick),
         [mode for mode in modes if mode.log_mass > best.log_mass - 20],
         draws=_draws_for(model, quick is not None) if spare else DRAWS,
         main_quantity=lambda points: points[density.size - 1],
         rng=rng,
-        progress=progress,
+        progress=drawing if quick else progress,  # without it, nearly all the work is still to come
         batch=DRAWS if quick else batch,
         nearly_normal=quick is not None,
     )

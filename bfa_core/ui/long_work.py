@@ -1,4 +1,4 @@
-"""Work that takes a while: it shows progress, waits its turn, and can be cancelled."""
+"""Work that takes a while: it shows progress and the time left, waits its turn, and can be cancelled."""
 
 import os
 import threading
@@ -13,8 +13,10 @@ from streamlit.delta_generator import DeltaGenerator
 from bfa_core.errors import InputError
 from bfa_core.inference.nuts.client import SamplerDied
 from bfa_core.inference.posterior import COMPILING, Progress
+from bfa_core.work.time_left import Pace, time_left
 
 QUIET_SECONDS = 0.4
+SECONDS_BETWEEN_DRAWS = 0.2
 CANCELLED = "cancelled"
 
 _bar_place: ContextVar[DeltaGenerator] = ContextVar("bar_place")
@@ -40,24 +42,30 @@ def reserve_progress_bar() -> None:
 def progress_bar() -> Iterator[Progress]:
     """A reporter whose bar appears only if the work turns out to be slow."""
     place, started, computed = _bar_place.get(None) or st.empty(), time.monotonic(), time.thread_time()
-    has_turn = has_drawn = False
+    has_turn, last_drawn, pace = False, None, Pace(started)
 
-    def draw(share: float, doing: str) -> None:
-        nonlocal has_drawn
-        has_drawn = True
+    def draw(text: str) -> None:
+        nonlocal last_drawn
+        last_drawn = time.monotonic()
         if st.session_state.pop(CANCELLED, False):
             raise _Cancelled
         # Drawing is also where Streamlit stops a run whose settings have changed.
-        place.progress(min(share, 1.0), f"{doing}…")
+        place.progress(pace.share, text)
 
     def show(share: float, doing: str) -> None:
         nonlocal has_turn
         # Its own processor time tells heavy work from light work on a busy machine.
         heavy = doing == COMPILING or time.thread_time() - computed > QUIET_SECONDS
         while heavy and not has_turn and not (has_turn := heavy_work.acquire(timeout=0.3)):
-            draw(share, "Waiting for other long calculations to finish")
-        if heavy or time.monotonic() - started > QUIET_SECONDS:
-            draw(share, doing)
+            draw("Waiting for other long calculations to finish…")
+            pace.restart(share, time.monotonic())
+        pace.note(share, now := time.monotonic())
+        if doing == COMPILING:
+            pace.restart(share, now)
+        is_due = last_drawn is None or doing == COMPILING or now - last_drawn > SECONDS_BETWEEN_DRAWS
+        if is_due and (heavy or now - started > QUIET_SECONDS):
+            seconds = pace.seconds_left(now)
+            draw(f"{doing}…" if seconds is None else f"{doing}: {time_left(seconds)}")
 
     try:
         yield show
@@ -68,7 +76,7 @@ def progress_bar() -> Iterator[Progress]:
     finally:
         if has_turn:
             heavy_work.release()
-        if has_drawn:
+        if last_drawn is not None:
             place.empty()
 
 

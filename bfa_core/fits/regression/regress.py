@@ -225,7 +225,7 @@ def fit_formula(
     return fit
 
 
-def with_prior_width(fit: RegressionFit, factor: float, progress: Progress = no_progress) -> RegressionFit:
+def with_prior_width(fit: RegressionFit, factor: float) -> RegressionFit:
     """Refitted with every coefficient's prior SD multiplied by `factor`."""
     if factor == 1:
         return fit
@@ -239,7 +239,7 @@ def with_prior_width(fit: RegressionFit, factor: float, progress: Progress = no_
         )
 
     model = widened(fit.spec)
-    return _fit_model(model, engine, fit.seed, progress, [fit])
+    return _fit_model(model, engine, fit.seed, no_progress, [fit])
 
 
 def _fit_model(

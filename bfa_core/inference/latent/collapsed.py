@@ -10,17 +10,24 @@ from functools import partial
 import numpy as np
 
 from bfa_core.arrays import Floats, Integers
-from bfa_core.inference.importance import EXPLORING, importance_sample
+from bfa_core.inference.importance import DRAWING, EXPLORING, importance_sample
 from bfa_core.inference.interpolation import interpolated
 from bfa_core.inference.latent.factor import Factor
 from bfa_core.inference.latent.problem import Draws, Prior, Problem
 from bfa_core.inference.latent.sums import Sums
 from bfa_core.inference.latent.walker import MIN_MAIN_SIZE, Walker, accept, mixing_of
-from bfa_core.inference.mode import find_mode
-from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, LogDensity, Progress
+from bfa_core.inference.mode import find_mode, search_share, stencil
+from bfa_core.inference.posterior import (
+    DRAWS,
+    FINDING_PEAK,
+    CheckFailed,
+    Diagnostics,
+    LogDensity,
+    Progress,
+    stages,
+)
 from bfa_core.models.distributions import Uniform
 
-DRAWING = "Drawing from the posterior"
 BATCH_CELLS = 150_000
 # With factors of more cells than this, a polynomial stands in for most of the exact values.
 COSTLY_CELLS = 20_000
@@ -108,47 +115,53 @@ def collapsed_draws(
     problem: Problem, rng: np.random.Generator, progress: Progress
 ) -> tuple[Draws, Diagnostics]:
     """Raises CheckFailed if the method does not suit."""
-    progress(0, "Finding the posterior's peak")
+    progress(0, FINDING_PEAK)
     marginal = Marginal(problem)
     start, rough_sd = marginal.start()
     if len(start) <= MAX_WEIGHTED:
         with suppress(CheckFailed):
             return _by_weights(marginal, start, rough_sd, rng, progress)
-    points, diagnostics = _by_chains(marginal, Walker(start, rough_sd), rng, progress)
-    return _with_latent_values(marginal, points, rng, progress), diagnostics
+    walking, drawing = stages(progress, 6, 1)
+    points, diagnostics = _by_chains(marginal, Walker(start, rough_sd), rng, walking)
+    return _with_latent_values(marginal, points, rng, drawing), diagnostics
 
 
 def _by_weights(
     marginal: Marginal, start: Floats, rough_sd: Floats, rng: np.random.Generator, progress: Progress
 ) -> tuple[Draws, Diagnostics]:
-    batch = max(1, 100 * BATCH_CELLS // marginal.few_sums.cells)
+    cells, scored = marginal.few_sums.cells, 0
+    batch = max(1, 20 * BATCH_CELLS // cells)
+    costs = (1, 0, 20, 20) if cells <= COSTLY_CELLS else (3, 3, 1, 20 if cells <= HUGE_CELLS else 2)
+    searching, exploring, weighting, drawing = stages(progress, *costs)
 
     def reporting(points: Floats) -> Floats:
+        nonlocal scored
         heights = []
         for first in range(0, points.shape[1], batch):
-            progress(first / points.shape[1], "Finding the posterior's peak")
+            searching(search_share(scored / stencil(len(start)).shape[1]), FINDING_PEAK)
+            scored += min(batch, points.shape[1] - first)
             heights.append(marginal(points[:, first : first + batch]))
         return np.concatenate(heights)
 
     mode, quick = find_mode(reporting, start, rough_sd), None
-    if marginal.few_sums.cells > COSTLY_CELLS:
+    if cells > COSTLY_CELLS:
         rows = len(marginal.problem.y)
-        quick = interpolated(marginal, mode, rows, lambda share: progress(share, EXPLORING), batch)
+        quick = interpolated(marginal, mode, rows, lambda share: exploring(share, EXPLORING), batch)
     points, diagnostics = importance_sample(
         partial(marginal, log_likelihood=quick),
         [mode],
         draws=DRAWS,
         main_quantity=lambda points: points[0],
         rng=rng,
-        progress=progress,
+        progress=weighting if quick or cells <= COSTLY_CELLS else progress,
         batch=DRAWS if quick else batch,
     )
     anchors = None
     if quick and (points.std(axis=1) < NARROW * np.r_[start[:-1].clip(1 / 3), 1]).all():
         anchors = _nearest_anchors(points, FEW_ANCHORS)
-    elif marginal.few_sums.cells > HUGE_CELLS:
+    elif cells > HUGE_CELLS:
         anchors = _nearest_anchors(points, MORE_ANCHORS)
-    return _with_latent_values(marginal, points, rng, progress, anchors), diagnostics
+    return _with_latent_values(marginal, points, rng, drawing, anchors), diagnostics
 
 
 def _by_chains(
@@ -157,7 +170,7 @@ def _by_chains(
     points = walker.scattered(CHAINS, rng)
     heights = marginal(points)
 
-    def run(draws: int, thinning: int, doing: str) -> Floats:
+    def run(draws: int, thinning: int, doing: str, progress: Progress) -> Floats:
         visited = np.empty((*points.shape, draws))
         for step in range(draws * thinning):
             progress(step / (draws * thinning), doing)
@@ -172,9 +185,12 @@ def _by_chains(
 
     thinning = 1 + len(points) // 3
     while thinning <= MAX_THINNING:
-        for draws in WARM_UP:
-            walker.refit(run(draws, 1 + thinning // 3, EXPLORING)[..., draws // 3 :])
-        visited = run(DRAWS // CHAINS, thinning, DRAWING)
+        *warming, running = stages(
+            progress, *(draws * (1 + thinning // 3) for draws in WARM_UP), DRAWS // CHAINS * thinning
+        )
+        for draws, report in zip(WARM_UP, warming, strict=True):
+            walker.refit(run(draws, 1 + thinning // 3, EXPLORING, report)[..., draws // 3 :])
+        visited = run(DRAWS // CHAINS, thinning, DRAWING, running)
         mixing = mixing_of(visited)
         if (shortfall := mixing.shortfall(MIN_MAIN_SIZE)) <= 1:
             diagnostics = Diagnostics("chains", mixing.effective_size, CHAINS, r_hat=mixing.r_hat)
@@ -193,7 +209,9 @@ def _with_latent_values(
     """`anchors` gives, for each point, another one near it that serves in its place."""
     problem = marginal.problem
 
-    def drawn(given: Callable[..., Floats], sums: Sums, size: int, chosen: Integers) -> Floats:
+    def drawn(
+        given: Callable[..., Floats], sums: Sums, size: int, chosen: Integers, progress: Progress
+    ) -> Floats:
         if anchors is None:
             jobs = [(places, chosen[places]) for places in _batches(points[:, chosen], sums)]
         else:
@@ -206,13 +224,13 @@ def _with_latent_values(
             result[:, places] = values
         return result
 
-    every = np.arange(DRAWS)
+    every, (of_units, of_others) = np.arange(DRAWS), stages(progress, 1, 1)
     with_units = every[:: DRAWS // problem.unit_draws]
-    latent = drawn(marginal.latent, marginal.sums, problem.size, with_units)
+    latent = drawn(marginal.latent, marginal.sums, problem.size, with_units, of_units)
     others, coefficients = np.delete(every, with_units), np.empty((DRAWS, len(problem.prior_sds)))
     coefficients[with_units] = latent[: len(problem.prior_sds)].T
     coefficients[others] = drawn(
-        marginal.coefficients, marginal.few_sums, len(marginal.sums.corner), others
+        marginal.coefficients, marginal.few_sums, len(marginal.sums.corner), others, of_others
     ).T
     if not np.isfinite(coefficients).all():
         raise CheckFailed("it lost numerical precision")

@@ -3,12 +3,12 @@
 import numpy as np
 
 from bfa_core.arrays import Floats
-from bfa_core.inference.importance import EXPLORING
+from bfa_core.inference.importance import DRAWING, EXPLORING
 from bfa_core.inference.latent.chains import Approximation, Chains
 from bfa_core.inference.latent.peak import Peak, rough_peak
 from bfa_core.inference.latent.problem import Draws, Problem
 from bfa_core.inference.latent.walker import MIN_MAIN_SIZE, MIN_OTHER_SIZE, Walker, mixing_of
-from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, Progress, part_of
+from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, Progress, stages
 
 WARM_UP, SETTLING = (10, 16), 30
 MAX_NOISE_SHARE = 0.4
@@ -22,10 +22,12 @@ def hamiltonian_draws(
     problem: Problem, rng: np.random.Generator, progress: Progress
 ) -> tuple[Draws, Diagnostics]:
     """Draws, chain after chain. Raises CheckFailed if they do not mix."""
-    chains, thinning = _first_chains(problem, rough_peak(problem, rng, progress), rng), 1
+    chains, thinning = _first_chains(problem, rough_peak(problem, rng, stages(progress, 1, 30)[0]), rng), 1
     while thinning <= MAX_THINNING:
-        _warm_up(chains, thinning, rng, progress)
-        points, coefficients, latent = _run(chains, thinning, rng, progress)
+        first_steps = (sum(WARM_UP) + SETTLING) * (1 + thinning // 2)
+        warming, running = stages(progress, first_steps, thinning * DRAWS / chains.points.shape[1])
+        _warm_up(chains, thinning, rng, warming)
+        points, coefficients, latent = _run(chains, thinning, rng, running)
         main = mixing_of(coefficients)
         others = mixing_of(points) if len(points) else main
         shortfall = max(main.shortfall(MIN_MAIN_SIZE), others.shortfall(MIN_OTHER_SIZE))
@@ -52,10 +54,11 @@ def _first_chains(problem: Problem, peak: Peak, rng: np.random.Generator) -> Cha
 
 
 def _warm_up(chains: Chains, thinning: int, rng: np.random.Generator, progress: Progress) -> None:
-    chains.is_tuning, stages = True, len(WARM_UP) + 1
-    for stage, length in enumerate(WARM_UP):
-        _fit_approximation(chains, length * (1 + thinning // 2), rng, part_of(progress, stage, stages))
-    _fit_drift(chains, SETTLING * (1 + thinning // 2), rng, part_of(progress, stages - 1, stages))
+    chains.is_tuning = True
+    *fitting, settling = stages(progress, *WARM_UP, SETTLING)
+    for length, report in zip(WARM_UP, fitting, strict=True):
+        _fit_approximation(chains, length * (1 + thinning // 2), rng, report)
+    _fit_drift(chains, SETTLING * (1 + thinning // 2), rng, settling)
     chains.is_tuning = False
 
 
@@ -106,7 +109,7 @@ def _run(
     latent = np.empty((problem.size, problem.unit_draws))
     for draw in range(length):
         for _ in range(thinning):
-            progress(draw / length, "Drawing from the posterior")
+            progress(draw / length, DRAWING)
             chains.step(rng)
         points[..., draw], coefficients[..., draw] = chains.points, chains.place.latent[: len(coefficients)]
         places, offsets = np.divmod(np.arange(count) * length + draw, gap)

@@ -8,7 +8,7 @@ from bfa_core.arrays import Floats
 from bfa_core.inference.latent.chains import Approximation, Frame
 from bfa_core.inference.latent.likelihood import Likelihood
 from bfa_core.inference.latent.problem import Problem
-from bfa_core.inference.posterior import CheckFailed, Progress
+from bfa_core.inference.posterior import FINDING_PEAK, CheckFailed, Progress
 
 FIRST_ROUNDS = 12
 STEP_LENGTHS = np.array([1.0, 0.5, 0.2, 0.05, 0.01, 0.0])
@@ -28,7 +28,7 @@ def rough_peak(problem: Problem, rng: np.random.Generator, progress: Progress) -
     latent[: len(problem.start), 0], own = problem.start, likelihood.start()[:, None]
     parts = [one.covariance.point(np.full(one.effects, problem.start_sd)) for one in problem.groupings]
     for done in range(FIRST_ROUNDS):
-        progress(done / FIRST_ROUNDS, "Finding the posterior's peak")
+        progress(done / FIRST_ROUNDS, FINDING_PEAK)
         eta = problem.eta(latent)
         scores, curvatures = likelihood.scores_and_curvatures(eta, own)
         approximation = Approximation.of(problem, eta[:, 0], scores[:, 0], np.abs(curvatures[:, 0]))

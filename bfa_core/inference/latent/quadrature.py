@@ -15,7 +15,7 @@ from bfa_core.inference.latent.likelihood import Likelihood
 from bfa_core.inference.latent.peak import Peak, rough_peak
 from bfa_core.inference.latent.problem import Draws, Problem
 from bfa_core.inference.mode import find_mode
-from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, LogDensity, Progress
+from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, LogDensity, Progress, stages
 
 MAX_MEAN_ROWS, MAX_COEFFICIENTS = 12, 14
 NODES = (9, 15, 25)  # each is tried if the one before is too coarse or too short
@@ -92,7 +92,8 @@ def quadrature_draws(
     problem: Problem, rng: np.random.Generator, progress: Progress
 ) -> tuple[Draws, Diagnostics]:
     """Raises CheckFailed if a finer grid would change the result, or the weights are uneven."""
-    peak, size = rough_peak(problem, rng, progress), len(problem.prior_sds)
+    starting, _, exploring, drawing, levelling = stages(progress, 1, 3, 4, 3, 1)
+    peak, size = rough_peak(problem, rng, starting), len(problem.prior_sds)
     of_coefficients = 1 / np.sqrt(peak.approximation.sums.corner.diagonal() + problem.prior_sds**-2.0)
     start, rough_sd = np.r_[peak.coefficients, peak.point], np.r_[of_coefficients, peak.rough_sd]
     mode = find_mode(Summed(problem, peak, NODES[1]), start, rough_sd)
@@ -106,20 +107,20 @@ def quadrature_draws(
         raise CheckFailed("its grids are too coarse")
 
     batch, rows = 50 * summed.batch, nodes * len(problem.y)
-    quick = interpolated(summed, mode, rows, lambda share: progress(share, EXPLORING), batch)
+    quick = interpolated(summed, mode, rows, lambda share: exploring(share, EXPLORING), batch)
     points, diagnostics = importance_sample(
         partial(summed, log_likelihood=quick),
         [mode],
         draws=DRAWS,
         main_quantity=lambda points: points[size - 1],
         rng=rng,
-        progress=progress,
+        progress=drawing if quick else stages(progress, 11, 1)[0],
         batch=DRAWS if quick else batch,
     )
     summed = Summed(problem, peak, max(nodes, NODES[1]))  # a unit's draws can only be its grid's points
     with_units, intercepts = np.arange(0, DRAWS, DRAWS // min(problem.unit_draws, UNIT_DRAWS)), []
     for first in range(0, len(with_units), summed.batch):
-        progress(first / len(with_units), "Drawing each unit's level")
+        levelling(first / len(with_units), "Drawing each unit's level")
         intercepts.append(summed.intercepts(points[:, with_units[first : first + summed.batch]], rng).T)
     draws = Draws(
         coefficients=points[:size].T,
