@@ -2,15 +2,15 @@
 function fitLabels(figure, width, complete) {
   const LETTER_WIDTH = 7;
   const { data, layout } = figure;
+  const named = [...Object.values(layout).flatMap((axis) => axis?.ticktext ?? []), ...data.map((trace) => trace.name ?? "")];
+  const alike = sharedStarts(named.flatMap((text) => String(text).split(" − ")));
   const fit = (text, pixels, upright = false) => {
-    // An escaped character such as &lt; is one letter.
-    const letters = String(text).match(/&[#\w]+;|./gsu) ?? [];
+    const letters = lettersOf(text);
     const room = Math.max(8, Math.floor(pixels / LETTER_WIDTH));
     if (letters.length <= room) return text;
     const sides = String(text).split(" − ");
     if (!complete && sides.length === 2) return sides.map((side) => fit(side, upright ? pixels : pixels / 2 - 10)).join(upright ? "<br>− " : " − ");
-    // Long names often differ only at the end.
-    if (!complete) return [...letters.slice(0, Math.floor(room * 0.6)), "…", ...letters.slice(-Math.floor(room * 0.35))].join("");
+    if (!complete) return shortened(letters, room, alike.get(text) ?? 0).join("");
     const lines = [];
     while (letters.length > room) {
       const space = letters.lastIndexOf(" ", room);
@@ -41,4 +41,27 @@ function fitLabels(figure, width, complete) {
   }
   layout.width = width;
   return figure;
+}
+
+// An escaped character such as &lt; is one letter.
+function lettersOf(text) {
+  return String(text).match(/&[#\w]+;|./gsu) ?? [];
+}
+
+// For each text, how many letters it shares at its start with the one most like it.
+function sharedStarts(texts) {
+  const sorted = [...new Set(texts)].sort();
+  const letters = sorted.map(lettersOf);
+  const shared = (one, other = []) => (one.findIndex((letter, i) => letter !== other[i]) + 1 || one.length + 1) - 1;
+  return new Map(sorted.map((text, i) => [text, Math.max(shared(letters[i], letters[i - 1]), shared(letters[i], letters[i + 1]))]));
+}
+
+// Keeps a label's start and end or, if others start alike, the words in which it differs from them.
+function shortened(letters, room, shared) {
+  const [start, end] = [Math.floor(room * 0.6), Math.floor(room * 0.35)];
+  if (shared < start || shared >= letters.length - end) return [...letters.slice(0, start), "…", ...letters.slice(-end)];
+  const head = Math.floor(room * 0.25);
+  const word = letters.lastIndexOf(" ", shared) + 1;
+  const rest = letters.slice(Math.min(shared - word < end ? word : shared, letters.length - (room - head - 1)));
+  return [...letters.slice(0, head), "…", ...(rest.length < room - head ? rest : [...rest.slice(0, room - head - 2), "…"])];
 }

@@ -66,5 +66,6 @@ def test_the_robust_centre_is_never_called_a_mean(page):
 
 def test_an_earlier_file_keeps_its_plain_counts_until_the_visitor_changes_that():
     app = opened("regression", "visits", "count", **AS_IN_VERSION_2)
+    app.set({"regression.tab": "Model and priors"})
     assert "Likelihood: negative binomial" in app.text
     assert "zero-inflated" in app.pick("Family's defaults", "current").text

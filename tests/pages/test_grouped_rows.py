@@ -7,7 +7,7 @@ from scipy import stats
 
 import bfa_core as bfa
 from bfa_core.export import saved
-from bfa_core.views.numbers import Estimate
+from bfa_core.views.changes import Change
 from tests.pages.app_driver import App
 from tests.pages.test_second_thoughts import FILES, opened
 from tests.support import example
@@ -33,7 +33,7 @@ def test_a_plain_unit_is_used_on_every_page_as_in_the_api(page):
     assert "t test" not in app.text
     assert "20 units of participant" in app.set({f"{page}.tab": "Report and code"}).download("Report")
     if page == "categorical":
-        expected = Estimate.of(bfa.regress(frame, "y", ["arm"]).contrast("arm", "a", "b"), bfa.Interval())
+        expected = Change.of(bfa.regress(frame, "y", ["arm"]).contrast("arm", "a", "b"), bfa.Interval())
         assert expected.span in app.headline
     assert "n = 200" in app.pick(GROUPED, []).headline and "units" not in app.headline
     assert "By default they would be grouped by participant" in app.text
@@ -78,7 +78,7 @@ def test_a_regression_on_series_allows_for_their_order_on_every_tab(page):
     app = App(page).upload(frame).set({"regression.predictors": ["b"], "counterfactuals.dag": "b -> a"})
     assert "Allows for: errors that are alike in neighbouring rows of year" in app.text
     if page == "regression":
-        assert Estimate.of(bfa.regress(frame, "a", ["b"]).slope("b"), bfa.Interval()).span in app.headline
+        assert Change.of(bfa.regress(frame, "a", ["b"]).slope("b"), bfa.Interval()).span in app.headline
     for tab in app.each_view():
         assert not app.errors, tab
     assert "close in year" in app.download("Report")
@@ -113,7 +113,7 @@ def test_before_and_after_by_group_is_compared_within_each_patient():
 def test_adding_a_group_keeps_the_pairing():
     app = opened("bp.csv", "categorical").pick("Outcome", "after").pick("Categories", [])
     app.pick("Minus a paired column", "before").pick("Categories", ["sex"])
-    assert "Mean after minus before where sex is F" in app.headline
+    assert "Mean after minus before for sex = F" in app.headline
 
 
 def test_a_file_from_before_multilevel_models_keeps_its_model_and_says_so():

@@ -154,7 +154,7 @@ def test_a_test_value_belongs_to_what_it_tests():
     app.pick("Compare with the value", 140.0).pick("Outcome", "after").pick("Minus a paired column", "before")
     assert app.widget("Compare with the value").value == 0
     app.pick("Minus a paired column", "(none)").pick("Outcome", "before")
-    assert "above 140" in app.headline
+    assert "higher than 140" in app.headline
 
 
 def with_prior_on_age(outcome, mean, sd):

@@ -22,7 +22,7 @@ def simulated():
 
 def test_a_curve_is_told_switched_off_and_follows_a_rename():
     app = App("regression").upload(simulated()).open("regression")
-    assert "falls until about" in app.headline and "a curve in age" in app.text
+    assert "fell until about" in app.headline and "a curve in age" in app.text
     assert "price, adjusted" in str(app.figures()["the fitted line"]["layout"])
     assert "adjusted" not in str(app.pick("Points", "raw").figures()["the fitted line"]["layout"])
     assert "A rise of 1 in age" in app.pick("Effect of age", "straight").headline
