@@ -123,6 +123,7 @@ def result_of(
 def in_brief(workspace: Workspace, subject: Analysis, context: Context) -> Result:
     """The answer, the picture, the results table and the methods."""
     # The tables are taken as the page has them: for a full report, views also fit further models.
+    context = replace(context, in_brief=True)
     tables = [
         block
         for view in views_of(subject, context)
@@ -130,7 +131,7 @@ def in_brief(workspace: Workspace, subject: Analysis, context: Context) -> Resul
         for block in blocks_of(view.parts(subject, context))
         if isinstance(block, Cells)
     ]
-    context = replace(context, for_report=True, in_brief=True)
+    context = replace(context, for_report=True)
     answer, methods = answer_of(subject, context), methods_of(subject, context)
     result = result_of(workspace, subject.title, answer, subject.picture(context), methods)
     return replace(result, body=(*result.body, *(one for one in tables if one not in result.body)))

@@ -168,7 +168,7 @@ class Desk:
     def borrow(self, workspace: Workspace, page: str, purpose: str) -> None:
         """Show a copy beside the visitor's own work, in place of any earlier one."""
         self.give_back()
-        workspace.title = f"{workspace.title} ({purpose})"
+        workspace.title = f"{workspace.title}, {purpose}"
         self.before, self.borrowed, self.next_page = self.in_use, new_id(), page
         self.put(self.borrowed, workspace)
         self.switch_to(self.borrowed)
@@ -200,7 +200,7 @@ class Desk:
                 self.switch_to(self.last_own or self.in_use)
             return
         here.settings.reset(LESSON)
-        here.title, self.borrowed = here.title.removesuffix(" (lesson)"), None
+        here.title, self.borrowed = here.title.removesuffix(", lesson"), None
         here.touched |= not here.example
         self.put(self.in_use, here)
         self.switch_to(self.in_use)

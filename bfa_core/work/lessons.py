@@ -98,7 +98,7 @@ LESSONS = {
                 "correlation",
                 (KeepRange("hours", None, 20),),
                 {"model": "normal"},
-                "The row is now filtered out. Switch Model between Normal and Robust.",
+                "The row is now filtered out. Under Options, switch Model between Normal and Robust.",
                 "The two agree. Robustness costs little on clean data, but it does not replace "
                 "checking your file.",
             ),

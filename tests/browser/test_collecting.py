@@ -8,7 +8,19 @@ import pytest
 from playwright.sync_api import expect
 
 from bfa_core.export.files import zipped
-from tests.driver import BFA, arrive, download, go_to, headline, pick, saved_file, served, settle, upload
+from tests.driver import (
+    BFA,
+    arrive,
+    download,
+    go_to,
+    headline,
+    keep_on_this_computer,
+    pick,
+    saved_file,
+    served,
+    settle,
+    upload,
+)
 from tests.support import ROOT
 
 pytestmark = pytest.mark.thorough
@@ -77,7 +89,7 @@ def test_a_report_survives_a_restart_and_its_document_opens_offline(visit, brows
 
 def test_what_two_tabs_add_is_all_kept(visit):
     first = visit()
-    first.evaluate("localStorage.setItem('bfa.keep', '1')")
+    keep_on_this_computer(first)
     click(first, "Add to report")
     kept(first)
     second, idle = visit("regression", beside=first.context), visit("report", beside=first.context)
