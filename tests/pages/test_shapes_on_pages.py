@@ -27,7 +27,7 @@ def test_a_curve_is_told_switched_off_and_follows_a_rename():
     assert "adjusted" not in str(app.pick("Points", "raw").figures()["the fitted line"]["layout"])
     assert "for each increase of 1 in age" in app.pick("Effect of age", "straight").headline
     app.step("Rename a column", Column="age", New_name="years").open("regression")
-    assert "A rise of 1 in years" in app.headline
+    assert "for each increase of 1 in years" in app.headline
     assert "quadratic" in app.set({"column.curve.years": "quadratic"}).set(
         {"regression.tab": "Report and code"}
     ).download("Report")
