@@ -19,7 +19,7 @@ from bfa_core.ui.regression import priors
 from bfa_core.ui.regression.outcome import choose_outcome
 from bfa_core.ui.regression.request import choose_codes, choose_options
 from bfa_core.ui.rows import show_allowed
-from bfa_core.ui.session import current_data, settings
+from bfa_core.ui.session import current_data, names, settings
 from bfa_core.ui.visit import live
 from bfa_core.ui.widgets import choose_several
 from bfa_core.views.causal.instrumented import Instrumented
@@ -71,7 +71,7 @@ def page() -> None:
         else:
             subject = Sketch(dag)
     with left:
-        editor.text_and_downloads(as_drawn(current_data(), dag), diagram(subject))
+        editor.text_and_downloads(as_drawn(current_data(), dag), diagram(subject, names()))
         canvas.label_arrows(subject.slopes if isinstance(subject, WhatIf) else {})
     results.show_views(
         PAGE, subject, {"rival editor": editor.edit_rival, "prior editor": partial(priors.edit_priors, PAGE)}
@@ -120,7 +120,9 @@ def pose_question(fit: DagFit, x: str, y: str, places: Sequence[results.Place]) 
     with places[4], menu("Hold", icon=":material/lock:", width="stretch"):
         others = [name for name in fit.variables.columns if name not in (x, y)]
         held = choose_several(declared.HELD, others, placeholder="None")
-        return Question(x, a, b, y, {name: value("hold", name, 0, f"Hold {name} at") for name in held})
+        return Question(
+            x, a, b, y, {name: value("hold", name, 0, f"Hold {names()(name)} at") for name in held}
+        )
 
 
 def prior_slots(subject: Graph) -> Slots:

@@ -10,6 +10,7 @@ from bfa_core.views.regression.subject import Regressed
 from bfa_core.views.view import Analysis, Context, view
 from bfa_core.wording import listed, quoted_list
 from bfa_core.work.declared import MISSING
+from bfa_core.work.names import Names
 
 TOLD_ABOVE = 0.1  # of the rows
 MAX_COMPARED, MAX_SHOWN, MAX_NAMED = 200, 15, 3
@@ -71,9 +72,10 @@ def missing_notice(subject: Analysis, context: Context) -> Parts:
         yield Columns([[words("notice", told)], [back]], (7, 2), centred=True)
     if not loss.is_large:
         return
-    told = f"{loss.share} were left out, because they lack {quoted_list(loss.lacking, 'or', MAX_NAMED)}."
+    lacking = quoted_list(map(context.names, loss.lacking), "or", MAX_NAMED)
+    told = f"{loss.share} were left out, because they lack {lacking}."
     if loss.differing:
-        names = listed(loss.differing, most=MAX_NAMED)
+        names = listed(map(context.names, loss.differing), most=MAX_NAMED)
         told += f" They differ from the rest in {names}, so the answer may not hold for them."
     else:
         told += " No other column shows them to differ from the rest."
@@ -97,10 +99,10 @@ def missing_values(subject: Analysis, context: Context) -> Parts:
         dict.fromkeys([*subject.incomplete, *(rows.filled if isinstance(rows, ImputedRows) else ())])
     )
     loss = loss_to(names, context)
-    gaps = listed(f"{count:,} in {name}" for name, count in loss.lacking.items())
+    gaps = listed(f"{count:,} in {context.names(name)}" for name, count in loss.lacking.items())
     yield words("plain", f"{loss.share} have missing values: {gaps}.")
     if loss.gaps:
-        compared = [_row(one, len(loss.gaps)) for one in loss.gaps[:MAX_SHOWN]]
+        compared = [_row(one, len(loss.gaps), context.names) for one in loss.gaps[:MAX_SHOWN]]
         headings = [
             "Column",
             "Complete rows",
@@ -119,13 +121,13 @@ def missing_values(subject: Analysis, context: Context) -> Parts:
         if not subject.can_impute:
             yield words("hint", "Multiple Regression and Counterfactuals can impute missing values.")
         return
-    yield words("plain", f"{rows} {_ASSUMPTION}")
+    yield words("plain", f"{context.names(rows)} {_ASSUMPTION}")
     if isinstance(subject, Regressed):
         yield from _both_ways(subject, context)
 
 
-def _row(gap: Gap, among: int) -> list[str]:
-    name = gap.name if gap.level is None else f"{gap.name} = {gap.level}"
+def _row(gap: Gap, among: int, names: Names) -> list[str]:
+    name = names.axis(gap.name) if gap.level is None else f"{names(gap.name)} = {gap.level}"
     sides = [plain(one) if gap.level is None else f"{one:.0%}" for one in (gap.complete, gap.incomplete)]
     return [name, *sides, fixed(gap.known, 0), fixed(gap.in_sds, 2), "Yes" if gap.is_clear(among) else ""]
 

@@ -156,6 +156,10 @@ class Names:
         """One value of a column, given also as formatted: "3,750 g", or "2024-03-01" for a date."""
         return date_text(number) if column in self.dates else self.unit(column)(text)
 
+    def in_numbers(self, column: str) -> str:
+        """Like `axis`, for where a date has to stay a number."""
+        return f"{self(column)} (days since 1970-01-01)" if column in self.dates else self.axis(column)
+
     def axis(self, of: str | Outcome) -> str:
         """Such as "Body mass (g)"."""
         return self.unit(of).titled(self.outcome(of) if isinstance(of, Outcome) else self(of))

@@ -57,7 +57,7 @@ class Overlap:
             gaps = {label: self._imbalance(values, np.True_) for label, values in versions.items()}
             worst = max(gaps, key=lambda label: abs(gaps[label]))
             rows[worst] = gaps[worst], self._imbalance(versions[worst], self.supported)
-        return pd.DataFrame(rows, index=["all", "overlapping"]).T
+        return pd.DataFrame(list(rows.values()), pd.Index(list(rows), dtype=object), ["all", "overlapping"])
 
     def _imbalance(self, values: Floats, kept: Mask | np.bool_) -> float:
         if self.groups is None:

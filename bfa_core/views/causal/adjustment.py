@@ -10,6 +10,7 @@ from bfa_core.views.parts import Button, Columns, Diagram, Parts, words
 from bfa_core.views.view import Context, view
 from bfa_core.wording import listed
 from bfa_core.work import declared
+from bfa_core.work.names import Names
 from bfa_core.work.setting import Column, declare, declare_choice
 
 EFFECT = declare_choice("counterfactuals.effect", {"total": "Total", "direct": "Direct"}, label="Effect")
@@ -21,28 +22,28 @@ GIVEN = {
 
 @view("What to adjust for", Graph, place=60, tab="The DAG")
 def adjustment(subject: Graph, context: Context) -> Parts:
-    dag = subject.dag
+    names = context.names
+    dag, drawn = subject.dag, names.dag(subject.dag)
     x, y, effect = str(dag.exposure), str(dag.outcome), context.switch(EFFECT)
-    yield words("answer", *(adjustment_sentence(dag, x, y, one) for one in EFFECT.captions))
-    yield words("plain", *other_ways(dag, x, y))
+    yield words("answer", *(adjustment_sentence(drawn, names(x), names(y), one) for one in EFFECT.captions))
+    yield words("plain", *other_ways(drawn, names(x), names(y)))
     sets = dag.adjustment_sets(x, y, effect.value, limit=1)
     others = [name for name in dag.observed if name not in (x, y)]
     given = context.several(GIVEN[effect.value], others, sets[0] if sets else (), placeholder="Nothing")
+    adjusted = list(map(names, given.value))
 
     def check() -> Parts:
         yield from (effect, given)
-        verdict = dag.check_adjustment(x, y, given.value, effect.value)
+        verdict = drawn.check_adjustment(names(x), names(y), adjusted, effect.value)
         if verdict.valid:
-            works = f"Adjusting for {listed(given.value) or 'nothing'} gives the {effect.value} effect."
+            works = f"Adjusting for {listed(adjusted) or 'nothing'} gives the {effect.value} effect."
             yield words("success", " ".join([works, *verdict.notes]))
         else:
             yield words("warning", " ".join(verdict.reasons))
         if verdict.valid or sets:
-            yield _regression_button(subject, y, [x, *(given.value if verdict.valid else sets[0])])
+            yield _regression_button(subject, y, [x, *(given.value if verdict.valid else sets[0])], names)
 
-    paths = Diagram(
-        "causal and biasing paths", dag_dot(placed(dag), exposure=x, outcome=y, given=given.value), LEGEND
-    )
+    paths = Diagram("causal and biasing paths", dag_dot(names.dag(placed(dag)), given=adjusted), LEGEND)
     yield from (Columns([check()]), paths) if is_wide(dag) else (Columns([check(), [paths]]),)
 
 
@@ -59,7 +60,7 @@ def other_ways(dag: Dag, x: str, y: str) -> Iterator[str]:
         yield f"Instruments for the total effect: {listed(each)}."
 
 
-def _regression_button(subject: Graph, y: str, predictors: list[str]) -> Button:
+def _regression_button(subject: Graph, y: str, predictors: list[str], names: Names) -> Button:
     changes = {
         declared.OUTCOME["regression"]: y,
         declared.PREDICTORS: predictors,
@@ -67,7 +68,7 @@ def _regression_button(subject: Graph, y: str, predictors: list[str]) -> Button:
         declared.CODES["regression"]: list(subject.coded),
         declared.PLOTTED: predictors[0],
     }
-    label = f"Open the regression that adjusts for {listed(predictors[1:]) or 'nothing'}"
+    label = f"Open the regression that adjusts for {names.listed(predictors[1:]) or 'nothing'}"
     return Button(label, changes, then_open="regression", looks={"icon": ":material/arrow_forward:"})
 
 

@@ -10,45 +10,47 @@ from bfa_core.fits.causal.fit import DagFit, Question
 from bfa_core.fits.causal.routes import NotIdentified
 from bfa_core.fits.interval import Interval
 from bfa_core.plots.intervals import coefficient_figure
-from bfa_core.views.causal.sentences import shown, watched
+from bfa_core.views.causal.sentences import change_heading, set_to, watched
 from bfa_core.views.causal.subject import WhatIf
 from bfa_core.views.numbers import Estimate, as_table
 from bfa_core.views.parts import Columns, Figure, Part, Parts, Table, words
 from bfa_core.views.regression.model import sensitivity_table
-from bfa_core.views.regression.quantities import quantity
+from bfa_core.views.regression.quantities import change_title
 from bfa_core.views.view import Context, view
+from bfa_core.work.names import PLAIN_NAMES, Names
 
 
 @view("Direct and indirect", WhatIf, place=10, tab="Results", has_results=True)
 def direct_and_indirect(subject: WhatIf, context: Context) -> Parts:
     fit, q, interval = subject.whole, subject.question, context.interval
-    parts, measured = effect_parts(fit, q), quantity(watched(fit, q))
+    parts, names = effect_parts(fit, q), context.names
+    title = change_title(watched(fit, q), names)
     meaning = (
-        f"The direct effect is what remains if every mediator stays as it would be at {shown(q.a)}. "
-        f"The indirect effect is what the mediators' change then adds, at {shown(q.b)}. "
-        "The two sum to the total, also under an interaction."
+        "The direct effect is what remains if every mediator stays as it would be at "
+        f"{set_to(q.x, q.a, names)}. The indirect effect is what the mediators' change then adds, at "
+        f"{set_to(q.x, q.b, names)}. The two sum to the total, also under an interaction."
     )
     drawn: list[Part] = []
     if known := _estimated(parts):
         drawn.append(
             Figure(
                 "total, direct and indirect effect",
-                coefficient_figure(known, interval, f"Change in {measured}"),
+                coefficient_figure(known, interval, title),
             )
         )
-    table = Table(effects_table(fit, q, parts, interval), "The effect and its parts.")
+    table = Table(effects_table(fit, q, parts, interval, names), "The effect and its parts.")
     yield Columns([[table, words("note", meaning)], drawn], (3, 2), centred=True)
     if len(fit.dag.cut([q.x, *q.hold]).mediators(q.x, q.y)) > 1 and q.a != q.b:
-        yield from _path_shares(fit, q, interval)
+        yield from _path_shares(fit, q, interval, names)
     if context.for_report and known:
         yield sensitivity_table(
             lambda width: _estimated(effect_parts(fit.with_prior_width(width), q)),
             interval,
-            f"Changes in {measured}.",
+            f"{title}.",
         )
 
 
-def _path_shares(fit: DagFit, q: Question, interval: Interval) -> Parts:
+def _path_shares(fit: DagFit, q: Question, interval: Interval, names: Names) -> Parts:
     try:
         paths = fit.path_effects(q.x, q.a, q.b, q.y, q.hold, among=q.among)
     except NotIdentified as reason:
@@ -58,13 +60,15 @@ def _path_shares(fit: DagFit, q: Question, interval: Interval) -> Parts:
     has_shares = Estimate.of(total, interval).excludes_zero
     rows = [
         [
-            " → ".join(path),
+            " → ".join(map(names, path)),
             Estimate.of(draws, interval).with_span,
             Estimate.of(100 * draws / total, interval).with_span if has_shares else "",
         ]
         for path, draws in sorted(paths.items(), key=lambda one: -abs(np.median(one[1])))
     ]
-    table = as_table(rows, columns=["Path", f"Change ({interval})", "Share of the total, %"])
+    table = as_table(
+        rows, columns=["Path", change_heading(watched(fit, q), interval, names), "Share of the total, %"]
+    )
     yield Table(table if has_shares else table.iloc[:, :2], "What each path carries.")
     yield words(
         "note",
@@ -93,7 +97,11 @@ def effect_parts(fit: DagFit, q: Question) -> dict[str, Floats | str]:
 
 
 def effects_table(
-    fit: DagFit, q: Question, parts: Mapping[str, Floats | str], interval: Interval
+    fit: DagFit,
+    q: Question,
+    parts: Mapping[str, Floats | str],
+    interval: Interval,
+    names: Names = PLAIN_NAMES,
 ) -> pd.DataFrame:
     rows, equation = [], watched(fit, q)
     nothing = "None: the two values are the same" if q.a == q.b else "None, by the DAG"
@@ -107,7 +115,8 @@ def effects_table(
             )
             cells = [own.with_span, standard.with_span, own.direction_with_sign]
         rows.append([name, *cells])
+    own_units = f"In {symbol}" if (symbol := names.change(equation.outcome).symbol) else "Own units"
     table = as_table(
-        rows, columns=["Effect", f"Own units ({interval})", "In SDs", "Probability of direction"]
+        rows, columns=["Effect", f"{own_units} ({interval})", "In SDs", "Probability of direction"]
     )
     return table if equation.family.spread else table.drop(columns="In SDs")

@@ -21,8 +21,8 @@ def equations(subject: WhatIf, context: Context) -> Parts:
     for name in fits if context.for_report else [chosen.value]:
         fit, own = fits[name], subject.own.get(name)
         if context.for_report:
-            yield words("heading", f"The equation for {name}")
-            yield words("notice", *fit.notices)
+            yield words("heading", f"The equation for {context.names(name)}")
+            yield words("notice", *map(context.names, fit.notices))
             yield from coefficient_table(fit, context, own=True)
         yield from coefficient_table(fit, context, own=not fit.outcome.standardised)
         yield from model_and_priors(

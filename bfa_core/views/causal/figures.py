@@ -12,7 +12,9 @@ from bfa_core.fits.interval import Interval
 from bfa_core.models.variables import Category, Setting
 from bfa_core.plots.intervals import interval_trace, row_layout
 from bfa_core.plots.theme import HIGHLIGHT, axis, figure, points, shaded
+from bfa_core.views.axes import column_axis
 from bfa_core.views.regression.figures import BAND_POINTS, curve_traces
+from bfa_core.work.names import PLAIN_NAMES, Names
 
 
 def intervention_figure(
@@ -23,11 +25,12 @@ def intervention_figure(
     hold: Mapping[str, Setting],
     interval: Interval,
     among: Among = None,
+    names: Names = PLAIN_NAMES,
 ) -> go.Figure:
     """Over the observed range of x, widened to take in both `ends`."""
     column, equation = fit.column(x), fit.route(x, on, hold).equations[on]
     binary = equation.family.is_probability
-    title = f"Probability of {equation.outcome.name}" if binary else equation.outcome.name
+    title = f"Probability of {names.outcome(equation.outcome)}" if binary else names.axis(equation.outcome)
     if isinstance(column, Category):
         curve, places = fit.curve(x, column.shown, on, hold, among=among), np.arange(len(column.shown))
         wide, narrow = (dict(zip(column.shown, one.T, strict=True)) for one in (curve.individual, curve.mean))
@@ -67,7 +70,7 @@ def intervention_figure(
     return figure(
         traces,
         height=290,
-        xaxis=axis(f"{x}, as set"),
+        xaxis=column_axis(x, names, ", as set"),
         yaxis=axis(title),
         shapes=[shaded(*span) for span in beyond],
         annotations=[note | {"x": sum(span) / 2} for span in beyond if span[1] - span[0] > (high - low) / 10],

@@ -11,8 +11,9 @@ from bfa_core.views.causal.population import percent
 from bfa_core.views.causal.subject import WhatIf
 from bfa_core.views.numbers import Estimate, plain
 from bfa_core.views.parts import Columns, Figure, Parts, words
-from bfa_core.views.regression.quantities import quantity
+from bfa_core.views.regression.quantities import change_title
 from bfa_core.views.view import Context
+from bfa_core.work.names import Names
 from bfa_core.work.setting import declare_number
 
 TIMES = declare_number("counterfactuals.hidden.times", (0, 5), default=1.0, step=0.1)
@@ -24,25 +25,31 @@ MOST_TIMES = 100
 
 def hidden_parts(subject: WhatIf, context: Context) -> Parts:
     fit, q, interval = subject.whole, subject.question, context.interval
+    names = context.names
+    x, y = names(q.x), names(q.y)
     yield words("heading", "What if a confounder was not measured?")
     if fit.route(q.x, q.y, q.hold).front_door:
         yield words(
-            "plain", f"The front door allows for any hidden cause of {q.x} and {q.y}, but not of a mediator."
+            "plain", f"The front door allows for any hidden cause of {x} and {y}, but not of a mediator."
         )
         return
     hidden = fit.hidden_confounder(q.x, q.a, q.b, q.y, q.hold, among=q.among)
     name = hidden.strongest
     # Multiples of a confounder that does next to nothing would leave the slider nothing to show.
     like = name if name and hidden.times_to_remove(name, 25) is not None else None
-    slider = context.slider(TIMES, label=f"Times as strong as {like}") if like else context.slider(SHARE)
+    slider = (
+        context.slider(TIMES, label=f"Times as strong as {names(like)}") if like else context.slider(SHARE)
+    )
 
     def shares(strength: float) -> tuple[float, float]:
         return hidden.like(like, strength) if like else (strength / 100, strength / 100)
 
     of_cause, of_outcome = shares(slider.value)
-    left = Estimate.of(hidden.adjusted(of_cause, of_outcome), interval).with_interval(interval)
+    left = Estimate.of(hidden.adjusted(of_cause, of_outcome), interval).with_interval(
+        interval, unit=names.change(subject.watched.outcome)
+    )
     outcome = (
-        f"One that explained {percent(of_cause)} of {q.x} and {percent(of_outcome)} of {q.y}, and worked "
+        f"One that explained {percent(of_cause)} of {x} and {percent(of_outcome)} of {y}, and worked "
         f"wholly in the effect's favour, would leave {left}."
     )
     method = (
@@ -56,11 +63,11 @@ def hidden_parts(subject: WhatIf, context: Context) -> Parts:
         hidden,
         interval,
         (
-            f"Times as strong as {like}" if like else "% of both explained",
-            f"Change in {quantity(subject.watched)}",
+            f"Times as strong as {names(like)}" if like else "% of both explained",
+            change_title(subject.watched, names),
         ),
     )
-    yield words("answer", hidden_sentence(hidden, q, interval))
+    yield words("answer", hidden_sentence(hidden, q, interval, names))
     yield Columns(
         [
             [Figure("the effect under a hidden confounder", figure)],
@@ -69,17 +76,17 @@ def hidden_parts(subject: WhatIf, context: Context) -> Parts:
     )
 
 
-def hidden_sentence(hidden: HiddenConfounder, q: Question, interval: Interval) -> str:
+def hidden_sentence(hidden: HiddenConfounder, q: Question, interval: Interval, names: Names) -> str:
     doubt = "" if Estimate.of(hidden.effect, interval).excludes_zero else "The interval includes 0 already. "
     needed = (
         f"{doubt}To bring the estimate to 0, a hidden confounder would have to explain "
-        f"{percent(hidden.share_to_remove)} of what is left of both {q.x} and {q.y}"
+        f"{percent(hidden.share_to_remove)} of what is left of both {names(q.x)} and {names(q.y)}"
     )
     if (name := hidden.strongest) is None:
         return f"{needed}. The DAG has no measured confounder to compare that with."
     times = hidden.times_to_remove(name, MOST_TIMES)
     multiple = f"over {MOST_TIMES}" if times is None else plain(times, 2)
-    return f"{needed}, or be {multiple} times as strong as {name}, the strongest measured one."
+    return f"{needed}, or be {multiple} times as strong as {names(name)}, the strongest measured one."
 
 
 def _figure(

@@ -16,6 +16,7 @@ from bfa_core.views.view import Context, view
 from bfa_core.wording import listed
 from bfa_core.work.dags import stored_dag
 from bfa_core.work.declared import RIVAL
+from bfa_core.work.names import PLAIN_NAMES, Names
 
 FINDINGS = {
     "contradicted": "Contradicted",
@@ -33,14 +34,14 @@ _MEANING = (
 
 @view("Test the DAG", Graph, place=40, tab="The DAG")
 def tests(subject: Graph, context: Context) -> Parts:
-    checked = subject.tested(context, subject.dag)
+    checked, names = subject.tested(context, subject.dag), context.names
     if (is_right := subject.relies_on) is None:
-        yield words("answer", implications_sentence(checked))
+        yield words("answer", implications_sentence(checked, names=names))
         groups = {"Implied independencies": list(checked.tests)}
     else:
         pairs = {one.claim[:2] for one in checked.tests}
         harmless = {pair for pair in pairs if not could_bias(subject.dag, *pair, is_right)}
-        yield words("answer", implications_sentence(checked, harmless))
+        yield words("answer", implications_sentence(checked, harmless, names))
         groups = {
             "A link here could bias this answer": [
                 one for one in checked.tests if one.claim[:2] not in harmless
@@ -52,9 +53,9 @@ def tests(subject: Graph, context: Context) -> Parts:
     for title, some in groups.items():
         if some:
             yield words("heading", title)
-            yield Table(implications_table(some, context.interval))
+            yield Table(implications_table(some, context.interval, context.names))
     if checked.tests:
-        yield words("note", f"{_MEANING} {checked.variables.rows}")
+        yield words("note", f"{_MEANING} {names(checked.variables.rows)}")
 
 
 @view("Rival DAG", Graph, place=50, tab="The DAG")
@@ -72,27 +73,32 @@ def rivalry(subject: Graph, context: Context) -> Parts:
     yield words("answer", rivalry_sentence(*own, yours.shortened or theirs.shortened))
     graphs = {"Your DAG": dag, "The rival": rival}
     yield Columns(
-        [[Diagram(title, dag_dot(one.with_roles(None, None)), title)] for title, one in graphs.items()]
+        [
+            [Diagram(title, dag_dot(context.names.dag(one).with_roles(None, None)), title)]
+            for title, one in graphs.items()
+        ]
     )
     for whose, only in zip(("your DAG", "the rival"), own, strict=True):
         if only:
             yield words("heading", f"What only {whose} implies")
-            yield Table(implications_table(only, context.interval))
-    yield words("note", f"Both are tested on the same rows. {yours.variables.rows}")
+            yield Table(implications_table(only, context.interval, context.names))
+    yield words("note", f"Both are tested on the same rows. {context.names(yours.variables.rows)}")
 
 
-def claim_in_words(claim: Independency) -> str:
-    given = f", given {listed(claim.given, most=40)}" if claim.given else ""
-    return f"{claim.a} is independent of {claim.b}{given}"
+def claim_in_words(claim: Independency, names: Names) -> str:
+    given = f", given {listed(map(names, claim.given), most=40)}" if claim.given else ""
+    return f"{names(claim.a)} is independent of {names(claim.b)}{given}"
 
 
-def implications_sentence(checked: Implications, harmless: Collection[tuple[str, str]] | None = None) -> str:
+def implications_sentence(
+    checked: Implications, harmless: Collection[tuple[str, str]] | None = None, names: Names = PLAIN_NAMES
+) -> str:
     """`harmless` has the pairs that could be linked without biasing the answer, if there is one."""
     tests = checked.tests
     if not tests:
         return "This DAG implies no independence, so no data could contradict it. That is no support for it."
     contradicted = [one.claim for one in tests if one.finding == "contradicted"]
-    failed = [claim_in_words(claim) for claim in contradicted if claim[:2] not in (harmless or ())]
+    failed = [claim_in_words(claim, names) for claim in contradicted if claim[:2] not in (harmless or ())]
     spare = len(contradicted) - len(failed)
     count = f"{len(tests)} implied {'independence' if len(tests) == 1 else 'independencies'}"
     more = f" The DAG implies more; only {MAX_TESTS} are listed and tested." if checked.shortened else ""
@@ -116,12 +122,12 @@ def implications_sentence(checked: Implications, harmless: Collection[tuple[str,
     )
 
 
-def implications_table(tests: Sequence[Implication], interval: Interval) -> pd.DataFrame:
+def implications_table(tests: Sequence[Implication], interval: Interval, names: Names) -> pd.DataFrame:
     rows = []
     for one in sorted(tests, key=lambda one: list(FINDINGS).index(one.finding)):
         size = None if one.strength is None else Estimate.of(one.strength, interval, 2)
         finding = f"{FINDINGS[one.finding]}. {one.reason}" if one.reason else FINDINGS[one.finding]
-        rows.append([claim_in_words(one.claim), size.with_span if size else "", finding])
+        rows.append([claim_in_words(one.claim, names), size.with_span if size else "", finding])
     return as_table(rows, columns=["Implied", f"Partial correlation ({interval})", "Finding"])
 
 

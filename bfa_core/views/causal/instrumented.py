@@ -17,7 +17,8 @@ from bfa_core.views.regression.quantities import quantity
 from bfa_core.views.regression.subject import allowed_by
 from bfa_core.views.regression.units import size_clause
 from bfa_core.views.view import Allowed, Analysis, Context
-from bfa_core.wording import listed
+from bfa_core.wording import listed, mention, phrase
+from bfa_core.work.names import Names
 
 VERY_STRONG = 10_000  # an F statistic
 
@@ -37,20 +38,23 @@ class Instrumented(Graph, Analysis):
 
     @property
     def title(self) -> str:
-        return f"The effect of {self.question.x} on {self.question.y}"
+        return phrase(f"The effect of {mention(self.question.x)} on {mention(self.question.y)}")
 
     @property
     def allowed(self) -> Allowed:
         return allowed_by([self.fit.baseline])
 
     @property
-    def names(self) -> str:
-        return listed([one.name for one in self.fit.instruments], most=4)
+    def instruments(self) -> str:
+        return phrase(listed([mention(one.name) for one in self.fit.instruments], most=4))
 
-    @property
-    def measured(self) -> str:
+    def measured(self, names: Names) -> str:
         baseline = self.fit.baseline
-        return quantity(baseline) if baseline.family.link.scale else f"mean {baseline.outcome.name}"
+        return (
+            quantity(baseline, names)
+            if baseline.family.link.scale
+            else f"mean {names.outcome(baseline.outcome)}"
+        )
 
     def drawn(self) -> InstrumentFit:
         return replace(self.fit, draws=self.fit.draws.assign(**{effect_name(self.question): self.effect}))
@@ -59,55 +63,61 @@ class Instrumented(Graph, Analysis):
         return self.fit.script(data_file, interval=context.interval, ends=(self.question.a, self.question.b))
 
     def answer(self, context: Context) -> Parts:
-        q, fit = self.question, self.fit
+        q, fit, names = self.question, self.fit, context.names
         if q.a == q.b:
-            yield words("answer", f"Choose two different values of {q.x}.")
+            yield words("answer", f"Choose two different values of {names(q.x)}.")
             return
-        change = Change.of(self.effect, context.interval, context.names.change(fit.baseline.outcome))
+        change = Change.of(self.effect, context.interval, names.change(fit.baseline.outcome))
         kind = "an instrument" if len(fit.instruments) == 1 else "instruments"
-        weak = f" But {q.x} hardly follows {self.names}, so the data say little." if fit.is_weak else ""
+        weak = (
+            f" But {names(q.x)} hardly follows {names(self.instruments)}, so the data say little."
+            if fit.is_weak
+            else ""
+        )
         yield words(
             "answer",
-            f"No adjustment removes the hidden confounding, so this uses {self.names} as {kind}.{weak} "
-            f"{setting_clause(q, context.names)} would {change.made_in(self.measured)} "
-            f"{change.bracket}. {change.certainty}; "
-            f"{size_clause(fit.n, fit.baseline.groupings, context.names)}.",
+            f"No adjustment removes the hidden confounding, so this uses {names(self.instruments)} as "
+            f"{kind}.{weak} {setting_clause(q, names)} would {change.made_in(self.measured)} "
+            f"{change.bracket}. {change.certainty}; {size_clause(fit.n, fit.baseline.groupings, names)}.",
         )
-        yield words("note", context.data.units_sentence([q.x, q.y]))
 
     def picture(self, context: Context) -> Parts:
+        names = context.names
         if self.question.a != self.question.b:
-            figure = coefficient_figure(
-                {"Effect": self.effect}, context.interval, f"Change in {self.measured}"
-            )
+            title = names.change(self.fit.baseline.outcome).titled(f"Change in {self.measured(names)}")
+            figure = coefficient_figure({"Effect": self.effect}, context.interval, title)
             yield Figure("the effect, from the instrument", figure)
-        yield words("plain", self.assumptions, self.strength)
-        yield words("note", self.fit.rows)
+        yield words("plain", names(self.assumptions), names(self.strength))
+        yield words("note", names(self.fit.rows))
         if context.for_report:
-            yield from diagram_for_report(self)
+            yield from diagram_for_report(self, names)
 
     @property
     def assumptions(self) -> str:
         q, cause, given = self.question, self.fit.cause, self.fit.instruments[0].given
-        within = f", given {listed(given)}," if given else ""
+        within = f", given {listed(map(mention, given))}," if given else ""
         straight = ", and is a straight line" if isinstance(cause, Numeric) and not cause.two_valued else ""
-        return (
-            f"This assumes that {self.names}{within} can reach {q.y} only through {q.x}, and has no cause in "
-            f"common with {q.y}. The data cannot check that. The effect is for the rows whose {q.x} it "
-            f"moves, if it moves none the opposite way{straight}."
+        return phrase(
+            f"This assumes that {mention(self.instruments)}{within} can reach {mention(q.y)} only through "
+            f"{mention(q.x)}, and has no cause in common with {mention(q.y)}. The data cannot check that. "
+            f"The effect is for the rows whose {mention(q.x)} it moves, if it moves none the opposite "
+            f"way{straight}."
         )
 
     @property
     def strength(self) -> str:
         size = f"> {VERY_STRONG:,}" if self.fit.strength > VERY_STRONG else f"= {plain(self.fit.strength, 2)}"
         verdict = "weak, so the prior shapes the interval" if self.fit.is_weak else "strong enough"
-        return f"Its link to {self.question.x} is {verdict} (F {size}; under {WEAK_BELOW} is weak)."
+        return phrase(
+            f"Its link to {mention(self.question.x)} is {verdict} (F {size}; under {WEAK_BELOW} is weak)."
+        )
 
     def methods(self, context: Context) -> str:
+        names = context.names
         return (
-            f"We assumed the causal graph shown in this report, and used {self.names} to instrument "
-            f"{self.question.x}. {self.fit.rows} {self.assumptions} The slope's likelihood came from the "
-            "Anderson-Rubin statistic, with a covariance robust to unequal spread and to any grouping of "
-            "the rows, tempered by 1 - 1/F. The standardised slope had a Normal(0, 2.5) prior. "
-            f"{self.strength} The seed was {self.fit.seed}."
+            f"We assumed the causal graph shown in this report, and used {names(self.instruments)} to "
+            f"instrument {names(self.question.x)}. {names(self.fit.rows)} {names(self.assumptions)} The "
+            "slope's likelihood came from the Anderson-Rubin statistic, with a covariance robust to "
+            "unequal spread and to any grouping of the rows, tempered by 1 - 1/F. The standardised slope "
+            f"had a Normal(0, 2.5) prior. {names(self.strength)} The seed was {self.fit.seed}."
         )

@@ -26,7 +26,9 @@ def mediators(subject: WhatIf, context: Context) -> Parts:
 
     def mediator(position: int) -> Parts:
         for name in names[position : position + 1]:
-            yield words("plain", effect_sentence(subject.whole, replace(q, y=name), context.interval))
+            yield words(
+                "plain", effect_sentence(subject.whole, replace(q, y=name), context.interval, context.names)
+            )
             yield subject.curve(name, context, f"mediator {position + 1}")
 
     for position in range(0, len(names), 2):

@@ -5,12 +5,14 @@ import numpy as np
 from bfa_core.arrays import Mask
 from bfa_core.models.variables import Category, Column
 from bfa_core.plots.intervals import coefficient_figure
+from bfa_core.views.causal.sentences import change_heading, set_to, span_of
 from bfa_core.views.causal.subject import WhatIf
-from bfa_core.views.numbers import Estimate, as_table, plain
+from bfa_core.views.numbers import Estimate, as_table
 from bfa_core.views.parts import Columns, Figure, Parts, Table, words
-from bfa_core.views.regression.quantities import quantity
+from bfa_core.views.regression.quantities import change_title
 from bfa_core.views.view import Context, view
 from bfa_core.work import setting
+from bfa_core.work.names import PLAIN_NAMES, Names
 
 MAX_GROUPS = 12
 _NO_INTERACTION = "no interaction was found or allowed. That does not show that there is none."
@@ -35,25 +37,27 @@ def moderators(subject: WhatIf, *freed: str) -> dict[str, bool]:
 def for_whom(subject: WhatIf, context: Context) -> Parts:
     q, interval = subject.question, context.interval
     yield (chosen := context.one(MODERATOR, list(moderators(subject)), width=260))
-    fit = subject.whole.moderated_by(chosen.value)
-    groups, measured = groups_of(fit.column(chosen.value)), quantity(subject.watched)
+    fit, names = subject.whole.moderated_by(chosen.value), context.names
+    groups, by = groups_of(fit.column(chosen.value), names), names(chosen.value)
     if (treated := fit.rows_among(q.x, q.among)) is not None:
         kept = np.isin(np.arange(fit.n), treated)
         groups = {label: rows & kept for label, rows in groups.items() if (rows & kept).any()}
     if len(groups) < 2:
-        yield words("prompt", f"The rows that this answer is for are alike in {chosen.value}.")
+        yield words("prompt", f"The rows that this answer is for are alike in {by}.")
         return
     effects = {label: fit.effect(q.x, q.a, q.b, q.y, q.hold, among=rows) for label, rows in groups.items()}
     (first, low), *_, (last, high) = effects.items()
     if np.ptp(high - low) <= 1e-9 * np.ptp(high):
-        told = f"The model has one effect for every {chosen.value}: {_NO_INTERACTION}"
+        told = f"The model has one effect for every {by}: {_NO_INTERACTION}"
     elif moderators(subject, chosen.value)[chosen.value]:
-        gap = Estimate.of(high - low, interval).with_interval(interval)
-        told = f"The effect where {chosen.value} is {last}, less that where it is {first}, is {gap}."
+        gap = Estimate.of(high - low, interval).with_interval(
+            interval, unit=names.change(subject.watched.outcome)
+        )
+        told = f"The effect where {by} is {last}, less that where it is {first}, is {gap}."
     else:
         # The gap's interval would be narrow only because the model rules a real difference out.
         told = (
-            f"These groups differ only through their baselines and their other causes. For {chosen.value} "
+            f"These groups differ only through their baselines and their other causes. For {by} "
             f"itself, {_NO_INTERACTION}"
         )
     yield words("answer", told)
@@ -61,12 +65,12 @@ def for_whom(subject: WhatIf, context: Context) -> Parts:
         [label, int(groups[label].sum()), Estimate.of(one, interval).with_span]
         for label, one in effects.items()
     ]
-    table = as_table(rows, columns=["Where it is", "Rows", f"Change ({interval})"])
+    table = as_table(rows, columns=["Where it is", "Rows", change_heading(subject.watched, interval, names)])
     if not any(np.ptp(one) for one in effects.values()):
         return
-    figure = coefficient_figure(effects, interval, f"Change in {measured}")
+    figure = coefficient_figure(effects, interval, change_title(subject.watched, names))
     yield Columns(
-        [[Table(table, f"The effect by {chosen.value}.")], [Figure("the effect by group", figure)]],
+        [[Table(table, f"The effect by {by}.")], [Figure("the effect by group", figure)]],
         centred=True,
     )
     yield words(
@@ -74,16 +78,16 @@ def for_whom(subject: WhatIf, context: Context) -> Parts:
     )
 
 
-def groups_of(column: Column) -> dict[str, Mask]:
+def groups_of(column: Column, names: Names = PLAIN_NAMES) -> dict[str, Mask]:
     """A number is cut into thirds, unless it has few values."""
     if isinstance(column, Category):
         return {level: column.codes == column.position(level) for level in column.shown[:MAX_GROUPS]}
     values = np.unique(column.values)
     if len(values) <= 4:
-        return {plain(one, 6): column.values == one for one in values}
+        return {set_to(column.name, one, names): column.values == one for one in values}
     cuts = np.unique(np.quantile(column.values, [1 / 3, 2 / 3], method="lower").clip(None, values[-2]))
     thirds = [np.searchsorted(cuts, column.values) == place for place in range(len(cuts) + 1)]
     return {
-        f"{plain(column.values[rows].min(), 4)} to {plain(column.values[rows].max(), 4)}": rows
+        span_of(column.name, column.values[rows].min(), column.values[rows].max(), names): rows
         for rows in thirds
     }

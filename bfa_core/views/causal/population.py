@@ -5,8 +5,9 @@ from functools import cached_property
 
 from bfa_core.fits.causal.fit import DagFit, Question
 from bfa_core.fits.causal.overlap import Overlap
-from bfa_core.views.causal.sentences import shown
+from bfa_core.views.causal.sentences import equals
 from bfa_core.wording import listed
+from bfa_core.work.names import Names
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,11 +45,10 @@ class Population:
         rows = self.fit.rows_among(self.asked.x, self.question.among)
         return self.fit.n if rows is None else len(rows)
 
-    @property
-    def condition(self) -> str:
+    def condition(self, names: Names) -> str:
         """What a headline has to say first. Empty for all rows, if they overlap."""
-        q, lack = self.asked, self.lack_of_overlap
-        treated = f" with {q.x} = {shown(q.b)}" if self.is_treated else ""
+        q, lack = self.asked, self.lack_of_overlap(names)
+        treated = f" with {equals(q.x, q.b, names)}" if self.is_treated else ""
         if self.is_trimmed:
             return f"{lack}, so this answer is for the {self.count:,} rows{treated} that overlap."
         whom = f"This answer is for the {self.count:,} rows{treated}." if treated else ""
@@ -58,20 +58,19 @@ class Population:
             else whom
         )
 
-    @property
-    def lack_of_overlap(self) -> str:
+    def lack_of_overlap(self, names: Names) -> str:
         q, overlap = self.asked, self.overlap
         if overlap.groups is None:
-            names = listed([one.name for one in overlap.confounders], most=3)
+            given = listed([names(one.name) for one in overlap.confounders], most=3)
             return (
-                f"Given their {names}, {percent(1 - overlap.supported.mean())} of rows could hardly have had "
-                f"both values of {q.x}"
+                f"Given their {given}, {percent(1 - overlap.supported.mean())} of rows could hardly have had "
+                f"both values of {names(q.x)}"
             )
         lacking = [1 - overlap.supported[group].mean() for group in overlap.groups]
         own, other = (q.a, q.b) if lacking[0] >= lacking[1] else (q.b, q.a)
         return (
-            f"{percent(max(lacking))} of rows with {q.x} = {shown(own)} resemble hardly any with "
-            f"{q.x} = {shown(other)}"
+            f"{percent(max(lacking))} of rows with {equals(q.x, own, names)} resemble hardly any with "
+            f"{equals(q.x, other, names)}"
         )
 
 

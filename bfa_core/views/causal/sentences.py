@@ -26,7 +26,11 @@ def set_to(name: str, value: Setting, names: Names) -> str:
     return value if isinstance(value, str) else names.value(name, value, shown(value))
 
 
-def _holding(hold: Mapping[str, Setting], names: Names = PLAIN_NAMES) -> str:
+def equals(name: str, value: Setting, names: Names) -> str:
+    return f"{names(name)} = {set_to(name, value, names)}"
+
+
+def _holding(hold: Mapping[str, Setting], names: Names) -> str:
     held = listed(f"{names(name)} at {set_to(name, value, names)}" for name, value in hold.items())
     return held and f", holding {held},"
 
@@ -44,6 +48,11 @@ def watched(fit: DagFit, q: Question) -> RegressionFit:
 
 def effect_name(q: Question) -> str:
     return f"effect on {q.y} of {q.x} from {q.a} to {q.b}"
+
+
+def change_heading(equation: RegressionFit, interval: Interval, names: Names) -> str:
+    unit = names.change(equation.outcome).symbol
+    return f"Change{f', in {unit}' if unit else ''} ({interval})"
 
 
 def ratio_name(equation: RegressionFit) -> str:
@@ -75,39 +84,46 @@ def effect_sentence(fit: DagFit, q: Question, interval: Interval, names: Names =
     )
 
 
-def intervention_sentence(fit: DagFit, q: Question) -> str:
+def intervention_sentence(fit: DagFit, q: Question, names: Names) -> str:
     """How the effect was obtained from the equations, for a methods section."""
     units = ""
     if fit.clusters:
-        units = f" and over new units of {listed(fit.clusters)}, with independent effects in each equation"
+        units = (
+            f" and over new units of {names.listed(fit.clusters)}, with independent effects in each equation"
+        )
     return (
-        f"To set {q.x}{_holding(q.hold) or ','} we removed the arrows into {'them' if q.hold else 'it'} and "
-        "carried each posterior draw through these equations in causal order, averaging over the observed "
-        f"rows for all other variables{units}. {route_sentence(fit, q)}"
+        f"To set {names(q.x)}{_holding(q.hold, names) or ','} we removed the arrows into "
+        f"{'them' if q.hold else 'it'} and carried each posterior draw through these equations in causal "
+        f"order, averaging over the observed rows for all other variables{units}. "
+        f"{route_sentence(fit, q, names)}"
     )
 
 
-def route_sentence(fit: DagFit, q: Question) -> str:
-    route = fit.route(q.x, q.y, q.hold)
+def route_sentence(fit: DagFit, q: Question, names: Names) -> str:
+    route, x, y = fit.route(q.x, q.y, q.hold), names(q.x), names(q.y)
     if route.front_door:
-        through, given = (listed(names) for names in route.front_door)
+        through, given = map(names.listed, route.front_door)
         within = f", each given {given}" if given else ""
         return (
             "No adjustment removes the hidden confounding, so this effect goes by the front door: from "
-            f"{q.x} to {through}, and on to {q.y} with {q.x} allowed for{within}. It assumes that the whole "
+            f"{x} to {through}, and on to {y} with {x} allowed for{within}. It assumes that the whole "
             f"effect passes through {through}, and that no hidden cause acts on that."
         )
     if route.adjusted_for is None:
         return ""
     return (
-        f"{route.reason} So this effect comes from one regression of {q.y} on {q.x}, adjusted for "
-        f"{listed(route.adjusted_for) or 'nothing'}."
+        f"{names(route.reason)} So this effect comes from one regression of {y} on {x}, adjusted for "
+        f"{names.listed(route.adjusted_for) or 'nothing'}."
     )
 
 
-def extrapolation_warning(fit: DagFit, settings: Mapping[str, Sequence[Setting]]) -> str | None:
+def span_of(name: str, low: float, high: float, names: Names) -> str:
+    return " to ".join(names.value(name, one, plain(one, 4)) for one in (low, high))
+
+
+def extrapolation_warning(fit: DagFit, settings: Mapping[str, Sequence[Setting]], names: Names) -> str | None:
     outside = [
-        f"{name} was only observed from {plain(column.range[0], 4)} to {plain(column.range[1], 4)}"
+        f"{names(name)} was only observed from {span_of(name, *column.range, names)}"
         for name, values in settings.items()
         if isinstance(column := fit.column(name), Numeric)
         and not all(column.range[0] <= value <= column.range[1] for value in values)
@@ -115,9 +131,11 @@ def extrapolation_warning(fit: DagFit, settings: Mapping[str, Sequence[Setting]]
     return f"This is extrapolation: {listed(outside)}. The model may not hold there." if outside else None
 
 
-def cautions(fit: DagFit, q: Question) -> list[str]:
+def cautions(fit: DagFit, q: Question, names: Names) -> list[str]:
     settings = {q.x: [q.a, q.b]} | {name: [value] for name, value in q.hold.items()}
-    return [one for one in (extrapolation_warning(fit, settings), route_sentence(fit, q)) if one]
+    return [
+        one for one in (extrapolation_warning(fit, settings, names), route_sentence(fit, q, names)) if one
+    ]
 
 
 def arrows_caption(fit: DagFit) -> str:

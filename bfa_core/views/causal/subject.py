@@ -35,8 +35,10 @@ from bfa_core.views.regression.description import likelihood_sentence, priors_se
 from bfa_core.views.regression.quantities import family_hint
 from bfa_core.views.regression.subject import Options, allowed_by
 from bfa_core.views.view import Allowed, Analysis, Context
+from bfa_core.wording import mention, phrase
 from bfa_core.work.declared import AMOUNT, ANSWER_FOR, CODES, FAMILY, LEVEL
 from bfa_core.work.forms import chosen_forms
+from bfa_core.work.names import Names
 from bfa_core.work.outcome import outcome_choices
 from bfa_core.work.priors import Equation, chosen_priors
 from bfa_core.work.rows import chosen_rows
@@ -199,32 +201,33 @@ class WhatIf(Graph, Analysis):
 
     @property
     def title(self) -> str:
-        return f"The effect of {self.question.x} on {self.question.y}"
+        return phrase(f"The effect of {mention(self.question.x)} on {mention(self.question.y)}")
 
     @property
     def can_impute(self) -> bool:
         return True
 
     def fits(self, context: Context) -> Mapping[str, Fit]:
-        return {f"For {name}: ": one for name, one in list(self.fit.equations.items())[::-1]}
+        return {f"For {context.names(name)}: ": one for name, one in list(self.fit.equations.items())[::-1]}
 
     def script(self, context: Context, data_file: str) -> str:
         return self.whole.script(data_file, question=self.question, interval=context.interval)
 
     def curve(self, name: str, context: Context, title: str) -> Figure:
         q = self.question
-        figure = intervention_figure(self.whole, q.x, (q.a, q.b), name, q.hold, context.interval, q.among)
-        return Figure(title, figure, f"{name} when {q.x} is set.")
+        figure = intervention_figure(
+            self.whole, q.x, (q.a, q.b), name, q.hold, context.interval, q.among, context.names
+        )
+        return Figure(title, figure, f"{context.names(name)} when {context.names(q.x)} is set.")
 
     def answer(self, context: Context) -> Parts:
-        condition = self.population.condition if self.can_have_effect else ""
+        condition = self.population.condition(context.names) if self.can_have_effect else ""
         sentence = effect_sentence(self.whole, self.question, context.interval, context.names)
         yield words("answer", f"{condition} {sentence}".strip())
         if self.population.choice == "treated" and not self.population.is_treated:
             yield Unused("the answer for the treated", {ANSWER_FOR: ANSWER_FOR.default})
         yield from self._offer_codes(context)
-        yield words("note", context.data.units_sentence([self.question.x, self.question.y]))
-        yield words("notice", *cautions(self.whole, self.question))
+        yield words("notice", *cautions(self.whole, self.question, context.names))
         hints = (family_hint(one, context.names) for one in reversed(list(self.fit.equations.values())))
         yield words("hint", next(filter(None, hints), ""))
 
@@ -239,19 +242,27 @@ class WhatIf(Graph, Analysis):
                 return
             codes = [*context.settings[CODES["counterfactuals"]], x]
             button = Button(
-                f"Treat {x} as a category", dict.fromkeys(CODES.values(), codes), looks={"type": "tertiary"}
+                f"Treat {context.names(x)} as a category",
+                dict.fromkeys(CODES.values(), codes),
+                looks={"type": "tertiary"},
             )
             yield Line(
-                [words("hint", f"{x} has few values, and is taken as an amount. Are they codes?"), button]
+                [
+                    words(
+                        "hint",
+                        f"{context.names(x)} has few values, and is taken as an amount. Are they codes?",
+                    ),
+                    button,
+                ]
             )
 
     def picture(self, context: Context) -> Parts:
         yield self.curve(self.question.y, context, "the outcome under the intervention")
         yield Slot("prior")
-        yield words("note", f"{CAVEAT} {self.whole.rows}")
+        yield words("note", f"{CAVEAT} {context.names(self.whole.rows)}")
         yield Slot("notices")
         if context.for_report:
-            yield from diagram_for_report(self)
+            yield from diagram_for_report(self, context.names)
 
     @property
     def _overlap_method(self) -> str:
@@ -267,24 +278,29 @@ class WhatIf(Graph, Analysis):
             f"{likelihood_sentence(one)} {priors_sentence(one)}" for one in self.fit.equations.values()
         )
         return (
-            f"We assumed the causal graph shown in this report. {self.whole.rows} {self._overlap_method}"
-            f"{models} {intervention_sentence(self.whole, self.question)} Each equation's seed was derived "
-            f"from the analysis's, which was {self.whole.seed}."
+            f"We assumed the causal graph shown in this report. {context.names(self.whole.rows)} "
+            f"{self._overlap_method}{models} "
+            f"{intervention_sentence(self.whole, self.question, context.names)} Each equation's seed was "
+            f"derived from the analysis's, which was {self.whole.seed}."
         )
 
 
-def diagram_for_report(subject: Sketch) -> Parts:
-    yield diagram(subject)
-    lines = "; ".join(line.strip() for line in subject.dag.to_text().splitlines())
+def diagram_for_report(subject: Sketch, names: Names) -> Parts:
+    yield diagram(subject, names)
+    lines = "; ".join(line.strip() for line in names.dag(subject.dag).to_text().splitlines())
     yield words("plain", f"In dagitty's syntax: {lines.replace('{;', '{')}")
 
 
-def diagram(subject: Sketch) -> Diagram:
+def diagram(subject: Sketch, names: Names) -> Diagram:
     labels: Mapping[tuple[str, str], str] = {}
     caption, intervened = "", []
     if isinstance(subject, WhatIf):
-        labels, intervened = subject.slopes, [subject.question.x, *subject.question.hold]
+        labels = {(names(cause), names(effect)): one for (cause, effect), one in subject.slopes.items()}
+        intervened = [names(one) for one in (subject.question.x, *subject.question.hold)]
         caption = arrows_caption(subject.whole) if labels else caption
     return Diagram(
-        "your DAG", dag_dot(placed(subject.dag), labels=labels, intervened=intervened), caption, LEGEND
+        "your DAG",
+        dag_dot(names.dag(placed(subject.dag)), labels=labels, intervened=intervened),
+        caption,
+        LEGEND,
     )

@@ -36,7 +36,7 @@ def all_groups(subject: Correlated, context: Context) -> Parts:
     reasons = {one: groups.why_not_compared(level, one) for one in groups.fits if one != level}
     differences = {f"{level} − {one}": groups.difference(level, one) for one in reasons if not reasons[one]}
     if any(reasons.values()):
-        yield words("note", *dict.fromkeys(reasons.values()))
+        yield words("note", *map(context.names, dict.fromkeys(reasons.values())))
     if not differences:
         return
     figure = Figure("differences between groups", density_figure(differences, interval, "Difference in ρ"))

@@ -48,11 +48,13 @@ def bayes_factor(subject: Correlated, context: Context) -> Parts:
     )
 
     def sentence() -> Parts:
-        yield words("answer", subject.lead + bayes_factor_sentence(subject.fit, alternative.value))
+        yield words(
+            "answer", context.names(subject.lead) + bayes_factor_sentence(subject.fit, alternative.value)
+        )
 
     yield Columns([sentence()])
     yield Table(factors, "Bayes factors against ρ = 0.")
-    yield words("note", f"{_MEANING} {models.reason}")
+    yield words("note", f"{_MEANING} {context.names(models.reason)}")
 
 
 def factor_text(factor: BayesFactor, inverse: bool = False) -> str:

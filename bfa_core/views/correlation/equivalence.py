@@ -25,7 +25,7 @@ def equivalence(subject: Correlated, context: Context) -> Parts:
     low, high = context.number(LOW, width=170), context.number(HIGH, width=170)
     yield Line([low, high, words("hint", _HINT)])
     asked = subject.fit, low.value, high.value, context.interval
-    yield words("answer", subject.lead + equivalence_sentence(*asked))
+    yield words("answer", context.names(subject.lead) + equivalence_sentence(*asked))
     yield Figure("the posterior and your range", equivalence_figure(*asked))
 
 

@@ -30,6 +30,7 @@ from bfa_core.plots.theme import (
     translucent,
     zero_line,
 )
+from bfa_core.views.axes import column_axis
 from bfa_core.work.names import PLAIN_NAMES, Names
 
 MARGINAL_CURVES = 15
@@ -87,7 +88,7 @@ def variable_axis(variable: Variable, names: Names = PLAIN_NAMES, **options: Any
     """A worded scale shows its words."""
     if labels := variable.labels:
         options |= {"tickvals": list(labels), "ticktext": [label(one, 24) for one in labels.values()]}
-    return axis(names.axis(variable.name), **options)
+    return column_axis(variable.name, names, **options)
 
 
 def _piles(fit: CorrelationFit, name_rows: RowNamer) -> Trace | None:

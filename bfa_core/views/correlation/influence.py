@@ -13,6 +13,7 @@ from bfa_core.fits.correlation.fit import CorrelationFit
 from bfa_core.fits.correlation.influence import BothModels
 from bfa_core.fits.interval import Interval
 from bfa_core.models.columns import row_name
+from bfa_core.models.correlation.model import Variable
 from bfa_core.plots.posterior import DENSITY_AXIS, density_traces
 from bfa_core.plots.theme import DATA, HIGHLIGHT, Trace, axis, figure, points, rows_to_draw, thinning_note
 from bfa_core.views.correlation.figures import spread_out, variable_axis
@@ -22,6 +23,7 @@ from bfa_core.views.numbers import as_table, fixed, plain
 from bfa_core.views.parts import Changes, Columns, Figure, Parts, Table, words
 from bfa_core.views.view import Context, view
 from bfa_core.wording import listed
+from bfa_core.work.names import PLAIN_NAMES, Names, date_text
 
 HEIGHT = 350
 LIGHTEST_DRAWN = 100
@@ -40,34 +42,34 @@ _WHEN = "Exclude a row for a reason, such as a mistake in recording it, and say 
 @view("Influential rows", Correlated, place=60, tab="Checks")
 def influence(subject: Correlated, context: Context) -> Parts:
     fit, interval, name_rows = subject.fit, context.interval, context.data.name_rows
-    models = subject.both_models(context)
+    models, names = subject.both_models(context), context.names
     setting = exclusions_of(context, subject.request.x, subject.request.y)
 
     def toggled(row: Hashable) -> Changes:
         stored = context.settings[setting]
         return {setting: [one for one in stored if one != row] if row in stored else [*stored, row]}
 
-    sentences = [subject.lead + influence_sentence(models, interval, name_rows)]
+    sentences = [names(subject.lead) + influence_sentence(models, interval, name_rows, names)]
     # With the rows back in, ties may leave nothing to compare with.
     with suppress(InputError):
         if len(fit.excluded) and (with_all := subject.with_all_rows(context)):
-            sentences.append(exclusion_effect_sentence(fit, with_all, interval))
+            sentences.append(exclusion_effect_sentence(fit, with_all, interval, names))
     yield words("answer", *sentences)
     both = Figure(f"the {' and the '.join(models.fits)} posterior", both_models_figure(models, interval))
-    weights = Figure("the weight of each row", weights_figure(models, name_rows), on_click=toggled)
+    weights = Figure("the weight of each row", weights_figure(models, name_rows, names), on_click=toggled)
     yield Columns([[both], [weights]], (2, 3))
     yield words("note", _WEIGHTS[models.resistant.model] if models.resistant else "")
     yield words("hint", "Click a point to exclude it, and its cross to put it back.")
 
     offered = fit.rows.used if fit.n <= ALL_ROWS_OFFERED else fit.rows.used[drawn_rows(models)]
     rows = offered.union(pd.Index(subject.request.exclude, dtype=offered.dtype))
-    names = dict(zip(rows.tolist(), name_rows(rows), strict=True))
+    labels = dict(zip(rows.tolist(), name_rows(rows), strict=True))
     looks = {"placeholder": "None. Type to find a row", "help": _WHEN}
     yield context.several(
-        setting, list(names), format_func=lambda row: names.get(row, row_name(row)), **looks
+        setting, list(labels), format_func=lambda row: labels.get(row, row_name(row)), **looks
     )
     if models.resistant and models.weights.min() < 1:
-        yield Table(weights_table(models, name_rows), "The rows with the least weight.")
+        yield Table(weights_table(models, name_rows, names), "The rows with the least weight.")
 
 
 def lightest(models: BothModels, count: int) -> Integers:
@@ -79,9 +81,11 @@ def weight_text(weight: float) -> str:
     return "< 0.01" if weight < 0.01 else fixed(weight, 2)
 
 
-def influence_sentence(models: BothModels, interval: Interval, name_rows: RowNamer = numbered) -> str:
+def influence_sentence(
+    models: BothModels, interval: Interval, name_rows: RowNamer = numbered, names: Names = PLAIN_NAMES
+) -> str:
     if models.other is None:
-        return f"There is only the {models.asked.model} answer. {models.reason}"
+        return f"There is only the {models.asked.model} answer. {names(models.reason)}"
     name = next(iter(models.fits))
     first, normal = (rho_estimate(fit, interval).with_interval(interval) for fit in models.fits.values())
     text = f"The {name} model gives {first} and the normal model {normal}."
@@ -89,36 +93,45 @@ def influence_sentence(models: BothModels, interval: Interval, name_rows: RowNam
         return text
     low = int((models.weights < LOW_WEIGHT).sum())
     least = models.weights.iloc[lightest(models, min(max(low, 1), ROWS_NAMED))]
-    names = listed(name_rows(least.index))
+    rows = listed(name_rows(least.index))
     if not models.resistant.has_tails:
         more = f" and {low - ROWS_NAMED:,} more" if low > ROWS_NAMED else ""
-        return f"{text} The {name} model sets aside {names + more if low else 'no row'}."
+        return f"{text} The {name} model sets aside {rows + more if low else 'no row'}."
     if not low:
         weight = weight_text(least.iloc[0])
-        return f"{text} Every row gets at least half the usual weight; {names} gets the least, {weight}."
+        return f"{text} Every row gets at least half the usual weight; {rows} gets the least, {weight}."
     if low > ROWS_NAMED:
-        names = f"{low:,} rows, least of all {names}"
-    return f"{text} The robust model gives under half the usual weight to {names}."
+        rows = f"{low:,} rows, least of all {rows}"
+    return f"{text} The robust model gives under half the usual weight to {rows}."
 
 
-def weights_table(models: BothModels, name_rows: RowNamer = numbered) -> pd.DataFrame:
+def weights_table(
+    models: BothModels, name_rows: RowNamer = numbered, names: Names = PLAIN_NAMES
+) -> pd.DataFrame:
     """The rows that count least. Needs a resistant model."""
     fit, least = models.asked, lightest(models, ROWS_LISTED)
     least = least[models.weights.to_numpy()[least] != 1]
+
+    def cells(column: Variable) -> list[str]:
+        is_date = column.name in names.dates
+        return [date_text(one) if is_date else plain(one, 6) for one in column.values[least]]
+
     return as_table(
         {
             "Row": name_rows(fit.rows.used[least]),
-            f"x: {fit.x.name}": [plain(value, 6) for value in fit.x.values[least]],
-            f"y: {fit.y.name}": [plain(value, 6) for value in fit.y.values[least]],
+            f"x: {names.axis(fit.x.name)}": cells(fit.x),
+            f"y: {names.axis(fit.y.name)}": cells(fit.y),
             "Weight": [weight_text(weight) for weight in models.weights.iloc[least]],
         }
     )
 
 
-def exclusion_effect_sentence(fit: CorrelationFit, with_all: CorrelationFit, interval: Interval) -> str:
+def exclusion_effect_sentence(
+    fit: CorrelationFit, with_all: CorrelationFit, interval: Interval, names: Names = PLAIN_NAMES
+) -> str:
     def told(one: CorrelationFit) -> str:
         model = [] if fit.model == with_all.model else [f"{one.model} model"]
-        return rho_estimate(one, interval).with_interval(interval, size_text(one.n, one.basis), *model)
+        return rho_estimate(one, interval).with_interval(interval, size_text(one.n, one.basis, names), *model)
 
     return (
         f"With the exclusions the correlation is {told(fit)}. With nothing excluded it is {told(with_all)}."
@@ -138,37 +151,44 @@ def drawn_rows(models: BothModels) -> Integers:
     return np.union1d(shown, lightest(models, LIGHTEST_DRAWN)) if models.resistant else shown
 
 
-def weights_figure(models: BothModels, name_rows: RowNamer = numbered) -> go.Figure:
+def weights_figure(
+    models: BothModels, name_rows: RowNamer = numbered, names: Names = PLAIN_NAMES
+) -> go.Figure:
     """Each point's `customdata` is its row's index label. Excluded rows are crosses."""
     fit, shown = models.asked, drawn_rows(models)
     x, y, rows = fit.x, fit.y, fit.rows.used[shown]
-    names = name_rows(rows)
+    texts = name_rows(rows)
     marker: Trace = {"color": DATA, "size": 6 if len(shown) > 300 else 10}
     if models.resistant:
         weights = models.weights.to_numpy()[shown]
-        names = [f"{name}: weight {weight_text(weight)}" for name, weight in zip(names, weights, strict=True)]
+        texts = [f"{name}: weight {weight_text(weight)}" for name, weight in zip(texts, weights, strict=True)]
         ticks = {"tickvals": [0, 0.5, 1], "ticktext": ["0", "0.5", "≥ 1"]}
         bar = {"title": {"text": "Weight"}, "thickness": 12, "outlinewidth": 0, **ticks}
         scale = [[0, HIGHLIGHT], [0.3, HIGHLIGHT], [0.9, DATA], [1, DATA]]
         marker |= {"color": weights, "cmin": 0, "cmax": 1, "colorscale": scale, "colorbar": bar}
     across, up = spread_out(x.values[shown], 0), spread_out(y.values[shown], 1)
     # The pointer gives the true values, wherever a point is drawn.
-    names = [
-        f"{name} ({plain(a, 5)}, {plain(b, 5)})"
-        for name, a, b in zip(names, x.values[shown], y.values[shown], strict=True)
+    texts = [
+        f"{name} ({names.value(x.name, a, plain(a, 5))}, {names.value(y.name, b, plain(b, 5))})"
+        for name, a, b in zip(texts, x.values[shown], y.values[shown], strict=True)
     ]
     looks: Trace = {"marker": marker, "hovertemplate": "%{text}<extra></extra>"}
-    traces = [points(across, up, names, customdata=rows.tolist(), **looks)]
+    traces = [points(across, up, texts, customdata=rows.tolist(), **looks)]
     if len(excluded := fit.excluded):
         cross = {"symbol": "x-thin", "size": 10, "line": {"color": HIGHLIGHT, "width": 2}}
-        names = [f"{name}: excluded" for name in name_rows(excluded.index)]
+        texts = [f"{name}: excluded" for name in name_rows(excluded.index)]
         xs, ys = excluded.to_numpy().T
         traces.append(
-            points(xs, ys, names, name="Excluded", marker=cross, customdata=excluded.index.tolist())
+            points(xs, ys, texts, name="Excluded", marker=cross, customdata=excluded.index.tolist())
         )
     note = thinning_note(len(shown), fit.n)
     # A click on the legend would hide the crosses, which looks as if nothing were excluded.
     legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False}
     return figure(
-        traces, height=HEIGHT, xaxis=variable_axis(x), yaxis=variable_axis(y), title=note, legend=legend
+        traces,
+        height=HEIGHT,
+        xaxis=variable_axis(x, names),
+        yaxis=variable_axis(y, names),
+        title=note,
+        legend=legend,
     )

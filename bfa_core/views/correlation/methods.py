@@ -8,6 +8,7 @@ from bfa_core.models.correlation.polychoric import MAX_BANDS
 from bfa_core.models.distributions import AboveOne
 from bfa_core.views.numbers import fixed, plain
 from bfa_core.wording import listed
+from bfa_core.work.names import Names
 
 
 def modelled_how(fits: Sequence[CorrelationFit]) -> str:
@@ -47,10 +48,10 @@ def worth_sentence(fit: CorrelationFit) -> str:
     return f"As the scores are not quite bivariate normal, each row had a weight of {fixed(fit.worth, 2)}."
 
 
-def scales_sentence(fit: CorrelationFit) -> str:
+def scales_sentence(fit: CorrelationFit, names: Names) -> str:
     sentences = []
     for one in (fit.x, fit.y):
         if one.labels:
             numbers = (f"{label} is {plain(number, 6)}" for number, label in one.labels.items())
-            sentences.append(f"In {one.name}, {listed(numbers, most=11)}.")
+            sentences.append(f"In {names(one.name)}, {listed(numbers, most=11)}.")
     return " ".join(sentences)

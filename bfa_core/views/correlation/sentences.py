@@ -39,7 +39,7 @@ def correlation_sentence(fit: CorrelationFit, interval: Interval, names: Names =
     return (
         f"{_direction_sentence(fit, rho, names)} The {kind_of_correlation(fit.model)} between "
         f"{names(fit.x.name)} and {names(fit.y.name)} is "
-        f"{rho.with_interval(interval, size_text(fit.n, fit.basis))}. The probability that it is "
+        f"{rho.with_interval(interval, size_text(fit.n, fit.basis, names))}. The probability that it is "
         f"positive is {probability(rho.above_zero)}, and that it is negative "
         f"{probability(1 - rho.above_zero)}.{_within_and_between(fit, interval)}"
     )
@@ -57,8 +57,8 @@ def kind_of_correlation(model: str) -> str:
     return f"{model} correlation" if model in ("rank", "polychoric") else "correlation"
 
 
-def size_text(n: int, basis: Basis) -> str:
-    return f"n = {n:,} {basis.counted}".strip()
+def size_text(n: int, basis: Basis, names: Names) -> str:
+    return f"n = {n:,} {names(basis.counted)}".strip()
 
 
 def _within_and_between(fit: CorrelationFit, interval: Interval) -> str:
@@ -133,12 +133,14 @@ def difference_sentence(
     groups: GroupedCorrelation, first: str, second: str, interval: Interval, names: Names = PLAIN_NAMES
 ) -> str:
     fits, by = (groups.fits[first], groups.fits[second]), names(groups.by)
-    one, other = (f"{rho_estimate(fit, interval).value} ({size_text(fit.n, fit.basis)})" for fit in fits)
+    one, other = (
+        f"{rho_estimate(fit, interval).value} ({size_text(fit.n, fit.basis, names)})" for fit in fits
+    )
     what = (
         f"The {kind_of_correlation(fits[0].model)}{' of the changes' * all(fit.of_changes for fit in fits)}"
     )
     if reason := groups.why_not_compared(first, second):
-        return f"{what} is {one} for {by} = {first}, and {other} for {by} = {second}. {reason}"
+        return f"{what} is {one} for {by} = {first}, and {other} for {by} = {second}. {names(reason)}"
     change = Change.of(groups.difference(first, second), interval, min_decimals=2)
     return (
         f"{what} for {by} = {first} is {change.hedged} than for {by} = {second} {change.bracket}: {one} "

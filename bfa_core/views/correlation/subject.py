@@ -27,7 +27,7 @@ from bfa_core.views.correlation.sentences import (
 )
 from bfa_core.views.parts import Columns, Figure, Part, Parts, Slot, words
 from bfa_core.views.view import Allowed, Analysis, Context
-from bfa_core.wording import without_possible_units
+from bfa_core.wording import mention, phrase, without_possible_units
 from bfa_core.work.declared import EXCLUDED
 from bfa_core.work.setting import Setting
 
@@ -69,7 +69,8 @@ class Request:
 
 
 def _notices(fit: CorrelationFit, context: Context) -> list[str]:
-    return list(fit.notices) if context.for_report else without_possible_units(fit.notices)
+    notices = fit.notices if context.for_report else without_possible_units(fit.notices)
+    return list(map(context.names, notices))
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,21 +91,21 @@ class Correlated(Pair, Analysis):
         return self.lead_for(self.levels[0]) if self.groups else ""
 
     def lead_for(self, level: str) -> str:
-        return f"{self.request.by} = {level}. "
+        return phrase(f"{mention(self.request.by)} = {level}. ")
 
     @property
     def title(self) -> str:
-        by = f", by {self.request.by}" if self.groups else ""
-        return f"Correlation of {self.request.x} and {self.request.y}{by}"
+        by = f", by {mention(self.request.by)}" if self.groups else ""
+        return phrase(f"Correlation of {mention(self.request.x)} and {mention(self.request.y)}{by}")
 
     @property
     def allowed(self) -> Allowed:
         bases = [fit.basis for fit in (self.groups.fits.values() if self.groups else [self.fit])]
         units = list(dict.fromkeys(name for basis in bases for name in basis.clusters))
         possible = list(dict.fromkeys(name for basis in bases for name in basis.possible_units))
-        allowed = [f"repeated rows per {name}" for name in units]
+        allowed = [phrase(f"repeated rows per {mention(name)}") for name in units]
         if self.fit.time:
-            allowed.append(f"the order of {self.fit.time}")
+            allowed.append(phrase(f"the order of {mention(self.fit.time)}"))
         return Allowed(allowed, units, self.fit.time, possible)
 
     @property
@@ -116,8 +117,8 @@ class Correlated(Pair, Analysis):
 
     def fits(self, context: Context) -> dict[str, CorrelationFit]:
         if self.groups and context.for_report:
-            return {self.lead_for(level): fit for level, fit in self.groups.fits.items()}
-        return {self.lead: self.fit}
+            return {context.names(self.lead_for(level)): fit for level, fit in self.groups.fits.items()}
+        return {context.names(self.lead): self.fit}
 
     def both_models(self, context: Context) -> BothModels:
         return context.worked_out("both models", self.fit, lambda progress: both_models(self.fit, progress))
@@ -139,9 +140,11 @@ class Correlated(Pair, Analysis):
                 ),
             )
         about = [
-            self.lead_for(level) + one for level, fit in others.items() for one in _notices(fit, context)
+            context.names(self.lead_for(level)) + one
+            for level, fit in others.items()
+            for one in _notices(fit, context)
         ]
-        yield words("notice", *self.groups.notices, *about[:2])
+        yield words("notice", *map(context.names, self.groups.notices), *about[:2])
 
     def _answer_of(self, fit: CorrelationFit, lead: str, context: Context) -> Parts:
         yield words("answer", lead + correlation_sentence(fit, context.interval, context.names))
@@ -162,29 +165,35 @@ class Correlated(Pair, Analysis):
         for lead, fit in self.fits(context).items():
             figure = scatter_figure(fit, context.data.name_rows, names=context.names)
             yield Figure("the data under the fitted model", figure, lead + _FIGURE_HELP)
-            units = context.data.units_sentence([fit.x.name, fit.y.name])
             how = f"{fit.model.capitalize()} model."
             yield words(
                 "note",
-                f"{lead}{fit.rows} {how} {strays_sentence(fit, context.data.name_rows)} {units}",
+                f"{lead}{context.names(fit.rows)} {how} {strays_sentence(fit, context.data.name_rows)}",
                 help=f"{_FIGURE_HELP} Hover over a point to see its row.",
             )
 
     def methods(self, context: Context) -> str:
-        fits, request = list(self.fits(context).values()), self.request
-        rows = str(self.fit.rows)
+        fits, request, names = list(self.fits(context).values()), self.request, context.names
+        rows = names(self.fit.rows)
         if self.groups:
             total = sum(fit.n for fit in fits)
-            rows = f"Each level of {request.by} was fitted separately, to {total:,} complete rows in all."
+            rows = (
+                f"Each level of {names(request.by)} was fitted separately, to {total:,} complete rows in all."
+            )
         if request.exclude:
             excluded = pd.Index(request.exclude)
             rows += f" {excluded_sentence(excluded, context.data.name_rows, most=len(excluded))}"
         for fit in fits:
-            details = [scales_sentence(fit), units_sentence(fit), worth_sentence(fit), fit.basis.sentence]
+            details = [
+                scales_sentence(fit, names),
+                units_sentence(fit),
+                worth_sentence(fit),
+                names(fit.basis.sentence),
+            ]
             for one in (strays_sentence(fit, context.data.name_rows), *details):
                 rows += "" if one in rows else f" {one}"
         return (
-            f"We estimated the correlation ρ of {self.fit.x.name} and {self.fit.y.name} by "
+            f"We estimated the correlation ρ of {names(self.fit.x.name)} and {names(self.fit.y.name)} by "
             f"{modelled_how(fits)}. {rows} The prior was (ρ + 1) / 2 ~ {prior_name(request.prior)}"
             f"{other_priors(fits)}."
         )

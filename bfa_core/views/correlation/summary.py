@@ -11,12 +11,13 @@ from bfa_core.views.numbers import as_table, plain
 from bfa_core.views.parts import Parts, Table
 from bfa_core.views.tables import summary_table
 from bfa_core.views.view import Context, view
+from bfa_core.work.names import Names
 
 
 @view("Summary", Correlated, place=20, tab="Results", has_results=True)
 def summary(subject: Correlated, context: Context) -> Parts:
     for lead, fit in subject.fits(context).items():
-        table = summary_table(fit.draws, context.interval, parameter_meanings(fit))
+        table = summary_table(fit.draws, context.interval, parameter_meanings(fit, context.names))
         shown = table.drop(columns=["2.5%", "25%", "75%", "97.5%"]) if context.in_brief else table
         yield Table(shown, f"{lead}The posterior.")
         if context.for_report:
@@ -36,16 +37,16 @@ def _priors(fit: CorrelationFit) -> pd.DataFrame:
     return as_table(priors.items(), columns=["Parameter", "Prior"])
 
 
-def parameter_meanings(fit: CorrelationFit) -> dict[str, str]:
+def parameter_meanings(fit: CorrelationFit, names: Names) -> dict[str, str]:
     x, y = fit.x.name, fit.y.name
     spread = "Scale" if fit.has_tails else "SD"
     return {
         "rho": kind_of_correlation(fit.model).capitalize(),
         "rho_within": "Correlation of the rows of one unit",
         "rho_between": "Correlation of the units' own levels",
-        "mu_x": f"Centre of {x}",
-        "mu_y": f"Centre of {y}",
-        "sigma_x": f"{spread} of {x}",
-        "sigma_y": f"{spread} of {y}",
+        "mu_x": f"Centre of {names.in_numbers(x)}",
+        "mu_y": f"Centre of {names.in_numbers(y)}",
+        "sigma_x": names.change(x).titled(f"{spread} of {names(x)}"),
+        "sigma_y": names.change(y).titled(f"{spread} of {names(y)}"),
         "nu": "Degrees of freedom (low means outliers)",
     }

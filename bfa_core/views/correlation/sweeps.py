@@ -60,7 +60,7 @@ def _swept(subject: Correlated, context: Context, run: Callable[..., Sweep], nam
     sweep = context.worked_out(
         name, (fit, side.value), lambda progress: run(fit, alternative=side.value, progress=progress)
     )
-    yield words("answer", subject.lead + sweep_sentence(sweep, interval))
+    yield words("answer", context.names(subject.lead) + sweep_sentence(sweep, interval))
     yield Figure(name, sweep_figure(sweep, interval), wide=True)
     yield words("note", f"{fit.model.capitalize()} model. {note}")
     yield Table(sweep_table(sweep, interval))

@@ -17,7 +17,10 @@ def cells(subject: Tabulated, context: Context) -> Parts:
     ends = context.interval.of(shares).T
     direction = np.where(found["residual"] > 0, "▲ more than expected", "▼ fewer than expected")
     columns = {
-        **{f"{name} ": list(found.index.get_level_values(place)) for place, name in enumerate(fit.names)},
+        **{
+            f"{context.names(name)} ": list(found.index.get_level_values(place))
+            for place, name in enumerate(fit.names)
+        },
         "Count": [fixed(one, 0) for one in found["count"]],
         "Expected": [fixed(one, 1) for one in found["expected"]],
         f"% of {PERCENT_OF.captions[of].lower()}": [
@@ -50,7 +53,7 @@ def evidence(subject: Tabulated, context: Context) -> Parts:
     )
     if fit.clusters:
         classical += (
-            f", once corrected for repeated rows per {fit.tally.unit}. They make the variance "
+            f", once corrected for repeated rows per {context.names(fit.tally.unit)}. They make the variance "
             f"{fit.tally.dependence.inflation:.2f} times that of independent rows. The Bayes factors allow "
             "for that too, and are approximate"
         )

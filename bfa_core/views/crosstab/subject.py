@@ -18,7 +18,7 @@ from bfa_core.views.numbers import Estimate, as_table, fixed, p_value
 from bfa_core.views.parts import Columns, Figure, Part, Parts, Table, words
 from bfa_core.views.regression.contrasts import sides_in_words
 from bfa_core.views.view import Allowed, Analysis, Context
-from bfa_core.wording import listed, without_possible_units
+from bfa_core.wording import listed, mention, phrase, without_possible_units
 from bfa_core.work.declared import EVENT
 from bfa_core.work.names import Names, Unit
 from bfa_core.work.rows import chosen_rows
@@ -58,12 +58,12 @@ class Tabulated(Analysis):
 
     @property
     def title(self) -> str:
-        return " by ".join(self.fit.names[::-1])
+        return phrase(" by ".join(map(mention, self.fit.names[::-1])))
 
     @property
     def allowed(self) -> Allowed:
         units = self.fit.clusters
-        repeats = [f"repeated rows per {name}" for name in units]
+        repeats = [phrase(f"repeated rows per {mention(name)}") for name in units]
         return Allowed(words=repeats, units=units, possible_units=self.fit.tally.possible_units)
 
     def answer(self, context: Context) -> Parts:
@@ -72,7 +72,7 @@ class Tabulated(Analysis):
         strength = Estimate.of(fit.cramers_v(), interval, min_decimals=2)
         factor = bayes_factor(fit, context.settings[FIXED])
         size = f"{fit.n:,} cases" + (
-            f" from {fit.tally.units:,} units of {fit.tally.unit}" if fit.clusters else ""
+            f" from {fit.tally.units:,} units of {names(fit.tally.unit)}" if fit.clusters else ""
         )
         is_two_by_two, event = fit.counts.shape == (2, 2), context.settings[EVENT.of(b)]
         overall = (
@@ -89,33 +89,35 @@ class Tabulated(Analysis):
             f"Bayes factor: BF₁₀ {'≈' if fit.clusters else '='} {factor_text(factor)}. Classical test: "
             f"{test_text(fit)}. {_UNLIKE_THE_TEST}",
         )
-        yield words("notice", *(fit.notices if context.for_report else without_possible_units(fit.notices)))
+        notices = fit.notices if context.for_report else without_possible_units(fit.notices)
+        yield words("notice", *map(names, notices))
 
     def picture(self, context: Context) -> Parts:
         of = context.switch(PERCENT_OF)
         caption = f"Counts, with percentages of {PERCENT_OF.captions[of.value].lower()}."
         table: list[Part] = [
             of,
-            Table(counts_table(self.fit, of.value), caption),
-            words("note", self.fit.rows),
+            Table(counts_table(self.fit, of.value, context.names), caption),
+            words("note", context.names(self.fit.rows)),
         ]
         yield Columns(
-            [[Figure("percentages", shares_figure(self.fit, of.value == "columns"))], table], (2, 3)
+            [[Figure("percentages", shares_figure(self.fit, of.value == "columns", context.names))], table],
+            (2, 3),
         )
 
     def methods(self, context: Context) -> str:
         fit, (a, b) = self.fit, self.fit.names
         grouped = (
-            f" Rows were grouped by {fit.tally.unit}: the draws reweight whole units, the test has Rao and "
-            "Scott's second-order correction, and the Bayes factor is that of an equivalent number of "
-            "independent cases, and so approximate."
+            f" Rows were grouped by {context.names(fit.tally.unit)}: the draws reweight whole units, the "
+            "test has Rao and Scott's second-order correction, and the Bayes factor is that of an "
+            "equivalent number of independent cases, and so approximate."
         )
         return (
-            f"We cross-tabulated {a} and {b}. {fit.rows} The cells' shares had a Dirichlet prior worth two "
-            "cases. Cramér's V was corrected for chance, through a normal approximation to the root of "
-            "Pearson's noncentral chi-squared statistic. The Bayes factor is Gunel and Dickey's with uniform "
-            f"priors, where the design fixed {FIXED.captions[context.settings[FIXED]].lower()}."
-            f"{grouped if fit.clusters else ''}"
+            f"We cross-tabulated {context.names(a)} and {context.names(b)}. {context.names(fit.rows)} The "
+            "cells' shares had a Dirichlet prior worth two cases. Cramér's V was corrected for chance, "
+            "through a normal approximation to the root of Pearson's noncentral chi-squared statistic. The "
+            "Bayes factor is Gunel and Dickey's with uniform priors, where the design fixed "
+            f"{FIXED.captions[context.settings[FIXED]].lower()}.{grouped if fit.clusters else ''}"
         )
 
 
@@ -171,7 +173,7 @@ def _standing_out(fit: Crosstab) -> str:
     return " ".join(told)
 
 
-def counts_table(fit: Crosstab, of: str) -> pd.DataFrame:
+def counts_table(fit: Crosstab, of: str, names: Names) -> pd.DataFrame:
     """With totals. Arrows mark the cells that stand out."""
     counts, cells = fit.counts.to_numpy(), fit.cells()
     signs = (np.sign(cells["residual"]) * cells["stands_out"]).to_numpy(int).reshape(counts.shape)
@@ -185,10 +187,10 @@ def counts_table(fit: Crosstab, of: str) -> pd.DataFrame:
         for level, *parts in zip([*rows, "Total"], counts, shares, marks, strict=True)
     ]
     # Spaces keep these headings apart from any level of the same name.
-    return as_table(body, [f"{rows.name} ", *columns, " Total"])
+    return as_table(body, [f"{names(rows.name)} ", *columns, " Total"])
 
 
-def shares_figure(fit: Crosstab, by_column: bool) -> go.Figure:
+def shares_figure(fit: Crosstab, by_column: bool, names: Names) -> go.Figure:
     counts = fit.counts.T if by_column else fit.counts
     shares, places = 100 * counts.div(counts.sum(axis=1), axis=0), list(range(len(counts)))
     bars = [
@@ -216,7 +218,7 @@ def shares_figure(fit: Crosstab, by_column: bool) -> go.Figure:
         bars,
         height=max(260, 130 + 34 * len(places)),
         barmode="stack",
-        legend=legend | {"title": {"text": label(counts.columns.name)}},
+        legend=legend | {"title": {"text": label(names(counts.columns.name))}},
         xaxis=axis("Percentage of cases", range=[0, 100]),
-        yaxis=axis(counts.index.name, autorange="reversed", **ticks),
+        yaxis=axis(names(counts.index.name), autorange="reversed", **ticks),
     )

@@ -28,6 +28,11 @@ def changed(fit: RegressionFit, names: Names) -> str:
     return f"the {ratio} of {names.outcome(fit.outcome)}" if ratio else quantity(fit, names)
 
 
+def change_title(fit: RegressionFit, names: Names) -> str:
+    """For an axis of differences in the quantity."""
+    return names.change(fit.outcome).titled(f"Change in {quantity(fit, names)}")
+
+
 def was(fit: RegressionFit) -> str:
     """The verb for `changed`."""
     return "were" if fit.family.has_log_odds else "was"
