@@ -75,7 +75,7 @@ def as_table(cells: Cells) -> parts.Table:
 def answer_of(subject: Analysis, context: Context) -> parts.Parts:
     yield from subject.answer(context)
     yield from missing_notice(subject, context)
-    yield parts.words("notice", *subject.notices)
+    yield parts.words("notice", *map(context.names, subject.notices))
 
 
 def methods_of(subject: Analysis, context: Context) -> str:
@@ -133,7 +133,7 @@ def in_brief(workspace: Workspace, subject: Analysis, context: Context) -> Resul
     ]
     context = replace(context, for_report=True)
     answer, methods = answer_of(subject, context), methods_of(subject, context)
-    result = result_of(workspace, subject.title, answer, subject.picture(context), methods)
+    result = result_of(workspace, context.names(subject.title), answer, subject.picture(context), methods)
     return replace(result, body=(*result.body, *(one for one in tables if one not in result.body)))
 
 

@@ -84,7 +84,7 @@ def report_html(subject: Analysis, context: Context, credit: str = "") -> str:
     }
     return _html(
         "analysis.html",
-        title=subject.title,
+        title=context.names(subject.title),
         file_name=context.data.table.name,
         answer=blocks_of(answer_of(subject, context)),
         methods=methods_of(subject, context),

@@ -12,7 +12,7 @@ from bfa_core.models.families.counted import whole_numbers
 from bfa_core.models.outcome import require_numbers
 from bfa_core.models.units import ClusterChoice, Clusters, plain_units
 from bfa_core.models.variables import Column, Numeric, numeric_column
-from bfa_core.wording import quoted
+from bfa_core.wording import mention, phrase, quoted
 
 
 def as_cases(
@@ -52,5 +52,5 @@ def with_any_trial(frame: pd.DataFrame, outcomes: Mapping[str, OutcomeChoice]) -
 
 def trials_of(successes: Column, failures: Numeric) -> Numeric:
     total = whole_numbers(require_numbers(successes)) + whole_numbers(failures)
-    name = f"{successes.name} + {failures.name}"
+    name = phrase(f"{mention(successes.name)} + {mention(failures.name)}")
     return numeric_column(name, total, failures.standardised, may_be_constant=True)

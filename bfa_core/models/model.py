@@ -28,6 +28,7 @@ from bfa_core.models.terms.base import Term
 from bfa_core.models.terms.departures import Bend
 from bfa_core.models.terms.varying import UnitMean, Varying
 from bfa_core.models.variables import Category, Column, Numeric, Setting, Values, Variables
+from bfa_core.wording import crossed, mention, phrase
 
 MAX_COEFFICIENTS = 1000
 
@@ -65,9 +66,11 @@ class Formula:
 
     def __str__(self) -> str:
         kinds = dict(self.kinds)
-        terms = [f"{kinds[name]}({name})" if name in kinds else str(name) for name in self.predictors]
-        terms += [" × ".join(map(str, term)) for term in self.interactions]
-        return " + ".join(terms) if terms else "no predictors"
+        terms = [
+            f"{kinds[name]}({mention(name)})" if name in kinds else mention(name) for name in self.predictors
+        ]
+        terms += [mention(crossed(term)) for term in self.interactions]
+        return phrase(" + ".join(terms)) if terms else "no predictors"
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,17 +19,18 @@ def as_dates(days: ArrayLike) -> list[str | None]:
     ]
 
 
-def with_dates(plot: dict[str, Any], side: str) -> dict[str, Any]:
-    """Everything that is placed along the first axis of that side, "x" or "y"."""
+def with_dates(plot: dict[str, Any], axis_key: str) -> dict[str, Any]:
+    """For everything that is placed along one axis, such as "xaxis" or "yaxis2"."""
+    side, name = axis_key[0], axis_key.replace("axis", "")
 
     def placed(item: dict[str, Any]) -> dict[str, Any]:
         keys = [key for key in (side, f"{side}0", f"{side}1") if key in item]
-        if item.get(f"{side}ref", side) != side:
+        if item.get(f"{side}ref", side) != name:
             return item
         return item | dict(zip(keys, as_dates([item[key] for key in keys]), strict=True))
 
     def dated(trace: dict[str, Any]) -> dict[str, Any]:
-        if trace.get(f"{side}axis", side) != side:
+        if trace.get(f"{side}axis", side) != name:
             return trace
         changed: dict[str, Any] = {side: as_dates(trace[side])}
         if hover := trace.get("hovertemplate"):
@@ -37,7 +38,7 @@ def with_dates(plot: dict[str, Any], side: str) -> dict[str, Any]:
         return trace | changed
 
     layout = dict(plot["layout"])
-    if "range" in (axis := layout[f"{side}axis"]):
-        layout[f"{side}axis"] = axis | {"range": as_dates(axis["range"])}
+    if "range" in (axis := layout[axis_key]):
+        layout[axis_key] = axis | {"range": as_dates(axis["range"])}
     layout |= {kind: list(map(placed, layout[kind])) for kind in ("shapes", "annotations") if kind in layout}
     return {"data": list(map(dated, plot["data"])), "layout": layout}

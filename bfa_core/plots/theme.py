@@ -40,9 +40,9 @@ def figure(traces: list[Trace], *, height: int = 340, **layout: Any) -> Plot:
         "font": {"family": '"Source Sans", Arial, sans-serif', "size": 13, "color": "#31333f"},
     }
     plot = {"data": traces, "layout": common | layout}
-    for side in "xy":
-        if layout.get(f"{side}axis", {}).get("type") == "date":
-            plot = with_dates(plot, side)
+    for key, one in layout.items():
+        if key[1:5] == "axis" and one.get("type") == "date":
+            plot = with_dates(plot, key)
     return plot
 
 

@@ -5,7 +5,7 @@ import streamlit as st
 from bfa_core.models.forms import AUTO
 from bfa_core.ui import text
 from bfa_core.ui.menus import menu
-from bfa_core.ui.session import settings
+from bfa_core.ui.session import names, settings
 from bfa_core.ui.widgets import choose, toggle
 from bfa_core.views.view import Allowed
 from bfa_core.wording import listed
@@ -17,13 +17,13 @@ MAX_LISTED = 24
 def show_form_controls(allowed: Allowed | None) -> None:
     """Without a result, every curve that was chosen is listed, since one of them may be what prevents it."""
     chosen = [name for name, form in settings().each(forms.CURVE).items() if form != AUTO]
-    names = (allowed.bendable or ()) if allowed else chosen
+    bendable = (allowed.bendable or ()) if allowed else chosen
     with menu("Curves and spread", 420, icon=":material/show_chart:", type="tertiary") as is_open:
         if not is_open:
             return
         with st.container(horizontal=True):
-            for name in dict.fromkeys([*names[:MAX_LISTED], *(one for one in names if one in chosen)]):
-                choose(forms.CURVE.of(name), label=f"Effect of {name}", width=200)
+            for name in dict.fromkeys([*bendable[:MAX_LISTED], *(one for one in bendable if one in chosen)]):
+                choose(forms.CURVE.of(name), label=f"Effect of {names()(name)}", width=200)
         for switch in forms.SWITCHES:
             toggle(switch)
         if allowed and allowed.is_textbook:
@@ -39,5 +39,5 @@ def switched_off() -> str:
         (forms.FINDS_SPREAD, "an uneven spread"),
         (forms.FINDS_INTERACTIONS, "interactions"),
     )
-    names = [words for switch, words in off if not settings()[switch]]
-    return f"By default it would also look for {listed(names)}." if names else ""
+    sought = [words for switch, words in off if not settings()[switch]]
+    return f"By default it would also look for {listed(sought)}." if sought else ""

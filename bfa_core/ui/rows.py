@@ -8,10 +8,10 @@ from bfa_core.models.units import MAX_GROUPINGS
 from bfa_core.ui import text, unused
 from bfa_core.ui.forms import show_form_controls, switched_off
 from bfa_core.ui.menus import menu
-from bfa_core.ui.session import current, store
+from bfa_core.ui.session import current, names, store
 from bfa_core.ui.widgets import show_choice, show_choices, toggle
 from bfa_core.views.view import Allowed
-from bfa_core.wording import listed, quoted
+from bfa_core.wording import quoted
 from bfa_core.work import rows
 from bfa_core.work.dataset import Dataset
 from bfa_core.work.setting import Setting
@@ -27,14 +27,17 @@ def asks_about_units(allowed: Allowed) -> bool:
     with st.container(border=True, gap="xsmall"):
         st.markdown(":orange[:material/help: **One question before the answer**]")
         text.say(
-            f"Rows with the same {quoted(name)} are more alike than the others. Does it name a person, place "
-            "or other unit that was measured several times? If so, the model has to allow for that, or its "
-            "intervals would be too narrow."
+            f"Rows with the same {quoted(names()(name))} are more alike than the others. Does it name a "
+            "person, place or other unit that was measured several times? If so, the model has to allow "
+            "for that, or its intervals would be too narrow."
         )
         with st.container(horizontal=True):
             yes, no = (rows.UNITS, [*allowed.units, name], here), (rows.NOT_UNITS, [*declined, name], here)
             st.button(
-                text.literal(f"Yes, rows are grouped by {name}"), on_click=store, args=yes, type="primary"
+                text.literal(f"Yes, rows are grouped by {names()(name)}"),
+                on_click=store,
+                args=yes,
+                type="primary",
             )
             st.button("No, take the rows as they are", on_click=store, args=no)
     return True
@@ -61,13 +64,16 @@ def show_allowed(
 def _sentence(data: Dataset, modelled: Collection[str], allowed: Allowed | None) -> str:
     if allowed is None:
         return "If rows repeat, or follow one another in time, say so here."
-    said = f"Allows for: {listed(allowed.words)}." if allowed.words else "Rows are taken as independent."
+    called = names()
+    said = (
+        f"Allows for: {called.listed(allowed.words)}." if allowed.words else "Rows are taken as independent."
+    )
     said = f"{said} {switched_off() if allowed.bendable else ''}".strip()
     passed_over = [name for name in data.units if name not in modelled and name not in allowed.units]
     if passed_over and rows.UNITS in current().settings:
-        return f"{said} By default they would be grouped by {listed(passed_over)}."
+        return f"{said} By default they would be grouped by {called.listed(passed_over)}."
     if allowed.possible_units:
-        return f"{said} Those with the same {listed(allowed.possible_units, 'or')} are alike."
+        return f"{said} Those with the same {called.listed(allowed.possible_units, 'or')} are alike."
     return said
 
 
@@ -75,14 +81,16 @@ def _controls(data: Dataset, modelled: Collection[str], allowed: Allowed, most: 
     here = current()
     choice = rows.unit_choice(data, here.settings, [*modelled, *data.stacked_by], allowed.units)
     if beyond := choice.value[most:]:
-        unused.note(f"the grouping by {listed(beyond)}", lambda: store(rows.UNITS, choice.value[:most], here))
+        unused.note(
+            f"the grouping by {names().listed(beyond)}", lambda: store(rows.UNITS, choice.value[:most], here)
+        )
     show_choices(choice, placeholder="Nothing: rows are independent", max_selections=MAX_GROUPINGS)
     if allowed.units and most > 1:
         toggle(rows.SLOPES)
         toggle(rows.BETWEEN)
     time = show_choice(rows.time_choice(data, here.settings, allowed.time))
     if time and allowed.units and not allowed.time:
-        unused.note(f"the order of {quoted(time)}", lambda: here.settings.reset(rows.TIME))
+        unused.note(f"the order of {quoted(names()(time))}", lambda: here.settings.reset(rows.TIME))
     if rows.UNITS in here.settings or rows.TIME in here.settings:
         st.button(
             "Find these automatically", on_click=_reset, args=([rows.UNITS, rows.TIME, rows.NOT_UNITS],)

@@ -17,8 +17,10 @@ def diagnostics(subject: Analysis, context: Context) -> Parts:
         )
         if fit.engine != "nuts" or fit.diagnostics.imputations:
             continue
-        chains = fit.chains()
+        chains, named = fit.chains(), context.names.parameter
         first = f" The first {TRACES_SHOWN} parameters are drawn." if len(chains) > TRACES_SHOWN else ""
-        yield Table(convergence_table(fit), "Convergence of each parameter.")
+        yield Table(convergence_table(fit, named), "Convergence of each parameter.")
         yield words("note", _READING + first)
-        yield Figure(f"{lead}traces", trace_figure(dict(list(chains.items())[:TRACES_SHOWN])))
+        yield Figure(
+            f"{lead}traces", trace_figure({named(name): chains[name] for name in list(chains)[:TRACES_SHOWN]})
+        )

@@ -134,7 +134,7 @@ def _row(gap: Gap, among: int, names: Names) -> list[str]:
 
 def _both_ways(subject: Regressed, context: Context) -> Parts:
     ways = {"Imputed": subject.fit, "Complete rows only": subject.on_complete_rows(context).fit}
-    results = {way: subject.results(fit) for way, fit in ways.items()}
+    results = {way: subject.results(fit, context.names) for way, fit in ways.items()}
     rows = [
         [
             name,

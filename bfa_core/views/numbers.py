@@ -100,6 +100,9 @@ class Estimate:
     def span(self) -> str:
         return f"{fixed(self.lower, self.decimals)} to {fixed(self.upper, self.decimals)}"
 
+    def span_in(self, unit: Unit) -> str:
+        return f"{unit(fixed(self.lower, self.decimals))} to {unit(fixed(self.upper, self.decimals))}"
+
     @property
     def with_span(self) -> str:
         """For where the interval is named nearby, as in a table's heading."""

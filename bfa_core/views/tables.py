@@ -1,6 +1,6 @@
 """The parts of a report that every model shares: the summary table and what the engine did."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import pandas as pd
 
@@ -41,10 +41,10 @@ def summary_table(draws: pd.DataFrame, interval: Interval, meanings: Mapping[str
     return as_table(rows)
 
 
-def convergence_table(fit: Fit) -> pd.DataFrame:
+def convergence_table(fit: Fit, named: Callable[[str], str] = str) -> pd.DataFrame:
     checks = fit.convergence().round({"r_hat": 3, "ess_bulk": 0, "ess_tail": 0})
     checks.columns = ["R-hat", "Effective size, bulk", "Effective size, tails"]
-    return checks.reset_index(names="Parameter")
+    return checks.rename(index=named).reset_index(names="Parameter")
 
 
 def engine_sentence(diagnostics: Diagnostics, draws: int) -> str:

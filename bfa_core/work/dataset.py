@@ -4,7 +4,7 @@ import secrets
 import threading
 import zlib
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -32,7 +32,6 @@ from bfa_core.intake.scales import scale_numbers
 from bfa_core.intake.units import unit_in
 from bfa_core.models.columns import holds_numbers, level_name, row_name
 from bfa_core.models.units import plain_units
-from bfa_core.wording import listed
 from bfa_core.work.column_uses import Use, uses_of
 from bfa_core.work.memo import Memo
 
@@ -254,12 +253,6 @@ class Dataset:
             elif isinstance(step, AsNumber) and step.since:
                 units[step.column] = f"days since {step.since}"
         return units
-
-    def units_sentence(self, names: Iterable[str]) -> str:
-        """What the numbers of these columns count, where the file says so but their names do not."""
-        units = self.number_units | dict.fromkeys(self.dates, "days since 1970-01-01")
-        said = [f"{name} is in {units[name]}" for name in names if name in units and name in self.numbers]
-        return f"{listed(said)}." if said else ""
 
     def name_rows(self, rows: pd.Index, by: str | None = None) -> list[str]:
         by = by or self.label_column

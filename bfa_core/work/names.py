@@ -6,7 +6,7 @@ Only what is shown changes. Fits, settings, scripts and data downloads keep the 
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Annotated, Self
 
@@ -14,10 +14,11 @@ import numpy as np
 from pydantic import AfterValidator, Field
 
 from bfa_core.causal import Dag
+from bfa_core.intake import Derive, Step, ToLong
+from bfa_core.intake.derive import derived_name
 from bfa_core.models.outcome import Outcome
 from bfa_core.wording import Phrase, listed
 from bfa_core.work.dataset import Dataset
-from bfa_core.work.renaming import column_pattern
 from bfa_core.work.setting import Column, Settings, declare
 
 LONGEST_NAME, LONGEST_UNIT = 80, 30
@@ -95,6 +96,8 @@ class Names:
     def of(cls, data: Dataset, settings: Settings) -> Self:
         wanted = {**data.labels, **settings.each(DISPLAY_NAME)}
         units = {**data.number_units, **settings.each(UNIT)}
+        for step in data.steps if wanted or units else ():
+            _inherit(step, wanted, units)
         columns = data.frame.columns.tolist() if wanted else []
         return cls(
             _told_apart(wanted, columns),
@@ -110,11 +113,22 @@ class Names:
 
     def parameter(self, name: str) -> str:
         """Such as "beta[Dose | Arm=drug]"."""
-        return self._in_parameter.sub(lambda found: self(found[0]), name) if self.shown else name
+        start, bracket, rest = name.partition("[")
+        return start + bracket + self.terms(rest)
+
+    def terms(self, formula: str) -> str:
+        """For a key that is made of whole column names, such as "a + a × b" or "arm=drug"."""
+        return self._whole_name.sub(lambda found: self(found[0]), formula) if self.shown else formula
 
     @cached_property
-    def _in_parameter(self) -> re.Pattern[str]:
-        return column_pattern(self.columns)
+    def _whole_name(self) -> re.Pattern[str]:
+        known = "|".join(map(re.escape, sorted({*self.columns, *self.shown}, key=len, reverse=True)))
+        return re.compile(rf"(?:^|(?<= [×|+] )|(?<=, ))(?:{known})(?=$|[]²=]| [×|+] |, )")
+
+    def knowing(self, made: Iterable[str]) -> Self:
+        """Also the columns that a fit has made for itself, where they are no longer a Phrase."""
+        more = {name: self(name) for name in made if isinstance(name, Phrase)} if self.shown else {}
+        return replace(self, shown={**more, **self.shown}) if more else self
 
     def dag(self, dag: Dag) -> Dag:
         """For drawing it and for telling its paths."""
@@ -135,11 +149,7 @@ class Names:
 
     def outcome(self, outcome: Outcome) -> str:
         """With what its family adds, as in "Passed = yes" or "Deaths per Person-years"."""
-        own = outcome.column.name
-        added = outcome.name.removeprefix(own)
-        if outcome.size:
-            added = added.removesuffix(outcome.size.name) + self(outcome.size.name)
-        return self(own) + added
+        return self(outcome.name)
 
     def unit(self, of: str | Outcome) -> Unit:
         """Of a column's values, or of an outcome's means. Probabilities, rates and mean ratings have none."""
@@ -171,6 +181,24 @@ PLAIN_NAMES = Names()
 def date_text(days: float) -> str:
     """From days since 1970, with the time of day if there is one."""
     return str(np.datetime64(round(days * 1440), "m")).removesuffix("T00:00").replace("T", " ")
+
+
+def _inherit(step: Step, shown: dict[str, str], units: dict[str, str]) -> None:
+    """A column that is made from others takes after them, unless it has been given a name or unit."""
+    if not isinstance(step, Derive | ToLong):
+        return
+    shared = {units.get(column, "") for column in step.columns}
+    unit = Unit(shared.pop() if len(shared) == 1 else "")
+    if isinstance(step, ToLong):
+        units.setdefault(step.value, unit.symbol)
+        return
+    if step.operation == "difference":
+        units.setdefault(step.name, unit.of_change.symbol)
+    called = [shown.get(column) or column for column in step.columns]
+    if step.name == derived_name(step.operation, step.columns):
+        shown.setdefault(step.name, derived_name(step.operation, called))
+    elif step.name == " minus ".join(step.columns):
+        shown.setdefault(step.name, " minus ".join(called))
 
 
 def _told_apart(wanted: Mapping[str, str], columns: Iterable[str]) -> dict[str, str]:

@@ -16,6 +16,7 @@ from bfa_core.fits.regression import questions
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.g_priors import Names, model_terms
 from bfa_core.models.variables import Numeric, Setting
+from bfa_core.wording import crossed, mention, phrase
 
 MAX_LEVELS_PAIRED = 6  # with more, each level is set against the first
 MAX_DIFFERENCES = 300  # in one table
@@ -36,7 +37,7 @@ class Difference:
 
     @property
     def term(self) -> str:
-        return " × ".join(map(str, self.pairs))
+        return crossed(self.pairs)
 
     @property
     def name(self) -> str:
@@ -45,7 +46,7 @@ class Difference:
 
     @property
     def condition(self) -> str:
-        return ", ".join(f"{name} = {level}" for name, level in self.where.items())
+        return phrase(", ".join(f"{mention(name)} = {level}" for name, level in self.where.items()))
 
     def answers(self) -> list[Answer]:
         name, model = next(iter(self.pairs)), self.fit.spec

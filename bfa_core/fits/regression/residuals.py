@@ -8,6 +8,7 @@ from bfa_core.models.model import Formula
 from bfa_core.models.times import Timeline
 from bfa_core.models.units import Clusters
 from bfa_core.models.variables import Variables, numeric_column
+from bfa_core.wording import mention, phrase
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,7 @@ def predictor_residuals(fit: RegressionFit, name: str) -> PredictorResiduals:
         Variables(model.predictors, model.rows), name, others, priors, spread="shared", seed=fit.seed
     )
 
-    label = f"{name} residual"
+    label = phrase(f"{mention(name)} residual")
     left_over = first.outcome.values - first.fitted
     columns = {"y": model.outcome.column, label: numeric_column(label, left_over, model.outcome.standardised)}
     grouped = Variables(columns, model.rows, units=tuple(model.units), clusters=Clusters(between=()))

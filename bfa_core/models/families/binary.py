@@ -12,6 +12,7 @@ from bfa_core.models.families import counted
 from bfa_core.models.families.base import ClassicalTest, ComparedValue, Family, Link, Luck, Prediction
 from bfa_core.models.outcome import Outcome, no_family_fits, require_numbers, two_values
 from bfa_core.models.variables import Category, Column, Numeric
+from bfa_core.wording import mention, phrase
 
 _CHANCE = "1 / (1 + np.exp(-eta))"
 LOGIT = Link(
@@ -149,7 +150,7 @@ def _events(column: Column, event: str | None, standardize: bool) -> Outcome:
         )
     as_event, (as_other,) = stored.pop(event), stored.values()
     values = 1.0 * (column.observed(slice(None))[0] == as_event)
-    name, moments = f"{column.name} = {event}", counted.mean_and_sd(values)
+    name, moments = phrase(f"{mention(column.name)} = {event}"), counted.mean_and_sd(values)
     return Outcome(
         name, values, *moments, standardize, column, event=event, stored_as=(as_other, as_event), linked=True
     )

@@ -13,6 +13,7 @@ from bfa_core.models.least_squares import LeastSquares
 from bfa_core.models.outcome import Outcome, require_numbers
 from bfa_core.models.parameters import ROOT, Groups, Parameter
 from bfa_core.models.variables import Column, Numeric
+from bfa_core.wording import mention, phrase
 
 # Keeps a likelihood with extra variation computable as that approaches 0.
 MIN_DISPERSION = 1e-6
@@ -35,7 +36,7 @@ class Counted(Family):
                 raise InputError(
                     f"“{size.name}” must be above 0 in every row. Filter out the others on the Data page."
                 )
-            name, values = f"{name} {self.per} {size.name}", values / size.values
+            name, values = phrase(f"{mention(name)} {self.per} {mention(size.name)}"), values / size.values
         return Outcome(name, values, *mean_and_sd(values), standardize, column, size=size, linked=True)
 
     def parameters(self, sigma_prior: PositivePrior, groups: Groups | None) -> list[Parameter]:

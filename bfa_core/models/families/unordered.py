@@ -26,6 +26,7 @@ from bfa_core.models.outcome import Outcome
 from bfa_core.models.parameters import Groups, Parameter
 from bfa_core.models.source import Source
 from bfa_core.models.variables import Column, Ids, Numeric
+from bfa_core.wording import mention, phrase
 
 NEW_UNITS = 64  # that an average over units is taken over
 
@@ -44,7 +45,7 @@ class Unordered(Leveled):
             "event", event := levels.names[-1] if event is None else level_name(event), levels.names
         )
         levels = levels.counting(event)
-        name, values = f"{column.name} = {event}", levels.numbers[levels.positions]
+        name, values = phrase(f"{mention(column.name)} = {event}"), levels.numbers[levels.positions]
         return Outcome(
             name, values, *mean_and_sd(values), standardize, column, event=event, linked=True, levels=levels
         )

@@ -16,7 +16,7 @@ from bfa_core.arrays import Floats, Integers
 from bfa_core.models.covariance import LKJ_SHAPE, Covariance, level_mixing
 from bfa_core.models.source import Source
 from bfa_core.models.variables import Category, Column, Ids, Numeric, Values
-from bfa_core.wording import mention, phrase
+from bfa_core.wording import crossed, mention, phrase
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +109,7 @@ class Varying:
     @property
     def slopes(self) -> list[str]:
         """The predictors and interactions whose effect varies."""
-        titles = (" × ".join(str(one.column.name) for one in effect) for effect in self.effects[1:])
+        titles = (crossed(one.column.name for one in effect) for effect in self.effects[1:])
         return list(dict.fromkeys(titles))
 
     # What a sample calls the draws of its parts. Only a sample with units has their effects.
@@ -128,7 +128,7 @@ class Varying:
 
     @cached_property
     def labels(self) -> list[str]:
-        return [" × ".join(one.label for one in effect) or "intercept" for effect in self.effects]
+        return [crossed(one.label for one in effect) or "intercept" for effect in self.effects]
 
     @property
     def sd_names(self) -> list[str]:

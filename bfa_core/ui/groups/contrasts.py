@@ -9,7 +9,7 @@ import streamlit as st
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.variables import Numeric, Setting
 from bfa_core.ui import unused
-from bfa_core.ui.session import settings
+from bfa_core.ui.session import names, settings
 from bfa_core.ui.widgets import choose, choose_optional, choose_several, choose_two, show_number
 from bfa_core.views.groups.subject import Groups, Sides
 from bfa_core.views.regression.subject import Request
@@ -57,9 +57,9 @@ def choose_conditions(fit: RegressionFit, name: str) -> dict[str, Setting]:
         column = fit.predictors[other]
         if isinstance(column, Numeric):
             at = settings().number(declared.AT.of(other), column.rounded(column.mean))
-            conditions[other] = show_number(at, f"At {other}", step=column.round_step)
+            conditions[other] = show_number(at, f"At {names().axis(other)}", step=column.round_step)
         elif level := choose_optional(
-            declared.WITHIN.of(other), column.shown, label=f"Within {other}", nothing="average"
+            declared.WITHIN.of(other), column.shown, label=f"Within {names()(other)}", nothing="average"
         ):
             conditions[other] = level
     nested = {one.name for pair in fit.nested for one in pair[:2]}

@@ -8,11 +8,10 @@ from bfa_core.errors import InputError
 from bfa_core.intake.scales import scale_numbers
 from bfa_core.ui import results, text, unused
 from bfa_core.ui.rows import show_allowed
-from bfa_core.ui.session import current_data, settings
+from bfa_core.ui.session import current_data, names, settings
 from bfa_core.ui.visit import live
 from bfa_core.ui.widgets import choose, show_switch
 from bfa_core.views.crosstab.subject import tabulated
-from bfa_core.wording import listed
 from bfa_core.work import declared
 from bfa_core.work.outcome import two_values
 
@@ -33,7 +32,7 @@ def show_table(page: str, y: str, categories: Sequence[str], others: Sequence[st
     """`others` are the further columns that were chosen for a model."""
     name = choose(declared.FOCUS, categories, width=260) if len(categories) > 1 else categories[0]
     if ignored := [one for one in (*categories, *others) if one != name]:
-        st.caption(text.literal(f"A table takes no account of {listed(ignored)}. The model does."))
+        st.caption(text.literal(f"A table takes no account of {names().listed(ignored)}. The model does."))
     unused.say_unused()
     try:
         subject = tabulated(results.context(), name, y)

@@ -17,8 +17,9 @@ from bfa_core.ui.long_work import Stopped
 from bfa_core.ui.parts import Slots
 from bfa_core.ui.results import context
 from bfa_core.ui.rows import show_allowed
-from bfa_core.ui.session import current, current_data, settings, store
+from bfa_core.ui.session import current, current_data, names, settings, store
 from bfa_core.ui.widgets import choose, show_switch, toggle
+from bfa_core.views.regression.quantities import names_in
 from bfa_core.views.regression.subject import Request
 from bfa_core.wording import quoted, without_possible_units
 from bfa_core.work import declared
@@ -72,15 +73,18 @@ def note_priors_set_by_hand(page: str, equation: Equation, fit: RegressionFit) -
     here, setting, used = current(), equation.own(EDITED[page]), dict(fit.priors.changed)
     for name in here.settings[setting]:
         if name not in used:
-            unused.note(f"your prior for {quoted(name)}", partial(_store_prior, here, setting, name, None))
+            unused.note(
+                f"your prior for {quoted(names().parameter(name))}",
+                partial(_store_prior, here, setting, name, None),
+            )
     if used:
-        text.caption(f"Set one by one, whatever the sliders say: {', '.join(used)}.")
+        text.caption(f"Set one by one, whatever the sliders say: {', '.join(map(names().parameter, used))}.")
 
 
 def show_notices(page: str, equations: Sequence[Equation], messages: Sequence[str], offer_weak: bool) -> None:
     """They belong below the sliders, which would otherwise jump as notices come and go."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        text.notices(without_possible_units(messages))
+        text.notices(map(names(), without_possible_units(messages)))
         if offer_weak:
             presets("", {"Use weak priors": _preset(page, "weak", equations)}, None)
 
@@ -128,14 +132,15 @@ def edit_priors(page: str, equation: Equation, fit: RegressionFit) -> None:
     for name, prior in fit.priors.changed:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             units = ", in own units" if prior.own_units else ""
-            st.markdown(text.literal(f"{name} ~ {prior}{units}"), width="stretch")
+            st.markdown(text.literal(f"{names().parameter(name)} ~ {prior}{units}"), width="stretch")
             reset = partial(_store_prior, current(), equation.own(EDITED[page]), name, None)
             st.button("Reset", key=f"reset:{name}", on_click=reset)
 
 
 def _edit_one(page: str, equation: Equation, fit: RegressionFit) -> None:
     terms = {name: term for term in fit.terms for name in (term.name, *term.names(shown=True))}
-    name = choose(declared.PARAMETER[page], [*terms, "sigma"] if "sigma" in fit.parameters else list(terms))
+    offered = [*terms, "sigma"] if "sigma" in fit.parameters else list(terms)
+    name = choose(declared.PARAMETER[page], offered, format_func=names_in(fit, names()).parameter)
     own = not fit.outcome.standardised or toggle(declared.IN_OWN_UNITS[page])
     prior: Distribution
     if name == "sigma":

@@ -10,12 +10,13 @@ from bfa_core.fits.causal.fit import DagFit, Question
 from bfa_core.fits.causal.routes import NotIdentified
 from bfa_core.fits.interval import Interval
 from bfa_core.plots.intervals import coefficient_figure
-from bfa_core.views.causal.sentences import change_heading, set_to, watched
+from bfa_core.views.causal.sentences import change_heading, watched
 from bfa_core.views.causal.subject import WhatIf
 from bfa_core.views.numbers import Estimate, as_table
 from bfa_core.views.parts import Columns, Figure, Part, Parts, Table, words
 from bfa_core.views.regression.model import sensitivity_table
 from bfa_core.views.regression.quantities import change_title
+from bfa_core.views.values import set_to
 from bfa_core.views.view import Context, view
 from bfa_core.work.names import PLAIN_NAMES, Names
 

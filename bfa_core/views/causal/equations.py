@@ -28,4 +28,4 @@ def equations(subject: WhatIf, context: Context) -> Parts:
         yield from model_and_priors(
             fit, context, Slot("prior editor", (own, fit)) if own else words("note", _STAND_IN)
         )
-        yield from predictive_check(fit)
+        yield from predictive_check(fit, context.names)

@@ -5,11 +5,12 @@ import numpy as np
 from bfa_core.arrays import Mask
 from bfa_core.models.variables import Category, Column
 from bfa_core.plots.intervals import coefficient_figure
-from bfa_core.views.causal.sentences import change_heading, set_to, span_of
+from bfa_core.views.causal.sentences import change_heading
 from bfa_core.views.causal.subject import WhatIf
 from bfa_core.views.numbers import Estimate, as_table
 from bfa_core.views.parts import Columns, Figure, Parts, Table, words
 from bfa_core.views.regression.quantities import change_title
+from bfa_core.views.values import set_to, span_of
 from bfa_core.views.view import Context, view
 from bfa_core.work import setting
 from bfa_core.work.names import PLAIN_NAMES, Names

@@ -6,10 +6,11 @@ from bfa_core.fits.causal.fit import DagFit, Question
 from bfa_core.fits.causal.routes import NotIdentified
 from bfa_core.fits.interval import Interval
 from bfa_core.models.variables import Numeric, Setting
-from bfa_core.views.causal.sentences import _holding, extrapolation_warning, set_to
+from bfa_core.views.causal.sentences import _holding, extrapolation_warning
 from bfa_core.views.causal.subject import WhatIf, value_control
 from bfa_core.views.numbers import Estimate
 from bfa_core.views.parts import Line, Parts, words
+from bfa_core.views.values import set_to
 from bfa_core.views.view import Context, view
 from bfa_core.work.names import PLAIN_NAMES, Names
 from bfa_core.work.setting import Number, declare

@@ -14,11 +14,12 @@ from bfa_core.fits.interval import Interval
 from bfa_core.plots import theme
 from bfa_core.views.axes import column_axis
 from bfa_core.views.causal.population import Population, percent
-from bfa_core.views.causal.sentences import change_heading, equals, ratio_name, set_to
+from bfa_core.views.causal.sentences import change_heading, ratio_name
 from bfa_core.views.causal.subject import WhatIf
 from bfa_core.views.numbers import Estimate, as_table, fixed
 from bfa_core.views.parts import Columns, Figure, Parts, Table, words
 from bfa_core.views.regression.quantities import capitalised, ratio_text
+from bfa_core.views.values import equals, set_to
 from bfa_core.views.view import Context
 from bfa_core.wording import listed
 from bfa_core.work.declared import ANSWER_FOR

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from bfa_core.fits.causal.fit import DagFit, Question
 from bfa_core.fits.causal.overlap import Overlap
-from bfa_core.views.causal.sentences import equals
+from bfa_core.views.values import equals
 from bfa_core.wording import listed
 from bfa_core.work.names import Names
 

@@ -12,6 +12,7 @@ from bfa_core.views.changes import Change, Factor
 from bfa_core.views.numbers import fixed, plain
 from bfa_core.views.regression.quantities import quantity
 from bfa_core.views.regression.units import size_clause
+from bfa_core.views.values import set_to, span_of
 from bfa_core.wording import listed
 from bfa_core.work.names import PLAIN_NAMES, Names, Unit
 
@@ -20,14 +21,6 @@ CAVEAT = "These answers are only as good as the DAG, and assume that each equati
 
 def shown(value: Setting) -> str:
     return value if isinstance(value, str) else plain(value, 6)
-
-
-def set_to(name: str, value: Setting, names: Names) -> str:
-    return value if isinstance(value, str) else names.value(name, value, shown(value))
-
-
-def equals(name: str, value: Setting, names: Names) -> str:
-    return f"{names(name)} = {set_to(name, value, names)}"
 
 
 def _holding(hold: Mapping[str, Setting], names: Names) -> str:
@@ -115,10 +108,6 @@ def route_sentence(fit: DagFit, q: Question, names: Names) -> str:
         f"{names(route.reason)} So this effect comes from one regression of {y} on {x}, adjusted for "
         f"{names.listed(route.adjusted_for) or 'nothing'}."
     )
-
-
-def span_of(name: str, low: float, high: float, names: Names) -> str:
-    return " to ".join(names.value(name, one, plain(one, 4)) for one in (low, high))
 
 
 def extrapolation_warning(fit: DagFit, settings: Mapping[str, Sequence[Setting]], names: Names) -> str | None:

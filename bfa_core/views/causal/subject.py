@@ -275,7 +275,8 @@ class WhatIf(Graph, Analysis):
 
     def methods(self, context: Context) -> str:
         models = " ".join(
-            f"{likelihood_sentence(one)} {priors_sentence(one)}" for one in self.fit.equations.values()
+            f"{likelihood_sentence(one, context.names)} {priors_sentence(one, context.names)}"
+            for one in self.fit.equations.values()
         )
         return (
             f"We assumed the causal graph shown in this report. {context.names(self.whole.rows)} "

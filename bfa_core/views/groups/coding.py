@@ -48,16 +48,16 @@ def coding(subject: Groups, context: Context) -> Parts:
     wider = hypot(sd, share.value * sd)
     yield words(
         "answer",
-        f"An indicator gives {name} = {first} one parameter, with prior SD {plain(sd)}, and {name} = "
-        f"{second} that plus a difference, with prior SD {plain(share.value * sd)}. So the second "
-        f"{fit.family.quantity} is less certain before any data: SD {plain(wider)} against {plain(sd)}. An "
-        "index, as used here, gives each level the same prior.",
+        f"An indicator gives {context.names(name)} = {first} one parameter, with prior SD {plain(sd)}, and "
+        f"{context.names(name)} = {second} that plus a difference, with prior SD {plain(share.value * sd)}. "
+        f"So the second {fit.family.quantity} is less certain before any data: SD {plain(wider)} against "
+        f"{plain(sd)}. An index, as used here, gives each level the same prior.",
     )
 
     def side(title: str, other: float) -> Parts:
         sds = {f"{first}: SD {plain(sd)}": sd, f"{second}: SD {plain(other)}": other}
         yield words("heading", title)
-        yield Figure(title.lower(), coding_figure(quantity(fit), mean, sds, 1.5 * sd))
+        yield Figure(title.lower(), coding_figure(quantity(fit, context.names), mean, sds, 1.5 * sd))
 
     yield Columns([side("Indicator coding", wider), side("Index coding", sd)])
 

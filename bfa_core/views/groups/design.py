@@ -18,7 +18,8 @@ from bfa_core.views.parts import Columns, Figure, Folded, Part, Parts, Table, wo
 from bfa_core.views.regression.evidence import log_factors
 from bfa_core.views.regression.units import size_of
 from bfa_core.views.view import Context
-from bfa_core.wording import listed
+from bfa_core.wording import listed, mention, phrase
+from bfa_core.work.names import PLAIN_NAMES, Names
 
 MAX_CELLS, MAX_PANELS = 150, 12
 MAX_IN_SCRIPT, LINES_SHOWN = 60, 8
@@ -35,7 +36,7 @@ def is_design(fit: RegressionFit) -> bool:
 class Design(Groups):
     @property
     def title(self) -> str:
-        return f"{self.fit.outcome.name} by {listed(self.fit.categories)}"
+        return phrase(f"{mention(self.fit.outcome.name)} by {listed(map(mention, self.fit.categories))}")
 
     @cached_property
     def design(self) -> Factorial:
@@ -97,18 +98,20 @@ class Design(Groups):
         if simple:
             yield words("heading", title)
             yield Table(
-                differences_table(simple, interval, self.margin), f"{title}: first level minus second."
+                differences_table(simple, interval, self.margin, context.names),
+                f"{title}: first level minus second.",
             )
         if further:
             yield words("heading", "Differences of differences")
             caption = "(a − b) × (c − d) is a − b where the other category is c, minus a − b where it is d."
-            table = differences_table(further, interval, self.margin)
+            table = differences_table(further, interval, self.margin, context.names)
             # Its names are long, and would push the numbers out of sight.
             yield Table(table[[*table.columns[1:], table.columns[0]]], caption)
             yield words("hint", caption)
         if many := [name for name, one in self.fit.categories.items() if len(one.levels) > MAX_LEVELS_PAIRED]:
             yield words(
-                "note", f"Not every pair of levels of {listed(many)} is listed. Any can be chosen below."
+                "note",
+                f"Not every pair of levels of {context.names.listed(many)} is listed. Any can be chosen below.",
             )
 
 
@@ -120,13 +123,16 @@ _VERDICTS = (
 
 
 def differences_table(
-    differences: Sequence[Difference], interval: Interval, margin: float | None
+    differences: Sequence[Difference], interval: Interval, margin: float | None, names: Names = PLAIN_NAMES
 ) -> pd.DataFrame:
     rows = []
     for one in differences:
         estimate = Estimate.of(one.draws, interval)
-        row = {"Effect of": one.term, "Contrast": one.name, "Where": one.condition}
-        row |= {"Difference": estimate.value, str(interval): estimate.span}
+        row = {"Effect of": names(one.term), "Contrast": one.name, "Where": names(one.condition)}
+        row |= {
+            names.change(one.fit.outcome).titled("Difference"): estimate.value,
+            str(interval): estimate.span,
+        }
         row["Probability of direction"] = estimate.direction_with_sign
         if margin:
             row[f"Within ±{plain(margin)}"] = probability((abs(one.draws) <= margin).mean())

@@ -16,6 +16,7 @@ from bfa_core.views.parts import Parts, Table, words
 from bfa_core.views.regression.contrasts import spread_sentence
 from bfa_core.views.regression.quantities import capitalised, ratio_text
 from bfa_core.views.view import Context, view
+from bfa_core.work.names import PLAIN_NAMES, Names
 
 
 @view(
@@ -36,22 +37,30 @@ from bfa_core.views.view import Context, view
 )
 def means(subject: Groups, context: Context) -> Parts:
     contrasts, interval = subject.contrasts, context.interval
-    levels = means_table(subject.fit, subject.name, subject.means, subject.conditions, interval)
+    levels = means_table(
+        subject.fit, subject.name, subject.means, subject.conditions, interval, context.names
+    )
     yield Table(levels, f"Each level's {subject.fit.family.quantity}.")
     if contrasts:
-        yield Table(contrasts_table(contrasts, interval, subject.margin), "Contrasts.")
+        yield Table(contrasts_table(contrasts, interval, subject.margin, context.names), "Contrasts.")
     if len(contrasts) == 1:
         yield words("note", spread_sentence(contrasts[0], interval, context.names))
 
 
 def means_table(
-    fit: RegressionFit, name: str, means: pd.DataFrame, settings: Mapping[str, Setting], interval: Interval
+    fit: RegressionFit,
+    name: str,
+    means: pd.DataFrame,
+    settings: Mapping[str, Setting],
+    interval: Interval,
+    names: Names = PLAIN_NAMES,
 ) -> pd.DataFrame:
     rows, counts = [], level_counts(fit, name, settings)
+    title = names.unit(fit.outcome).titled(fit.family.quantity.capitalize())
     for level, draws in means.items():
         mean = Estimate.of(draws, interval)
         row = {"Level": level, "n": counts[str(level)]}
-        rows.append(row | {fit.family.quantity.capitalize(): mean.value, str(interval): mean.span})
+        rows.append(row | {title: mean.value, str(interval): mean.span})
     if rows and fit.family.spread:
         spreads = np.median(fit.spread_at({**settings, name: list(means)}), axis=0)
         for row, spread in zip(rows, cycle(spreads)):
@@ -66,14 +75,16 @@ def _size_cell(contrast: Contrast, interval: Interval) -> dict[str, str]:
     return {capitalised(family.link.ratio_name): ratio_text(contrast.log_ratio, interval)}
 
 
-def contrasts_table(contrasts: Sequence[Contrast], interval: Interval, margin: float | None) -> pd.DataFrame:
+def contrasts_table(
+    contrasts: Sequence[Contrast], interval: Interval, margin: float | None, names: Names = PLAIN_NAMES
+) -> pd.DataFrame:
     rows = []
     for contrast in contrasts:
         estimate = Estimate.of(contrast.difference, interval)
         rows.append(
             {
                 "Contrast": contrast.name,
-                "Difference": estimate.value,
+                names.change(contrast.fit.outcome).titled("Difference"): estimate.value,
                 str(interval): estimate.span,
                 "Probability of direction": estimate.direction_with_sign,
                 **_size_cell(contrast, interval),

@@ -20,7 +20,8 @@ from bfa_core.views.regression.quantities import capitalised, family_hint, quant
 from bfa_core.views.regression.subject import PICTURE_WIDTHS, Regressed
 from bfa_core.views.regression.units import size_of
 from bfa_core.views.view import Context
-from bfa_core.work.names import Unit
+from bfa_core.wording import mention, phrase
+from bfa_core.work.names import Names, Unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,7 @@ class OneSample(Regressed):
 
     @property
     def title(self) -> str:
-        return capitalised(quantity(self.fit))
+        return phrase(f"The {self.fit.family.quantity} of {mention(self.fit.outcome.name)}")
 
     @property
     def tested_value(self) -> float:
@@ -40,8 +41,8 @@ class OneSample(Regressed):
         """The two columns, where the outcome is their difference."""
         return next((one.columns for one in self.steps if isinstance(one, Derive)), ())
 
-    def results(self, refit: RegressionFit) -> Mapping[str, Floats]:
-        return {self.title: refit.mean_at({})[:, 0]}
+    def results(self, refit: RegressionFit, names: Names) -> Mapping[str, Floats]:
+        return {names(self.title): refit.mean_at({})[:, 0]}
 
     def answer(self, context: Context) -> Parts:
         yield words("answer", self._sentence(context))

@@ -36,7 +36,7 @@ from bfa_core.views.regression.quantities import capitalised, family_hint, quant
 from bfa_core.views.regression.stacked import stacked_picture
 from bfa_core.views.regression.subject import PICTURE_WIDTHS, Regressed
 from bfa_core.views.view import Context
-from bfa_core.wording import listed
+from bfa_core.wording import listed, mention, phrase
 from bfa_core.work.names import Names
 
 MAX_LEVELS_TOLD = 6
@@ -54,7 +54,7 @@ class Groups(Regressed):
 
     @property
     def title(self) -> str:
-        return f"{self.fit.outcome.name} by {self.name}"
+        return phrase(f"{mention(self.fit.outcome.name)} by {mention(self.name)}")
 
     @cached_property
     def means(self) -> pd.DataFrame:
@@ -75,7 +75,7 @@ class Groups(Regressed):
         """Those that the data can speak to."""
         return [one for one in self._attempts if isinstance(one, Contrast)]
 
-    def results(self, refit: RegressionFit) -> Mapping[str, Floats]:
+    def results(self, refit: RegressionFit, names: Names) -> Mapping[str, Floats]:
         return {
             one.name: refit.contrast(self.name, one.first, one.second, self.conditions)
             for one in self.contrasts
@@ -104,7 +104,6 @@ class Groups(Regressed):
             yield words("notice", extrapolation_notice(contrasts, names))
         else:
             yield words("problem", self._attempts[0])
-        yield words("note", context.data.units_sentence([self.request.y, *self.fit.numerics]))
         yield words("notice", *level_notices(self.fit, self.name, list(self.means.columns), names))
 
     def _by_partner(self, contrasts: Sequence[Contrast], interval: Interval, names: Names) -> Iterator[str]:

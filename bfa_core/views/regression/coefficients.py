@@ -7,11 +7,13 @@ from bfa_core.models.terms.departures import Bend
 from bfa_core.plots.intervals import coefficient_figure
 from bfa_core.views.numbers import plain
 from bfa_core.views.parts import Figure, Parts, Table, words
+from bfa_core.views.regression.quantities import names_in
 from bfa_core.views.regression.subject import Regressed
 from bfa_core.views.tables import summary_table
 from bfa_core.views.view import Context, view
 from bfa_core.wording import listed
 from bfa_core.work.declared import OUTCOME
+from bfa_core.work.names import PLAIN_NAMES, Names
 from bfa_core.work.setting import declare_choice
 
 MAX_DRAWN = 60
@@ -35,16 +37,18 @@ def coefficients(subject: Regressed, context: Context) -> Parts:
     title = "Standardised value" if fit.outcome.standardised else "Value"
     if count > MAX_DRAWN:
         title += f" (the first {MAX_DRAWN} coefficients)"
-    draws = {str(name): values.to_numpy() for name, values in drawn.items()}
+    names = names_in(fit, context.names)
+    draws = {names.parameter(str(name)): values.to_numpy() for name, values in drawn.items()}
     yield Figure("coefficients", coefficient_figure(draws, context.interval, title))
 
 
 def coefficient_table(fit: RegressionFit, context: Context, own: bool) -> Parts:
-    table = summary_table(_without_bends(fit, fit.own_draws if own else fit.draws), context.interval, {})
+    names, draws = names_in(fit, context.names), _without_bends(fit, fit.own_draws if own else fit.draws)
+    table = summary_table(draws.rename(columns=names.parameter), context.interval, {})
     # A printed page has no room for the quantiles.
     shown = table.drop(columns=["2.5%", "25%", "75%", "97.5%"]) if context.for_report else table
     yield Table(shown, "In own units." if own else "Standardised.")
-    yield words("note", scale_sentence(fit, own))
+    yield words("note", scale_sentence(fit, own, names))
 
 
 def _without_bends(fit: RegressionFit, draws: pd.DataFrame) -> pd.DataFrame:
@@ -52,18 +56,30 @@ def _without_bends(fit: RegressionFit, draws: pd.DataFrame) -> pd.DataFrame:
     return draws.drop(columns=[name for term in fit.terms if isinstance(term, Bend) for name in term.names()])
 
 
-def scale_sentence(fit: RegressionFit, own_units: bool) -> str:
+def scale_sentence(fit: RegressionFit, own_units: bool, names: Names = PLAIN_NAMES) -> str:
     """What the numbers in a summary table are measured in, and where alpha is taken."""
-    y, standardised, scale = fit.outcome.name, fit.outcome.standardised, fit.family.link.scale
+    y, standardised, scale = names.outcome(fit.outcome), fit.outcome.standardised, fit.family.link.scale
     per, changed = "SD" if standardised and not own_units else "unit", f"the {scale}" if scale else y
     sentences, where = [], ""
     if fit.numerics:
-        means = listed([f"{name} is {plain(one.mean, 4)}" for name, one in fit.numerics.items()], most=6)
+        means = listed(
+            [
+                f"{names(name)} is {names.value(name, one.mean, plain(one.mean, 4))}"
+                for name, one in fit.numerics.items()
+            ],
+            most=6,
+        )
         where = " where the numeric predictors are " + (f"at their means ({means})" if standardised else "0")
         sentences.append(f"A beta is the change in {changed} per {per} of its predictor.")
+    counted_in = {names.outcome(fit.outcome): names.change(fit.outcome)} if not scale else {}
+    counted_in |= {names(name): names.change(name) for name in fit.numerics}
+    if per == "unit" and (
+        units := [f"{name} in {one.symbol}" for name, one in counted_in.items() if one.symbol]
+    ):
+        sentences.append(f"Changes count {listed(units)}.")
     if fit.curves:
         sentences.append(
-            f"For {listed(fit.curves)} that is only the straight part of a curve: read the plot."
+            f"For {names.listed(fit.curves)} that is only the straight part of a curve: read the plot."
         )
     sentences.append(
         f"The alphas add up to {changed}{where}."

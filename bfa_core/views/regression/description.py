@@ -8,32 +8,34 @@ from bfa_core.models.further import Further
 from bfa_core.models.parameters import Parameter
 from bfa_core.models.terms.departures import Bend
 from bfa_core.views.numbers import as_table
+from bfa_core.views.regression.quantities import names_in
 from bfa_core.views.regression.shapes import shape_methods
 from bfa_core.views.regression.units import prior_rows, varying_sentences
 from bfa_core.wording import listed
+from bfa_core.work.names import PLAIN_NAMES, Names
 
 type Row = tuple[str, str, str]  # a name, with its prior on the fitted scale and in own units
 
 
-def likelihood_sentence(fit: RegressionFit) -> str:
-    family = fit.family
+def likelihood_sentence(fit: RegressionFit, names: Names = PLAIN_NAMES) -> str:
+    family, by = fit.family, names.term(one.name for one in fit.spread_by)
     if family.link.scale:
         details = f"a linear model for the {family.link.scale}"
         if fit.outcome.size and family.link.is_log:
             details += f", with the log {family.size} as an offset"
         if "sigma" in fit.parameters:
             details += "; sigma measures variation between rows beyond chance"
-            details += f", in each level of {' × '.join(str(one.name) for one in fit.spread_by)}" * bool(
-                fit.spread_by
-            )
+            details += f", in each level of {by}" * bool(fit.spread_by)
     else:
         spread = "residual scale" if family.has_heavy_tails else "residual SD"
-        by = " × ".join(str(one.name) for one in fit.spread_by)
         details = f"a {spread} for each level of {by}" if fit.spread_by else f"one {spread}"
-    terms = [*fit.predictors, *(f"the interaction of {listed(term)}" for term in fit.formula.interactions)]
+    terms = [
+        *map(names, fit.predictors),
+        *(f"the interaction of {names.listed(term)}" for term in fit.formula.interactions),
+    ]
     predictors = listed(terms, most=100) or "a constant"
     text = (
-        f"We modelled {fit.outcome.name} by Bayesian regression on {predictors}, "
+        f"We modelled {names.axis(fit.outcome)} by Bayesian regression on {predictors}, "
         f"with a {family.likelihood} likelihood and {details}."
     )
     text += f" {family.method}" if family.method else ""
@@ -43,10 +45,10 @@ def likelihood_sentence(fit: RegressionFit) -> str:
         text += " Numeric predictors were standardised."
     if fit.categories:
         text += " Categories had one coefficient for each level."
-    return " ".join([text, *shape_methods(fit), *varying_sentences(fit)])
+    return " ".join([text, *shape_methods(fit, names), *varying_sentences(fit, names)])
 
 
-def _rows(fit: RegressionFit) -> list[Row]:
+def _rows(fit: RegressionFit, names: Names) -> list[Row]:
     """A term whose priors agree has one row."""
     rows: list[Row] = []
     for term in fit.terms:
@@ -57,7 +59,8 @@ def _rows(fit: RegressionFit) -> list[Row]:
         rows += [(term.name, *each[0][1:])] if len(set(fitted.values())) == 1 else each
     for one in reversed(list(fit.parameters.values())):
         rows += _parameter_rows(one, fit.outcome.scale if one.in_outcome_units else 1)
-    return rows + prior_rows(fit)
+    named = names_in(fit, names).parameter
+    return [(named(name), fitted, own) for name, fitted, own in rows + prior_rows(fit)]
 
 
 def _parameter_rows(parameter: Parameter, scale: float) -> list[Row]:
@@ -95,15 +98,15 @@ def _further_rows(further: Further) -> list[Row]:
     return rows
 
 
-def priors_table(fit: RegressionFit) -> pd.DataFrame:
-    table = as_table(_rows(fit), columns=["Parameter", "Standardised", "In own units"])
+def priors_table(fit: RegressionFit, names: Names = PLAIN_NAMES) -> pd.DataFrame:
+    table = as_table(_rows(fit, names), columns=["Parameter", "Standardised", "In own units"])
     return table if fit.outcome.standardised else table.drop(columns="Standardised")
 
 
-def priors_sentence(fit: RegressionFit) -> str:
-    names: dict[str, list[str]] = {}
-    for name, prior, _ in _rows(fit):
-        names.setdefault(prior, []).append(name)
-    priors = "; ".join(f"{prior} for {listed(some)}" for prior, some in names.items())
+def priors_sentence(fit: RegressionFit, names: Names = PLAIN_NAMES) -> str:
+    sharing: dict[str, list[str]] = {}
+    for name, prior, _ in _rows(fit, names):
+        sharing.setdefault(prior, []).append(name)
+    priors = "; ".join(f"{prior} for {listed(some)}" for prior, some in sharing.items())
     scale = fit.family.link.scale or ("standardised" if fit.outcome.standardised else "")
     return f"The priors were, on the {scale} scale, {priors}." if scale else f"The priors were {priors}."

@@ -17,9 +17,11 @@ from bfa_core.plots.theme import DATA, axis, figure, group_style, line, transluc
 from bfa_core.views.factors import MODERATE, factor_of, grade_of, power_of_ten
 from bfa_core.views.numbers import as_table, fixed, plain
 from bfa_core.views.parts import Figure, Parts, Table, words
+from bfa_core.views.regression.quantities import names_in
 from bfa_core.views.regression.subject import Regressed, from_complete_rows
 from bfa_core.views.view import Context, view
 from bfa_core.wording import listed
+from bfa_core.work.names import Names
 
 # As multiples of the default. BayesFactor and JASP call the last two wide and ultrawide.
 WIDTHS = {0.25: "A quarter", 0.5: "Half", 1.0: "Default", sqrt(2): "Wide", 2.0: "Ultrawide"}
@@ -82,15 +84,19 @@ def single_factor_sentence(subject: Regressed, context: Context) -> str:
 def bayes_factors(subject: Regressed, context: Context) -> Parts:
     table = evidence_of(subject, context)
     by_width = pd.DataFrame({width: evidence_of(subject, context, width)["log_bf"] for width in WIDTHS})
+    names = names_in(subject.fit, context.names)
+    if subject.fit.predictors:  # otherwise the one term is the mean
+        table = table.rename(index=names.terms).assign(given=[*map(names.terms, table["given"])])
+        by_width = by_width.rename(index=names.terms)
     yield words("answer", *_answer(subject, by_width.dropna()))
-    yield words("notice", _spreads_notice(subject.fit))
+    yield words("notice", _spreads_notice(subject.fit, names))
     yield Table(
         _table(table, by_width), "Bayes factors: each term in against out, at five widths of its prior."
     )
     if len(by_width.dropna()):
         caption = "Within the grey band, the evidence is too weak to choose."
         yield Figure("Bayes factors by the prior's width", _figure(by_width.dropna()), caption)
-    yield words("note", _MEANING, _method(subject.fit, table))
+    yield words("note", _MEANING, _method(subject.fit, table, names))
 
 
 def _answer(subject: Regressed, by_width: pd.DataFrame) -> list[str]:
@@ -124,9 +130,9 @@ def _answer(subject: Regressed, by_width: pd.DataFrame) -> list[str]:
     return [f"{text.replace('They', 'The data', text.startswith('They'))} {steady}{average}"] if text else []
 
 
-def _spreads_notice(fit: RegressionFit) -> str:
+def _spreads_notice(fit: RegressionFit, names: Names) -> str:
     if fit.spread_follows:
-        return f"The spread changes with {listed(fit.spread_follows)}{_ONE_SPREAD}"
+        return f"The spread changes with {names.listed(fit.spread_follows)}{_ONE_SPREAD}"
     if not fit.spread_by:
         return ""
     sigma = fit.parameters["sigma"]
@@ -170,7 +176,7 @@ def _figure(by_width: pd.DataFrame) -> go.Figure:
     )
 
 
-def _method(fit: RegressionFit, table: pd.DataFrame) -> str:
+def _method(fit: RegressionFit, table: pd.DataFrame, names: Names) -> str:
     scales = [f"{MEAN_SCALE:.3f} for the standardised difference"] if not fit.predictors else []
     if fit.categories:
         scales.append(
@@ -183,10 +189,10 @@ def _method(fit: RegressionFit, table: pd.DataFrame) -> str:
         f"Cauchy, with a scale of {listed(scales)}. All rows share one spread."
     )
     if fit.clear_curves:
-        text += f" The term of {listed(fit.clear_curves)} includes its curve."
+        text += f" The term of {names.listed(fit.clear_curves)} includes its curve."
     for unit, (_, *slopes) in Evidence(fit).varying.items():
-        own = f" and its own effect of {listed(one.title for one in slopes)}" if slopes else ""
-        text += f" In every model, each {unit.name} has its own level{own}."
+        own = f" and its own effect of {names.listed(one.title for one in slopes)}" if slopes else ""
+        text += f" In every model, each {names(unit.name)} has its own level{own}."
     return (
         f"{text} The numerical error is about {max(100 * expm1(table['error'].fillna(0).max()), 0.1):.1f}%."
     )

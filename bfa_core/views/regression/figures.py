@@ -31,6 +31,7 @@ from bfa_core.plots.theme import (
     translucent,
     zero_line,
 )
+from bfa_core.views.axes import column_axis
 from bfa_core.views.numbers import plain
 from bfa_core.work.names import PLAIN_NAMES, Names
 
@@ -64,7 +65,7 @@ def prior_figure(fit: RegressionFit, name: str, names: Names = PLAIN_NAMES) -> g
         x = values = (
             np.array(column.range) if fit.is_linear_in(name) else grid_over(column, name in fit.curves)
         )
-        x_axis = axis(names.axis(name))
+        x_axis = column_axis(name, names)
     else:
         values = np.array(column.shown[:12], dtype=object)
         x = np.arange(float(len(values)))
@@ -130,7 +131,7 @@ def line_figure(
             colours = dict(zip(splits.values(), GROUPS, strict=False))
             dots["marker"]["color"] = [colours.get(level, DATA) for level in free[by]]
     layout: dict[str, Any] = {
-        "xaxis": axis(names.axis(name)),
+        "xaxis": column_axis(name, names),
         "yaxis": axis(names.axis(fit.outcome) + ", adjusted" * bool(moved)),
     }
     layout["shapes"] = [zero_line()] if zero else []

@@ -35,18 +35,19 @@ def model(subject: Regressed, context: Context) -> Parts:
         yield words("hint", _PRIOR_LINES)
     if context.for_report:
         yield sensitivity_table(
-            lambda width: subject.results(with_prior_width(subject.fit, width)),
+            lambda width: subject.results(with_prior_width(subject.fit, width), context.names),
             context.interval,
             subject.results_note,
         )
 
 
 def model_and_priors(fit: RegressionFit, context: Context, beside: Part) -> Parts:
+    names = context.names
     if context.for_report:
-        yield words("plain", f"{likelihood_sentence(fit)} {fit.rows}")
-        yield Table(priors_table(fit), "Every prior.")
+        yield words("plain", f"{likelihood_sentence(fit, names)} {names(fit.rows)}")
+        yield Table(priors_table(fit, names), "Every prior.")
     else:
-        yield Columns([[notation(fit), words("note", method_sentence(fit, context.names))], [beside]], (3, 2))
+        yield Columns([[notation(fit, names), words("note", method_sentence(fit, names))], [beside]], (3, 2))
 
 
 def sensitivity_table(

@@ -22,7 +22,9 @@ from bfa_core.views.regression.sentences import (
 from bfa_core.views.regression.stacked import stacked_picture
 from bfa_core.views.regression.subject import PICTURE_WIDTHS, Regressed
 from bfa_core.views.view import Context
+from bfa_core.wording import mention, phrase
 from bfa_core.work.declared import LESSON, PLOTTED, SPLIT
+from bfa_core.work.names import Names
 from bfa_core.work.setting import declare_choice
 
 MAX_TOLD_ONE_BY_ONE = 2
@@ -38,14 +40,14 @@ POINTS = declare_choice(
 class MultipleRegression(Regressed):
     @property
     def title(self) -> str:
-        return f"Regression of {self.fit.outcome.name} on {self.fit.formula}"
+        return phrase(f"Regression of {mention(self.fit.outcome.name)} on {mention(self.fit.formula)}")
 
     @property
     def has_many(self) -> bool:
         return len(self.fit.predictors) > MAX_TOLD_ONE_BY_ONE
 
-    def results(self, refit: RegressionFit) -> Mapping[str, Floats]:
-        return comparable_effects(refit, own_units=True)
+    def results(self, refit: RegressionFit, names: Names) -> Mapping[str, Floats]:
+        return {names.terms(name): one for name, one in comparable_effects(refit, own_units=True).items()}
 
     @property
     def results_note(self) -> str:
@@ -82,7 +84,6 @@ class MultipleRegression(Regressed):
         ]:
             advice = "If such numbers are codes for groups, say so under Options."
             yield words("hint", f"Taken as amounts: {names.listed(coded)}. {advice}")
-        yield words("note", context.data.units_sentence([self.request.y, *fit.numerics]))
         yield words("hint", family_hint(fit, names))
 
     def _sentences_of(self, name: str, context: Context) -> str:

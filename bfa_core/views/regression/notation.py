@@ -12,11 +12,12 @@ from bfa_core.views.numbers import plain
 from bfa_core.views.parts import Notation
 from bfa_core.views.regression.serial import LIKELIHOOD, serial_legend
 from bfa_core.wording import listed
+from bfa_core.work.names import PLAIN_NAMES, Names
 
 MAX_PRIORS_LISTED = 8
 
 
-def notation(fit: RegressionFit) -> Notation:
+def notation(fit: RegressionFit, names: Names = PLAIN_NAMES) -> Notation:
     symbols = {name: f"x_{{{i}}}" for i, name in enumerate(fit.numerics, 1)}
     symbols |= {name: f"c_{{{i}}}" for i, name in enumerate(fit.categories, 1)}
     of_units = {one.name: f"g_{{{i}}}" for i, one in enumerate(fit.varying, 1)}
@@ -25,18 +26,18 @@ def notation(fit: RegressionFit) -> Notation:
     symbols |= {name: f"d_{{{i}}}" for i, name in enumerate(derived, 1)}
     outcome = fit.outcome
     legend = {
-        "y": str(outcome.name if outcome.stored_as else outcome.column.name)
+        "y": names(outcome.name if outcome.stored_as else outcome.column.name)
         if outcome.linked
-        else _meaning(outcome)
+        else _meaning(outcome, names)
     }
     legend |= {
-        symbol: _meaning(derived.get(name) or fit.predictors[name]) for name, symbol in symbols.items()
+        symbol: _meaning(derived.get(name) or fit.predictors[name], names) for name, symbol in symbols.items()
     }
-    legend |= {of_means[one.name]: _meaning(one) for one in fit.unit_means}
-    legend |= {symbol: f"the row's {name}" for name, symbol in of_units.items()}
+    legend |= {of_means[one.name]: _meaning(one, names) for one in fit.unit_means}
+    legend |= {symbol: f"the row's {names(name)}" for name, symbol in of_units.items()}
     symbols |= of_units | of_means
-    legend |= {"n": str(outcome.size.name)} if outcome.size else {}
-    legend |= serial_legend(fit) | dict(fit.family.legend)
+    legend |= {"n": names(outcome.size.name)} if outcome.size else {}
+    legend |= serial_legend(fit, names) | dict(fit.family.legend)
 
     parts, priors = [], []
     for term in fit.terms:
@@ -45,7 +46,8 @@ def notation(fit: RegressionFit) -> Notation:
         parts.append(term.latex(number, symbols))
         if isinstance(term, Bend):
             legend[f"f_{{{','.join(number)}}}"] = (
-                f"a penalised spline in {term.title}, less its straight part. Its priors are in the script"
+                f"a penalised spline in {names(term.title)}, less its straight part. Its priors are in the "
+                "script"
             )
         else:
             priors += _prior_lines(fit, term, number)
@@ -110,11 +112,9 @@ def _prior_lines(fit: RegressionFit, term: Term, number: list[str]) -> list[str]
     return [*lines, rf"{name} &\sim \text{{{usual}}}" + (r"\text{ for other } j" if unusual else "")]
 
 
-def _meaning(column: Column) -> str:
+def _meaning(column: Column, names: Names) -> str:
     if not isinstance(column, Numeric):
-        return (
-            f"the level of {column.name}: {listed([f'{j} = {one}' for j, one in enumerate(column.shown, 1)])}"
-        )
+        return f"the level of {names(column.name)}: {listed([f'{j} = {one}' for j, one in enumerate(column.shown, 1)])}"
     if not column.standardised:
-        return f"{column.name}, as it is"
-    return f"{column.name}, standardised (mean {plain(column.mean, 4)}, SD {plain(column.sd, 4)})"
+        return f"{names.in_numbers(column.name)}, as it is"
+    return f"{names.in_numbers(column.name)}, standardised (mean {plain(column.mean, 4)}, SD {plain(column.sd, 4)})"

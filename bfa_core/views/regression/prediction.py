@@ -6,12 +6,14 @@ from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.columns import level_name
 from bfa_core.models.variables import Numeric, Setting
-from bfa_core.views.numbers import Estimate, plain
+from bfa_core.views.numbers import Estimate
 from bfa_core.views.parts import Line, Parts, words
 from bfa_core.views.regression.multiple import MultipleRegression
 from bfa_core.views.regression.quantities import capitalised, quantity
+from bfa_core.views.values import equals, span_of
 from bfa_core.views.view import Context, view
 from bfa_core.wording import listed
+from bfa_core.work.names import PLAIN_NAMES, Names
 from bfa_core.work.setting import Column, Level, Number, declare
 
 AT = declare("regression.at", Number, per=Column, sticky=True)
@@ -26,50 +28,63 @@ def _was_opened(subject: MultipleRegression, context: Context) -> bool:
 
 @view("Predict", MultipleRegression, place=60, in_report=_was_opened)
 def prediction(subject: MultipleRegression, context: Context) -> Parts:
-    fit, controls = subject.fit, {}
+    fit, names, controls = subject.fit, context.names, {}
     for name, column in fit.predictors.items():
         if isinstance(column, Numeric):
             usual = column.rounded(column.mean)
-            controls[name] = context.number(AT.of(name), usual, label=name, step=column.round_step, width=200)
+            controls[name] = context.number(
+                AT.of(name), usual, label=names.axis(name), step=column.round_step, width=200
+            )
         else:
-            controls[name] = context.one(LEVEL.of(name), column.shown, label=name, width=200)
+            controls[name] = context.one(LEVEL.of(name), column.shown, label=names(name), width=200)
     for name in fit.varies_by:
         known = [None, *fit.units(name).labels[:MAX_UNITS_LISTED]]
-        controls[name] = context.one(UNIT.of(name), known, label=name, nothing="a new one", width=200)
+        controls[name] = context.one(UNIT.of(name), known, label=names(name), nothing="a new one", width=200)
     yield Line(controls.values())
     values = {name: control.value for name, control in controls.items() if control.value is not None}
     if context.for_report:
-        yield words("plain", f"For {listed(f'{name} = {value}' for name, value in values.items())}:")
-    yield words("answer", prediction_sentence(fit, values, context.interval))
-    yield words("warning", extrapolation_warning(fit, values))
+        yield words("plain", f"For {listed(equals(name, value, names) for name, value in values.items())}:")
+    yield words("answer", prediction_sentence(fit, values, context.interval, names))
+    yield words("warning", extrapolation_warning(fit, values, names))
 
 
-def prediction_sentence(fit: RegressionFit, settings: Mapping[str, Setting], interval: Interval) -> str:
+def prediction_sentence(
+    fit: RegressionFit, settings: Mapping[str, Setting], interval: Interval, names: Names = PLAIN_NAMES
+) -> str:
     mean = Estimate.of(fit.mean_at(settings)[:, 0], interval)
-    known = [f"{one.name} {level_name(settings[one.name])}" for one in fit.varying if one.name in settings]
+    known = [
+        f"{names(one.name)} {level_name(settings[one.name])}" for one in fit.varying if one.name in settings
+    ]
     new = [one.name for one in fit.varying if one.name not in settings]
     where = f" for {listed(known)}" if known else ""
-    where += f", averaged over units of {listed(new)}," if new else ""
+    where += f", averaged over units of {names.listed(new)}," if new else ""
     if levels := fit.outcome.levels:
         chances = zip(levels.names, fit.chances_at(settings)[..., 0], strict=True)
         told = [f"{Estimate.of(draws, interval, 2).with_span} for {name}" for name, draws in chances]
-        lead = f"The probabilities of {fit.outcome.column.name}{where} are, each with its {interval}"
+        lead = f"The probabilities of {names(fit.outcome.column.name)}{where} are, each with its {interval}"
         return f"{lead}: {listed(told, most=len(told))}."
     if fit.family.is_probability:
-        return f"{capitalised(quantity(fit))}{where} is {mean.with_interval(interval)}."
-    case = f"case with 1 unit of {fit.outcome.size.name}" if fit.outcome.size else "case"
-    case += f" from a new {listed(new)}" if new else ""
+        return f"{capitalised(quantity(fit, names))}{where} is {mean.with_interval(interval)}."
+    case = f"case with 1 unit of {names(fit.outcome.size.name)}" if fit.outcome.size else "case"
+    case += f" from a new {names.listed(new)}" if new else ""
+    unit = names.unit(fit.outcome)
     one = Estimate.of(fit.individuals_at(settings)[:, 0], interval)
-    subject = capitalised(quantity(fit)) if fit.family.has_heavy_tails else f"The expected {fit.outcome.name}"
+    subject = (
+        capitalised(quantity(fit, names))
+        if fit.family.has_heavy_tails
+        else f"The expected {names.outcome(fit.outcome)}"
+    )
     return (
-        f"{subject}{where} is {mean.with_interval(interval)}. A single new {case} "
-        f"would lie from {one.span}, with probability {interval.percent}."
+        f"{subject}{where} is {mean.with_interval(interval, unit=unit)}. A single new {case} "
+        f"would lie from {one.span_in(unit)}, with probability {interval.percent}."
     )
 
 
-def extrapolation_warning(fit: RegressionFit, settings: Mapping[str, Setting]) -> str | None:
+def extrapolation_warning(
+    fit: RegressionFit, settings: Mapping[str, Setting], names: Names = PLAIN_NAMES
+) -> str | None:
     outside = [
-        f"{name} ({plain(one.range[0], 4)} to {plain(one.range[1], 4)})"
+        f"{names(name)} ({span_of(name, *one.range, names)})"
         for name, one in fit.numerics.items()
         if not one.range[0] <= settings[name] <= one.range[1]
     ]

@@ -16,6 +16,7 @@ from bfa_core.views.parts import Parts, Table, words
 from bfa_core.views.regression.quantities import ratio_text
 from bfa_core.views.regression.subject import Regressed
 from bfa_core.views.view import Context, view
+from bfa_core.work.names import Names
 
 DRAWS, MAX_PLACES = 1000, 40
 
@@ -25,8 +26,13 @@ class Place(NamedTuple):
     value: Setting
     settings: Mapping[str, Setting]
 
-    def __str__(self) -> str:
-        return f"{self.predictor} = {self.value if isinstance(self.value, str) else plain(self.value, 4)}"
+    def title(self, names: Names) -> str:
+        at = (
+            self.value
+            if isinstance(self.value, str)
+            else names.value(self.predictor, self.value, plain(self.value, 4))
+        )
+        return f"{names(self.predictor)} = {at}"
 
 
 @view(
@@ -38,10 +44,15 @@ class Place(NamedTuple):
 )
 def probabilities(subject: Regressed, context: Context) -> Parts:
     fit, interval = subject.fit, context.interval
-    places, y = list(_places(fit)), fit.outcome.column.name
-    table = context.data.remembered(
-        "probabilities", (fit, interval), lambda: _probabilities_table(fit, places[:MAX_PLACES], interval)
-    )
+    names = context.names
+    places, y = list(_places(fit)), names(fit.outcome.column.name)
+    shown = places[:MAX_PLACES]
+    cells = context.data.remembered("probabilities", (fit, interval), lambda: _cells(fit, shown, interval))
+    rows = [
+        [title, *row]
+        for title, row in zip(["All rows", *(one.title(names) for one in shown)], cells, strict=True)
+    ]
+    table = as_table(rows, ["Where", *_headings(fit, levels_of(fit).names, names)])
     yield Table(table, f"The probability of each {y}, with its {interval}.")
     notes = ["Each row is an average over the observed values of the other predictors."] * (
         len(fit.predictors) > 1
@@ -52,7 +63,7 @@ def probabilities(subject: Regressed, context: Context) -> Parts:
     if isinstance(fit.family, Unordered) and places:
         reference = levels_of(fit).names[fit.family.reference]
         caption = f"Odds ratios of each {y} against {reference}, with the other predictors at their average."
-        yield Table(_odds_table(fit, places[:MAX_PLACES], reference, interval), caption)
+        yield Table(_odds_table(fit, shown, reference, interval, names), caption)
         yield words("note", caption)
 
 
@@ -68,18 +79,17 @@ def _places(fit: RegressionFit) -> Iterator[Place]:
             yield from (Place(name, one, {**mix, name: one}) for one in fit.known_levels(name))
 
 
-def _probabilities_table(fit: RegressionFit, places: list[Place], interval: Interval) -> pd.DataFrame:
-    rows = [
-        [
-            title,
-            *(Estimate.of(draws, interval, 2).with_span for _, draws in fit.probabilities(at, DRAWS).items()),
-        ]
-        for title, at in [("All rows", {}), *((str(one), one.settings) for one in places)]
+def _cells(fit: RegressionFit, places: list[Place], interval: Interval) -> list[list[str]]:
+    """For all rows, and then for each place."""
+    return [
+        [Estimate.of(draws, interval, 2).with_span for _, draws in fit.probabilities(at, DRAWS).items()]
+        for at in [{}, *(one.settings for one in places)]
     ]
-    return as_table(rows, ["Where", *_headings(fit, levels_of(fit).names)])
 
 
-def _odds_table(fit: RegressionFit, places: list[Place], reference: str, interval: Interval) -> pd.DataFrame:
+def _odds_table(
+    fit: RegressionFit, places: list[Place], reference: str, interval: Interval, names: Names
+) -> pd.DataFrame:
     """Each place against its predictor's first."""
     levels, rows = [one for one in levels_of(fit).names if one != reference], []
     firsts = {one.predictor: one for one in reversed(places)}
@@ -89,9 +99,14 @@ def _odds_table(fit: RegressionFit, places: list[Place], reference: str, interva
                 np.array([fit.log_odds(level, reference, one.settings)[:, 0] for level in levels])
                 for one in (place, first)
             )
-            rows.append([f"{place}, over {first}", *(ratio_text(one, interval) for one in here - there)])
-    return as_table(rows, ["Odds ratio", *_headings(fit, levels)])
+            rows.append(
+                [
+                    f"{place.title(names)}, over {first.title(names)}",
+                    *(ratio_text(one, interval) for one in here - there),
+                ]
+            )
+    return as_table(rows, ["Odds ratio", *_headings(fit, levels, names)])
 
 
-def _headings(fit: RegressionFit, levels: list[str] | tuple[str, ...]) -> list[str]:
-    return [f"{fit.outcome.column.name} = {level}" for level in levels]
+def _headings(fit: RegressionFit, levels: list[str] | tuple[str, ...], names: Names) -> list[str]:
+    return [f"{names(fit.outcome.column.name)} = {level}" for level in levels]

@@ -33,6 +33,11 @@ def change_title(fit: RegressionFit, names: Names) -> str:
     return names.change(fit.outcome).titled(f"Change in {quantity(fit, names)}")
 
 
+def names_in(fit: RegressionFit, names: Names) -> Names:
+    """For the names of its parameters."""
+    return names.knowing([*fit.predictors, *(one.name for one in fit.unit_means)])
+
+
 def was(fit: RegressionFit) -> str:
     """The verb for `changed`."""
     return "were" if fit.family.has_log_odds else "was"

@@ -9,7 +9,6 @@ from bfa_core.fits.regression.residuals import PredictorResiduals, predictor_res
 from bfa_core.plots.theme import (
     HIGHLIGHT,
     POSTERIOR,
-    axis,
     figure,
     line,
     many_lines,
@@ -18,11 +17,13 @@ from bfa_core.plots.theme import (
     thinning_note,
     translucent,
 )
+from bfa_core.views.axes import column_axis
 from bfa_core.views.parts import Columns, Figure, Parts, words
 from bfa_core.views.regression.figures import line_figure
 from bfa_core.views.regression.multiple import MultipleRegression
 from bfa_core.views.regression.subject import from_complete_rows
 from bfa_core.views.view import Context, view
+from bfa_core.work.names import PLAIN_NAMES, Names
 from bfa_core.work.setting import Column, declare
 
 PREDICTOR = declare("regression.residual", Column, label="Predictor", quiet=True)
@@ -39,11 +40,15 @@ def residuals(subject: MultipleRegression, context: Context) -> Parts:
         )
         return
     yield (predictor := context.one(PREDICTOR, list(fit.numerics), width=300))
-    name = predictor.value
-    figures = residual_figures(predictor_residuals(fit, name), context.interval, context.data.name_rows)
+    name, names = predictor.value, context.names
+    figures = residual_figures(
+        predictor_residuals(fit, name), context.interval, context.data.name_rows, names
+    )
     steps = (
-        f"Step 1. Predict {name} from the other predictors. A residual is the part that they cannot foresee.",
-        f"Step 2. If {fit.outcome.name} still changes with those residuals, {name} adds something.",
+        f"Step 1. Predict {names(name)} from the other predictors. A residual is the part that they cannot "
+        "foresee.",
+        f"Step 2. If {names(fit.outcome.name)} still changes with those residuals, {names(name)} adds "
+        "something.",
     )
     yield Columns(
         [
@@ -59,15 +64,15 @@ def residuals(subject: MultipleRegression, context: Context) -> Parts:
 
 
 def residual_figures(
-    residuals: PredictorResiduals, interval: Interval, name_rows: RowNamer
+    residuals: PredictorResiduals, interval: Interval, name_rows: RowNamer, names: Names = PLAIN_NAMES
 ) -> tuple[go.Figure, go.Figure]:
     """The predictor on the others, with its residuals as segments; then the outcome on those residuals."""
     first, second = residuals.predictor_on_others, residuals.outcome_on_residuals
     predictor, others = first.outcome, first.predictors
-    x, x_title = first.fitted, f"{predictor.name} as expected from the other predictors"
+    x, x_axis = first.fitted, column_axis(predictor.name, names, " as expected from the other predictors")
     if len(others) == len(first.numerics) == 1:
-        ((x_title, other),) = first.numerics.items()
-        x = other.values
+        (other,) = first.numerics.values()
+        x, x_axis = other.values, column_axis(other.name, names)
     shown = rows_to_draw(x, predictor.values, limit=300)
     x, y, expected = x[shown], predictor.values[shown], first.fitted[shown]
     ends = [x.argmin(), x.argmax()]
@@ -77,6 +82,8 @@ def residual_figures(
         points(x, y, name_rows(first.rows.used[shown])),
     ]
     note = thinning_note(len(shown), first.n)
-    before = figure(traces, height=320, xaxis=axis(x_title), yaxis=axis(predictor.name), title=note)
-    after = line_figure(second, next(iter(second.predictors)), None, interval, name_rows, zero=True)
+    before = figure(traces, height=320, xaxis=x_axis, yaxis=column_axis(predictor.name, names), title=note)
+    after = line_figure(
+        second, next(iter(second.predictors)), None, interval, name_rows, zero=True, names=names
+    )
     return before, after

@@ -137,4 +137,4 @@ def method_sentence(fit: RegressionFit, names: Names = PLAIN_NAMES) -> str:
         sentences.append(f"Each level of {names.term(c.name for c in fit.spread_by)} has its own spread.")
     elif fit.categories and fit.family.spread and not fit.spread_follows:
         sentences.append("All groups share one spread.")
-    return " ".join([*sentences, independence_sentence(fit)])
+    return " ".join([*sentences, independence_sentence(fit, names)])

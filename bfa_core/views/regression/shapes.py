@@ -11,7 +11,7 @@ from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.terms.departures import Bend, Product, Square
 from bfa_core.views.numbers import plain
 from bfa_core.views.regression.quantities import changed, effect_of, was
-from bfa_core.wording import listed
+from bfa_core.wording import listed, mention, phrase
 from bfa_core.work.names import Names
 
 CLEARLY = 0.975
@@ -19,14 +19,19 @@ CLEARLY = 0.975
 
 def shape_allowances(fit: RegressionFit) -> list[str]:
     """A few words each."""
-    parts = [f"a curve in {term.key[0]}" for term in fit.terms if isinstance(term, Bend | Square)]
-    parts += [f"{one.column.name} moving with {listed(s.name for s in one.sources)}" for one in fit.derived]
+    parts = [f"a curve in {mention(term.key[0])}" for term in fit.terms if isinstance(term, Bend | Square)]
     parts += [
-        f"an interaction of {listed(term.key)}"
+        f"{mention(one.column.name)} moving with {listed(mention(source.name) for source in one.sources)}"
+        for one in fit.derived
+    ]
+    parts += [
+        f"an interaction of {listed(map(mention, term.key))}"
         for term in fit.terms
         if isinstance(term, Product) and term.is_clear
     ]
-    return parts + [f"a spread that changes with {listed(fit.spread_follows)}"] * bool(fit.spread_follows)
+    if fit.spread_follows:
+        parts.append(f"a spread that changes with {listed(map(mention, fit.spread_follows))}")
+    return list(map(phrase, parts))
 
 
 def curve_sentence(fit: RegressionFit, name: str, interval: Interval, names: Names) -> str:
@@ -74,10 +79,10 @@ def _shape(
     return f"{verbs[0]}, {pace}{f' (in the {fit.family.link.scale})' * bool(fit.family.link.scale)}"
 
 
-def shape_methods(fit: RegressionFit) -> list[str]:
+def shape_methods(fit: RegressionFit, names: Names) -> list[str]:
     """For a methods section."""
     smooth, squared, joined = (
-        [term.title.removesuffix("²") for term in fit.terms if isinstance(term, kind)]
+        [names(term.title).removesuffix("²") for term in fit.terms if isinstance(term, kind)]
         for kind in (Bend, Square, Product)
     )
     sentences = [f"The effect of {listed(squared, most=100)} was quadratic."] * bool(squared)
@@ -87,7 +92,8 @@ def shape_methods(fit: RegressionFit) -> list[str]:
             "smoothing was set by restricted maximum likelihood and then held fixed."
         )
     sentences += [
-        f"The curve in {name} had a step at {plain(at, 6)}, found from the data."
+        f"The curve in {names(name)} had a step at {names.value(name, at, plain(at, 6))}, found from the "
+        "data."
         for name, (at,) in _jumps(fit).items()
     ]
     if joined:
@@ -97,7 +103,8 @@ def shape_methods(fit: RegressionFit) -> list[str]:
         )
     if fit.spread_follows:
         sentences.append(
-            f"The residual spread was proportional to a smooth function of {listed(fit.spread_follows)}, "
-            "which was estimated from the sizes of the residuals and then held fixed."
+            "The residual spread was proportional to a smooth function of "
+            f"{names.listed(fit.spread_follows)}, which was estimated from the sizes of the residuals and "
+            "then held fixed."
         )
-    return sentences + [one.reason for one in fit.choices if one.subject == "derived"]
+    return sentences + [names(one.reason) for one in fit.choices if one.subject == "derived"]

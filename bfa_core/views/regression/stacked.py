@@ -12,6 +12,7 @@ from bfa_core.fits.regression.chances import levels_of
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.variables import Setting
 from bfa_core.plots.theme import GROUPS, Trace, axis, figure, label, translucent
+from bfa_core.views.axes import column_axis
 from bfa_core.views.regression.contrasts import averaging_sentence
 from bfa_core.work.names import PLAIN_NAMES, Names
 
@@ -99,7 +100,7 @@ def stacked_areas(fit: RegressionFit, name: str, names: Names) -> go.Figure:
         for level, colour, own in zip(levels_of(fit).names, _colours(fit), chances, strict=True)
     ]
     return figure(
-        traces, height=320, legend=_LEGEND, xaxis=axis(names.axis(name)), yaxis=_share_axis(fit, names)
+        traces, height=320, legend=_LEGEND, xaxis=column_axis(name, names), yaxis=_share_axis(fit, names)
     )
 
 

@@ -31,6 +31,7 @@ from bfa_core.views.view import Allowed, Analysis, Context
 from bfa_core.work.dataset import Dataset
 from bfa_core.work.declared import IMPUTING_PAGES
 from bfa_core.work.forms import chosen_forms
+from bfa_core.work.names import Names
 from bfa_core.work.priors import Equation, chosen_priors
 from bfa_core.work.rows import Rows, chosen_rows
 
@@ -186,10 +187,11 @@ class Regressed(Analysis):
         return replace(self, request=request, fit=request.run(context))
 
     def methods(self, context: Context) -> str:
-        return f"{likelihood_sentence(self.fit)} {self.fit.rows} {priors_sentence(self.fit)}"
+        fit, names = self.fit, context.names
+        return f"{likelihood_sentence(fit, names)} {names(fit.rows)} {priors_sentence(fit, names)}"
 
     @abstractmethod
-    def results(self, refit: RegressionFit) -> Mapping[str, Floats]:
+    def results(self, refit: RegressionFit, names: Names) -> Mapping[str, Floats]:
         """The quantities that the answer is about, as another fit gives them."""
 
     @property

@@ -12,8 +12,8 @@ from bfa_core.models.variables import Category, Numeric
 from bfa_core.views.numbers import Estimate, as_table, plain
 from bfa_core.views.regression.quantities import changed, effect_of, was
 from bfa_core.views.regression.serial import serial_methods, serial_sentence
-from bfa_core.wording import listed
-from bfa_core.work.names import PLAIN_NAMES, Names
+from bfa_core.wording import listed, mention, phrase
+from bfa_core.work.names import NO_UNIT, PLAIN_NAMES, Names
 
 
 def size_clause(rows: int, units: Iterable[Category], names: Names = PLAIN_NAMES) -> str:
@@ -28,49 +28,52 @@ def size_of(fit: RegressionFit, names: Names = PLAIN_NAMES) -> str:
 
 def allowances(fit: RegressionFit) -> list[str]:
     """What the model allows for, in a few words each."""
-    parts = [f"repeated rows per {name}" for name in fit.clusters]
-    parts += [f"errors that are alike in neighbouring rows of {fit.time}"] if fit.serial else []
+    parts = [f"repeated rows per {mention(name)}" for name in fit.clusters]
+    parts += [f"errors that are alike in neighbouring rows of {mention(fit.time)}"] if fit.serial else []
     parts += [
-        f"an effect of {listed(one.slopes)} that differs by {one.name}" for one in fit.varying if one.slopes
+        f"an effect of {listed(map(mention, one.slopes))} that differs by {mention(one.name)}"
+        for one in fit.varying
+        if one.slopes
     ]
     if fit.family.is_discrete and fit.spread_by:
-        parts.append(f"a dispersion that differs by {listed(one.name for one in fit.spread_by)}")
+        parts.append(f"a dispersion that differs by {listed(mention(one.name) for one in fit.spread_by)}")
     if (scatter := fit.family.settled.get("dispersion")) and scatter.columns:
-        parts.append(f"a scatter that differs by {listed(scatter.columns)}")
+        parts.append(f"a scatter that differs by {listed(map(mention, scatter.columns))}")
     added = {"zeros": "extra zeros", "crowding": "many predictors on few cases, by narrower priors"}
     parts += [added[one.subject] for one in fit.choices if one.subject in added]
-    return parts + [f"another slope of {one.of.column.name} between units" for one in fit.unit_means]
+    parts += [f"another slope of {mention(one.of.column.name)} between units" for one in fit.unit_means]
+    return list(map(phrase, parts))
 
 
-def independence_sentence(fit: RegressionFit) -> str:
+def independence_sentence(fit: RegressionFit, names: Names = PLAIN_NAMES) -> str:
     if unit := fit.measured_once_in:
-        return f"Each {unit.name} was counted once, and these were taken as independent."
+        return f"Each {names(unit.name)} was counted once, and these were taken as independent."
     if fit.serial:
-        return serial_sentence(fit)
+        return serial_sentence(fit, names)
     if not fit.clusters:
         return "Rows were taken as independent."
-    return f"The units of {listed(fit.clusters)} were taken as independent, and rows only given their units."
+    return f"The units of {names.listed(fit.clusters)} were taken as independent, and rows only given their units."
 
 
-def varying_sentences(fit: RegressionFit) -> list[str]:
+def varying_sentences(fit: RegressionFit, names: Names) -> list[str]:
     """For a methods section."""
     sentences = []
     for term in fit.varying:
-        slopes = f" and varying slopes for {listed(term.slopes, most=20)}" if term.slopes else ""
+        slopes = f" and varying slopes for {listed(map(names, term.slopes), most=20)}" if term.slopes else ""
         tied = ", which could be correlated" if term.covariance.pairs else ""
         sentences.append(
-            f"The {len(term.unit.levels):,} units of {term.name} had varying intercepts{slopes}{tied}."
+            f"The {len(term.unit.levels):,} units of {names(term.name)} had varying intercepts{slopes}{tied}."
         )
     if means := [one.name for one in fit.unit_means]:
         sentences.append(
-            f"To separate effects within and between units, the model included the {listed(means)}."
+            f"To separate effects within and between units, the model included the {names.listed(means)}."
         )
     if fit.varying and fit.family.link.scale:
         sentences.append(
             f"Each {fit.family.quantity} is an average over units, and each {fit.family.link.ratio_name} "
             "holds within a unit."
         )
-    return [*sentences, independence_sentence(fit), *serial_methods(fit)]
+    return [*sentences, independence_sentence(fit, names), *serial_methods(fit, names)]
 
 
 def prior_rows(fit: RegressionFit) -> list[tuple[str, str, str]]:
@@ -87,20 +90,19 @@ def prior_rows(fit: RegressionFit) -> list[tuple[str, str, str]]:
     return rows
 
 
-def _on_link(fit: RegressionFit) -> str:
-    scale = fit.family.link.scale
-    return f"the {scale} of {fit.outcome.name}" if scale else str(fit.outcome.name)
+def _on_link(fit: RegressionFit, names: Names) -> str:
+    scale, y = fit.family.link.scale, names.outcome(fit.outcome)
+    return f"the {scale} of {y}" if scale else y
 
 
-def variation_sentence(fit: RegressionFit, name: str, interval: Interval) -> str:
+def variation_sentence(fit: RegressionFit, name: str, interval: Interval, names: Names = PLAIN_NAMES) -> str:
     units = fit.units(name)
-    sds = {label: Estimate.of(draws, interval) for label, draws in units.sds().items()}
+    unit = NO_UNIT if fit.family.link.scale else names.change(fit.outcome)
+    sds = {names.terms(str(label)): Estimate.of(draws, interval) for label, draws in units.sds().items()}
     (_, level), *slopes = sds.items()
     share = Estimate.of(100 * units.share, interval)
-    left = "that the predictors leave" if fit.predictors else f"in {fit.outcome.name}"
-    text = (
-        f"From one {name} to another, {_on_link(fit)} differs with an SD of {level.with_interval(interval)}"
-    )
+    left = "that the predictors leave" if fit.predictors else f"in {names.outcome(fit.outcome)}"
+    text = f"From one {names(name)} to another, {_on_link(fit, names)} differs with an SD of {level.with_interval(interval, unit=unit)}"
     if slopes:
         text += ", and " + listed(
             [f"the effect of {label} with an SD of {one.with_span}" for label, one in slopes]
@@ -108,15 +110,15 @@ def variation_sentence(fit: RegressionFit, name: str, interval: Interval) -> str
     return f"{text}. That is {share.value}% ({share.span}) of the variation {left}."
 
 
-def variation_table(fit: RegressionFit, interval: Interval) -> pd.DataFrame:
+def variation_table(fit: RegressionFit, interval: Interval, names: Names = PLAIN_NAMES) -> pd.DataFrame:
     rows = []
     for units in (fit.units(term.name) for term in fit.varying):
         share = Estimate.of(100 * units.share, interval).with_span
         for place, (label, draws) in enumerate(units.sds().items()):
-            varies = f"Effect of {label}" if place else "Level"
+            varies = f"Effect of {names.terms(str(label))}" if place else "Level"
             rows.append(
                 [
-                    units.name,
+                    names(units.name),
                     units.count,
                     varies,
                     Estimate.of(draws, interval).with_span,
