@@ -30,7 +30,7 @@ def phrase(marked: str, kind: type[Phrase] = Phrase) -> Phrase:
     return made
 
 
-def crossed(names: Iterable[object]) -> Phrase:
+def crossed(names: Iterable[object]) -> str:
     """Columns that interact, as "a × b"."""
     return phrase(" × ".join(map(mention, names)))
 

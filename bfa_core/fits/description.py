@@ -173,7 +173,7 @@ def _amounts(frame: pd.DataFrame, name: str) -> Floats:
     if types.is_datetime64_any_dtype(values):
         return numbers(frame, name)
     if types.is_timedelta64_dtype(values):
-        values = values / pd.Timedelta(days=1)
+        values = values.dt.total_seconds() / 86_400
     return values.to_numpy(dtype=float, na_value=np.nan)
 
 

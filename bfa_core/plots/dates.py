@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 _DAY = 86_400_000  # milliseconds
-_FIRST, _LAST = -719_162, 2_932_896  # the years 1 to 9999, in days
+FIRST_DAY, LAST_DAY = -719_162, 2_932_896  # the years 1 to 9999, in days
 
 
 def as_dates(days: ArrayLike) -> list[str | None]:
     """As text, since Plotly would shift a number by the browser's time zone."""
-    values = np.array(days, dtype=float).clip(_FIRST, _LAST)
+    values = np.array(days, dtype=float).clip(FIRST_DAY, LAST_DAY)
     texts = np.datetime_as_string(np.rint(np.nan_to_num(values) * _DAY).astype("datetime64[ms]"))
     return [
         None if is_gap else text.removesuffix(".000").removesuffix("T00:00:00")

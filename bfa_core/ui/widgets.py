@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date, datetime, timedelta
 from functools import partial
 from typing import Any
 
@@ -13,7 +14,10 @@ from bfa_core.ui.menus import is_in_sight
 from bfa_core.ui.session import current, current_data, names, settings, store
 from bfa_core.ui.text import literal, problems_shown
 from bfa_core.work.cases import possible_counts
-from bfa_core.work.setting import Choice, Setting
+from bfa_core.work.names import date_text
+from bfa_core.work.setting import Choice, Column, Setting
+
+_EPOCH = datetime(1970, 1, 1)
 
 type Picked = Callable[[Any], None]
 
@@ -52,11 +56,15 @@ def _has_open_question() -> bool:
     return bool(current_data().table.questions or possible_counts(current_data(), settings()))
 
 
+def _keep_default(setting: Setting, value: Any) -> None:
+    # While a question is open, the default may be standing in for a column that is held back.
+    if setting.sticky and setting not in settings() and not _has_open_question():
+        settings()[setting] = value
+
+
 def _bound(setting: Setting, value: Any, picked: Picked | None = None, looks: Any = None) -> dict[str, Any]:
     here = current()
-    # While a question is open, the default may be standing in for a column that is held back.
-    if setting.sticky and setting not in here.settings and not _has_open_question():
-        here.settings[setting] = value
+    _keep_default(setting, value)
     stores = picked or _storing(setting)
     return tied(setting.name, value, stores, (here.token, looks)) | {"help": setting.help}
 
@@ -171,6 +179,8 @@ def toggle(setting: Setting) -> bool:
 def show_number(choice: Choice, label: str = "", optional: bool = False, **extra: Any) -> Any:
     setting, start = choice.setting, choice.value
     unused.note_choice(choice, label)
+    if setting.per is Column and setting.owner in current_data().dates and not optional:
+        return _show_date(choice, label, extra.get("width", "stretch"))
     state: dict[str, Any] = {"step": setting.step} | _bound(setting, choice.value) | extra
     if optional:
         # Only a box that starts empty can be emptied again, so its value is set through its state.
@@ -179,6 +189,25 @@ def show_number(choice: Choice, label: str = "", optional: bool = False, **extra
     low, high = map(float, setting.limits)
     if is_in_sight():
         st.number_input(literal(label or setting.label), low, high, start, format="%.10g", **state)
+    return choice.value
+
+
+def _show_date(choice: Choice, label: str, width: Any) -> float:
+    """It is stored as days since 1970, which is how a model takes it."""
+    setting, stores = choice.setting, _storing(choice.setting)
+
+    def picked(value: date | None) -> None:
+        if value:
+            stores((datetime.fromisoformat(value.isoformat()) - _EPOCH) / timedelta(days=1))
+
+    _keep_default(setting, choice.value)
+    moment = datetime.fromisoformat(date_text(choice.value))
+    has_time = bool(choice.value % 1) or setting.owner in current_data().timed
+    shown = moment if has_time else moment.date()
+    state = tied(setting.name, shown, picked, current().token) | {"format": "YYYY-MM-DD", "width": width}
+    if is_in_sight():
+        box: Callable[..., object] = st.datetime_input if has_time else st.date_input
+        box(literal(label or setting.label), shown, datetime.min, datetime.max, **state)
     return choice.value
 
 

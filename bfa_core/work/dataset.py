@@ -173,6 +173,11 @@ class Dataset:
     def dates(self) -> list[str]:
         return [name for name in self.usable if pd.api.types.is_datetime64_any_dtype(self.frame[name])]
 
+    @cached_property
+    def timed(self) -> list[str]:
+        """The dates that have a time of day."""
+        return [name for name in self.dates if not self.frame[name].dt.normalize().equals(self.frame[name])]
+
     @property
     def numbers(self) -> list[str]:
         """Dates count too, in days."""

@@ -17,6 +17,7 @@ from bfa_core.causal import Dag
 from bfa_core.intake import Derive, Step, ToLong
 from bfa_core.intake.derive import derived_name
 from bfa_core.models.outcome import Outcome
+from bfa_core.plots.dates import FIRST_DAY, LAST_DAY
 from bfa_core.wording import Phrase, listed
 from bfa_core.work.dataset import Dataset
 from bfa_core.work.setting import Column, Settings, declare
@@ -90,6 +91,7 @@ class Names:
     shown: Mapping[str, str] = field(default_factory=dict)
     units: Mapping[str, str] = field(default_factory=dict)
     dates: frozenset[str] = frozenset()
+    timed: Sequence[str] = ()  # the dates that have a time of day
     columns: Sequence[str] = ()
 
     @classmethod
@@ -103,6 +105,7 @@ class Names:
             _told_apart(wanted, columns),
             {name: units[name] for name in data.measures if units.get(name)} if units else {},
             frozenset(data.dates),
+            data.timed,
             columns,
         )
 
@@ -127,7 +130,9 @@ class Names:
 
     def knowing(self, made: Iterable[str]) -> Self:
         """Also the columns that a fit has made for itself, where they are no longer a Phrase."""
-        more = {name: self(name) for name in made if isinstance(name, Phrase)} if self.shown else {}
+        more: dict[str, str] = (
+            {name: self(name) for name in made if isinstance(name, Phrase)} if self.shown else {}
+        )
         return replace(self, shown={**more, **self.shown}) if more else self
 
     def dag(self, dag: Dag) -> Dag:
@@ -164,7 +169,9 @@ class Names:
 
     def value(self, column: str, number: float, text: str) -> str:
         """One value of a column, given also as formatted: "3,750 g", or "2024-03-01" for a date."""
-        return date_text(number) if column in self.dates else self.unit(column)(text)
+        if column not in self.dates:
+            return self.unit(column)(text)
+        return date_text(number if column in self.timed else round(number))
 
     def in_numbers(self, column: str) -> str:
         """Like `axis`, for where a date has to stay a number."""
@@ -180,7 +187,8 @@ PLAIN_NAMES = Names()
 
 def date_text(days: float) -> str:
     """From days since 1970, with the time of day if there is one."""
-    return str(np.datetime64(round(days * 1440), "m")).removesuffix("T00:00").replace("T", " ")
+    minutes = round(min(max(days, FIRST_DAY), LAST_DAY) * 1440)
+    return str(np.datetime64(minutes, "m")).removesuffix("T00:00").replace("T", " ")
 
 
 def _inherit(step: Step, shown: dict[str, str], units: dict[str, str]) -> None:

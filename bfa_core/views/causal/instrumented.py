@@ -77,7 +77,7 @@ class Instrumented(Graph, Analysis):
         yield words(
             "answer",
             f"No adjustment removes the hidden confounding, so this uses {names(self.instruments)} as "
-            f"{kind}.{weak} {setting_clause(q, names)} would {change.made_in(self.measured)} "
+            f"{kind}.{weak} {setting_clause(q, names)} would {change.made_in(self.measured(names))} "
             f"{change.bracket}. {change.certainty}; {size_clause(fit.n, fit.baseline.groupings, names)}.",
         )
 

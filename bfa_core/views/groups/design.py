@@ -111,7 +111,8 @@ class Design(Groups):
         if many := [name for name, one in self.fit.categories.items() if len(one.levels) > MAX_LEVELS_PAIRED]:
             yield words(
                 "note",
-                f"Not every pair of levels of {context.names.listed(many)} is listed. Any can be chosen below.",
+                f"Not every pair of levels of {context.names.listed(many)} is listed. Any can be "
+                "chosen below.",
             )
 
 

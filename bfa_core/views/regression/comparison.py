@@ -155,7 +155,10 @@ def change_sentences(
 def _moderated_sentence(
     fit: RegressionFit, name: str, partners: list[str], interval: Interval, names: Names = PLAIN_NAMES
 ) -> str:
-    text = f"The slope of {names(name)} can depend on {names.listed(partners)}, so no single number tells whether it matters"
+    text = (
+        f"The slope of {names(name)} can depend on {names.listed(partners)}, so no single number tells "
+        "whether it matters"
+    )
     if not (by := fit.slope_split(name)):
         return f"{text}."
     scale = fit.numerics[name].scale / fit.outcome.scale
@@ -251,7 +254,8 @@ def loo_sentence(comparison: Comparison, names: Names = PLAIN_NAMES) -> str:
         gap = -table["difference"].iloc[1]
         clear = gap > max(4, 2 * table["difference_se"].iloc[1])
         text += ", by a clear margin" if clear else ", but the next is too close to call"
-    text += f".{_spread_remark(comparison, table.index[0], names)} Predicting well does not make a model causally right."
+    remark = _spread_remark(comparison, table.index[0], names)
+    text += f".{remark} Predicting well does not make a model causally right."
     if any(fit.engine == "quadratic" for fit in comparison.fits.values()):
         text += " The scores come from the full posteriors, since the approximation is too rough for them."
     if units:

@@ -114,7 +114,9 @@ def _prior_lines(fit: RegressionFit, term: Term, number: list[str]) -> list[str]
 
 def _meaning(column: Column, names: Names) -> str:
     if not isinstance(column, Numeric):
-        return f"the level of {names(column.name)}: {listed([f'{j} = {one}' for j, one in enumerate(column.shown, 1)])}"
+        levels = listed(f"{j} = {one}" for j, one in enumerate(column.shown, 1))
+        return f"the level of {names(column.name)}: {levels}"
+    name = names.in_numbers(column.name)
     if not column.standardised:
-        return f"{names.in_numbers(column.name)}, as it is"
-    return f"{names.in_numbers(column.name)}, standardised (mean {plain(column.mean, 4)}, SD {plain(column.sd, 4)})"
+        return f"{name}, as it is"
+    return f"{name}, standardised (mean {plain(column.mean, 4)}, SD {plain(column.sd, 4)})"

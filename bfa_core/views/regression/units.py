@@ -52,7 +52,8 @@ def independence_sentence(fit: RegressionFit, names: Names = PLAIN_NAMES) -> str
         return serial_sentence(fit, names)
     if not fit.clusters:
         return "Rows were taken as independent."
-    return f"The units of {names.listed(fit.clusters)} were taken as independent, and rows only given their units."
+    units = names.listed(fit.clusters)
+    return f"The units of {units} were taken as independent, and rows only given their units."
 
 
 def varying_sentences(fit: RegressionFit, names: Names) -> list[str]:
@@ -102,7 +103,8 @@ def variation_sentence(fit: RegressionFit, name: str, interval: Interval, names:
     (_, level), *slopes = sds.items()
     share = Estimate.of(100 * units.share, interval)
     left = "that the predictors leave" if fit.predictors else f"in {names.outcome(fit.outcome)}"
-    text = f"From one {names(name)} to another, {_on_link(fit, names)} differs with an SD of {level.with_interval(interval, unit=unit)}"
+    sd = level.with_interval(interval, unit=unit)
+    text = f"From one {names(name)} to another, {_on_link(fit, names)} differs with an SD of {sd}"
     if slopes:
         text += ", and " + listed(
             [f"the effect of {label} with an SD of {one.with_span}" for label, one in slopes]
