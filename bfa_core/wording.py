@@ -24,7 +24,7 @@ def mention(name: object) -> str:
     return text.marked if isinstance(text, Phrase) else f"{_START}{text}{_END}"
 
 
-def phrase(marked: str, kind: type[Phrase] = Phrase) -> Phrase:
+def phrase(marked: str, kind: type[Phrase] = Phrase) -> str:
     made = kind(_filled(marked, str))
     made.marked = marked
     return made
