@@ -164,12 +164,15 @@ def test_a_date_is_a_predictor_in_days_on_every_tab(page):
         "counterfactuals.dag": "when -> y",
     }
     before = app.set(chosen).headline
-    assert page == "correlation" or "when is in days since 1970-01-01" in app.text
+    axes = [
+        one for figure in app.figures().values() for one in figure["layout"].values() if isinstance(one, dict)
+    ]
+    assert page == "categorical" or any(one.get("type") == "date" for one in axes)
     for tab in app.each_view():
         assert not app.errors, tab
     app.step("Treat a column as a number or a category", Column="when").open(page)
-    assert page == "counterfactuals" or app.headline == before
-    assert page == "correlation" or "when is in days since 2024-01-13" in app.text
+    assert page in ("counterfactuals", "categorical") or app.headline == before
+    assert page == "categorical" or "when (days since 2024-01-13)" in str(app.figures())
 
 
 def test_columns_are_stacked_and_spread_again():

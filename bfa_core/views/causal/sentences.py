@@ -77,7 +77,7 @@ def effect_sentence(fit: DagFit, q: Question, interval: Interval, names: Names =
     )
 
 
-def intervention_sentence(fit: DagFit, q: Question, names: Names) -> str:
+def intervention_sentence(fit: DagFit, q: Question, names: Names = PLAIN_NAMES) -> str:
     """How the effect was obtained from the equations, for a methods section."""
     units = ""
     if fit.clusters:
