@@ -9,6 +9,10 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
 
+def _is_last(reply):
+    return reply.HasField("script_finished") and reply.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
+
+
 class Visitor:
     def __init__(self, address, page="correlation"):
         self.page = page
@@ -34,7 +38,7 @@ class Visitor:
         return " ".join(self.texts).replace("\\", "")
 
     def _receive(self):
-        return ForwardMsg.FromString(self.socket.recv(timeout=300))
+        return ForwardMsg.FromString(self.socket.recv(timeout=60))
 
     def run(self, fragment=""):
         """Rerun with the current widget states, and return the seconds until the page is complete."""
@@ -44,7 +48,7 @@ class Visitor:
             message.rerun_script.widget_states.widgets.add(id=widget, **state)
         self.socket.send(message.SerializeToString())
         self.texts = []
-        while (reply := self._receive()).WhichOneof("type") != "script_finished":
+        while not _is_last(reply := self._receive()):
             if reply.HasField("new_session"):
                 self.session = reply.new_session.initialize.session_id
             if kind := reply.delta.new_element.WhichOneof("type"):

@@ -2,11 +2,13 @@
 
 import json
 import re
+from functools import cache
 from unittest.mock import patch
 from urllib.parse import parse_qsl
 
 import pandas as pd
 import plotly.graph_objects as go
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 
@@ -29,7 +31,11 @@ class App:
         for key in self.menus:
             self.at.session_state[key] = True
         # As under st.App. AppTest would otherwise run a file in pages/ without app.py around it.
-        with patch.object(PagesManager, "is_pages_directory_enabled", False):
+        # It would also search every installed package for components, which takes longer than a page.
+        with (
+            patch.object(PagesManager, "is_pages_directory_enabled", False),
+            patch.object(BidiComponentManager, "discover_and_register_components"),
+        ):
             self.at.run()
         assert not self.at.exception, self.at.exception[0].stack_trace
         self.figures()
@@ -101,7 +107,7 @@ class App:
         """Every chart by name, checked against Plotly's schema."""
         specs = {chart["description"][7:]: json.loads(chart["spec"]) for chart in self.sent("spec")}
         for spec in specs.values():
-            go.Figure(spec)
+            _check_schema(json.dumps(_shortened(spec)))
         return specs
 
     def sent(self, field):
@@ -180,6 +186,20 @@ class App:
     @property
     def errors(self):
         return "\n".join(unescaped(one.value) for one in self.at.error)
+
+
+def _shortened(value):
+    """Lists of numbers or labels are cut short, since Plotly checks each element slowly."""
+    if isinstance(value, dict):
+        return {key: _shortened(one) for key, one in value.items()}
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return list(map(_shortened, value))
+    return value[:4] if isinstance(value, list) else value
+
+
+@cache
+def _check_schema(spec):
+    go.Figure(json.loads(spec))
 
 
 def unescaped(markdown):
