@@ -12,7 +12,7 @@ from bfa_core.models.variables import Category, Column, Setting
 type Among = Mapping[Any, Setting] | Mask | None
 
 
-def chosen_rows(among: Among, n: int) -> Integers | None:
+def rows_wanted(among: Among, n: int) -> Integers | None:
     """A mapping's keys are columns here. None stands for all rows."""
     if among is None:
         return None

@@ -10,26 +10,25 @@ import pandas as pd
 
 from bfa_core.arrays import Floats, Integers, Mask
 from bfa_core.errors import InputError
-from bfa_core.fits.causal.among import Among, chosen_rows
+from bfa_core.fits.causal.among import Among, rows_wanted
 from bfa_core.fits.causal.hidden import HiddenConfounder, hidden_confounder
+from bfa_core.fits.causal.individuals import new_individuals, row_counterfactual
 from bfa_core.fits.causal.instrument import InstrumentFit, fit_instruments, usable_instruments
 from bfa_core.fits.causal.overlap import Overlap, check_overlap, groups_of
 from bfa_core.fits.causal.path_effects import Path, path_effects
 from bfa_core.fits.causal.routes import DagEquations, Held, NotIdentified, Route, as_observed
 from bfa_core.fits.causal.subset import is_constant
 from bfa_core.fits.equation import Equations
-from bfa_core.fits.estimands import Answer, Estimand, average, is_exact, other_causes
+from bfa_core.fits.estimands import Answer, Estimand, average, is_exact
 from bfa_core.fits.fit import as_data_tree, summarise
 from bfa_core.fits.interval import DEFAULT_INTERVAL, Interval
-from bfa_core.fits.over_units import in_new_units
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.regress import with_prior_width
 from bfa_core.fits.script.writer import regression_script
 from bfa_core.inference.posterior import DRAWS
-from bfa_core.models.columns import are_copies, places_of
 from bfa_core.models.forms import Focus
 from bfa_core.models.model import data_of
-from bfa_core.models.variables import Column, Setting, Values
+from bfa_core.models.variables import Column, Setting
 from bfa_core.recent import recent
 from bfa_core.wording import Phrase, mention, phrase
 
@@ -267,7 +266,7 @@ class DagFit(DagEquations):
 
     def overlap(self, x: str, a: Setting, b: Setting, on: str, hold: Held = None) -> Overlap:
         """Whether rows with x = a resemble rows with x = b in the confounders."""
-        self._set({x: [a, b]})
+        self.set_to({x: [a, b]})
         return self.remembered(
             ("overlap", x, repr((a, b)), on, *(hold or ())),
             lambda: check_overlap(self.column(x), a, b, self.confounders(x, on, hold), self.units),
@@ -278,7 +277,7 @@ class DagFit(DagEquations):
 
         Averaging over those rows would not do, since the others would still shape the equations.
         """
-        self._set({x: [a, b]})
+        self.set_to({x: [a, b]})
         if not (on_rows := self._on_rows) or not groups_of(self.column(x), a, b):
             return self
         if not (overlap := self.overlap(x, a, b, on, hold)).can_be_trimmed:
@@ -367,7 +366,7 @@ class DagFit(DagEquations):
         return self.remembered(("instruments", x, on), fit)
 
     def _instrumented(self, q: Question) -> InstrumentFit | None:
-        self._set({q.x: [q.a, q.b]})
+        self.set_to({q.x: [q.a, q.b]})
         return None if q.hold or q.among is not None else self.instrumented(q.x, q.y)
 
     def remembered[T](self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
@@ -413,16 +412,16 @@ class DagFit(DagEquations):
                     f"“{x}” changes “{later[0]}”, so it cannot choose the rows. Use an earlier variable."
                 )
             among = {self.column(name): wanted for name, wanted in among.items()}
-        return chosen_rows(among, self.n)
+        return rows_wanted(among, self.n)
 
     def _total(self, q: Question) -> Estimand:
         return Estimand(
-            self._set({q.x: [q.a, q.b], **q.hold}), weights=(-1, 1), rows=self.rows_among(q.x, q.among)
+            self.set_to({q.x: [q.a, q.b], **q.hold}), weights=(-1, 1), rows=self.rows_among(q.x, q.among)
         )
 
     def _direct(self, q: Question) -> Estimand:
-        last_step = self._set({q.x: [q.a, q.b]})
-        return replace(self._total(q), settings=self._set({q.x: q.a, **q.hold}), last_step=last_step)
+        last_step = self.set_to({q.x: [q.a, q.b]})
+        return replace(self._total(q), settings=self.set_to({q.x: q.a, **q.hold}), last_step=last_step)
 
     def _estimate(self, route: Route, estimand: Estimand) -> Floats:
         return estimand.combined(
@@ -436,63 +435,16 @@ class DagFit(DagEquations):
         self, x: str, values: Iterable[Setting], on: str, hold: Held = None, *, among: Among = None
     ) -> Curve:
         equations = self._for_groups(x, among).route(x, on, hold).equations
-        settings = self._set({x: list(values), **(hold or {})})
+        settings = self.set_to({x: list(values), **(hold or {})})
         draws, people = FOR_A_CURVE
         estimand = Estimand(settings, rows=self.rows_among(x, among))
         mean = average(equations, estimand, DRAWS if is_exact(equations) else draws, people, self.seed)
-        individual = np.broadcast_to(self._individuals(equations, estimand), (DRAWS, mean.shape[1]))
+        individual = np.broadcast_to(new_individuals(self, equations, estimand), (DRAWS, mean.shape[1]))
         return Curve(equations[on].outcome.to_own(mean), equations[on].outcome.to_own(individual))
-
-    def _individuals(self, equations: Mapping[str, RegressionFit], estimand: Estimand) -> Floats:
-        rng, settings = np.random.default_rng([self.seed, 1]), estimand.settings
-        # Each draw follows one observed row, so the band includes how the other causes vary.
-        rows, luck = rng.choice(self.n if estimand.rows is None else estimand.rows, DRAWS), (DRAWS, 1)
-        values = {
-            name: one.observed(rows).T for name, one in other_causes(equations, settings).items()
-        } | settings
-        for name, fit in equations.items():
-            at = in_new_units(fit.predict(values, fit.sample.spaced(DRAWS), rows[:, None]), rng, luck)
-            if fit.family.is_discrete:
-                result = fit.family.simulate_mediator(at, rng, luck, fit.residuals)
-            elif self.dag.latent or self.dag.confounded:
-                # Hidden causes tie the equations' residuals together, so all come from the same row.
-                result = fit.family.mean(at) + fit.residuals[rows, None]
-            else:
-                result = fit.family.simulate(at, rng, luck)
-            values[name] = fit.outcome.as_column(result, at.size)
-        return fit.outcome.levels.numbers[result] if fit.outcome.levels else result
 
     def counterfactual(self, row: object, x: str, value: Setting, on: str, hold: Held = None) -> Floats:
         """Draws of what `on` would have been for the row with this index label, keeping its residuals."""
-        route, place = self.route(x, on, hold), places_of(self.rows.used, row)
-        equations = route.equations
-        if len(place) > 1 and are_copies(self.data.iloc[place]):
-            place = place[:1]
-        if len(place) != 1:
-            raise InputError(f"No single row among the {self.n:,} that were used has the label {row!r}.")
-        if not len(self.rows.whole_among(place)):
-            raise NotIdentified(
-                "This row has missing values, so its own residuals are unknown. Choose a complete row."
-            )
-        if any(fit.family.is_discrete for fit in equations.values()):
-            raise NotIdentified(
-                "A single row's counterfactual is not determined here: a label, rating or count does not "
-                "reveal how close the row came to another one. The average effect still holds."
-            )
-        # Two points: the row as it was, and as it would have been. A residual that is kept cancels.
-        values: Values = {one.name: one.observed(place) for one in self.variables.columns.values()}
-        for fit in equations.values():
-            values |= {one.name: one.observed(place) for one in fit.spec.columns}
-        wanted = {x: value, **(hold or {})}
-        values |= self._set(
-            {name: [self.column(name).at_rows(place)[0], new] for name, new in wanted.items()}
-        )
-        draws = min(len(fit.row_sample) for fit in equations.values())
-        for name, fit in equations.items():
-            eta = fit.predict(values, fit.row_sample.spaced(draws)).eta
-            change = fit.outcome.scale * (eta - eta[:, :1])
-            values[name] = values[name] * np.exp(change) if fit.family.link.is_log else values[name] + change
-        return values[on][:, -1]
+        return row_counterfactual(self, lambda: self.data, row, x, value, on=on, hold=hold)
 
 
 def _fewest_draws(equations: Equations) -> int:

@@ -80,7 +80,7 @@ class DagEquations:
             )
         if len({*fixed, on}) <= len(fixed):
             raise InputError("The variable that is set, those held fixed and the outcome must all differ.")
-        if several := [name for name, one in self._set(hold or {}).items() if one.shape[-1] > 1]:
+        if several := [name for name, one in self.set_to(hold or {}).items() if one.shape[-1] > 1]:
             raise InputError(f"“{several[0]}” must be held at a single value.")
         cut = self.dag.cut(fixed)
         changed = frozenset().union(*map(cut.descendants, fixed))
@@ -206,7 +206,7 @@ class DagEquations:
             steps, others = dict(route.equations), set(route.equations)
         return replace(self, equations={**self.equations, **steps}, _stand_ins=self._stand_ins | others)
 
-    def _set(self, settings: Mapping[str, Setting]) -> Values:
+    def set_to(self, settings: Mapping[str, Setting]) -> Values:
         for name, setting in settings.items():
             given = setting if isinstance(setting, list) else [setting]
             if isinstance(self.column(name), Numeric) and not all(map(is_number, given)):
