@@ -81,7 +81,7 @@ def result(x: str, y: str, by: str | None, model: str, engine: str) -> None:
         if len(context.data.correlatable) > 2 and not isinstance(error, Stopped):
             st.subheader("Other pairs", anchor=False)
             with text.problems_shown():
-                show(matrix(Pair(request), context), "view")
+                show(context.titled(matrix(Pair(request), context), None), "view")
         return
     if isinstance(fitted, GroupedCorrelation):
         show_groups(request, fitted)

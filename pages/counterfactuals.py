@@ -67,7 +67,7 @@ def page() -> None:
                 show_allowed(current_data(), dag.observed, None)
         elif results.show_answer(subject, dag.observed):
             with right:
-                show(subject.picture(results.context()), "picture", prior_slots(subject))
+                show(subject.titled_picture(results.context()), "picture", prior_slots(subject))
         else:
             subject = Sketch(dag)
     with left:

@@ -301,6 +301,7 @@ def test_a_regression_and_its_answers(rng):
         assert all(np.isfinite(one.draws).all() for one in design.simple_effects)
     finite(fit.summary, scale="own")
     finite(fit.r_squared)
+    finite(lambda: fit.results_table().select_dtypes("number").fillna(0))
     data = fit.data
     at = {name: value_of(rng, data, name) for name in predictors if rng.random() < 0.5}
     finite(fit.mean_at, at)
@@ -416,6 +417,7 @@ def test_grouped_regression(rng):
         check_fit(rng, fit)
         finite(fit.r_squared)
         finite(fit.mean_at, {})
+        finite(lambda: fit.results_table().select_dtypes("number").fillna(0))
         if units := attempt(fit.units, "subject"):
             finite(units.means)
             finite(lambda: units.share)

@@ -133,7 +133,9 @@ def in_brief(workspace: Workspace, subject: Analysis, context: Context) -> Resul
     ]
     context = replace(context, for_report=True)
     answer, methods = answer_of(subject, context), methods_of(subject, context)
-    result = result_of(workspace, context.names(subject.title), answer, subject.picture(context), methods)
+    result = result_of(
+        workspace, context.names(subject.title), answer, subject.titled_picture(context), methods
+    )
     return replace(result, body=(*result.body, *(one for one in tables if one not in result.body)))
 
 

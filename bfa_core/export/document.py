@@ -74,7 +74,7 @@ def _html(template: str, **values: Any) -> str:
 def report_html(subject: Analysis, context: Context, credit: str = "") -> str:
     context = replace(context, for_report=True)
     versions = ", ".join([f"Python {python_version()}", *(f"{name} {version(name)}" for name in LIBRARIES)])
-    sections: dict[str, Iterable[parts.Part]] = {"Result": subject.picture(context)}
+    sections: dict[str, Iterable[parts.Part]] = {"Result": subject.titled_picture(context)}
     for view in views_of(subject, context):
         if view.in_report(subject, context):
             sections[view.label] = view.parts(subject, context)

@@ -1,3 +1,11 @@
+const DENSITY = "Density";
+
+// A page leaves a density's axis out, but on paper every axis has a title.
+function showDensityAxis({ yaxis }) {
+  if (yaxis?.visible !== false) return;
+  Object.assign(yaxis, { visible: true, showticklabels: false, showgrid: false, zeroline: false, automargin: true, title: yaxis.title ?? { text: DENSITY } });
+}
+
 // Fit a figure's labels to its width: shortened on a screen or, when `complete`, wrapped and whole.
 function fitLabels(figure, width, complete) {
   const LETTER_WIDTH = 7;
@@ -19,12 +27,10 @@ function fitLabels(figure, width, complete) {
     return [...lines, letters.join("")].join("<br>");
   };
 
+  if (complete) showDensityAxis(layout);
   for (const [name, axis] of Object.entries(layout)) {
     if (!/^[xy]axis/.test(name)) continue;
     const upright = name[0] === "y";
-    if (complete && name === "yaxis" && axis.visible === false) {
-      Object.assign(axis, { visible: true, showticklabels: false, showgrid: false, zeroline: false, automargin: true, title: { text: "Density" } });
-    }
     const [start, end] = axis.domain ?? [0, 1];
     if (axis.title?.text) axis.title.text = fit(axis.title.text, ((upright ? layout.height : width) - 70) * (end - start));
     if (axis.ticktext) axis.ticktext = axis.ticktext.map((text) => fit(text, upright ? Math.min(240, width * 0.42) : 110, upright && layout.height / axis.ticktext.length > 34));
@@ -33,6 +39,8 @@ function fitLabels(figure, width, complete) {
   const longest = Math.max(0, ...(layout.yaxis?.ticktext ?? []).flatMap((text) => String(text).split("<br>").map((line) => line.length)));
   if (layout.yaxis?.title) layout.margin.l = Math.max(64, 16 + 6.5 * Math.min(longest, 34));
   for (const trace of data) if (trace.name) trace.name = fit(trace.name, complete ? width - 140 : Math.min(300, width - 140));
+  // Those of a grid are its panels' headings.
+  for (const note of layout.grid ? (layout.annotations ?? []) : []) note.text = fit(note.text, (width - 70) / layout.grid.columns);
   if (layout.height > 900 && !complete) {
     // A long list scrolls, so its scale goes where reading starts.
     layout.xaxis.side = "top";

@@ -7,6 +7,7 @@ from streamlit.navigation.page import StreamlitPage
 
 from bfa_core.ui import unused, visit
 from bfa_core.ui.collecting.revising import show_told
+from bfa_core.ui.components.export import export_dialog
 from bfa_core.ui.components.mounting import mount
 from bfa_core.ui.data import data_sets
 from bfa_core.ui.data.counting import ask_about_counts
@@ -25,6 +26,7 @@ def draw_page(page: StreamlitPage, pages: Mapping[str, StreamlitPage]) -> None:
     name = next(name for name, one in pages.items() if one.title == page.title)
     apply_style()
     mount("input", "")
+    export_dialog()
     if not visit.begin(name):
         visit.keep_copy("frame", waiting=True)
         return

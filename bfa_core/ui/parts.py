@@ -8,15 +8,15 @@ from typing import Any
 
 import streamlit as st
 
-from bfa_core.export.dag_image import dag_image
 from bfa_core.ui import text, unused, widgets
 from bfa_core.ui.components.chart import chart
-from bfa_core.ui.components.download import download
+from bfa_core.ui.components.export import diagram_export
 from bfa_core.ui.components.live_slider import live_slider
 from bfa_core.ui.components.table import table
 from bfa_core.ui.menus import menu
 from bfa_core.ui.session import current, desk, store
 from bfa_core.views import parts
+from bfa_core.work.setting import Setting
 from bfa_core.work.workspace import Workspace
 
 type Slots = Mapping[str, Callable[..., None]]
@@ -49,7 +49,8 @@ class _Drawing:
                 _words(part, self.key())
             case parts.Figure():
                 clicked = partial(self.clicked, part) if part.on_click else None
-                chart(part.figure, part.name, on_click=clicked, scroll_up=part.leads_to_top, wide=part.wide)
+                titled = partial(self.titled, part.titles) if part.titles else None
+                chart(part.figure, part.name, clicked, part.leads_to_top, part.wide, titled)
             case parts.Table():
                 table(part, self.key())
             case parts.Diagram():
@@ -96,6 +97,11 @@ class _Drawing:
         if then_open or whole:
             st.rerun()
 
+    def titled(self, setting: Callable[[], Setting], titles: Any) -> None:
+        store(setting(), titles, self.workspace)
+        if not titles:
+            self.workspace.settings.reset(setting())
+
     def clicked(self, figure: parts.Figure, point: Any) -> None:
         self.change(figure.on_click(point) if figure.on_click else {})
         if figure.leads_to_top:
@@ -141,10 +147,4 @@ def _diagram(part: parts.Diagram) -> None:
     st.graphviz_chart(part.dot, alt=f"Diagram: {part.name}")
     with st.container(horizontal=True, vertical_alignment="center"):
         text.caption(part.caption, help=part.legend)
-        diagram_downloads(part)
-
-
-def diagram_downloads(part: parts.Diagram) -> None:
-    for kind in ("svg", "png"):
-        build = partial(dag_image, part.dot, kind)
-        download(kind.upper(), build, f"dag.{kind}", key=f"{part.name}:{kind}", kind="tertiary")
+        diagram_export(part.dot, part.name)

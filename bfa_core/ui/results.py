@@ -63,7 +63,7 @@ def show_analysis(page: str, subject: Regressed, slots: Slots) -> None:
 
 
 def show_rest(page: str, subject: Analysis, slots: Slots) -> None:
-    show(subject.picture(context(subject)), "picture", slots)
+    show(subject.titled_picture(context(subject)), "picture", slots)
     show_views(page, subject, slots)
 
 
@@ -97,7 +97,7 @@ def _show_exports(name: str, subject: Analysis) -> None:
         download("Draws for ArviZ", lambda: files.draws_netcdf(subject.drawn()), f"{name}_draws.nc")
     st.caption(
         "The report is one file that opens offline and prints to PDF, with a methods paragraph to paste. "
-        "To download one figure, point at it; a table has a button below it."
+        "Each figure and table has its own buttons below it."
     )
     if example:
         st.markdown("**A link to this page, as it is now**")

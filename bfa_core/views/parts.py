@@ -41,6 +41,10 @@ class Figure:
     on_click: Callable[[Any], Changes] | None = None  # gets the point's `customdata`
     leads_to_top: bool = False  # a click changes the answer at the top of the page
     wide: bool = False  # on a narrow screen it scrolls sideways
+    about: Sequence[str] = ()  # columns that it shows, which neither its analysis nor its axis titles name
+    titles: Callable[[], Setting] | None = (
+        None  # where typed axis titles are kept. views/titles.py fills it in
+    )
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import importlib
 import pkgutil
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -14,7 +14,8 @@ from bfa_core.fits.fit import Fit
 from bfa_core.fits.interval import Interval
 from bfa_core.inference.posterior import Progress, no_progress
 from bfa_core.intake import Step
-from bfa_core.views.parts import Control, Parts
+from bfa_core.views.parts import Control, Part, Parts
+from bfa_core.views.titles import Titles
 from bfa_core.work.dataset import Dataset
 from bfa_core.work.declared import INTERVAL_KIND, INTERVAL_MASS
 from bfa_core.work.names import Names
@@ -40,6 +41,11 @@ class Context:
     @cached_property
     def names(self) -> Names:
         return Names.of(self.data, self.settings)
+
+    def titled(self, shown: Iterable[Part], subject: object) -> Parts:
+        """With the axis titles that the visitor has typed."""
+        about = subject.about if isinstance(subject, Analysis) else ()
+        return Titles(self.settings, self.names, self.data.frame.columns, about).put_on(shown)
 
     def after(self, steps: tuple[Step, ...]) -> Self:
         return replace(self, data=self.data.extended(steps))
@@ -94,6 +100,11 @@ class Analysis(ABC):
     @abstractmethod
     def title(self) -> str: ...
 
+    @property
+    @abstractmethod
+    def about(self) -> Sequence[str]:
+        """The columns of its question, each in the place of its role."""
+
     @abstractmethod
     def answer(self, context: Context) -> Parts:
         """The result in words."""
@@ -101,6 +112,9 @@ class Analysis(ABC):
     @abstractmethod
     def picture(self, context: Context) -> Parts:
         """What stands between the answer and the tabs."""
+
+    def titled_picture(self, context: Context) -> Parts:
+        return context.titled(self.picture(context), self)
 
     @abstractmethod
     def methods(self, context: Context) -> str:
@@ -180,13 +194,16 @@ def view[F: Callable[..., Parts]](
     alone: bool = False,
 ) -> Callable[[F], F]:
     def register(parts: F) -> F:
+        def titled(subject: Any, context: Context) -> Parts:
+            return context.titled(parts(subject, context), subject)
+
         _VIEWS.append(
             View(
                 label,
                 of,
                 place,
                 tab or label,
-                parts,
+                titled,
                 applies,
                 in_report,
                 has_results=has_results,

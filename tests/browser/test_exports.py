@@ -1,8 +1,12 @@
 """Reports, figures, saved files and links, as a visitor gets them."""
 
+import re
+from xml.etree import ElementTree
+
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from tests.driver import BFA, download, go_to, pick, served, settle, type_dag, upload
@@ -43,20 +47,64 @@ def test_a_report_opens_offline_prints_and_keeps_text_as_text(visit, browser, ti
     report.close()
 
 
-def test_a_figure_downloads_with_its_labels_whole(visit):
-    page = with_awkward_data(visit)
+def exported(page, kind):
+    dialog = page.get_by_role("dialog", name="Export this figure")
+    expect(dialog).to_have_attribute("aria-busy", "false")
+    return download(page, dialog.get_by_role("button", name=kind)).path()
+
+
+def test_a_figure_exports_at_its_width_with_whole_labels_and_keeps_a_typed_title(visit):
+    page, typed = with_awkward_data(visit), "<i>Mine</i>, 50% $x$"
     pick(page, "First column (x)", LONG)
-    scatter = page.locator(".js-plotly-plot").nth(1)
+    scatter = page.locator("[class*=st-key-chart-the-data]")
     expect(scatter.locator(".xtitle")).to_contain_text("…")
-    scatter.hover()
-    svg = download(page, scatter.locator("[data-title='Download as SVG']")).path().read_text(encoding="utf-8")
-    assert all(word in svg for word in LONG.split())
-    png = download(page, scatter.locator("[data-title='Download as PNG']")).path().read_bytes()
-    assert int.from_bytes(png[16:20]) >= 2400
-    assert (
-        b'"rho"'
-        in download(page, page.get_by_test_id("stMain").get_by_role("button", name="CSV")).path().read_bytes()
-    )
+    scatter.get_by_role("button", name="Export").click()
+    page.get_by_label("Vertical axis title").fill(typed)
+    with Image.open(exported(page, "PNG")) as png:
+        assert 25.4 * png.width / png.info["dpi"][0] == pytest.approx(85, abs=0.1)
+        pixels = np.array(png.convert("L"))
+    assert all(edge.min() == 255 for edge in (pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]))
+    page.get_by_label("Two columns").check()
+    svg = ElementTree.parse(exported(page, "SVG")).getroot()
+    assert svg.get("width") == "175mm"
+    assert all(word in " ".join(svg.itertext()) for word in [*LONG.split(), typed])
+    page.keyboard.press("Escape")
+    expect(scatter.locator(".ytitle")).to_have_text(typed)
+    scatter.get_by_role("button", name="Export").click()
+    page.get_by_role("button", name="Reset the titles").click()
+    expect(scatter.locator(".ytitle")).not_to_have_text(typed)
+
+
+@pytest.mark.thorough
+@pytest.mark.slow
+def test_a_dag_exports_at_its_width(visit):
+    page = visit("counterfactuals")
+    page.locator("[class*=st-key-diagram-]").get_by_role("button", name="Export").first.click()
+    svg = ElementTree.parse(exported(page, "SVG")).getroot()
+    points = 12 * (85 * 72 / 25.4) / float(svg.get("viewBox").split()[2])
+    assert svg.get("width") == "85mm" and 7 <= points <= 9 and "Divorce" in "".join(svg.itertext())
+
+
+@pytest.mark.thorough
+@pytest.mark.slow
+@pytest.mark.firefox_too
+def test_a_table_pastes_as_a_table_and_its_text_stays_text(visit):
+    page = with_awkward_data(visit)
+    go_to(page, "Multiple Regression")
+    pick(page, "Predictors", "=g")
+    page.locator("h1").click()
+    expect(page.get_by_role("rowheader", name="=g")).to_be_visible()
+    page.get_by_role("button", name="Copy table").click()
+    page.evaluate("""() => {
+        const paper = Object.assign(document.createElement("div"), { contentEditable: true, id: "paper" });
+        paper.onpaste = (event) => (window.pasted = event.clipboardData.getData("text/plain"));
+        document.body.appendChild(paper).focus();
+    }""")
+    page.keyboard.press("Control+v")
+    expect(page.locator("#paper table td").get_by_text("<b>y", exact=True)).to_have_count(1)
+    expect(page.locator("#paper")).to_contain_text("Note. n = 45.")
+    cells = re.split(r"[\t\n]", page.evaluate("window.pasted"))
+    assert {"'=g", "'=1+1", "<b>y"} <= set(cells)
 
 
 def test_a_saved_analysis_reopens_on_its_page_and_work_goes_on(visit):

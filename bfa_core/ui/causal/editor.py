@@ -9,8 +9,8 @@ from bfa_core.causal import Dag
 from bfa_core.errors import InputError
 from bfa_core.ui import text, unused
 from bfa_core.ui.components.download import download
+from bfa_core.ui.components.export import diagram_export
 from bfa_core.ui.menus import menu
-from bfa_core.ui.parts import diagram_downloads
 from bfa_core.ui.results import Place
 from bfa_core.ui.session import current, names, store
 from bfa_core.ui.widgets import select, tied
@@ -106,7 +106,7 @@ def text_and_downloads(drawn: Dag, picture: Diagram) -> None:
         if drawn.nodes:
             st.button("Clear", type="tertiary", on_click=change_dag, args=(current(), DAG, lambda _: Dag()))
             text.caption(picture.caption and "Slopes are per SD.", help=picture.caption or None)
-            diagram_downloads(picture)
+            diagram_export(picture.dot, picture.name)
 
 
 def edit_as_text(setting: Setting) -> None:

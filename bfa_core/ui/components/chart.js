@@ -1,17 +1,5 @@
 // Draws a Plotly figure, and updates it in place when it changes.
-const EXPORT_WIDTH = 720;
 const RETRY_MS = 2000;
-
-function saveButton(plot, format, icon, scale) {
-  const click = () => {
-    const figure = fitLabels(JSON.parse(plot.spec), EXPORT_WIDTH, true);
-    const height = Math.max(figure.layout.height, 360);
-    const filename = plot.getAttribute("aria-label").replace("Chart: ", "");
-    // Browsers refuse a canvas much taller than this.
-    Plotly.downloadImage(figure, { format, filename, width: EXPORT_WIDTH, height, scale: Math.min(scale, 16000 / height) });
-  };
-  return { name: `Download as ${format.toUpperCase()}`, icon: Plotly.Icons[icon], click };
-}
 
 function loadPlotly(address) {
   const load = (resolve) => {
@@ -35,7 +23,7 @@ function draw(plot) {
   // Naming the buttons leaves out Plotly's share button, which sends data to an outside service.
   plot.options ??= {
     displaylogo: false,
-    modeBarButtons: [[saveButton(plot, "png", "camera", 4), saveButton(plot, "svg", "disk", 1), "zoom2d", "pan2d", "resetScale2d", enlarge]],
+    modeBarButtons: [["zoom2d", "pan2d", "resetScale2d", enlarge]],
   };
   plot.drawnWidth = plot.clientWidth;
   if (full) Object.assign(layout, { height: innerHeight, font: { ...layout.font, size: 18 } });
@@ -72,6 +60,8 @@ export default function ({ parentElement, data, setTriggerValue }) {
       if (data.scrollUp) plot.closest("[data-testid=stMain]")?.scrollTo(0, 0);
     };
   }
+  const keep = data.keepsTitles && ((titles) => setTriggerValue("titles", { titles }));
+  plot.nextSibling.onclick = () => loadPlotly(data.library).then(() => window.exportFigure({ name: data.name, spec: plot.spec, wide: data.wide, keep }));
   if (plot.spec === data.spec) return;
   plot.spec = data.spec;
   if (window.Plotly && plot.watcher) return draw(plot);

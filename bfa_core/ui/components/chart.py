@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import streamlit as st
 
+from bfa_core.ui.components.download import EXPORT_BUTTON
 from bfa_core.ui.components.mounting import mount
 
 if TYPE_CHECKING:
@@ -25,11 +26,13 @@ def chart(
     on_click: Callable[[Any], None] | None = None,
     scroll_up: bool = False,
     wide: bool = False,
+    on_titles: Callable[[Any], None] | None = None,
 ) -> None:
     """`key` names the chart, also to a screen reader.
 
     `on_click` gets the `customdata` of a clicked point, before the next run. With `scroll_up`, a click also
     brings the top of the page into view. On a narrow screen, a `wide` chart scrolls sideways.
+    `on_titles` gets the axis titles that were typed under Export.
     """
     # app.py imports this module, and NumPy must not load until the server has limited its threads.
     from bfa_core.plots.theme import as_json
@@ -38,6 +41,8 @@ def chart(
         key,
         figure["layout"]["height"],
         on_click,
+        on_titles,
+        name=key,
         spec=as_json(figure),
         description=f"Chart: {key}",
         scrollUp=scroll_up,
@@ -51,18 +56,28 @@ def preload_charts() -> None:
 
 
 def _mount(
-    key: str, height: int | Literal["content"], on_click: Callable[[Any], None] | None = None, **data: object
+    key: str,
+    height: int | Literal["content"],
+    on_click: Callable[[Any], None] | None = None,
+    on_titles: Callable[[Any], None] | None = None,
+    **data: object,
 ) -> None:
     def clicked() -> None:
         if on_click and (click := st.session_state[state].get("click")):
             on_click(click["on"])
 
+    def titled() -> None:
+        if on_titles and (typed := st.session_state[state].get("titles")):
+            on_titles(typed["titles"])
+
+    data["keepsTitles"] = bool(on_titles)
     state = mount(
         "chart",
         key,
-        '<div class="figure" role="figure"></div>',
+        '<div class="figure" role="figure"></div>' + EXPORT_BUTTON,
         scripts=("../../plots/labels.js", "moving.js", "chart.js"),
         data=data | {"library": PLOTLY_ADDRESS, "height": height, "clickable": bool(on_click)},
         height=height,
         on_click_change=clicked if on_click else None,
+        on_titles_change=titled if on_titles else None,
     )

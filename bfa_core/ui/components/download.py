@@ -11,6 +11,15 @@ _HTML = (
 )
 
 
+def small_button(label: str, icon: str, hint: str) -> str:
+    """HTML for a component's own line of buttons."""
+    icon = f'<i aria-hidden="true">{icon}</i>'
+    return f'<button type="button" class="tertiary" title="{hint}">{icon}<span>{label}</span></button>'
+
+
+EXPORT_BUTTON = f'<div class="download">{small_button("Export", "download", "For a paper: PNG or SVG")}</div>'
+
+
 def download(
     label: str, build: Build, file_name: str, key: str = "", kind: str = "secondary", wide: bool = False
 ) -> None:

@@ -15,11 +15,11 @@ function saveBlob(blob, file) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-async function fetchFile({ name, file, visit }) {
+async function fetchFile({ name, visit }) {
   const response = await fetch(`handover/${name}`, { headers: { "X-Visit": visit } }).catch(() => null);
   if (!response) throw new Error("The server did not answer. Try again.");
   if (!response.ok) throw new Error(response.status < 500 ? await response.text() : "The file could not be made.");
-  saveBlob(await response.blob(), file);
+  return response.blob();
 }
 
 function offerFile(button, offer, problem) {
@@ -29,7 +29,7 @@ function offerFile(button, offer, problem) {
     button.ariaBusy = "true";
     problem.textContent = "";
     await pageSettled();
-    await fetchFile(button.offer).catch((error) => (problem.textContent = error.message));
+    await fetchFile(button.offer).then((blob) => saveBlob(blob, button.offer.file), (error) => (problem.textContent = error.message));
     button.ariaBusy = "false";
   };
 }

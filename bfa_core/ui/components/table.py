@@ -5,20 +5,17 @@
 
 from bfa_core.export.files import table_csv
 from bfa_core.export.word import table_docx
-from bfa_core.ui.components.download import offer
+from bfa_core.ui.components.download import offer, small_button
 from bfa_core.ui.components.mounting import mount
 from bfa_core.views.parts import Table
 from bfa_core.views.typesetting import typeset
 
-_BUTTON = (
-    '<button type="button" class="tertiary" title="{}"><i aria-hidden="true">{}</i><span>{}</span></button>'
-)
 _HTML = (
     '<div class="table"><div tabindex="0" role="region"><table><thead></thead><tbody></tbody></table></div>'
     '<p></p><div class="download">'
-    + _BUTTON.format("Paste it into Word or a spreadsheet", "content_copy", "Copy table")
-    + _BUTTON.format("Download as a Word document", "download", "Word")
-    + _BUTTON.format("Download the numbers", "download", "CSV")
+    + small_button("Copy table", "content_copy", "Paste it into Word or a spreadsheet")
+    + small_button("Word", "download", "Download as a Word document")
+    + small_button("CSV", "download", "Download the numbers")
     + '<small role="alert"></small></div></div>'
 )
 

@@ -1,5 +1,6 @@
 """A what-if that only an instrument can answer."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bfa_core.arrays import Floats
@@ -27,6 +28,10 @@ VERY_STRONG = 10_000  # an F statistic
 class Instrumented(Graph, Analysis):
     fit: InstrumentFit
     question: Question
+
+    @property
+    def about(self) -> Sequence[str]:
+        return [self.question.x, self.question.y]
 
     @property
     def effect(self) -> Floats:

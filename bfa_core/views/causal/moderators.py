@@ -71,7 +71,10 @@ def for_whom(subject: WhatIf, context: Context) -> Parts:
         return
     figure = coefficient_figure(effects, interval, change_title(subject.watched, names))
     yield Columns(
-        [[Table(table, f"The effect by {by}.")], [Figure("the effect by group", figure)]],
+        [
+            [Table(table, f"The effect by {by}.")],
+            [Figure("the effect by group", figure, about=[chosen.value])],
+        ],
         centred=True,
     )
     yield words(

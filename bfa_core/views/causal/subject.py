@@ -156,6 +156,10 @@ class WhatIf(Graph, Analysis):
         return cls(graph.dag, graph.coded, population, whole, used, q, requested)
 
     @property
+    def about(self) -> Sequence[str]:
+        return [self.question.x, self.question.y]
+
+    @property
     def can_have_effect(self) -> bool:
         q = self.question
         return q.a != q.b and q.y in self.dag.cut([q.x, *q.hold]).descendants(q.x)

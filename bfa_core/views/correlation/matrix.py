@@ -217,8 +217,9 @@ def matrix_figure(
         title += f" ({', '.join(f'{mark} {model} model' for model, mark in marks.items())})"
     # Slanting the other way would push the last name off the chart.
     slant = {} if len(columns) <= ROOM_FOR_ALL else {"tickangle": -40}
+    # `meta` is the title for an export whose cells have room for one line only.
     return figure(
-        [heat | colours | grids, words | written],
+        [heat | colours | grids, words | written | {"meta": "Median"}],
         height=130 + 58 * size if len(columns) <= ROOM_FOR_ALL else 170 + max(20 * size, 380),
         xaxis=_named_axis(title, list(map(names, columns[:-1])), [-0.5, size - 0.5]) | slant,
         yaxis=_named_axis("", list(map(names, columns[1:])), [size - 0.5, -0.5]),

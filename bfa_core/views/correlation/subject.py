@@ -87,6 +87,10 @@ class Correlated(Pair, Analysis):
     levels: Sequence[str] = ()  # the group that `fit` is of, and the one that it is compared with
 
     @property
+    def about(self) -> Sequence[str]:
+        return [self.request.x, self.request.y, *filter(None, [self.request.by])]
+
+    @property
     def lead(self) -> str:
         return self.lead_for(self.levels[0]) if self.groups else ""
 

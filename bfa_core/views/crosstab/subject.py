@@ -1,5 +1,6 @@
 """The answer for one category against another."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -55,6 +56,10 @@ def tabulated(context: Context, a: str, b: str) -> "Tabulated":
 @dataclass(frozen=True, eq=False)
 class Tabulated(Analysis):
     fit: Crosstab
+
+    @property
+    def about(self) -> Sequence[str]:
+        return self.fit.names
 
     @property
     def title(self) -> str:

@@ -124,6 +124,6 @@ def _panels(panels: list[dict[Any, str]], along: str, levels: tuple[str, ...], y
                 "y": 1,
                 "yanchor": "top",
             }
-            text = label(", ".join(f"{name} = {level}" for name, level in panel.items()), 40)
+            text = label(", ".join(f"{name} = {level}" for name, level in panel.items()))
             layout["annotations"].append({"text": text, "showarrow": False, **place})
     return layout

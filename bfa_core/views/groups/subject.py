@@ -53,6 +53,10 @@ class Groups(Regressed):
     margin: float | None
 
     @property
+    def about(self) -> Sequence[str]:
+        return [self.name, *self.request.modelled]
+
+    @property
     def title(self) -> str:
         return phrase(f"{mention(self.fit.outcome.name)} by {mention(self.name)}")
 

@@ -158,6 +158,10 @@ class Regressed(Analysis):
     fit: RegressionFit
 
     @property
+    def about(self) -> Sequence[str]:
+        return self.request.modelled
+
+    @property
     def allowed(self) -> Allowed:
         return allowed_by([self.fit])
 
