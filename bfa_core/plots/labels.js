@@ -37,6 +37,9 @@ function fitLabels(figure, width, complete) {
   }
   // Starting with enough room for the labels saves the browser a second layout pass.
   const longest = Math.max(0, ...(layout.yaxis?.ticktext ?? []).flatMap((text) => String(text).split("<br>").map((line) => line.length)));
+  // Wrapped labels need taller rows.
+  const lines = (layout.yaxis?.ticktext ?? []).map((text) => String(text).split("<br>").length);
+  if (complete && lines.length) layout.height = Math.max(layout.height, 90 + 18 * lines.length * Math.max(...lines));
   if (layout.yaxis?.title) layout.margin.l = Math.max(64, 16 + 6.5 * Math.min(longest, 34));
   for (const trace of data) if (trace.name) trace.name = fit(trace.name, complete ? width - 140 : Math.min(300, width - 140));
   // Those of a grid are its panels' headings.

@@ -68,7 +68,7 @@ class Desk:
     @property
     def is_blank(self) -> bool:
         """Whether the visitor has yet to choose any data."""
-        return not self.kept and self.in_use == next(iter(EXAMPLES))
+        return not (self.kept or self.shelf.kept) and self.in_use == next(iter(EXAMPLES))
 
     @property
     def own(self) -> dict[str, Workspace]:
