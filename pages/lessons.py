@@ -91,7 +91,6 @@ def edit_lesson(lesson: Collection) -> None:
             f"Students upload the file like data, and it opens at step 1. It holds all of {listed(names)}, "
             "even rows and columns that no step shows, and nothing else of yours."
         )
-    arranging.offer_undo("lesson")
     arranging.list_entries(lesson, "Note for students", show_step)
 
 

@@ -27,7 +27,6 @@ def page() -> None:
             "day, use Save analysis."
         )
         st.button("Remove all", on_click=shelf.discard, args=(report.id,), type="tertiary")
-    arranging.offer_undo("report")
     arranging.list_entries(report, "Your notes", show_result)
 
 

@@ -103,7 +103,7 @@ def _data_sentence(workspace: Workspace) -> str:
         rows = f"{rows} as read and {len(data.frame):,} as prepared"
     said = [f"{'The example ' if workspace.example else ''}{quoted(table.name)}{sheet}, {rows}."]
     said += [f"Asked: {question} Answered: {answer}." for question, answer in table.answered]
-    return " ".join([*said, *(f"{step.describe()}." for step in data.steps)])
+    return " ".join(said + ([f"{step.describe()}." for step in data.steps] or ["No preparation step."]))
 
 
 def result_of(

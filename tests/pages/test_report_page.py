@@ -104,3 +104,14 @@ def test_the_copy_for_the_browser_does_not_grow_with_the_report():
         app.set({"correlation.a": a}).click("Add to report")
         sizes.append(len(str(app.sent("copies")[-1]["copies"])))
     assert len(titles(app)) == 2 and len(set(sizes)) == 1 and sizes[0] < 2000
+
+
+@pytest.mark.thorough
+def test_table_one_and_a_table_of_counts_are_added_too():
+    app = App().upload(HOUSES, "houses.csv").open("data").set({"data.tab": "Describe"}).click("Add to report")
+    counts = {"categorical.y": "district", "categorical.categories": ["garden"]}
+    app.open("categorical").set(counts).click("Add to report")
+    described, counted = document(app).split("<section")[1:]
+    assert "Mean (SD)" in described and "North" in counted and "<table>" in counted
+    app.set({"data.tab": "Prepare"}).click("Update").open("data").click("Update entry 1")
+    assert len(titles(app)) == 2 and "Undo" in [one.label for one in app.open("report").at.button]

@@ -48,7 +48,10 @@ def offer_undo(kind: str) -> None:
 
 
 def list_entries(collection: Collection, note_label: str, show: Callable[[Entry], None]) -> None:
+    undo_at = _place_of_undo(collection)
     for number, entry in enumerate(collection.entries, 1):
+        if number - 1 == undo_at:
+            offer_undo(collection.kind)
         owner = f"{collection.id}:{entry.id}"
         change = partial(desk().shelf.edit, collection.id, entry.id)
         with st.container(border=True, gap="xsmall", key=f"entry:{owner}"):
@@ -62,6 +65,21 @@ def list_entries(collection: Collection, note_label: str, show: Callable[[Entry]
             show(entry)
             label = f"{note_label} on {collection.unit} {number}"
             _note(label, owner, entry.note, change, label_visibility="collapsed", placeholder=note_label)
+    if undo_at == len(collection.entries):
+        offer_undo(collection.kind)
+
+
+def _place_of_undo(collection: Collection) -> int:
+    """Where a removed entry was, since in a long list the top is out of sight."""
+    loss = desk().shelf.last_loss(collection.kind)
+    if (
+        loss
+        and loss.entry_id
+        and loss.before.id == collection.id
+        and collection.position(loss.entry_id) is None
+    ):
+        return min(loss.before.position(loss.entry_id) or 0, len(collection.entries))
+    return 0
 
 
 def _actions(collection: Collection, entry: Entry) -> None:

@@ -24,9 +24,12 @@ def show_result(entry: Entry) -> None:
     number = desk().shelf.report.number(entry)
     _show(result.answer, f"the answer of entry {number}")
     if has_changed(entry.screen, desk().current, desk().kept.values()):
-        text.warning(
-            f"{quoted(entry.screen.document['name'])} is now read or prepared differently. This entry still "
-            f"describes the data as they were: {result.data}"
+        changed = text.literal(
+            f"{quoted(entry.screen.document['name'])} is now read or prepared differently."
+        )
+        st.markdown(
+            f":orange[:material/history:] **{changed}** This entry still describes the data as they were: "
+            f"{text.literal(result.data)}"
         )
     else:
         text.caption(f"Data: {result.data}")

@@ -5,9 +5,10 @@ import streamlit as st
 from bfa_core.errors import InputError
 from bfa_core.export import screens
 from bfa_core.ui import text
-from bfa_core.ui.session import current, desk, notes, refusal_kept
+from bfa_core.ui.session import current, desk, notes, refusal_kept, store
 from bfa_core.wording import quoted
 from bfa_core.work.collection import Collection, Entry, Result, Screen
+from bfa_core.work.declared import TAB
 from bfa_core.work.workspace import Workspace
 
 
@@ -42,6 +43,10 @@ def begin_update(key: str, entry_id: str) -> None:
     """Go to the entry's page as it is set up now, so that the visitor sees what would replace it."""
     if entry := desk().shelf.entry(key, entry_id):
         desk().revising, desk().next_page = (key, entry_id), entry.screen.page
+        # On the Data page, only one tab has something to add.
+        tab = entry.screen.document["settings"].get(TAB["data"].name)
+        if entry.result and entry.screen.page == "data" and isinstance(tab, str):
+            store(TAB["data"], tab)
 
 
 def entry_revised(collection: Collection) -> Entry | None:
