@@ -8,7 +8,7 @@ import streamlit as st
 from bfa_core.ui import unused
 from bfa_core.ui.session import current, current_data, names, settings, store
 from bfa_core.ui.widgets import Picked, select, show_choice
-from bfa_core.work.first_question import FirstQuestion, waits_for_counts
+from bfa_core.work.first_question import FirstQuestion
 from bfa_core.work.setting import Choice, Setting
 
 
@@ -44,7 +44,7 @@ def choose_outcome_column(
 
 
 def ask_for_columns(need: str) -> None:
-    if waits_for_counts(current_data(), settings()):
+    if first_question().waits:
         st.info("The result depends on your answer to the question above, so answer that first.")
     else:
         st.info(

@@ -3,8 +3,9 @@
 import streamlit as st
 
 from bfa_core.ui.data import data_sets
-from bfa_core.ui.session import desk, settings
+from bfa_core.ui.session import current, desk, settings
 from bfa_core.ui.widgets import choose
+from bfa_core.work import question
 from bfa_core.work.declared import INTERVAL_KIND, INTERVAL_MASS
 
 
@@ -16,6 +17,8 @@ def draw_sidebar(is_start: bool) -> None:
             data_sets.picker()
             if not is_start:  # which has a larger one
                 data_sets.uploader()
+                if current().is_own and settings()[question.OUTCOME] is None:
+                    st.page_link("pages/start.py", label="What do you want to know?", icon=":material/help:")
             with st.container(gap="xxsmall"):
                 data_sets.save_buttons()
         with st.container(gap=None):

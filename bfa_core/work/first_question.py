@@ -16,7 +16,7 @@ from bfa_core.work.setting import Settings
 
 MOST_PREDICTORS = 2
 FEW_LEVELS = 8
-LOOKED_AT = 30  # of the candidates, and a hundred times as many rows
+COLUMNS_LOOKED_AT, ROWS_LOOKED_AT = 60, 3000
 
 
 @dataclass(frozen=True)
@@ -24,18 +24,23 @@ class FirstQuestion:
     data: Dataset
     uses: Mapping[str, Use]  # of the columns that have one, in the table's order
     asked: Question | None  # on Start
+    counts: list[str]  # those that may count the cases, while that question is open
+    waits: bool  # for an answer about the file, on which any result depends
 
     @classmethod
     def of(cls, data: Dataset, settings: Settings) -> Self:
         counts = possible_counts(data, settings)
-        uses = {name: use for name, use in data.uses.items() if use is not Use.NONE and name not in counts}
-        if waits_for_counts(data, settings):
-            return cls(data, {}, None)
-        return cls(data, uses, Question.of(data, settings))
+        useful = [
+            (name, use) for name, use in data.uses.items() if use is not Use.NONE and name not in counts
+        ]
+        uses = dict(useful[:COLUMNS_LOOKED_AT])
+        return cls(data, uses, Question.of(data, settings), counts, waits_for_counts(data, settings))
 
     @property
     def outcome(self) -> str | None:
         """The first measurement. Failing that the last answer, where tables usually put their outcome."""
+        if self.waits:
+            return None
         if self.asked:
             return self.asked.outcome
         own = [name for name in self._with(Use.OUTCOME) if self._levels(name) <= Unordered.most_levels]
@@ -53,6 +58,8 @@ class FirstQuestion:
     @property
     def pair(self) -> tuple[str | None, str | None]:
         """Two columns to correlate. The one that the other may depend on is x."""
+        if self.waits:
+            return None, None
         numbers = set(self.data.correlatable)
         usable = [name for name in self.uses if name in numbers and not self._codes_groups(name)]
         usable.sort(key=lambda name: (self._is_group_or_time(name), self.uses[name] is Use.TIME))
@@ -80,7 +87,8 @@ class FirstQuestion:
         causes = self.asked.causes if self.asked and self.asked.outcome == y else ()
         if asked := [name for name in causes if name in groupings]:
             return asked[:2]
-        others = [name for name in groupings if name in self.uses]
+        others = [name for name in groupings if self.data.uses.get(name, Use.NONE) is not Use.NONE]
+        others = [name for name in others if name not in self.counts]
         others.sort(key=lambda name: (self._levels(name) > FEW_LEVELS, not self._names_groups(name)))
         return others[:1]
 
@@ -97,7 +105,7 @@ class FirstQuestion:
         return len(values.cat.categories) if values.dtype == "category" else 0
 
     def _names_groups(self, name: str) -> bool:
-        return name in self.data.categories or self.uses[name] is Use.GIVEN
+        return name in self.data.categories or self.data.uses[name] is Use.GIVEN
 
     def _codes_groups(self, name: str) -> bool:
         """Diets 1 to 4 are no amounts."""
@@ -111,7 +119,7 @@ class FirstQuestion:
     def _distinct(self, names: list[str], most: int) -> list[str]:
         """The first few. One that repeats an earlier one in other units comes last."""
         chosen: list[str] = []
-        for name in names[:LOOKED_AT]:
+        for name in names:
             if len(chosen) < most and not any(self._are_copies(name, other) for other in chosen):
                 chosen.append(name)
         return chosen if len(chosen) > 1 else names[:2]
@@ -119,7 +127,7 @@ class FirstQuestion:
     def _are_copies(self, a: str, b: str) -> bool:
         if a not in self.data.measures or b not in self.data.measures:
             return False
-        both = self.data.frame[[a, b]].head(100 * LOOKED_AT).dropna().to_numpy(dtype=float)
+        both = self.data.frame[[a, b]].head(ROWS_LOOKED_AT).dropna().to_numpy(dtype=float)
         with np.errstate(all="ignore"):
             return len(both) > 10 and abs(np.corrcoef(both.T)[0, 1]) > 0.9999
 

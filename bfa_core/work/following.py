@@ -71,7 +71,8 @@ def _changes(workspace: Workspace, route: Route) -> dict[Setting, Any]:
             return replace(a, positions=()) == replace(b, positions=())
         if value == [] and not setting.sticky:
             return not stored
-        return stored == value
+        # What a column's setting gives while it is not stored depends on the column.
+        return stored == value and (setting in workspace.settings or not setting.per)
 
     return {setting: value for setting, value in route.settings.items() if not holds(setting, value)}
 

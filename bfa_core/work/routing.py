@@ -1,7 +1,7 @@
 """From a question in plain words to the page and the model that answer it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from bfa_core.errors import InputError
 from bfa_core.fits.crosstab.tally import MAX_LEVELS
 from bfa_core.fits.ordered_scales import usual_family
 from bfa_core.models.families import FAMILIES, FOR_TWO_VALUES, USUAL
+from bfa_core.models.families.ordinal import Ordinal
 from bfa_core.models.families.unordered import Unordered
 from bfa_core.wording import quoted
 from bfa_core.work import declared
@@ -81,15 +82,22 @@ def suitable_family(data: Dataset, name: str) -> str:
 
 def route(data: Dataset, question: Question, family: str | None = None, names: Names = PLAIN_NAMES) -> Route:
     """`family` is the outcome's, if the visitor has chosen one. Raises InputError if there is no answer."""
+    units = _units_among(data, question)
+    question = replace(question, causes=tuple(name for name in question.causes if name not in units))
     _require_answerable(data, question)
-    router = _Router(data, question, family or suitable_family(data, question.outcome), names)
-    if question.changed:
-        return router.what_if(question.changed)
-    if len(question.causes) == 1 and not question.again and (found := router.of_two_columns()):
-        return found
-    if question.again or (not router.amounts and len(router.groups) <= MOST_GROUPINGS):
-        return router.comparison()
-    return router.regression()
+    found = _Router(data, question, family or suitable_family(data, question.outcome), names).best()
+    if units:
+        return replace(
+            found, why=f"{found.why}. Rows with the same {names.listed(units, 'or')} are allowed for"
+        )
+    return found
+
+
+def _units_among(data: Dataset, question: Question) -> list[str]:
+    """Every model groups its rows by these. They are compared only if nothing else is asked."""
+    units = [name for name in question.causes if name in data.units and name != question.changed]
+    is_asked_about = len(question.causes) == 1 and question.causes[0] in data.groupings
+    return [] if is_asked_about and not question.again else units
 
 
 def _require_answerable(data: Dataset, question: Question) -> None:
@@ -136,14 +144,26 @@ class _Router:
             return is_named_as_groups(name) or self.data.frame[name].nunique() <= MOST_CODES
         return name in self.data.categories
 
+    def best(self) -> Route:
+        question = self.question
+        if question.changed:
+            return self.what_if(question.changed)
+        if len(question.causes) == 1 and not question.again and (found := self.of_two_columns()):
+            return found
+        if question.again or (not self.amounts and len(self.groups) <= MOST_GROUPINGS):
+            return self.comparison()
+        return self.regression()
+
     def what_if(self, x: str) -> Route:
         y, others = self.question.outcome, [name for name in self.question.causes if name != x]
         arrows = [*((one, end) for one in others for end in (x, y)), (x, y)]
         dag = Dag(nodes=(*others, x, y), arrows=tuple(arrows), exposure=x, outcome=y)
-        both = f"both {self.names(x)} and {self.names(y)}"
-        assumed = (
-            f"only {self.names.listed(others)} can affect {both}" if others else f"nothing affects {both}"
-        )
+        both, they = f"both {self.names(x)} and {self.names(y)}", self.names.listed(others)
+        assumed = f"nothing affects {both}"
+        if others:
+            assumed = (
+                f"nothing but {they} affects {both}. Leave out any column that {self.names(x)} itself affects"
+            )
         settings = {declared.DAG: dag.to_text(), declared.HELD: [], ASSUMED: True}
         settings[declared.CODES["counterfactuals"]] = self.codes
         why = f"you ask what a change would do. Its diagram starts from your assumption that {assumed}"
@@ -152,18 +172,20 @@ class _Router:
     def of_two_columns(self) -> Route | None:
         data, y, (x,) = self.data, self.question.outcome, self.question.causes
         both = self.names.listed([y, x])
-        if self.family == "ordinal" and data.uses[x] is Use.OUTCOME and suitable_family(data, x) == "ordinal":
+        family, partner = FAMILIES[self.family], FAMILIES[suitable_family(data, x)]
+        if isinstance(family, Ordinal) and isinstance(partner, Ordinal) and data.uses[x] is Use.OUTCOME:
             return self._correlation(
-                "polychoric", "a correlation for ratings", f"{both} both look like ratings"
+                "polychoric", "a model for ratings (polychoric)", f"{both} both look like ratings"
             )
-        is_amount = not FAMILIES[self.family].is_discrete
+        is_amount = not family.is_discrete
         # Where the design or the calendar sets x, a slope says more than a correlation.
         if is_amount and self.amounts and data.uses[x] is not Use.TIME and x not in data.coded:
-            return self._correlation("auto", "a correlation", f"{both} are both numbers")
-        is_choice = self.family == "unordered" or data.counts
+            return self._correlation("auto", "the model that suits their shapes", f"{both} are both numbers")
+        is_choice = isinstance(family, Unordered) or data.counts
         if is_choice and self.groups and y in data.groupings:
             settings = {**self.comparison().settings, declared.SHOW_AS.of(y): "table"}
-            return Route("categorical", "a table of counts", f"{both} are both categories", settings, y, None)
+            why = f"{both} are both categories"
+            return Route("categorical", "a table of counts", why, settings, y, self.family)
         return None
 
     def _correlation(self, kind: str, model: str, why: str) -> Route:
@@ -187,7 +209,7 @@ class _Router:
         elif self.groups:
             design = f"the rows fall into groups by {self.names.listed(self.groups)}"
         else:
-            design = "you named nothing that it depends on, so all rows are one group"
+            design = "nothing splits the rows into groups"
         return self._modelled("categorical", design, settings)
 
     def regression(self) -> Route:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.pages.app_driver import App
 from tests.support import AWKWARD_NAMES, MAKERS, quick
 
-PAGES = ["data", "correlation", "regression", "counterfactuals", "categorical"]
+PAGES = ["start", "data", "correlation", "regression", "counterfactuals", "categorical"]
 
 
 @settings(quick, max_examples=12)
@@ -29,6 +29,7 @@ def test_any_table_on_every_tab_of_every_page(seed, rows, width):
     app.workspace.settings.restore(
         {"counterfactuals.dag": arrows} | {f"column.family.{name}": family for name in names}
     )
+    app.workspace.settings.restore({"start.outcome": str(names[0]), "start.causes": names[1:3].tolist()})
     for page in PAGES:
         for _ in chain([""], app.open(page).each_view()):
             words = app.text.split()

@@ -62,6 +62,12 @@ def test_a_what_if_is_marked_as_an_assumption_and_is_not_replaced_unasked():
     assert len(app.click("keep both").desk.own) == 2
 
 
+def test_two_columns_of_codes_open_as_a_table():
+    app = App("start").upload(pd.DataFrame({"region": [1, 2, 3] * 20, "smokes": [0, 1, 1, 0] * 15}))
+    app.pick(OUTCOME, "region").pick(CAUSES, ["smokes"]).click("Show me the answer")
+    assert app.widget("Show as").value == "table" and "association" in app.headline
+
+
 def test_nothing_is_answered_until_the_counts_are_settled():
     app = App("start").upload((ROOT / "data" / "Titanic.csv").read_bytes()).pick(OUTCOME, "Survived")
     assert "answer that first" in app.pick(CAUSES, ["Class"]).text

@@ -37,10 +37,11 @@ FRAME = pd.DataFrame(
         "travel": rng.choice(["bus", "car", "foot"], N),
         "town": [f"{a}{b}ville" for a, b in rng.choice(list("bcdfghklm"), (N, 2))],
         "version": 3,
+        "subject": np.repeat(np.arange(101, 131), 10),
     }
 )
 DATA = Dataset.read("mine.csv", FRAME.to_csv(index=False).encode())
-ANSWERABLE = list(FRAME.columns[:-2])
+ANSWERABLE = list(FRAME.columns[:-3])
 
 
 @pytest.mark.parametrize(
@@ -59,10 +60,11 @@ ANSWERABLE = list(FRAME.columns[:-2])
         (Question("liking", ("arm",)), "categorical", "ordinal", "rating"),
         (Question("trust", ("age",)), "regression", "ordinal", "rating"),
         (Question("travel", ("age",)), "regression", "unordered", "no order"),
-        (Question("travel", ("arm",)), "categorical", None, "both categories"),
+        (Question("travel", ("arm",)), "categorical", "unordered", "both categories"),
         (Question("score", ("age", "arm")), "regression", "normal", "several things"),
         (Question("score", ("arm",), again=("retest",)), "categorical", "normal", "within each individual"),
-        (Question("score"), "categorical", "normal", "one group"),
+        (Question("score", ("subject", "arm")), "categorical", "normal", "same subject are allowed for"),
+        (Question("score"), "categorical", "normal", "nothing splits"),
         (Question("cured", ("age", "arm"), changed="arm"), "counterfactuals", "binary", "your assumption"),
     ],
 )

@@ -176,7 +176,8 @@ def save_buttons() -> None:
 def keeping() -> None:
     # The key changes once everything is forgotten, which closes the popover.
     key = f"forget:{st.session_state.get('forgotten')}:{bool(desk().kept)}"
-    with st.popover("Keep or forget my data", icon=":material/lock:", type="tertiary", key=key):
+    popover = st.popover("Keep or forget my data", icon=":material/lock:", type="tertiary", key=key)
+    with popover, st.container(width=340):
         visit.keep_switch()
         st.caption(
             "Off, your work survives a reload but goes with this tab. On, it is there for anyone who opens "

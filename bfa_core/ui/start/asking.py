@@ -9,6 +9,7 @@ from bfa_core.ui.session import current, desk, names
 from bfa_core.ui.widgets import show_choice, show_choices
 from bfa_core.wording import listed
 from bfa_core.work.cases import possible_counts
+from bfa_core.work.column_uses import Use
 from bfa_core.work.declared import FAMILY
 from bfa_core.work.first_question import waits_for_counts
 from bfa_core.work.following import at_stake, follow, follow_in_a_copy
@@ -71,7 +72,16 @@ def _offer(here: Workspace, question: Question) -> None:
         return
     with st.container(key="route"):
         st.markdown(f"**{PAGES[found.page].title}**, with {found.model}, because {text.literal(found.why)}.")
+    if odd := [name for name in (question.outcome, *question.causes) if _looks_like_a_code(here, name)]:
+        text.caption(
+            f"Check {names().listed(odd)}, whose numbers may be ids, codes or weights, and not amounts."
+        )
     _offer_buttons(here, found)
+
+
+def _looks_like_a_code(here: Workspace, name: str) -> bool:
+    data = here.data
+    return data.uses[name] is Use.NONE and name in data.measures and name not in data.units
 
 
 def _offer_buttons(here: Workspace, found: Route) -> None:
