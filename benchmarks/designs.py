@@ -15,8 +15,7 @@ import numpy as np
 import pandas as pd
 
 import bfa_core as bfa
-from benchmarks.multilevel import processor_seconds
-from benchmarks.timing import report
+from benchmarks.timing import processor_seconds, report
 from bfa_core.views.groups.terms import verdict
 
 RUNS = 100

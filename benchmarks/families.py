@@ -10,8 +10,8 @@ from arviz_stats.base import array_stats
 
 import bfa_core as bfa
 from benchmarks.misfit_families import CASES
-from benchmarks.multilevel import HERE, data, processor_seconds
-from benchmarks.timing import report
+from benchmarks.multilevel import HERE, data
+from benchmarks.timing import processor_seconds, report
 
 
 def bambi_rate(frame, formula, family, predictors):

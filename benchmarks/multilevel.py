@@ -8,7 +8,6 @@ import resource
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from statistics import median
 
@@ -18,7 +17,7 @@ from arviz_stats.base import array_stats
 from scipy.special import expit
 
 import bfa_core as bfa
-from benchmarks.timing import report
+from benchmarks.timing import processor_seconds, report
 
 HERE = Path(__file__).parent
 R_FAMILIES = {"normal": "gaussian", "binary": "binomial"}
@@ -27,12 +26,6 @@ BAMBI_FAMILIES = {"normal": "gaussian", "binary": "bernoulli"}
 
 def data(name):
     return pd.read_csv(HERE.parent / "tests" / "reference" / "data" / f"{name}.csv")
-
-
-def processor_seconds(work):
-    started = time.process_time()
-    result = work()
-    return time.process_time() - started, result
 
 
 def in_r(*arguments):

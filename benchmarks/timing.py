@@ -19,3 +19,10 @@ def typical_seconds(work, repeats):
 
 def report(measure, ours, peer, ratio):
     print(f"{measure:<58} ours {ours:>12}   peer {peer:>12}   {ratio:>9,.2f} x", flush=True)
+
+
+def processor_seconds(work):
+    """The same in processor time, which other work on the machine disturbs less."""
+    started = time.process_time()
+    result = work()
+    return time.process_time() - started, result

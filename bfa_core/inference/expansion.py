@@ -1,15 +1,13 @@
 """A regression's log likelihood as a polynomial, from a few dozen exact values for each row.
 
-Each row's kernel is interpolated in its own linear predictor and its group's parameters. The linear
-predictor is linear in the coefficients, so the rows' polynomials add up to one in those, and a draw then
+Each row's kernel is interpolated in its own linear predictors and its group's parameters. Those
+predictors are linear in the coefficients, so the rows' polynomials add up to one in those, and a draw then
 costs the same however many rows there are. Exact values at other points test it.
 """
 
-from collections import Counter
-from collections.abc import Callable, Iterator
-from functools import cache
-from itertools import combinations_with_replacement
-from math import comb, factorial, prod
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, reduce
+from math import comb
 
 import numpy as np
 from scipy.linalg import lapack
@@ -23,14 +21,14 @@ from bfa_core.inference.row_blocks import Group, RowBlock, RowBlocks, directions
 MAX_DEGREE = 6
 # The lowest degree that is likely to do, from this many rows for each coordinate.
 FIRST_DEGREES = ((20_000, 2), (400, 3), (0, 4))
-MAX_NODES, MAX_MONOMIALS = 250, 6000
+MAX_NODES, MAX_MONOMIALS = 250, 15_000
 MONOMIALS_PER_ROW = 8  # with more, exact values are about as quick
 GAIN_PER_DEGREE = 6  # at best, a further degree divides the error by about this
 RANDOM_TESTS = 32
 # A row whose linear predictor is this many times as uncertain as is usual in its block is scored exactly.
 FAR_OUT = 3
 NODE_SPREAD, CANDIDATES_PER_NODE = 1.4, 3
-CACHED_MONOMIALS = 100_000
+CACHED_MONOMIALS = 200_000
 
 
 def expanded(
@@ -64,15 +62,17 @@ def expanded(
 
 def _degrees(blocks: RowBlocks, size: int) -> list[int]:
     """Those that are worth trying."""
-    group, coefficients = blocks.groups[0], blocks.model.design.size
+    group, parts = blocks.groups[0], len(blocks.groups[0].predictors)
     first = next(degree for rows, degree in FIRST_DEGREES if blocks.model.design.n >= rows * size)
     most = min(MAX_MONOMIALS, MONOMIALS_PER_ROW * blocks.count / np.sqrt(len(blocks.groups)))
-    return [
+    affordable = [
         degree
-        for degree in range(first, MAX_DEGREE + 1)
-        if comb(coefficients + degree, degree) <= most
-        and sum(_feature_counts(len(group.places), degree)) <= MAX_NODES
+        for degree in range(2, MAX_DEGREE + 1)
+        if comb(parts * blocks.model.design.size + degree, degree) <= most
+        and sum(_feature_counts(parts, len(group.places), degree)) <= MAX_NODES
     ]
+    # One degree less than is likely to do is still worth a try.
+    return [one for one in affordable if one >= first] or [one for one in affordable if one == first - 1]
 
 
 class Expansion:
@@ -85,47 +85,54 @@ class Expansion:
         progress: Callable[[float], None],
     ) -> None:
         self.density, self.degree, size = density, degree, blocks.model.design.size
-        self.centre = region.mode.point[:size, None]
-        root = np.linalg.cholesky(region.covariance[:size, :size])
-        self.whiten = np.linalg.inv(root)
+        self.spans = spans = list(blocks.groups[0].predictors.values())
+        self.centre, self.size = region.mode.point[:, None], len(spans) * size
+        roots = [np.linalg.cholesky(region.covariance[span, span]) for span in spans]
+        self.whiten = [np.linalg.inv(root) for root in roots]
         self.nodes = {group: Nodes(density, group, region, degree) for group in blocks.groups}
-        # For each power of the linear predictor: over (monomials of the parameters, of the coefficients).
-        self.sums = {group: [np.zeros(1)] * (degree + 1) for group in blocks.groups}
+        # For each product of the linear predictors: over (monomials of the parameters, of the coefficients).
+        self.sums = {group: [np.zeros(1)] * len(_powers(len(spans), degree)) for group in blocks.groups}
         self.exact: list[RowBlock] = []
         self.level, done = 0.0, 0
         for block in blocks:
             progress(done / blocks.count)
             done += len(block.y)
-            strides, slants = directions(root.T @ block.x)
-            if (far := strides > FAR_OUT * np.sqrt(np.mean(strides**2))).any():
+            lengths, slants = zip(*(directions(root.T @ block.x) for root in roots), strict=True)
+            strides = np.array(lengths)
+            usual = np.sqrt(np.mean(strides**2, axis=1, keepdims=True))
+            if (far := (strides > FAR_OUT * usual).any(axis=0)).any():
                 self.exact.append(block.only(far))
             nodes = self.nodes[block.group]
-            kernels = block.around(region.mode.point, strides[None], nodes.steps, nodes.points)
+            kernels = block.around(region.mode.point, strides, nodes.steps, nodes.points)
             # Measured from one node, so that single precision is enough for what follows.
             kernels -= kernels[0]
             by_row: Floats = (nodes.solver @ kernels * (block.weights * ~far)).astype(np.float32)
-            self.sums[block.group] = [
-                known + by_row[span] @ power.T * ways
-                for known, span, power, ways in zip(
-                    self.sums[block.group],
-                    nodes.spans,
-                    monomials(slants.astype(np.float32), degree),
-                    multinomials(size, degree),
-                    strict=True,
-                )
-            ]
+            for some in self._runs(len(block.y)):
+                products = joint_monomials([one[:, some] for one in slants], degree)
+                self.sums[block.group] = [
+                    known + by_row[span, some] @ own.T
+                    for known, span, own in zip(self.sums[block.group], nodes.spans, products, strict=True)
+                ]
+        ways = _joint_multinomials(len(spans), size, degree)
+        for group, sums in self.sums.items():
+            self.sums[group] = [(one * own).astype(np.float32) for one, own in zip(sums, ways, strict=True)]
+
+    def _runs(self, count: int) -> list[slice]:
+        step = max(CACHED_MONOMIALS // comb(self.size + self.degree, self.degree), 256)
+        return [slice(first, first + step) for first in range(0, count, step)]
 
     def __call__(self, points: Floats) -> Floats:
         total = sum((block.total(points) for block in self.exact), np.full(points.shape[1], self.level))
-        white: Floats = (self.whiten @ (points[: len(self.centre)] - self.centre)).astype(np.float32)
+        white = [
+            one @ (points[span] - self.centre[span])
+            for one, span in zip(self.whiten, self.spans, strict=True)
+        ]
         smooth = self.density.smooth(points)
         others = {group: nodes.features(smooth) for group, nodes in self.nodes.items()}
-        sums = {group: [one.astype(np.float32) for one in own] for group, own in self.sums.items()}
-        step = max(CACHED_MONOMIALS // comb(len(white) + self.degree, self.degree), 128)
-        for some in (slice(first, first + step) for first in range(0, len(total), step)):
-            for power, products in enumerate(monomials(white[:, some], self.degree)):
+        for some in self._runs(len(total)):
+            for place, products in enumerate(joint_monomials([one[:, some] for one in white], self.degree)):
                 for group, features in others.items():
-                    own = sums[group][power]
+                    own = self.sums[group][place]
                     total[some] += np.einsum("in,in->n", own @ products, features[: len(own), some])
         return total
 
@@ -137,11 +144,11 @@ class Nodes:
     """
 
     def __init__(self, density: SplitDensity, group: Group, region: Region, degree: int) -> None:
-        places = group.places
+        places, parts = group.places, len(group.predictors)
         self.places, self.degree = places, degree
-        noise = _candidates(1 + len(places), degree)
+        noise = _candidates(parts, len(places), degree)
         points = np.repeat(region.mode.point[:, None], noise.shape[1], axis=1)
-        points[places] += np.linalg.cholesky(region.covariance[np.ix_(places, places)]) @ noise[1:]
+        points[places] += np.linalg.cholesky(region.covariance[np.ix_(places, places)]) @ noise[parts:]
         allowed = np.isfinite(density.log_prior(points))
         noise, points = noise[:, allowed], points[:, allowed]
         smooth = density.smooth(points)
@@ -150,14 +157,15 @@ class Nodes:
         self.whiten = np.linalg.inv(np.linalg.cholesky(apart @ apart.T / max(apart.shape[1], 1)))
 
         features = self.features(smooth)
-        counts = _feature_counts(len(places), degree)
-        design = np.vstack([features[:count] * noise[0] ** power for power, count in enumerate(counts)])
+        counts, powers = _feature_counts(parts, len(places), degree), np.array(_powers(parts, degree))
+        of_steps = (noise[:parts] ** powers[:, :, None]).prod(axis=1)
+        design = np.vstack([features[:count] * one for count, one in zip(counts, of_steps, strict=True)])
         self.spans = [slice(end - count, end) for count, end in zip(counts, np.cumsum(counts), strict=True)]
         if design.shape[1] < len(design):
             raise np.linalg.LinAlgError("Too few points lie within the prior's bounds.")
         nearness = np.exp(-(noise**2).sum(axis=0) / (2 * NODE_SPREAD) ** 2)
         chosen = lapack.dgeqp3(design * nearness)[1][: len(design)] - 1
-        self.steps, self.points = noise[:1, chosen], points[:, chosen]
+        self.steps, self.points = noise[:parts, chosen], points[:, chosen]
         self.solver = np.linalg.inv(design[:, chosen].T)
 
     def features(self, smooth: Floats) -> Floats:
@@ -165,16 +173,38 @@ class Nodes:
         return np.vstack(list(monomials(self.whiten @ (smooth[self.places] - self.centre), self.degree + 1)))
 
 
-def _feature_counts(size: int, degree: int) -> list[int]:
-    """For each power of the linear predictor. The parameters, which are more skewed, get a degree more."""
-    return [comb(size + degree + 1 - power, size) for power in range(degree + 1)]
+@cache
+def _powers(parts: int, degree: int) -> list[tuple[int, ...]]:
+    """Of the linear predictors, in each of their products up to this degree."""
+    if not parts:
+        return [()]
+    return [(first, *rest) for first in range(degree + 1) for rest in _powers(parts - 1, degree - first)]
+
+
+def _feature_counts(parts: int, others: int, degree: int) -> list[int]:
+    """For each of those products. The other parameters, which are more skewed, get a degree more."""
+    return [comb(others + degree + 1 - sum(powers), others) for powers in _powers(parts, degree)]
 
 
 @cache
-def _candidates(size: int, degree: int) -> Floats:
-    count = max(CANDIDATES_PER_NODE * sum(_feature_counts(size - 1, degree)), 60)
+def _candidates(parts: int, others: int, degree: int) -> Floats:
+    size, count = parts + others, max(CANDIDATES_PER_NODE * sum(_feature_counts(parts, others, degree)), 60)
     noise = 1.3 * NODE_SPREAD * np.random.default_rng(0).standard_normal((size, count))
     return noise * np.minimum(1, np.sqrt(chdtri(size, 1e-5)) / np.linalg.norm(noise, axis=0))
+
+
+def joint_monomials(parts: Sequence[Floats], degree: int) -> Iterator[Floats]:
+    """For each of `_powers`, every product of one such monomial from each part. In single precision."""
+    each = [list(monomials(one.astype(np.float32), degree)) for one in parts]
+    for powers in _powers(len(parts), degree):
+        factors = [own[power] for own, power in zip(each, powers, strict=True) if power] or each[0][:1]
+        yield reduce(lambda a, b: (a[:, None] * b).reshape(len(a) * len(b), -1), factors)
+
+
+@cache
+def _joint_multinomials(parts: int, size: int, degree: int) -> list[Integers]:
+    ways = multinomials(size, degree)
+    return [reduce(np.kron, [ways[power] for power in powers]) for powers in _powers(parts, degree)]
 
 
 def monomials(values: Floats, degree: int) -> Iterator[Floats]:
@@ -199,15 +229,13 @@ def _recipe(size: int, power: int) -> list[tuple[slice, slice]]:
     return [(slice(-count, None), slice(end - count, end)) for count, end in zip(counts, ends, strict=True)]
 
 
-@cache
 def multinomials(size: int, degree: int) -> list[Integers]:
     """How often each of the monomials occurs in that power of a sum."""
-    return [
-        np.array(
-            [
-                factorial(power) // prod(map(factorial, Counter(factors).values()))
-                for factors in combinations_with_replacement(range(size), power)
-            ]
-        )
-        for power in range(degree + 1)
-    ]
+    # With each monomial's first factor, and how many times it has that.
+    ways, firsts, repeats = [np.ones(1, np.intp)], np.array([-1]), np.zeros(1, np.intp)
+    for power in range(1, degree + 1):
+        lower = [np.arange(len(firsts))[source] for source, _ in _recipe(size, power)]
+        factors, sources = np.repeat(np.arange(size), [*map(len, lower)]), np.concatenate(lower)
+        firsts, repeats = factors, 1 + repeats[sources] * (firsts[sources] == factors)
+        ways.append(ways[-1][sources] * power // repeats)
+    return ways

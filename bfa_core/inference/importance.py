@@ -53,8 +53,10 @@ def importance_sample(
     at_first, then = stages(progress, PILOT_DRAWS, draws - PILOT_DRAWS)
     proposal = Proposal.around(modes, LIGHT_DEGREES if nearly_normal else DEGREES)
     points, log_weights = propose(PILOT_DRAWS, EXPLORING, at_first)
+    # With many parameters, a proposal refitted to the pilot loses this much to its own noise.
+    good_enough = GOOD_EFFICIENCY * np.exp(-(len(points) ** 2) / (2 * PILOT_DRAWS))
     for attempt in range(MAX_ROUNDS):
-        if _efficiency(log_weights) > GOOD_EFFICIENCY and attempt == 0:
+        if _efficiency(log_weights) > good_enough and attempt == 0:
             more = propose(draws - PILOT_DRAWS, DRAWING, then)
             points, log_weights = np.hstack([points, more[0]]), np.concatenate([log_weights, more[1]])
         else:

@@ -111,9 +111,8 @@ def quick_likelihood(
     density: RegressionDensity, mode: Mode, progress: Callable[[float], None], batch: int
 ) -> LogDensity | None:
     """A checked polynomial in place of the rows, if there is one."""
-    if density.model.further:
-        return interpolated(density, mode, density.blocks.count, progress, batch)
-    return expanded(density, density.blocks, Region(mode), progress)
+    by_row = expanded(density, density.blocks, Region(mode), progress)
+    return by_row or interpolated(density, mode, density.blocks.count, progress, batch)
 
 
 def _draws_for(model: RegressionModel, is_quick: bool) -> int:

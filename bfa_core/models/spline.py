@@ -92,7 +92,8 @@ class Spline:
                     [np.eye(1, len(features), place) * cheapness * size / features[place].std(), mix]
                 )
         mix = _less_line(mix, features, 1)
-        axes, sizes, _ = np.linalg.svd(mix @ features / np.sqrt(len(x)), full_matrices=False)
+        triangle = np.linalg.qr((mix @ features).T, mode="r")  # all that the rows say about the axes
+        axes, sizes, _ = np.linalg.svd(triangle.T / np.sqrt(len(x)), full_matrices=False)
         kept = sizes > 1e-6 * sizes[0]
         return cls(warp, knots, (axes[:, kept] / sizes[kept]).T @ mix, sizes[kept] / sizes[0], jump)
 
@@ -117,15 +118,17 @@ def _features(x: Floats, warp: Warp, knots: Floats, jump: float) -> Floats:
     features = np.empty((4 + len(knots), *x.shape))
     features[0], features[1], features[2] = 1, (x - warp.centre) / warp.scale, warp.of(x)
     features[3] = x > jump
-    distances = np.abs(np.subtract.outer(knots, features[2]))
-    np.multiply(distances * distances, distances, out=features[4:])
+    distances = np.subtract.outer(knots, features[2], out=features[4:])
+    np.abs(distances, out=distances)
+    distances *= distances * distances
     return features
 
 
 def _less_line(mix: Floats, features: Floats, along: int) -> Floats:
     """The same functions, less their straight lines in one of the features."""
-    functions, centred = mix @ features, features[along] - features[along].mean()
-    slopes, mix = functions @ centred / (centred @ centred), mix.copy()
+    means = features.mean(axis=1)
+    centred = features[along] - means[along]
+    slopes, levels, mix = mix @ (features @ centred) / (centred @ centred), mix @ means, mix.copy()
     mix[:, along] -= slopes
-    mix[:, 0] -= functions.mean(axis=1) - slopes * features[along].mean()
+    mix[:, 0] -= levels - slopes * means[along]
     return mix

@@ -73,7 +73,7 @@ def test_derivatives_from_each_row_are_those_of_the_whole_density(family):
         np.testing.assert_allclose(ours, theirs, rtol=0, atol=0.02)
 
 
-@pytest.mark.parametrize("family", ["robust", "binary", "count", "positive", "ordinal"])
+@pytest.mark.parametrize("family", ["robust", "binary", "count", "positive", "ordinal", "unordered"])
 def test_the_polynomial_holds_at_draws_that_it_was_not_tested_on(family):
     density, mode = density_and_mode(family)
     quick = quick_likelihood(density, mode, lambda share: None, 1000)

@@ -155,6 +155,7 @@ def _by_weights(
         rng=rng,
         progress=weighting if quick or cells <= COSTLY_CELLS else progress,
         batch=DRAWS if quick else batch,
+        nearly_normal=quick is not None,
     )
     anchors = None
     if quick and (points.std(axis=1) < NARROW * np.r_[start[:-1].clip(1 / 3), 1]).all():

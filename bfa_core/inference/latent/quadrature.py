@@ -116,6 +116,7 @@ def quadrature_draws(
         rng=rng,
         progress=drawing if quick else stages(progress, 11, 1)[0],
         batch=DRAWS if quick else batch,
+        nearly_normal=quick is not None,
     )
     summed = Summed(problem, peak, max(nodes, NODES[1]))  # a unit's draws can only be its grid's points
     with_units, intercepts = np.arange(0, DRAWS, DRAWS // min(problem.unit_draws, UNIT_DRAWS)), []

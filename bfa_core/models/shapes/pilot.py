@@ -65,7 +65,7 @@ class Pilot:
         return self.model.design.rows(self.rows)
 
     def columns(self, terms: Sequence[Departure]) -> Floats:
-        return np.hstack([self._plain, *(term.matrix(self.values) for term in terms)])
+        return np.vstack([self._plain.T, *(term.matrix(self.values).T for term in terms)]).T
 
     def screen(self, terms: Sequence[Departure] = (), without: Departure | None = None) -> Screen:
         """What is left to explain beside these further terms. `without` only steers the weights."""

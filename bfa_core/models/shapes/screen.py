@@ -43,7 +43,9 @@ class Screen:
     def __init__(self, target: Floats, matrix: Floats, weights: Floats, dependence: Dependence) -> None:
         """`weights` are the inverse of each row's SD."""
         self.units = [_summing(codes) for codes in dependence.units]
-        self._steps: list[Callable[[Floats], Floats]] = [lambda columns: columns * weights[:, None]]
+        self._steps: list[Callable[[Floats], Floats]] = [
+            lambda columns: np.multiply(columns, weights[:, None], order="F")
+        ]
         self._fit(target, matrix)
         # Each step takes out what the residuals still share, as generalised least squares would.
         for sums in self.units:
@@ -67,8 +69,10 @@ class Screen:
     def left(self, columns: Floats) -> Floats:
         """What the fit's own columns do not already say. Where that is only rounding, nothing."""
         white = self._whitened(columns)
-        left = white - self._span @ (self._span.T @ white)
-        return left * (np.vecdot(left.T, left.T) > 1e-12 * np.vecdot(white.T, white.T))
+        whole = _squares(white)
+        white -= (white.T @ self._span @ self._span.T).T
+        white[:, ~(_squares(white) > 1e-12 * whole)] = 0
+        return white
 
     def additions(self, columns: Floats, is_test: bool = False) -> Additions:
         """Each goes by the most cautious of the usual error and the jackknife over rows or over units.
@@ -104,16 +108,14 @@ class Screen:
 
     @np.errstate(all="ignore")
     def _additions(self, left: Floats, is_test: bool) -> Additions:
-        left /= np.sqrt(np.vecdot(left.T, left.T))
+        left /= np.sqrt(_squares(left))
         residuals, freedom = self.residuals / np.linalg.norm(self.residuals), self.freedom - 1
         correlations, shares = residuals @ left, left**2
         pulls = left * (residuals[:, None] - left * correlations)
         by_row = pulls / np.maximum(1 - self.leverage[:, None] - shares, 1e-3) ** (0.5 if is_test else 1)
-        variances = np.maximum(
-            np.maximum(1 - correlations**2, 1e-30) / freedom, np.vecdot(by_row.T, by_row.T)
-        )
+        variances = np.maximum(np.maximum(1 - correlations**2, 1e-30) / freedom, _squares(by_row))
         # A column that rests on a few rows has an error as uncertain as those few.
-        carrying = np.minimum(freedom, 1 + 2 / np.vecdot(shares.T, shares.T))
+        carrying = np.minimum(freedom, 1 + 2 / _squares(shares))
         tails = stdtr(carrying, -np.abs(correlations) / np.sqrt(variances))
         for sums in self.units:
             count = sums.shape[0]
@@ -157,6 +159,10 @@ def orthonormal(columns: Floats) -> tuple[Floats, Floats]:
     seen = sizes > 1e-11 * sizes[-1]
     inverse_root = axes[:, seen] / np.sqrt(sizes[seen])
     return ((inverse_root / lengths).T @ columns.T).T, inverse_root
+
+
+def _squares(columns: Floats) -> Floats:
+    return np.vecdot(columns.T, columns.T)
 
 
 def _beyond_rounding(triangle: Floats) -> Floats:
