@@ -141,8 +141,8 @@ def show_notices(subject: WhatIf) -> None:
     for name, equation in subject.own.items():
         priors.note_priors_set_by_hand(PAGE, equation, equations[name])
     unused.say_unused()
-    notices = without_possible_units(subject.fit.notices)
-    driven = any(one.prior_driven and one.priors != Priors() for one in equations.values())
+    notices = without_possible_units(subject.carrying.notices)
+    driven = any(one.prior_driven and one.priors != Priors() for one in subject.carrying.equations.values())
     priors.show_notices(PAGE, list(subject.own.values()), notices[:3], offer_weak=driven)
 
 

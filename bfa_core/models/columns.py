@@ -38,7 +38,7 @@ class Rows:
         else:
             rest = f"the rest have missing values ({mention(self.gaps)})"
             told = f"{complete:,} of {self.total:,} rows were used; {rest}."
-        kept = f"Of the {complete:,} rows, only the {len(self.used):,} that overlap were fitted."
+        kept = f"Of the {complete:,} rows, only the {len(self.used):,} most comparable were fitted."
         return phrase(f"{told} {kept}".strip() if self.apart else told)
 
     @property

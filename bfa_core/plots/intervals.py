@@ -1,6 +1,7 @@
 """Many posteriors in one picture: a row for each, with its median and interval."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from heapq import nlargest
 from math import log10
 from typing import Any
 
@@ -10,9 +11,22 @@ from numpy.typing import ArrayLike
 from bfa_core.arrays import Floats
 from bfa_core.fits.interval import Interval
 from bfa_core.plots.posterior import density_curve
-from bfa_core.plots.theme import GROUPS, Plot, Trace, area, axis, figure, label, many_lines, zero_line
+from bfa_core.plots.theme import (
+    GROUPS,
+    Plot,
+    Trace,
+    area,
+    axis,
+    figure,
+    foot_note,
+    label,
+    many_lines,
+    zero_line,
+)
 
 MAX_DENSITIES = 12
+# Plotly checks every label against every other, so a thousand rows would freeze the tab.
+MAX_ROWS, ROWS_IF_TOO_MANY = 250, 60
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross")
 
 
@@ -53,6 +67,14 @@ def interval_trace(
     }
 
 
+def rows_with_room(names: Sequence[str], priority: Callable[[str], Any]) -> list[str]:
+    """All of them or, of too many, those with the highest priority. They keep their order."""
+    if len(names) <= MAX_ROWS:
+        return list(names)
+    kept = set(nlargest(ROWS_IF_TOO_MANY, names, key=priority))
+    return [name for name in names if name in kept]
+
+
 def row_layout(names: Sequence[str], row_height: float, min_height: int = 160) -> dict[str, Any]:
     """Named rows from the top down, and a height that leaves each of them room."""
     ticks: dict[str, Any] = {
@@ -67,6 +89,10 @@ def coefficient_figure(
     draws: Mapping[str, ArrayLike], interval: Interval, title: str, shapes: Sequence[Trace] = ()
 ) -> Plot:
     """With few rows, each has its density too."""
+    every = {name: np.asarray(one) for name, one in draws.items()}
+    kept = rows_with_room(list(every), lambda name: abs(every[name].mean()) / (every[name].std() or 1))
+    note = foot_note(f"The {len(kept)} clearest of {len(every):,}") if len(kept) < len(every) else {}
+    draws = {name: every[name] for name in kept}
     traces, few = [], len(draws) <= MAX_DENSITIES
     if few:
         grids, heights = (np.array(one) for one in zip(*map(density_curve, draws.values()), strict=True))
@@ -78,7 +104,7 @@ def coefficient_figure(
         interval_trace(draws, np.arange(len(draws)), interval, f"Estimate and {interval.in_legend}")
     )
     layout = row_layout(list(draws), 38 if few else 19)
-    return figure(traces, xaxis=axis(title), shapes=[zero_line(), *shapes], **layout)
+    return figure(traces, xaxis=axis(title), shapes=[zero_line(), *shapes], title=note, **layout)
 
 
 def forest_figure(

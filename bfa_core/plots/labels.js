@@ -28,11 +28,13 @@ function fitLabels(figure, width, complete) {
   };
 
   if (complete) showDensityAxis(layout);
+  // Labels of rows push the axis below them, and its title, to the right.
+  const labelRoom = Math.min(240, width * 0.42, LETTER_WIDTH * Math.max(0, ...(layout.yaxis?.ticktext ?? []).map((text) => String(text).length)));
   for (const [name, axis] of Object.entries(layout)) {
     if (!/^[xy]axis/.test(name)) continue;
     const upright = name[0] === "y";
     const [start, end] = axis.domain ?? [0, 1];
-    if (axis.title?.text) axis.title.text = fit(axis.title.text, ((upright ? layout.height : width) - 70) * (end - start));
+    if (axis.title?.text) axis.title.text = fit(axis.title.text, (upright ? layout.height - 70 : width - 70 - labelRoom) * (end - start));
     if (axis.ticktext) axis.ticktext = axis.ticktext.map((text) => fit(text, upright ? Math.min(240, width * 0.42) : 110, upright && layout.height / axis.ticktext.length > 34));
   }
   // Starting with enough room for the labels saves the browser a second layout pass.

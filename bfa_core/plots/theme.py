@@ -5,9 +5,11 @@ validate every figure instead.
 """
 
 import html
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from pydantic_core import to_json
 
@@ -27,6 +29,8 @@ GROUPS = (POSTERIOR, "#cc79a7", "#009e73", HIGHLIGHT, "#56b4e9", "#a89c00", "#8a
 DASHES = ("solid", "dash", "dot")
 
 MAX_POINTS = 800
+MAX_PILES, MIN_HIDDEN_SHARE = 400, 0.2
+LARGEST_PILE = 34  # pixels across
 
 
 def figure(traces: list[Trace], *, height: int = 340, **layout: Any) -> Plot:
@@ -122,6 +126,21 @@ def points(x: Floats, y: Floats, names: list[str], colour: str = DATA, name: str
     } | extra
 
 
+def piles(x: Floats, y: Floats, name_rows: Callable[[Integers], list[str]]) -> Trace | None:
+    """Where many rows would hide one another, one point for each pair of values, with its count as area."""
+    codes, places = pd.factorize(x + 1j * y)
+    if len(places) > min(MAX_PILES, (1 - MIN_HIDDEN_SHARE) * len(x)):
+        return None
+    _, first, counts = np.unique(codes, return_index=True, return_counts=True)
+    names = [
+        name if count == 1 else f"{count:,} rows"
+        for name, count in zip(name_rows(first), counts, strict=True)
+    ]
+    sizes = np.maximum(np.sqrt(counts) * min(6, LARGEST_PILE / np.sqrt(counts.max())), 3)
+    marker = {"color": translucent(DATA, 0.85), "size": sizes, "line": {"width": 0}}
+    return points(x[first], y[first], names, marker=marker)
+
+
 def rows_to_draw(*columns: Floats, limit: int = MAX_POINTS) -> Integers:
     """Every row or, for large data, a fixed random sample that keeps each column's extremes."""
     n = len(columns[0])
@@ -132,11 +151,12 @@ def rows_to_draw(*columns: Floats, limit: int = MAX_POINTS) -> Integers:
 
 
 def thinning_note(shown: int, total: int) -> dict[str, Any]:
+    return foot_note(f"{shown:,} of {total:,} rows drawn; all were fitted") if shown < total else {}
+
+
+def foot_note(text: str) -> dict[str, Any]:
     """A figure's `title`, at its very foot. Plotly keeps room for that, so it can cover no point or label."""
-    if shown == total:
-        return {}
     place = {"xref": "paper", "yref": "container", "x": 1, "y": 0, "xanchor": "right", "yanchor": "bottom"}
-    text = f"{shown:,} of {total:,} rows drawn; all were fitted"
     return {"text": text, "font": {"size": 11}, "pad": {"t": 8, "b": 4}, "automargin": True, **place}
 
 

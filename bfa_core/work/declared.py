@@ -213,10 +213,10 @@ CONTRAST = declare_choice(
     label="Contrast",
 )
 FIRST = declare("categorical.first", Level, per=Column, label="First level", sticky=True)
-SECOND = declare("categorical.second", Level, per=Column, label="Minus level", sticky=True)
+SECOND = declare("categorical.second", Level, per=Column, label="Compared with", sticky=True)
 REFERENCE = declare("categorical.reference", Level, per=Column, label="Reference level", sticky=True)
 FIRSTS = declare("categorical.firsts", list[Level], per=Column, label="First levels", sticky=True)
-SECONDS = declare("categorical.seconds", list[Level], per=Column, label="Minus levels")
+SECONDS = declare("categorical.seconds", list[Level], per=Column, label="Compared with the levels")
 AT = declare("categorical.at", Number, per=Column, sticky=True)
 WITHIN = declare("categorical.in", Level | None, per=Column)
 WEIGHTS = declare_choice(
@@ -232,7 +232,7 @@ MARGIN = declare(
     limits=(0, LARGEST),
     label="Negligible if within ±",
     help="A region of practical equivalence: differences this small, in the outcome's units, do not matter "
-    "to you.",
+    "to you. For a probability, 0.05 is 5 percentage points.",
 )
 REPEATED = declare(
     "categorical.repeated",
@@ -274,9 +274,10 @@ DRAFT = {one: declare(f"{one.key}.draft", str) for one in (DAG, RIVAL)}
 HELD = declare("counterfactuals.held", list[Column], label="Hold other variables fixed")
 ANSWER_FOR = declare_choice(
     "counterfactuals.answer_for",
-    {"overlapping": "Rows that overlap", "all": "All rows", "treated": "The treated"},
+    {"overlapping": "Comparable rows", "all": "All rows", "treated": "The treated"},
     label="Answer for",
-    help="Unless overlap is poor, the first is all rows. The treated are those that had the value under To.",
+    help="Comparable rows are those that overlap or lie near a threshold: all rows, unless overlap is poor. "
+    "The treated are those that had the value under To.",
 )
 # The values that a what-if sets: a number, or a level.
 AMOUNT = {

@@ -48,7 +48,7 @@ def test_a_contrast_within_a_level_says_so_and_shows_only_its_rows():
     app = opened("bp.csv", "categorical").pick("Outcome", "after").pick("Categories", ["group", "sex"])
     app.pick("Covariates", ["before"]).pick("Within sex", "M")
     men = frame.query("sex == 'M'")["group"].value_counts()
-    first, second = (men[app.widget(label).value] for label in ("First level", "Minus level"))
+    first, second = (men[app.widget(label).value] for label in ("First level", "Compared with"))
     assert "For sex = M, with before held fixed, mean after" in app.text
     assert f"with {first} and {second} on the two" in app.text
     assert len(app.figures()["group means over the data"]["data"][0]["text"]) == men.sum()

@@ -32,7 +32,7 @@ def test_poor_overlap_is_in_the_headline_and_can_be_overruled():
     assert "times as strong as" in app.text and not app.errors
     assert "rows with x = 1 that overlap" in app.set({"counterfactuals.answer_for": "treated"}).headline
     report, effect = downloads(app)
-    assert "that overlap were fitted" in report
+    assert "most comparable were fitted" in report
     assert f"by {effect.median():.1f}" in app.headline
     saved = {"counterfactuals.answer_for": AS_IN_VERSION_2["counterfactuals.answer_for"]}
     assert "extrapolated by the model" in app.set(saved).headline and "n = 1,300" in app.headline

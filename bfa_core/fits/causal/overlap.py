@@ -46,6 +46,18 @@ class Overlap:
         )
 
     @cached_property
+    def threshold_in(self) -> str | None:
+        """A confounder that alone decides which value a row has, so that no rows overlap at all."""
+        if not (self.is_poor and self.groups and all(group.any() for group in self.groups)):
+            return None
+        for column in self.confounders:
+            if isinstance(column, Numeric):
+                first, second = (column.values[group] for group in self.groups)
+                if first.max() < second.min() or second.max() < first.min():
+                    return column.name
+        return None
+
+    @cached_property
     def balance(self) -> pd.DataFrame:
         """Each confounder's standardised difference between the groups or, for an amount, its correlation.
 
@@ -79,14 +91,20 @@ def _indicators(column: Category) -> dict[str, Floats]:
     }
 
 
+def doses_of(cause: Numeric) -> list[float]:
+    """Its values in order, if it has only a few."""
+    if len(np.unique(cause.values[:200])) > MAX_DOSES:
+        return []
+    return doses.tolist() if 1 < len(doses := np.unique(cause.values)) <= MAX_DOSES else []
+
+
 def groups_of(cause: Column, a: Setting, b: Setting) -> tuple[Mask, Mask] | None:
     """None unless rows had exactly these values, as with levels or a few doses."""
     if isinstance(cause, Category):
         if not all(isinstance(one, str | float | int | np.generic) for one in (a, b)):
             return None
         return cause.codes == cause.position(a), cause.codes == cause.position(b)
-    if len(np.unique(cause.values[:200])) > MAX_DOSES or len(doses := np.unique(cause.values)) > MAX_DOSES:
-        return None
+    doses = doses_of(cause)
     return (cause.values == a, cause.values == b) if a in doses and b in doses else None
 
 

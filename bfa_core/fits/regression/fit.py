@@ -286,10 +286,12 @@ class RegressionFit(Fit, Equation):
             return np.sqrt(self.family.sd(at) ** 2 + at.unit_variance()) * self.outcome.scale
         return self.family.sd(at) * self.outcome.scale
 
-    def individuals_at(self, settings: Settings, draws: int | None = None, seed: int = 1) -> Floats:
-        """New observations, each of one trial or one unit of exposure."""
+    def individuals_at(
+        self, settings: Settings, draws: int | None = None, seed: int = 1, size: float = 1
+    ) -> Floats:
+        """New observations, each of `size` trials or units of exposure, and given per one of those."""
         values, rng = self.spec.at(settings), np.random.default_rng([self.seed, seed])
-        at = self.predict(values, self.sample_for(values)[:draws])
+        at = replace(self.predict(values, self.sample_for(values)[:draws]), size=size)
         # Points share their luck, so that a band over them comes out smooth.
         luck = len(at.eta), 1
         return self.outcome.to_own(self.family.simulate(in_new_units(at, rng, luck), rng, luck))

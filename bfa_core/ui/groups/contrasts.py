@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from itertools import combinations
 
 import streamlit as st
@@ -16,6 +17,7 @@ from bfa_core.views.regression.subject import Request
 from bfa_core.work import declared
 
 MAX_LEVELS_FOR_ALL_PAIRS = 15
+MAX_MARGIN_OF_PROBABILITY = 0.5
 
 
 def choose_comparison[T: Groups](kind: type[T], request: Request, fit: RegressionFit) -> T:
@@ -25,9 +27,11 @@ def choose_comparison[T: Groups](kind: type[T], request: Request, fit: Regressio
             name = choose(declared.FOCUS, request.categorical)
         sides = choose_sides(name, fit.category(name).shown)
         conditions = choose_conditions(fit, name)
-        margin = show_number(
-            settings().number(declared.MARGIN.of(request.y)), optional=True, placeholder="Optional"
-        )
+        setting = declared.MARGIN.of(request.y)
+        if fit.family.is_probability:
+            setting = replace(setting, limits=(0, MAX_MARGIN_OF_PROBABILITY), step=0.01)
+        example = "Such as 0.05" if fit.family.is_probability else "Optional"
+        margin = show_number(settings().number(setting), optional=True, placeholder=example)
     unused.say_unused()
     return kind(request, fit, name=name, sides=sides, conditions=conditions, margin=margin or None)
 

@@ -20,5 +20,5 @@ def show_design(request: Request, fit: RegressionFit) -> None:
     subject = choose_comparison(Design, request, fit)
     with whole:
         results.show_answer(subject, request.modelled)
-        show(subject.differences(results.context(subject)), "differences")
+        show(subject.overview(results.context(subject)), "overview", prior_slots(request, fit))
     results.show_rest(request.page, subject, prior_slots(request, fit))

@@ -63,9 +63,10 @@ def overlap_sentence(population: Population, names: Names) -> str:
             f"well have had {names(q.x)} at {set_to(q.x, q.a, names)} or at {set_to(q.x, q.b, names)}."
         )
     if overlap.can_be_trimmed:
-        remedy = f"{overlap.supported.sum():,} rows do overlap, and can be fitted by themselves."
+        which = "lie near the threshold" if overlap.threshold_in else "do overlap"
+        remedy = f"{overlap.supported.sum():,} rows {which}, and can be fitted by themselves."
     elif overlap.groups:
-        remedy = "Too few rows overlap to answer for them. Does each confounder come before the cause?"
+        remedy = "Too few rows are alike to answer for them. Does each confounder come before the cause?"
     else:
         remedy = "Values of From and To that are closer together rest less on the model's form."
     return f"Overlap is poor. {population.lack_of_overlap(names)}. {remedy}"
@@ -74,7 +75,7 @@ def overlap_sentence(population: Population, names: Names) -> str:
 def _balance(population: Population, names: Names) -> Parts:
     overlap = population.overlap
     balance = overlap.balance.sort_values("all", key=abs, ascending=False)
-    titles = ["All rows", "Rows that overlap"] if overlap.can_be_trimmed else ["All rows"]
+    titles = ["All rows", population.kept_rows] if overlap.can_be_trimmed else ["All rows"]
     rows = [
         [names(name), *("" if np.isnan(gap) else fixed(gap, 2) for gap in gaps[: len(titles)])]
         for name, *gaps in balance.itertuples()
@@ -104,6 +105,7 @@ def _populations_table(chosen: Population, interval: Interval, names: Names) -> 
             ratios = [one.fit.ratio(*asked, among=q.among)] if has_ratio(watched) else []
         except InputError:
             continue
+        caption = chosen.kept_rows if choice == "overlapping" else caption
         label = f"{caption} ({equals(q.x, q.b, names)})" if one.is_treated else caption
         rows.append([label, one.count, change, *(ratio_text(np.log(ratio), interval) for ratio in ratios)])
     titles = [capitalised(ratio_name(watched))] if has_ratio(watched) else []
@@ -117,7 +119,13 @@ def _chances_figure(overlap: Overlap, q: Question, names: Names) -> go.Figure:
     for group, value, side in zip(overlap.groups or (), (q.a, q.b), (-1, 1), strict=True):
         for rows, opacity in ((group, 0.25), (group & overlap.supported, 0.7)):
             heights = side * np.histogram(odds[rows], edges)[0] / group.sum()
-            name = equals(q.x, value, names) if opacity > 0.5 else "Pale: no overlap" if side < 0 else ""
+            name = (
+                equals(q.x, value, names)
+                if opacity > 0.5
+                else "Pale: unlike the other group"
+                if side < 0
+                else ""
+            )
             colour = theme.POSTERIOR if side > 0 else theme.PRIOR
             traces.append(theme.area(edges.repeat(2), np.r_[0, heights.repeat(2), 0], colour, opacity, name))
     ticks = logit(CHANCES) if np.ptp(odds) > 2.5 else np.linspace(edges[0], edges[-1], 4)

@@ -32,6 +32,11 @@ class Population:
         return self.fit.n < self.everyone.n
 
     @property
+    def kept_rows(self) -> str:
+        """What to call those that a trimmed answer is for."""
+        return "Rows near the threshold" if self.overlap.threshold_in else "Rows that overlap"
+
+    @property
     def is_treated(self) -> bool:
         return self.choice == "treated" and self.overlap.groups is not None
 
@@ -49,14 +54,18 @@ class Population:
         """What a headline has to say first. Empty for all rows, if they overlap."""
         q, lack = self.asked, self.lack_of_overlap(names)
         treated = f" with {equals(q.x, q.b, names)}" if self.is_treated else ""
+        if self.is_trimmed and self.overlap.threshold_in:
+            return (
+                f"{lack}. This answer is for the {self.count:,} rows{treated} nearest the threshold, and "
+                "assumes that nothing else jumps there."
+            )
         if self.is_trimmed:
             return f"{lack}, so this answer is for the {self.count:,} rows{treated} that overlap."
         whom = f"This answer is for the {self.count:,} rows{treated}." if treated else ""
-        return (
-            f"{lack}, so this answer is extrapolated by the model. {whom}".strip()
-            if self.overlap.is_poor
-            else whom
-        )
+        if not self.overlap.is_poor:
+            return whom
+        joint = "and" if self.overlap.threshold_in else "so"
+        return f"{lack}, {joint} this answer is extrapolated by the model. {whom}".strip()
 
     def lack_of_overlap(self, names: Names) -> str:
         q, overlap = self.asked, self.overlap
@@ -66,6 +75,8 @@ class Population:
                 f"Given their {given}, {percent(1 - overlap.supported.mean())} of rows could hardly have had "
                 f"both values of {names(q.x)}"
             )
+        if name := overlap.threshold_in:
+            return f"A threshold in {names(name)} decides {names(q.x)}, so no rows overlap"
         lacking = [1 - overlap.supported[group].mean() for group in overlap.groups]
         own, other = (q.a, q.b) if lacking[0] >= lacking[1] else (q.b, q.a)
         return (

@@ -1,7 +1,7 @@
 """A DAG, and a what-if that it answers."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
@@ -12,7 +12,7 @@ from bfa_core.fits.causal.fit import DagFit, Question, has_ratio
 from bfa_core.fits.causal.fit_dag import fit_dag
 from bfa_core.fits.causal.implications import Implications, check_implications
 from bfa_core.fits.causal.kept import KeptEquations
-from bfa_core.fits.causal.overlap import MAX_DOSES
+from bfa_core.fits.causal.overlap import MAX_DOSES, doses_of
 from bfa_core.fits.fit import Fit
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.priors import Priors
@@ -134,7 +134,14 @@ def value_control(context: Context, role: str, column: Column, sds_from_mean: in
     below, middle, above = (
         min(max(column.rounded(column.mean + sds * column.sd), low), high) for sds in (-1, 0, 1)
     )
-    if below == above:  # nearly every row has the same whole number
+    if doses := doses_of(column):  # a dose between those given is one that nobody had
+        below, middle, above = (
+            min(doses, key=lambda dose: abs(dose - one)) for one in (below, middle, above)
+        )
+        if below == above:  # nearly every row has the same one
+            place = min(doses.index(below), len(doses) - 2)
+            below, above = doses[place : place + 2]
+    elif below == above:  # nearly every row has the same whole number
         below, above = (above, min(above + 1, high)) if above < high else (max(below - 1, low), below)
     usual = (below, middle, above)[sds_from_mean + 1]
     return context.number(AMOUNT[role].of(column.name), usual, step=column.round_step, **looks)
@@ -194,6 +201,12 @@ class WhatIf(Graph, Analysis):
     def own(self) -> dict[str, Equation]:
         """The DAG's own equations among those. Any other stands in for one that cannot be used."""
         return {name: self.requested[name] for name in self.fit.equations if self.fit.is_own(name)}
+
+    @property
+    def carrying(self) -> DagFit:
+        """The equations that carry the effect. Setting the cause makes its own beside the point."""
+        q = self.question
+        return replace(self.fit, equations=self.whole.route(q.x, q.y, q.hold).equations)
 
     @property
     def watched(self) -> RegressionFit:
@@ -273,7 +286,7 @@ class WhatIf(Graph, Analysis):
         if not self.population.is_trimmed:
             return ""
         return (
-            "A row overlapped if its chance of each of the two values, from a penalised logistic "
+            "A row was kept if its chance of each of the two values, from a penalised logistic "
             "regression on the confounders, was at least a tenth of the average among the rows kept. "
         )
 

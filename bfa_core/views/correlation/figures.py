@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 from scipy.special import betaln, poch
 
@@ -24,6 +23,7 @@ from bfa_core.plots.theme import (
     label,
     line,
     many_lines,
+    piles,
     points,
     rows_to_draw,
     thinning_note,
@@ -34,8 +34,6 @@ from bfa_core.views.axes import column_axis
 from bfa_core.work.names import PLAIN_NAMES, Names
 
 MARGINAL_CURVES = 15
-MAX_PILES, MIN_HIDDEN_SHARE = 400, 0.2
-LARGEST_PILE = 34  # pixels across
 
 
 def prior_curve(prior: RhoPrior) -> tuple[Floats, Floats]:
@@ -64,12 +62,13 @@ def scatter_figure(
 ) -> go.Figure:
     x, y = fit.x, fit.y
     inner, outer = fit.predictive_ellipses((0.5, 0.95))
-    shown, piles = rows_to_draw(x.values, y.values), _piles(fit, name_rows)
+    shown = rows_to_draw(x.values, y.values)
+    piled = piles(x.values, y.values, lambda rows: name_rows(fit.rows.used[rows]))
     x_span, y_span = _span(x.values, outer[0]), _span(y.values, outer[1])
     traces = [
         area(outer[0], outer[1], POSTERIOR, 0.18, "95% of new data"),
         area(inner[0], inner[1], POSTERIOR, 0.32, "50%"),
-        piles or points(x.values[shown], y.values[shown], name_rows(fit.rows.used[shown])),
+        piled or points(x.values[shown], y.values[shown], name_rows(fit.rows.used[shown])),
         *(trace | {"yaxis": "y2"} for trace in _marginal(fit, "x", x_span)),
         *(trace | {"x": trace["y"], "y": trace["x"], "xaxis": "x2"} for trace in _marginal(fit, "y", y_span)),
     ]
@@ -80,7 +79,7 @@ def scatter_figure(
         yaxis=variable_axis(y, names, domain=[0, 0.83], range=y_span),
         xaxis2=DENSITY_AXIS | {"domain": [0.86, 1]},
         yaxis2=DENSITY_AXIS | {"domain": [0.84, 1]},
-        title={} if piles else thinning_note(len(shown), fit.n),
+        title={} if piled else thinning_note(len(shown), fit.n),
     )
 
 
@@ -89,21 +88,6 @@ def variable_axis(variable: Variable, names: Names = PLAIN_NAMES, **options: Any
     if labels := variable.labels:
         options |= {"tickvals": list(labels), "ticktext": [label(one, 24) for one in labels.values()]}
     return column_axis(variable.name, names, **options)
-
-
-def _piles(fit: CorrelationFit, name_rows: RowNamer) -> Trace | None:
-    """Where many rows would hide one another, one point for each pair of values, with its count as area."""
-    codes, places = pd.factorize(fit.x.values + 1j * fit.y.values)
-    if len(places) > min(MAX_PILES, (1 - MIN_HIDDEN_SHARE) * fit.n):
-        return None
-    _, first, counts = np.unique(codes, return_index=True, return_counts=True)
-    names = [
-        name if count == 1 else f"{count:,} rows"
-        for name, count in zip(name_rows(fit.rows.used[first]), counts, strict=True)
-    ]
-    sizes = np.maximum(np.sqrt(counts) * min(6, LARGEST_PILE / np.sqrt(counts.max())), 3)
-    marker = {"color": translucent(DATA, 0.85), "size": sizes, "line": {"width": 0}}
-    return points(fit.x.values[first], fit.y.values[first], names, marker=marker)
 
 
 def spread_out(values: Floats, seed: int) -> Floats:

@@ -14,8 +14,9 @@ from bfa_core.views.groups.cells import cells_figure, roles
 from bfa_core.views.groups.subject import Groups
 from bfa_core.views.groups.terms import term_lines
 from bfa_core.views.numbers import Estimate, as_table, plain, probability
-from bfa_core.views.parts import Columns, Figure, Folded, Part, Parts, Table, words
+from bfa_core.views.parts import Figure, Folded, Part, Parts, Table, words
 from bfa_core.views.regression.evidence import log_factors
+from bfa_core.views.regression.subject import beside_prior
 from bfa_core.views.regression.units import size_of
 from bfa_core.views.view import Context
 from bfa_core.wording import listed, mention, phrase
@@ -53,16 +54,20 @@ class Design(Groups):
     def answer(self, context: Context) -> Parts:
         lines = term_lines(self.design, log_factors(self, context), context.interval, context.names)
         shown = len(lines) if context.for_report else LINES_SHOWN
-        told: list[Part] = [words("answer", *lines[:shown], f"{size_of(self.fit, context.names)}.")]
+        yield words("answer", *lines[:shown], f"{size_of(self.fit, context.names)}.")
         if rest := lines[shown:]:
-            told.append(Folded(f"{len(rest)} more", [words("answer", *rest)]))
-        told.append(words("hint", "How a term is judged", help=_VERDICTS))
-        if context.for_report:
-            yield from told
-        elif len(self.fit.categories) > 2:  # its panels and its many lines each need the full width
-            yield from (*self._cells(context), *told)
-        else:
-            yield Columns([self._cells(context), told], (5, 6))
+            yield Folded(f"{len(rest)} more", [words("answer", *rest)])
+
+    def overview(self, context: Context) -> Parts:
+        """The whole design, which stands above the controls of one comparison."""
+        yield from beside_prior(
+            [*self._cells(context), words("hint", "How a term is judged", help=_VERDICTS)]
+        )
+        yield from self._differences(context)
+
+    def _placed(self, picture: Sequence[Part]) -> Parts:
+        """The prior is already beside the overview."""
+        yield from picture
 
     def _cells(self, context: Context) -> Parts:
         fit, names = self.fit, context.names
@@ -85,13 +90,12 @@ class Design(Groups):
 
     def picture(self, context: Context) -> Parts:
         if context.for_report:
-            yield from self._cells(context)
-            yield from self.differences(context)
+            yield from self.overview(context)
             yield words("heading", "One comparison in detail")
         yield from super().answer(context)
         yield from super().picture(context)
 
-    def differences(self, context: Context) -> Parts:
+    def _differences(self, context: Context) -> Parts:
         interval = context.interval
         simple, further = self.design.simple_effects, self.design.differences_of_differences
         title = "Simple effects" if further else "Differences"

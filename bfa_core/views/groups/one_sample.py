@@ -13,11 +13,11 @@ from bfa_core.plots.posterior import DENSITY_AXIS, density_traces
 from bfa_core.plots.theme import Plot, axis, figure, points, rows_to_draw, thinning_note, zero_line
 from bfa_core.views.changes import Change
 from bfa_core.views.numbers import Estimate, plain
-from bfa_core.views.parts import Columns, Figure, Parts, Slot, words
+from bfa_core.views.parts import Figure, Parts, words
 from bfa_core.views.regression.classical import one_sample_note
 from bfa_core.views.regression.evidence import single_factor_sentence
 from bfa_core.views.regression.quantities import capitalised, family_hint, quantity
-from bfa_core.views.regression.subject import PICTURE_WIDTHS, Regressed
+from bfa_core.views.regression.subject import Regressed, beside_prior
 from bfa_core.views.regression.units import size_of
 from bfa_core.views.view import Context
 from bfa_core.wording import mention, phrase
@@ -95,8 +95,7 @@ class OneSample(Regressed):
         caption = "The dotted line is the value that it is compared with."
         drawn = Figure("the posterior against the value", self._figure(context), caption)
         note = words("hint", f"{caption} {context.names(self.fit.rows)}")
-        yield Columns([[drawn, note], [Slot("prior")]], PICTURE_WIDTHS)
-        yield Slot("notices")
+        yield from beside_prior([drawn, note])
 
     def _figure(self, context: Context) -> Plot:
         fit, names, unit = self.fit, context.names, self._units(context)[0]

@@ -21,7 +21,7 @@ from bfa_core.plots.posterior import DENSITY_AXIS, density_traces
 from bfa_core.plots.theme import Plot, axis, shaded, zero_line
 from bfa_core.views.changes import Change
 from bfa_core.views.numbers import Estimate
-from bfa_core.views.parts import Columns, Figure, Part, Parts, Slot, words
+from bfa_core.views.parts import Figure, Part, Parts, words
 from bfa_core.views.regression.classical import contrast_note
 from bfa_core.views.regression.contrasts import (
     averaging_sentence,
@@ -34,7 +34,7 @@ from bfa_core.views.regression.evidence import single_factor_sentence
 from bfa_core.views.regression.figures import means_figure
 from bfa_core.views.regression.quantities import capitalised, family_hint, quantity
 from bfa_core.views.regression.stacked import stacked_picture
-from bfa_core.views.regression.subject import PICTURE_WIDTHS, Regressed
+from bfa_core.views.regression.subject import Regressed, beside_prior
 from bfa_core.views.view import Context
 from bfa_core.wording import listed, mention, phrase
 from bfa_core.work.names import Names
@@ -134,30 +134,31 @@ class Groups(Regressed):
 
     def picture(self, context: Context) -> Parts:
         fit, contrasts, names = self.fit, self.contrasts, context.names
-        # A single difference shares a figure with its groups.
-        is_joint = len(contrasts) == 1 and len(fit.category(self.name).levels) <= MAX_LEVELS_ABOVE_DIFFERENCE
+        is_joint = bool(contrasts) and len(fit.category(self.name).levels) <= MAX_LEVELS_ABOVE_DIFFERENCE
         title, figure, how = self._groups_figure(
             context, 150 + 25 * len(self.means.columns) if is_joint else 320
         )
-        differences = contrasts_figure(contrasts, context.interval, self.margin, names) if contrasts else None
-        side: list[Part] = [Slot("prior")]
-        if differences and is_joint:
-            figure = one_above_another(figure, differences)
-            how = f"{how} The curve shows which differences are plausible.".strip()
-        elif differences:
-            side.insert(0, Figure("contrasts", differences, f"Each difference in {fit.family.quantities}."))
-        main: list[Part] = [
-            Figure(title, figure, f"{capitalised(title)}. {how}"),
-            words("hint", f"{how} {names(fit.rows)}".strip()),
-        ]
-        yield Columns([main, side], PICTURE_WIDTHS if len(side) == 1 else None)
-        yield Slot("notices")
+        apart: list[Part] = []
+        if contrasts:
+            differences = contrasts_figure(contrasts, context.interval, self.margin, names)
+            if is_joint:
+                unnamed = [one | {"showlegend": False} for one in differences["data"]]
+                figure = one_above_another(figure, differences | {"data": unnamed})
+                how = f"{how} A curve shows which differences are plausible.".strip()
+            else:
+                apart = [Figure("contrasts", differences, f"Each difference in {fit.family.quantities}.")]
+        drawn = Figure(title, figure, f"{capitalised(title)}. {how}")
+        yield from self._placed([drawn, *apart, words("hint", f"{how} {names(fit.rows)}".strip())])
+
+    def _placed(self, picture: Sequence[Part]) -> Parts:
+        return beside_prior(picture)
 
     def _groups_figure(self, context: Context, height: int) -> tuple[str, Plot, str]:
         """With its name, and a sentence on how to read it."""
         fit, names = self.fit, context.names
         if fit.outcome.levels:
-            return "stacked probabilities", *stacked_picture(fit, self.name, self.conditions, names)
+            return "stacked probabilities", *stacked_picture(fit, self.name, self.conditions, names, height)
+        wanted = [level for side in self.sides[0] for level in side] if self.sides else []
         figure = means_figure(
             fit,
             self.name,
@@ -167,6 +168,7 @@ class Groups(Regressed):
             height,
             self.conditions,
             names,
+            wanted,
         )
         how = averaging_sentence(fit, self.name, self.conditions, names)
         return f"group {fit.family.quantities} over the data", figure, how
@@ -180,7 +182,7 @@ def contrasts_figure(
     draws = {contrast.name: contrast.difference for contrast in contrasts}
     if len(draws) > 1:
         return coefficient_figure(draws, interval, title, shapes)
-    traces = [one | {"showlegend": False} for one in density_traces(draws, interval)]
+    traces = density_traces(draws, interval)
     sides = sides_in_words(contrasts[0].category, contrasts[0].first, contrasts[0].second, names)
     x_axis = axis(f"{title}: {' minus '.join(sides)}")
     return theme.figure(traces, height=160, xaxis=x_axis, yaxis=DENSITY_AXIS, shapes=[zero_line(), *shapes])

@@ -14,7 +14,7 @@ from bfa_core.fits.regression.factorial import MAX_DIFFERENCES, Difference, Fact
 from bfa_core.models.g_priors import Names as Term
 from bfa_core.views.changes import Change
 from bfa_core.views.factors import MODERATE
-from bfa_core.views.numbers import Estimate, plain
+from bfa_core.views.numbers import Estimate, fixed, plain
 from bfa_core.views.regression.contrasts import averaged_clause, comparison_clause
 from bfa_core.views.regression.evidence import factor_clause
 from bfa_core.views.regression.quantities import capitalised, changed, effect_of, increase, quantity, was
@@ -152,6 +152,8 @@ def _slopes(design: Factorial, name: str, others: Sequence[str], interval: Inter
 
 def _range(name: str, draws: Any, interval: Interval, unit: Unit) -> str:
     ends = draws.median().sort_values().index[[0, -1]]
+    estimates = {one: Estimate.of(draws[one], interval) for one in ends}
+    decimals = max(one.decimals for one in estimates.values())
     return "from " + " to ".join(
-        f"{unit(Estimate.of(draws[one], interval).value)} for {name} = {one}" for one in ends
+        f"{unit(fixed(estimates[one].median, decimals))} for {name} = {one}" for one in ends
     )

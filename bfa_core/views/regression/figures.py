@@ -12,19 +12,22 @@ from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression.contrasts import level_counts, rows_within
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.variables import Numeric, Setting
-from bfa_core.plots.intervals import interval_trace, row_layout
+from bfa_core.plots.intervals import interval_trace, row_layout, rows_with_room
 from bfa_core.plots.theme import (
     DATA,
     GROUPS,
+    MAX_PILES,
     POSTERIOR,
     PRIOR,
     Trace,
     area,
     axis,
     figure,
+    foot_note,
     label,
     line,
     many_lines,
+    piles,
     points,
     rows_to_draw,
     thinning_note,
@@ -105,6 +108,9 @@ def line_figure(
         # Each point keeps its residual, and is moved to where the other predictors are held.
         y = fit.typical_mean_at(free) + (y - fit.fitted[shown])
     dots = points(column.values[shown], y, name_rows(fit.rows.used[shown]))
+    note = thinning_note(len(shown), fit.n)
+    if not moved and by not in fit.categories and (piled := _piled(fit, column, name_rows)):
+        dots, note = piled, foot_note("A larger point stands for more rows")
 
     # One trial, or one unit of exposure, would not be comparable with the points.
     one_case = not (fit.family.is_probability or fit.outcome.size)
@@ -135,7 +141,16 @@ def line_figure(
         "yaxis": axis(names.axis(fit.outcome) + ", adjusted" * bool(moved)),
     }
     layout["shapes"] = [zero_line()] if zero else []
-    return figure([*traces, dots], height=320, title=thinning_note(len(shown), fit.n), **layout)
+    return figure([*traces, dots], height=320, title=note, **layout)
+
+
+def _piled(fit: RegressionFit, column: Numeric, name_rows: RowNamer) -> Trace | None:
+    if len(np.unique(column.values[:2000])) > MAX_PILES:  # which spares most data the work
+        return None
+    whole = fit.rows.whole_among(np.arange(fit.n))
+    return piles(
+        column.values[whole], fit.outcome.values[whole], lambda rows: name_rows(fit.rows.used[whole[rows]])
+    )
 
 
 def grid_over(column: Numeric, is_curved: bool) -> Floats:
@@ -173,20 +188,23 @@ def means_figure(
     height: int = 320,
     conditions: Mapping[str, Setting] | None = None,
     names: Names = PLAIN_NAMES,
+    wanted: Sequence[str] = (),
 ) -> go.Figure:
+    """`wanted` levels are drawn even if there is no room for all."""
     category, outcome = fit.category(name), fit.outcome
     within, counts = rows_within(fit, conditions or {}), level_counts(fit, name, conditions or {})
+    levels = rows_with_room(category.shown, lambda level: (level in wanted, counts[level]))
+    places = {level: place for place, level in enumerate(levels)}
+    row_places = np.array([places.get(level, -1) for level in category.levels])[category.codes]
+    within &= row_places >= 0
     # A random sample of large data could miss a small group altogether.
     rare = np.flatnonzero((np.bincount(category.codes) <= 10)[category.codes])[:500]
     own = np.flatnonzero(within)
     shown = fit.rows.whole_among(np.union1d(own[rows_to_draw(outcome.values[own])], rare[within[rare]]))
-    places = {level: place for place, level in enumerate(category.shown)}
-    rows = np.array([places[level] for level in category.levels])[category.codes[shown]]
-    jittered = rows + np.random.default_rng(0).uniform(0.1, 0.4, len(shown))
+    jittered = row_places[shown] + np.random.default_rng(0).uniform(0.1, 0.4, len(shown))
     dots = points(outcome.values[shown], jittered, name_rows(fit.rows.used[shown]), name="Data")
     traces = [dots | {"hovertemplate": "%{text}<br>%{x:.5~g}<extra></extra>"}]
-    if len(means.columns):
-        draws = {str(level): values.to_numpy() for level, values in means.items()}
+    if draws := {level: means[level].to_numpy() for level in levels if level in means}:
         traces.append(
             interval_trace(
                 draws,
@@ -195,7 +213,10 @@ def means_figure(
                 f"{fit.family.quantity.capitalize()}, {interval.in_legend}",
             )
         )
-    layout = row_layout([f"{level} (n = {counts[level]:,})" for level in category.shown], 22, height)
+    layout = row_layout([f"{level} (n = {counts[level]:,})" for level in levels], 22, height)
     layout["yaxis"]["title"]["text"] = label(names(name))
     x_axis = axis(names.axis(outcome))
-    return figure(traces, xaxis=x_axis, title=thinning_note(len(shown), len(own)), **layout)
+    note = thinning_note(len(shown), len(own))
+    if len(levels) < len(category.levels):
+        note = foot_note(f"The {len(levels)} largest of {len(category.levels):,} levels; all were fitted")
+    return figure(traces, xaxis=x_axis, title=note, **layout)

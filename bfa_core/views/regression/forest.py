@@ -17,7 +17,7 @@ from bfa_core.plots.theme import Plot
 from bfa_core.views.changes import Change
 from bfa_core.views.numbers import plain
 from bfa_core.views.regression.quantities import capitalised, changed, quantity, was
-from bfa_core.wording import listed
+from bfa_core.wording import listed, quoted
 from bfa_core.work.names import Names
 
 MAX_ROWS_OF_A_TERM = 15  # more would bury the other predictors
@@ -113,7 +113,7 @@ def forest(
     if is_unordered:
         outcome = fit.outcome.column.name
         base = next(one for one in fit.outcome.levels.names if one not in series)  # type: ignore[union-attr]
-        title = f"Odds ratio of each {names(outcome)} against {base} (log scale)"
+        title = f"Odds ratio of each {names(outcome)} against {quoted(base)} (log scale)"
     elif link.ratio:
         title = f"{capitalised(link.ratio_name)} for {names.outcome(fit.outcome)} (log scale)"
     else:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bfa_core.arrays import Floats
 from bfa_core.fits.regression.comparison import comparable_effects
 from bfa_core.fits.regression.fit import RegressionFit
-from bfa_core.views.parts import Columns, Control, Figure, Part, Parts, Slot, words
+from bfa_core.views.parts import Columns, Control, Figure, Part, Parts, words
 from bfa_core.views.regression.contrasts import averaging_sentence
 from bfa_core.views.regression.figures import adjusted_for, line_figure, means_figure, prior_figure
 from bfa_core.views.regression.forest import forest, summary_sentence
@@ -20,7 +20,7 @@ from bfa_core.views.regression.sentences import (
     predictor_sentence,
 )
 from bfa_core.views.regression.stacked import stacked_picture
-from bfa_core.views.regression.subject import PICTURE_WIDTHS, Regressed
+from bfa_core.views.regression.subject import Regressed, beside_prior
 from bfa_core.views.view import Context
 from bfa_core.wording import mention, phrase
 from bfa_core.work.declared import LESSON, PLOTTED, SPLIT
@@ -107,8 +107,7 @@ class MultipleRegression(Regressed):
             main = Columns([[result], [before]], (8, 5))
         menu = [plotted] if len(fit.predictors) > 1 else []
         note = words("hint", f"{result.caption} {context.names(fit.rows)}".strip())
-        yield Columns([[main, note], [*menu, *controls, Slot("prior")]], PICTURE_WIDTHS)
-        yield Slot("notices")
+        yield from beside_prior([main, note], [*menu, *controls])
 
     def _forest(self, context: Context) -> Figure | None:
         drawn = forest(self.fit, chosen_references(self.fit, context), context.interval, context.names)

@@ -17,7 +17,7 @@ from bfa_core.views.regression.contrasts import averaging_sentence
 from bfa_core.work.names import PLAIN_NAMES, Names
 
 DRAWS, MAX_BARS, GRID_POINTS = 200, 20, 41
-_LOW_TO_HIGH = [[0, "rgb(213,94,0)"], [0.5, "rgb(205,205,200)"], [1, "rgb(31,127,194)"]]
+_LOW_TO_HIGH = [[0, "rgb(213,94,0)"], [0.5, "rgb(150,150,146)"], [1, "rgb(31,127,194)"]]
 _LEGEND = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"}
 
 
@@ -32,7 +32,9 @@ def _share_axis(fit: RegressionFit, names: Names) -> dict[str, Any]:
     return axis(f"Probability of each {names(fit.outcome.column.name)}", range=[0, 1], tickformat=".0%")
 
 
-def stacked_bars(fit: RegressionFit, name: str, settings: Mapping[str, Setting], names: Names) -> go.Figure:
+def stacked_bars(
+    fit: RegressionFit, name: str, settings: Mapping[str, Setting], names: Names, height: int
+) -> go.Figure:
     """One bar for each level of a category, with a thin one below it for the data."""
     category, levels = fit.category(name), levels_of(fit)
     shown, held = fit.known_levels(name, settings)[:MAX_BARS], {**fit.averaged_over(name), **settings}
@@ -73,7 +75,7 @@ def stacked_bars(fit: RegressionFit, name: str, settings: Mapping[str, Setting],
     rows = axis(title, tickvals=np.arange(len(shown)), ticktext=[*map(label, shown)], autorange="reversed")
     return figure(
         bars(fitted, "Model", -0.08, 0.56) + bars(seen, "Data", 0.3, 0.12),
-        height=max(320, 110 + 34 * len(shown)),
+        height=max(height, 110 + 34 * len(shown)),
         barmode="overlay",
         legend=_LEGEND,
         xaxis=_share_axis(fit, names),
@@ -105,7 +107,11 @@ def stacked_areas(fit: RegressionFit, name: str, names: Names) -> go.Figure:
 
 
 def stacked_picture(
-    fit: RegressionFit, name: str, settings: Mapping[str, Setting] | None = None, names: Names = PLAIN_NAMES
+    fit: RegressionFit,
+    name: str,
+    settings: Mapping[str, Setting] | None = None,
+    names: Names = PLAIN_NAMES,
+    height: int = 320,
 ) -> tuple[go.Figure, str]:
     """With a sentence on how to read it."""
     if name in fit.numerics:
@@ -114,4 +120,4 @@ def stacked_picture(
         return stacked_areas(fit, name, names), held
     bars = "Thick bars are the model's probabilities, and thin ones the shares in all the data."
     how = averaging_sentence(fit, name, settings or {}, names)
-    return stacked_bars(fit, name, settings or {}, names), f"{bars} {how}"
+    return stacked_bars(fit, name, settings or {}, names, height), f"{bars} {how}"

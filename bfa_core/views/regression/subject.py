@@ -23,7 +23,7 @@ from bfa_core.models.model import Formula
 from bfa_core.models.priors import Priors
 from bfa_core.models.terms.departures import can_bend
 from bfa_core.models.variables import Variables
-from bfa_core.views.parts import Parts, words
+from bfa_core.views.parts import Columns, Part, Parts, Slot, words
 from bfa_core.views.regression.description import likelihood_sentence, priors_sentence
 from bfa_core.views.regression.shapes import shape_allowances
 from bfa_core.views.regression.units import allowances
@@ -34,8 +34,6 @@ from bfa_core.work.forms import chosen_forms
 from bfa_core.work.names import Names
 from bfa_core.work.priors import Equation, chosen_priors
 from bfa_core.work.rows import Rows, chosen_rows
-
-PICTURE_WIDTHS = (10, 3)  # of the result, and of the controls beside it
 
 
 @dataclass(frozen=True)
@@ -201,6 +199,12 @@ class Regressed(Analysis):
     @property
     def results_note(self) -> str:
         return ""
+
+
+def beside_prior(result: Sequence[Part], controls: Sequence[Part] = ()) -> Parts:
+    """The result takes the centre. Notices come last, so that the sliders stay put as they come and go."""
+    yield Columns([result, [*controls, Slot("prior")]], (10, 3))
+    yield Slot("notices")
 
 
 def from_complete_rows[S: Regressed](parts: Callable[[S, Context], Parts]) -> Callable[[S, Context], Parts]:
