@@ -116,7 +116,7 @@ class App:
         return [one for one in data if field in one]
 
     def download(self, label):
-        name = next(one["name"] for one in self.sent("file") if one["label"] == label)
+        name = next(one["name"] for one in self.sent("file") if one.get("label") == label)
         return self.at.session_state["handover"].offered[name]()
 
     def step(self, form, **fields):

@@ -88,7 +88,7 @@ class OneSample(Regressed):
         return (
             f"{'Typically' if is_robust else 'On average'}, {names(first)} was {change.hedged} than "
             f"{names(second)} {change.bracket}, with observed {'medians' if is_robust else 'means'} of "
-            f"{change.pair(*seen, unit)}."
+            f"{change.pair(seen[first], seen[second], unit)}."
         )
 
     def picture(self, context: Context) -> Parts:
