@@ -5,11 +5,11 @@ them and call the rest outliers: its likelihood has no upper bound. It is pulled
 """
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
-from bfa_core.arrays import Floats
-from bfa_core.models.correlation.scores import Ranks
+from bfa_core.arrays import Floats, Integers
 from bfa_core.wording import mention, phrase
 
 # Fewer equal values than this are chance in a small sample, not a coarse scale.
@@ -25,7 +25,20 @@ class Ties:
     unbounded: bool  # the robust model cannot be fitted at all
 
 
-def find_ties(x: Ranks, y: Ranks, names: tuple[str, str], on_line: int) -> Ties | None:
+class Tally(Protocol):
+    """A column's different values, each row's place among them, and how many rows have each."""
+
+    @property
+    def levels(self) -> Floats: ...
+
+    @property
+    def codes(self) -> Integers: ...
+
+    @property
+    def counts(self) -> Integers: ...
+
+
+def find_ties(x: Tally, y: Tally, names: tuple[str, str], on_line: int) -> Ties | None:
     n, x_counts, y_counts = len(x.codes), x.counts, y.counts
     if 3 * min(x_counts.max(), y_counts.max()) > n:
         points, counts = np.unique(x.codes * len(y_counts) + y.codes, return_counts=True)

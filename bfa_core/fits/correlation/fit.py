@@ -1,5 +1,6 @@
 """The Bayesian correlation of two columns: Bååth's robust model, and those for data that defeat it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from numbers import Real
@@ -7,7 +8,7 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
-from bfa_core.arrays import Floats
+from bfa_core.arrays import Floats, median
 from bfa_core.errors import InputError
 from bfa_core.fits.correlation.disagreement import why_pearson_differs
 from bfa_core.fits.correlation.evidence import MAX_Z, BayesFactor, Evidence
@@ -22,6 +23,7 @@ from bfa_core.inference.interpolation import interpolated
 from bfa_core.inference.mode import find_modes
 from bfa_core.inference.nuts.client import NutsJob, nuts_sample
 from bfa_core.inference.posterior import DRAWS, MOST_DRAWS, CheckFailed, Diagnostics, Progress, no_progress
+from bfa_core.inference.reweighting import resampled
 from bfa_core.models.correlation.basis import Basis
 from bfa_core.models.correlation.density import CorrelationDensity
 from bfa_core.models.correlation.dependence import ClusterNames, Layout, allowing_for
@@ -108,8 +110,18 @@ class CorrelationFit(Fit):
         """Whether x, y and rho are of the changes from one time to the next."""
         return self.spec.basis.of_changes
 
-    def with_prior(self, prior: tuple[float, float]) -> "CorrelationFit":
-        return fit_model(replace(self.spec, prior=RhoPrior.checked(prior)), "auto", self.seed, no_progress)
+    def with_prior(self, prior: tuple[float, float], progress: Progress = no_progress) -> "CorrelationFit":
+        """From the same draws, reweighted, if that passes its check."""
+        spec = replace(self.spec, prior=RhoPrior.checked(prior))
+        rho, rng = self.draws["rho"].to_numpy(), np.random.default_rng(self.seed)
+        if self.engine == "importance" and not spec.units and np.abs(rho).max() < 1 - 1e-12:
+            logs = log_prior(z := np.arctanh(rho), spec.prior) - log_prior(z, self.prior)
+            with suppress(CheckFailed):
+                # Resampling in the order of rho adds no noise to its quantiles.
+                chosen, diagnostics = resampled(logs, rho.argsort()[None], self.diagnostics, rng)
+                draws = self.draws.take(chosen).reset_index(drop=True)
+                return _as_fit(spec, draws, diagnostics, spec.notices, self.seed)
+        return fit_model(spec, "auto", self.seed, progress)
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -239,9 +251,15 @@ def fit_model(spec: CorrelationModel, engine: str, seed: int, progress: Progress
                 raise InputError(f"The fast method gave no result, because {failure}.") from None
             named, diagnostics = _sample_in_pymc(spec, seed, progress)
             diagnostics = replace(diagnostics, fallback_reason=str(failure))
-    if disagreement := why_pearson_differs(spec, float(np.median(named["rho"]))):
+    return _as_fit(spec, _in_own_units(named, spec), diagnostics, notices, seed)
+
+
+def _as_fit(
+    spec: CorrelationModel, draws: pd.DataFrame, diagnostics: Diagnostics, notices: tuple[str, ...], seed: int
+) -> CorrelationFit:
+    if disagreement := why_pearson_differs(spec, median(draws["rho"].to_numpy())):
         notices += (disagreement,)
-    return CorrelationFit(_in_own_units(named, spec), diagnostics, spec.rows, notices, int(seed), spec)
+    return CorrelationFit(draws, diagnostics, spec.rows, notices, int(seed), spec)
 
 
 def _polychoric_draws(spec: CorrelationModel, seed: int) -> tuple[dict[str, Floats], Diagnostics]:

@@ -2,9 +2,10 @@
 
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,13 @@ class GroupedCorrelation:
     fits: Mapping[str, CorrelationFit]
     notices: tuple[str, ...]  # the groups and rows that were left out, and why
     shared_units: Mapping[frozenset[str], str]  # for two groups that have units in common, their column
+
+    def with_prior(self, prior: tuple[float, float], progress: Progress = no_progress) -> Self:
+        fits = {
+            level: fit.with_prior(prior, part_of(progress, done, len(self.fits)))
+            for done, (level, fit) in enumerate(self.fits.items())
+        }
+        return replace(self, fits=fits)
 
     def why_not_compared(self, first: str, second: str) -> str:
         """The reason that two groups' difference is not given, or "" if it is."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bfa_core.errors import InputError
-from bfa_core.models.correlation.scores import Ranks, correlation, row_worth
+from bfa_core.models.correlation.scores import Ranks, row_worth
 from bfa_core.models.ties import Ties
 from bfa_core.wording import mention, phrase, quoted
 
@@ -38,7 +38,7 @@ def choose_model(asked: str, columns: dict[str, Ranks], ties: Ties | None, worth
         )
     cause = _why_ties_need_ranks(columns, ties) if ties else _why_skew_needs_ranks(columns, worth)
     x, y = columns.values()
-    if not cause or 1 - abs(correlation(x.scores, y.scores)) < 1e-12:
+    if not cause or 1 - abs(x.agreement(y)) < 1e-12:
         return plain
     if asked == "unranked":
         return Chosen(

@@ -23,7 +23,7 @@ from bfa_core.models.correlation.ridge import (
     along_ridge,
     fit_ridge,
     peaks,
-    weighted_lines,
+    plain_lines,
 )
 from bfa_core.models.distributions import MEAN_NU_MINUS_ONE
 
@@ -65,7 +65,7 @@ class CorrelationDensity:
         self.n = len(x)
         # Integrating out a slope for each column multiplies the likelihood by the area once.
         self.free_rows = self.n - model.slopes_removed
-        lines, best = fit_ridge(x, y) if self.robust else (weighted_lines(x, y, np.ones((1, self.n)))[0], 0)
+        lines, best = fit_ridge(x, y) if self.robust else (plain_lines(x, y), 0)
         self.anchor = anchor = Lines(*(values[best] for values in lines))
 
         def to_p_and_r(x: Floats, y: Floats) -> tuple[Floats, Floats]:

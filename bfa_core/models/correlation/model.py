@@ -15,7 +15,7 @@ from bfa_core.models.correlation.basis import Basis
 from bfa_core.models.correlation.choice import MODELS, Chosen, choose_model
 from bfa_core.models.correlation.exclusion import Labels, RowsAfterExclusion, rows_labelled
 from bfa_core.models.correlation.polychoric import Ratings
-from bfa_core.models.correlation.scores import Ranks, correlation, row_worth, stray_rows
+from bfa_core.models.correlation.scores import Ranks, row_worth, stray_rows
 from bfa_core.models.correlation.units import Units
 from bfa_core.models.ties import find_ties, most_on_one_line
 from bfa_core.wording import quoted
@@ -108,7 +108,7 @@ class CorrelationModel:
     @property
     def counted(self) -> Floats:
         """The standardised pairs, less the strays."""
-        return self.standardised[:, ~self.strays] if self.strays.any() else self.standardised
+        return self.standardised.compress(~self.strays, axis=1) if self.strays.any() else self.standardised
 
     @cached_property
     def worth(self) -> float:
@@ -228,7 +228,7 @@ def _modelled(
             raise _perfect_correlation(x, y)
     elif chosen.kind != "robust":
         pair = [Variable.ranked(name, one, ranks[name]) for name, one in columns.items()]
-        if 1 - abs(correlation(ranks[x].scores, ranks[y].scores)) < 1e-12:
+        if 1 - abs(ranks[x].agreement(ranks[y])) < 1e-12:
             raise InputError(
                 f"The order of “{x}” determines the order of “{y}”, so their ranks are perfectly correlated "
                 "and there is nothing to estimate. Use the normal model, or choose another pair."

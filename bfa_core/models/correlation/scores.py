@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtr
@@ -86,18 +86,39 @@ class Ranks:
     def scores(self) -> Floats:
         return self.level_scores[self.codes]
 
+    @cached_property
+    def standard(self) -> Floats:
+        """The scores, with an SD of exactly 1."""
+        return _standard(self.scores)
+
+    def agreement(self, other: "Ranks") -> float:
+        """The correlation of the two columns' scores."""
+        return float(self.standard @ other.standard / len(self.codes))
+
     def values_at(self, scores: Floats) -> Floats:
         """Back to the column's own units. The two outermost values at each end are too unsure to use."""
         reach = -ndtri(min(2.5 / len(self.codes), 0.1))
         return np.interp(np.clip(scores, -reach, reach), self.level_scores, self.levels)
 
-    def ends(self, count: int) -> list[Integers]:
-        """The rows whose value is wholly among the `count` lowest, and those among the highest."""
+    @cached_property
+    def ends(self) -> list["End"]:
+        """Those whose value is wholly among the outermost few, at each end that has any."""
+        count = max(int(OUTERMOST * len(self.codes)), min(2, len(self.codes) // ROWS_PER_STRAY))
         low, high = (
             np.searchsorted(np.cumsum(one[:count]), count, "right")
             for one in (self.counts, self.counts[::-1])
         )
-        return [np.flatnonzero(self.codes < low), np.flatnonzero(self.codes >= len(self.counts) - high)]
+        lowest, highest = (
+            np.flatnonzero(self.codes < low),
+            np.flatnonzero(self.codes >= len(self.counts) - high),
+        )
+        depths = self.codes[lowest], len(self.counts) - 1 - self.codes[highest]
+        return [End(*one) for one in zip((lowest, highest), depths, strict=True) if len(one[0])]
+
+
+class End(NamedTuple):
+    rows: Integers
+    depths: Integers  # how many different values lie further out than each
 
 
 def _slices(counts: Integers) -> tuple[Floats, Floats]:
@@ -116,35 +137,41 @@ def stray_rows(x: Ranks, y: Ranks) -> Mask:
     A typing error gets the highest rank, which is still enough to weaken a strong correlation.
     """
     n = len(x.codes)
-    count = max(int(OUTERMOST * n), min(2, n // ROWS_PER_STRAY))
-    ends = [(rows, own, other) for own, other in ((x, y), (y, x)) for rows in own.ends(count) if len(rows)]
-    strays = np.zeros(n, dtype=bool)
+    ends = [(end, own, other) for own, other in ((x, y), (y, x)) for end in own.ends]
+    strays, sign, (u, v) = np.zeros(n, dtype=bool), np.sign(x.scores @ y.scores), (x.standard, y.standard)
     # At first all that weaken the correlation are under suspicion, so that strays cannot hide one another.
-    weakens = pulls(x.scores, y.scores) * np.sign(x.scores @ y.scores) < -1
-    for rows, _, _ in ends:
-        strays[rows] = weakens[rows]
-    r = correlation(x.scores[~strays], y.scores[~strays])
+    for (rows, _), _, _ in ends:
+        strays[rows] = _pulls(u[rows], v[rows], float(u @ v / n)) * sign < -1
+    r = _correlation_without(strays, x, y)
     for _ in range(3):
         before, strays = strays, np.zeros(n, dtype=bool)
         if not 1 - abs(r) > 1e-9:
             return strays
-        for rows, own, other in ends:
-            strays[_unrelated(rows, own, other, r)] = True
+        for end, own, other in ends:
+            strays[_unrelated(end, own, other, r)] = True
         if np.array_equal(strays, before):
             break
-        kept = ~strays if strays.any() else slice(None)
-        r = correlation(x.scores[kept], y.scores[kept])
+        r = _correlation_without(strays, x, y)
     return strays & (1 - abs(r) > 1e-9)
 
 
-def _unrelated(rows: Integers, own: Ranks, other: Ranks, r: float) -> Integers:
+def _correlation_without(rows: Mask, x: Ranks, y: Ranks) -> float:
+    """Of the scores, by taking these rows out of the sums. NaN if a column is then constant."""
+    out, n = np.array([x.standard[rows], y.standard[rows]]), len(rows)
+    both, sums = x.standard @ y.standard, out.sum(axis=1)
+    (xx, xy), (_, yy) = (
+        np.array([[n, both], [both, n]]) - out @ out.T - np.outer(sums, sums) / (n - out.shape[1])
+    )
+    return float(xy / np.sqrt(xx * yy)) if min(xx, yy) > 1e-10 * n else np.nan
+
+
+def _unrelated(end: End, own: Ranks, other: Ranks, r: float) -> Integers:
     """The outermost of these rows, as far in as their other values are far likelier with no relation."""
-    n, place = len(own.codes), other.codes[rows]
+    (rows, depth), n, place = end, len(own.codes), other.codes[end.rows]
     edges = (np.array([other.cuts[place], other.cuts[place + 1]]) - r * own.scores[rows]) / np.sqrt(1 - r**2)
     # Mirrored into the lower tail, where small probabilities keep their digits.
     if_related = np.abs(np.diff(_t_below(n - 4, np.where(edges[0] > 0, -edges, edges)), axis=0)[0])
     log_odds = np.log(other.counts[place] / n) - np.log(np.maximum(if_related, 1e-300))
-    _, depth = np.unique(-np.abs(own.scores[rows]), return_inverse=True)
     so_far = np.cumsum(np.bincount(depth, log_odds))
     return rows[depth <= so_far.argmax()] if so_far.max() > np.log(STRAY_ODDS) else rows[:0]
 
@@ -172,11 +199,14 @@ def correlation(x: Floats, y: Floats) -> float:
 def pulls(x: Floats, y: Floats) -> Floats:
     """Each row's pull on the correlation. Under a bivariate normal their variance is 1."""
     u, v = _standard(x), _standard(y)
-    r = float(u @ v / len(u))
+    return _pulls(u, v, float(u @ v / len(u)))
+
+
+def _pulls(u: Floats, v: Floats, r: float) -> Floats:
     return (u * v - r / 2 * (u * u + v * v)) / max(1 - r**2, 1e-12)
 
 
 def row_worth(x: Floats, y: Floats) -> float:
     """How much of a bivariate normal row each one is worth. It is less where a few rows decide the result."""
-    inflation = float(np.mean(pulls(x, y) ** 2))
+    inflation = float((each := pulls(x, y)) @ each / len(x))
     return 1.0 if inflation < MIN_INFLATION else min(max(1 / inflation, MIN_EFFECTIVE_ROWS / len(x)), 1.0)

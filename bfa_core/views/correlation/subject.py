@@ -1,13 +1,17 @@
 """A pair of columns, and their correlation overall or by group."""
 
 from collections.abc import Hashable, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 import pandas as pd
 
+from bfa_core.errors import InputError
 from bfa_core.fits.correlation.fit import CorrelationFit, correlate
 from bfa_core.fits.correlation.groups import GroupedCorrelation, correlate_groups
 from bfa_core.fits.correlation.influence import BothModels, both_models
+from bfa_core.inference.posterior import Progress
 from bfa_core.models.correlation.model import RhoPrior
 from bfa_core.views.correlation.figures import rho_figure, scatter_figure
 from bfa_core.views.correlation.methods import (
@@ -31,6 +35,7 @@ from bfa_core.wording import mention, phrase, without_possible_units
 from bfa_core.work.declared import EXCLUDED
 from bfa_core.work.setting import Setting
 
+FLAT = RhoPrior(1.0, 1.0)
 _FIGURE_HELP = (
     "The shaded areas show where the model expects 50% and 95% of new observations. In the margins, grey "
     "bars are your data and any blue curves are a few plausible fits. A larger point stands for more rows."
@@ -63,9 +68,20 @@ class Request:
     def run(self, context: Context) -> CorrelationFit | GroupedCorrelation:
         arguments = {name: value for name, value in vars(self).items() if name != "by" or value is not None}
         run = correlate if self.by is None else correlate_groups
-        return context.worked_out(
-            "correlation", self, lambda progress: run(context.data.frame, **arguments, progress=progress)
-        )
+
+        def under(prior: RhoPrior, progress: Progress) -> CorrelationFit | GroupedCorrelation:
+            return run(context.data.frame, **arguments | {"prior": prior}, progress=progress)
+
+        def work_out(progress: Progress) -> CorrelationFit | GroupedCorrelation:
+            """The fit under the flat prior is kept, so that a step of the slider only reweights its draws."""
+            if self.engine == "auto":
+                with suppress(InputError) if self.prior != FLAT else nullcontext():
+                    key, fit = replace(self, prior=FLAT), partial(under, FLAT, progress)
+                    flat = context.data.remembered("flat correlation", key, fit)
+                    return flat if self.prior == FLAT else flat.with_prior(self.prior, progress)
+            return under(self.prior, progress)
+
+        return context.worked_out("correlation", self, work_out)
 
 
 def _notices(fit: CorrelationFit, context: Context) -> list[str]:
