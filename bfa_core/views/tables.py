@@ -19,6 +19,12 @@ ENGINE_NAMES = {
     "quadratic": "quadratic approximation",
 }
 PRIOR_WIDTHS = {"Wider": 2.0, "As reported": 1.0, "Narrower": 0.5}
+DIRECTION_NOTE = "P(direction) is the probability that an effect has the sign shown."
+
+
+def interval_note(interval: Interval) -> str:
+    kind = "highest-density" if interval.kind == "hdi" else "equal-tailed"
+    return f"Posterior medians, with {interval.percent} {kind} credible intervals ({interval.kind.upper()})."
 
 
 def summary_table(draws: pd.DataFrame, interval: Interval, meanings: Mapping[str, str]) -> pd.DataFrame:

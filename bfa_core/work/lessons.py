@@ -88,8 +88,8 @@ LESSONS = {
                 "revision_simulated.csv",
                 "correlation",
                 (),
-                {"model": "robust"},
-                "This is the robust model, on the same rows. Look up nu in the Summary tab.",
+                {"model": "robust", "tab": "Summary"},
+                "This is the robust model, on the same rows. Look up nu in the Summary below.",
                 "A low nu means heavy tails: the model expects the odd wild row, so it fits the "
                 "rest. Pearson's r has not changed.",
             ),

@@ -14,6 +14,9 @@ def test_the_first_screen_has_an_answer():
     assert "MedianAgeMarriage and Divorce is −0.64 (95% credible interval" in app.text
     assert "r = −0.5972" in app.text
     assert len(app.figures()) == 2
+    row = app.table("Correlation ρ").iloc[0].tolist()
+    assert row[:2] == ["MedianAgeMarriage and Divorce", "−0.64"] and f": {row[2]}; n = 50" in app.text
+    app.set({"correlation.tab": "Summary"})
     assert app.table("Parameter")["Parameter"].tolist() == ["rho", "mu_x", "mu_y", "sigma_x", "sigma_y", "nu"]
 
 
@@ -39,7 +42,7 @@ def test_the_interval_setting_reaches_sentence_table_and_figure():
     app = App().pick("Credible interval", 0.89).pick("Kind of interval", "eti")
     assert "89% credible interval: −0.77 to" in app.text
     assert "89% confidence interval" in app.text
-    assert "89% ETI" in app.table("Parameter")
+    assert "89% ETI" in app.table("Correlation ρ")
     assert "89&#37; interval" in str(app.figures())
 
 

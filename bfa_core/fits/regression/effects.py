@@ -6,6 +6,7 @@ They are those of treatment coding, with the numbers centred.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations, pairwise, product
 from math import prod
 from typing import Literal, NamedTuple
@@ -137,9 +138,13 @@ class _Coding:
             name: bases[name] if name in self.model.groups else self.model.numerics[name].mean
             for name in self.model.predictors
         }
+        self.reads = [read for read in map(self.design.read_by, self.design.terms) if len(read) > 1]
+        self.bent = set(filter(self.model.bends_in, self.model.numerics))
         # Nothing but a product leaves its sources' effects straight.
-        bent = [one.sources for one in self.design.derived if one.recipe is not PRODUCT]
-        self.curves = {*self.model.clear_curves, *(one.name for sources in bent for one in sources)}
+        sources = (
+            source.name for one in self.design.derived if one.recipe is not PRODUCT for source in one.sources
+        )
+        self.curves = {*(self.model.clear_curves if self.bent else ()), *sources}
 
     def all(self) -> Iterator[Weighted]:
         outer = {one.outer.name for one in self.design.nested}  # these follow their inner category
@@ -167,12 +172,29 @@ class _Coding:
             base = replace(own, kind="reference", steps=(Step(name, self.bases[name], self.bases[name]),))
             return [(base, np.zeros(self.design.size)), *levels]
         if name in self.curves:
-            is_own = model.bends_in(name)
-            places = turning_points(self.fit, name) if is_own else usual_range(model.numerics[name])
+            places = (
+                turning_points(self.fit, name) if name in self.bent else usual_range(model.numerics[name])
+            )
             stretches = [Step(name, *ends) for ends in pairwise(places)]
             return self._differences([replace(own, kind="change", steps=(one,)) for one in stretches])
-        kind: Kind = "average slope" if model.bends_in(name) else "slope"
-        return [(replace(own, kind=kind), self._slope(steps[0], dict(own.held)))]
+        if name in self.bent:
+            return [(replace(own, kind="average slope"), self._slope(steps[0], dict(own.held)))]
+        return [(own, self._straight_slopes[name])]
+
+    @cached_property
+    def _straight_slopes(self) -> dict[str, Floats]:
+        """All from one matrix, since a matrix for each would take time in the square of their number."""
+        names = [
+            name for name in self.model.numerics if name not in self.model.groups and name not in self.curves
+        ]
+        settings: dict[str, Setting] = dict(self.bases)
+        factors = []
+        for place, name in enumerate(names, 1):
+            (start, end), factor = self._ends(self._steps(name)[0])
+            settings[name] = np.where(np.arange(len(names) + 1) == place, end, start)
+            factors.append(factor)
+        first, *moved = self.design.matrix(self.design.at(settings))
+        return dict(zip(names, np.array(factors)[:, None] * (moved - first), strict=True))
 
     def _squares(self, name: str) -> Iterator[Weighted]:
         for term, span in self.design.spans.items():
@@ -207,7 +229,7 @@ class _Coding:
         return [Step(name, base, level) for level in self.model.groups[name].shown if level != base]
 
     def _held(self, names: Sequence[str]) -> tuple[tuple[str, str | float], ...]:
-        joined = [read for term in self.design.terms if (read := self.design.read_by(term)).issuperset(names)]
+        joined = [read for read in self.reads if read.issuperset(names)]
         others = set().union(*joined) - set(names)
         return tuple((name, base) for name, base in self.bases.items() if name in others)
 

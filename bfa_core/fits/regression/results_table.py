@@ -15,6 +15,7 @@ from bfa_core.models.variables import Numeric
 from bfa_core.wording import listed
 
 MAX_LOG_RATIO = 200
+MAX_CORRELATIONS = 3  # for one grouping. More would bury the effects, and the summary has them all
 _WITHOUT_DIRECTION = ("intercept", "threshold", "sd")
 
 
@@ -142,7 +143,8 @@ def _variation(fit: Equation, wording: Wording) -> Iterator[Described]:
             per = " × ".join(wording.rise(one.name, one.step) for one in numbers)
             what = f"SD of {wording.varying(effect)}" + f", per {per}" * bool(numbers)
             yield "", "sd", title, what, sd * np.prod([one.step for one in numbers])
-        for pair, correlation in zip(term.covariance.pairs, draws[term.cor_key].T, strict=True):
+        pairs = list(zip(term.covariance.pairs, draws[term.cor_key].T, strict=True))
+        for pair, correlation in pairs if len(pairs) <= MAX_CORRELATIONS else ():
             both = " and ".join(wording.varying(term.effects[one]) for one in pair)
             yield "", "correlation", title, f"Correlation of {both}", correlation
     # A spread that changes along a number has no one value.

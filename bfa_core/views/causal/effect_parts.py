@@ -10,12 +10,14 @@ from bfa_core.fits.causal.fit import DagFit, Question
 from bfa_core.fits.causal.routes import NotIdentified
 from bfa_core.fits.interval import Interval
 from bfa_core.plots.intervals import coefficient_figure
-from bfa_core.views.causal.sentences import change_heading, watched
+from bfa_core.views.causal.sentences import change_heading, setting_clause, watched
 from bfa_core.views.causal.subject import WhatIf
 from bfa_core.views.numbers import Estimate, as_table
 from bfa_core.views.parts import Columns, Figure, Part, Parts, Table, words
 from bfa_core.views.regression.model import sensitivity_table
-from bfa_core.views.regression.quantities import change_title
+from bfa_core.views.regression.quantities import change_title, quantity
+from bfa_core.views.regression.units import size_clause
+from bfa_core.views.tables import interval_note
 from bfa_core.views.values import set_to
 from bfa_core.views.view import Context, view
 from bfa_core.work.names import PLAIN_NAMES, Names
@@ -39,8 +41,12 @@ def direct_and_indirect(subject: WhatIf, context: Context) -> Parts:
                 coefficient_figure(known, interval, title),
             )
         )
-    table = Table(effects_table(fit, q, parts, interval, names), "The effect and its parts.")
-    yield Columns([[table, words("note", meaning)], drawn], (3, 2), centred=True)
+    note = (
+        f"{setting_clause(q, names).removesuffix(',')}: the change in {quantity(watched(fit, q), names)}; "
+        f"{size_clause(fit.n, fit.units, names)}. {interval_note(interval)} {meaning}"
+    )
+    table = Table(effects_table(fit, q, parts, interval, names), "The effect and its parts.", note=note)
+    yield Columns([[table], drawn], (3, 2), centred=True)
     if len(fit.dag.cut([q.x, *q.hold]).mediators(q.x, q.y)) > 1 and q.a != q.b:
         yield from _path_shares(fit, q, interval, names)
     if context.for_report and known:

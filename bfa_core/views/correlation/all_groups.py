@@ -7,6 +7,7 @@ import pandas as pd
 from bfa_core.fits.correlation.groups import GroupedCorrelation
 from bfa_core.fits.interval import Interval
 from bfa_core.plots.posterior import density_figure
+from bfa_core.views.correlation.results import model_note
 from bfa_core.views.correlation.sentences import rho_estimate, unlike_pearson
 from bfa_core.views.correlation.subject import Correlated
 from bfa_core.views.numbers import (
@@ -30,7 +31,9 @@ from bfa_core.views.view import Context, view
 def all_groups(subject: Correlated, context: Context) -> Parts:
     groups, level, interval = subject.groups, subject.levels[0], context.interval
     assert groups
-    yield Table(groups_table(groups, interval), "Each group's correlation.")
+    yield Table(
+        groups_table(groups, interval), "Each group's correlation.", note=model_note(subject, context)
+    )
     compared = (fit for fit in groups.fits.values() if fit.pairs_are_independent)
     yield words("note", max(map(unlike_pearson, compared), key=len, default=""))
     reasons = {one: groups.why_not_compared(level, one) for one in groups.fits if one != level}

@@ -14,12 +14,11 @@ from bfa_core.views.view import Context, view
 from bfa_core.work.names import Names
 
 
-@view("Summary", Correlated, place=20, tab="Results", has_results=True)
+@view("Summary", Correlated, place=20, tab="Results")
 def summary(subject: Correlated, context: Context) -> Parts:
     for lead, fit in subject.fits(context).items():
         table = summary_table(fit.draws, context.interval, parameter_meanings(fit, context.names))
-        shown = table.drop(columns=["2.5%", "25%", "75%", "97.5%"]) if context.in_brief else table
-        yield Table(shown, f"{lead}The posterior.")
+        yield Table(table, f"{lead}The posterior.")
         if context.for_report:
             yield Table(_priors(fit), f"{lead}Every prior, in the columns' own units.")
 

@@ -14,7 +14,8 @@ from bfa_core.views.groups.subject import Groups
 from bfa_core.views.numbers import Estimate, as_table, plain, probability
 from bfa_core.views.parts import Parts, Table, words
 from bfa_core.views.regression.contrasts import spread_sentence
-from bfa_core.views.regression.quantities import capitalised, ratio_text
+from bfa_core.views.regression.quantities import capitalised, quantity, ratio_text
+from bfa_core.views.tables import interval_note
 from bfa_core.views.view import Context, view
 from bfa_core.work.names import PLAIN_NAMES, Names
 
@@ -40,7 +41,8 @@ def means(subject: Groups, context: Context) -> Parts:
     levels = means_table(
         subject.fit, subject.name, subject.means, subject.conditions, interval, context.names
     )
-    yield Table(levels, f"Each level's {subject.fit.family.quantity}.")
+    note = f"{capitalised(quantity(subject.fit, context.names))}. {interval_note(interval)}"
+    yield Table(levels, f"Each level's {subject.fit.family.quantity}.", note=note)
     if contrasts:
         yield Table(contrasts_table(contrasts, interval, subject.margin, context.names), "Contrasts.")
     if len(contrasts) == 1:

@@ -1,6 +1,7 @@
 """The results table, as a journal wants it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from math import isnan
@@ -12,13 +13,14 @@ from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.results_table import Row, Wording, as_frame, result_rows
 from bfa_core.models.families.base import Link
 from bfa_core.models.families.binary import LOGIT
-from bfa_core.views.groups.subject import Groups
 from bfa_core.views.numbers import Estimate, as_table, decimals_for, fixed, plain, probability
 from bfa_core.views.parts import Folded, Parts, Table
 from bfa_core.views.regression.multiple import MultipleRegression
 from bfa_core.views.regression.quantities import capitalised
 from bfa_core.views.regression.references import chosen_references, reference_controls
 from bfa_core.views.regression.subject import Regressed
+from bfa_core.views.regression.units import size_of
+from bfa_core.views.tables import DIRECTION_NOTE, interval_note
 from bfa_core.views.view import Context, view
 from bfa_core.wording import listed
 from bfa_core.work.names import Names
@@ -38,7 +40,6 @@ def _digits(value: float) -> int:
 
 
 @view("Results table", MultipleRegression, place=5, tab="Results", has_results=True)
-@view("Results table", Groups, place=14, tab="Results", has_results=True)
 def results_table(subject: Regressed, context: Context) -> Parts:
     fit, names, interval = subject.fit, context.names, context.interval
     bases = chosen_references(fit, context)
@@ -53,7 +54,7 @@ def results_table(subject: Regressed, context: Context) -> Parts:
     table = _table(own, estimate, link, interval, outcome)
     yield Table(table, f"Regression of {outcome}.", note=note, numbers=partial(as_frame, own))
     for part, some in ((part, list(some)) for part, some in groupby(further, lambda one: one.part)):
-        note = f"The same predictors, for the odds of {part}: of a row that can only be 0."
+        note = f"The same predictors, for the odds of {part}. {interval_note(interval)}"
         table = _table(some, "Log odds", LOGIT, interval)
         yield Table(table, f"{capitalised(part)}.", note=note, numbers=partial(as_frame, some))
     if controls := list(reference_controls(fit, context).values()):
@@ -82,6 +83,8 @@ def _estimate(row: Row, is_log: bool) -> tuple[str, str]:
     if isnan(row.lower):
         return ("0" if row.kind == "reference" else "not estimable"), ""
     shown = Estimate.of_summary(row.estimate, row.lower, row.upper, row.p_direction, 2 * is_log)
+    if row.kind == "sd":  # it has no side of 0 that a further digit could show
+        shown = replace(shown, decimals=max(decimals_for(row.upper - row.lower), 2 * is_log))
     return shown.value, shown.span
 
 
@@ -104,19 +107,18 @@ def _ratio(row: Row) -> tuple[str, str]:
 def _note(
     fit: RegressionFit, rows: Sequence[Row], bases: dict[str, str], names: Names, interval: Interval
 ) -> str:
-    y, kind = fit.outcome, "highest-density" if interval.kind == "hdi" else "equal-tailed"
-    units = listed(f"{len(one.levels):,} units of {names(one.name)}" for one in fit.groupings)
+    y = fit.outcome
     modelled = names.axis(y)
     if y.column.name in bases:
         modelled = f"each level of {names(y.column.name)} against {bases[y.column.name]}"
     model, tables = "multilevel regression" if fit.varying else "regression", fit.diagnostics.imputations
     sentences = [
-        f"n = {fit.n:,} rows from {units}." if units else f"n = {fit.n:,}.",
+        f"{size_of(fit, names)}{' rows' * bool(y.size and not fit.clusters)}.",
         f"Bayesian {model} of {modelled}, with a {fit.family.likelihood} likelihood.",
         f"Missing values were imputed {tables} times." if tables else "",
         f"Errors could be alike in neighbouring rows of {names(fit.time)}." if fit.time else "",
-        f"Posterior medians, with {interval.percent} {kind} credible intervals ({interval.kind.upper()}).",
-        "P(direction) is the probability that an effect has the sign shown.",
+        interval_note(interval),
+        DIRECTION_NOTE,
         *_readings(fit, rows),
     ]
     return " ".join(filter(None, sentences))
