@@ -17,6 +17,7 @@ from bfa_core.fits.interval import DEFAULT_INTERVAL, Interval
 from bfa_core.fits.over_units import in_new_units
 from bfa_core.fits.regression import chances, questions
 from bfa_core.fits.regression.curves import turning_points
+from bfa_core.fits.regression.effects import reference_options
 from bfa_core.fits.regression.evidence import Evidence
 from bfa_core.fits.regression.questions import Settings
 from bfa_core.fits.regression.r_squared import r_squared_draws
@@ -239,6 +240,10 @@ class RegressionFit(Fit, Equation):
     def summary(self, prob: float = 0.95, kind: str = "hdi", scale: str = "fitted") -> pd.DataFrame:
         require_one_of("scale", scale, ("fitted", "own"))
         return summarise(self.draws if scale == "fitted" else self.own_draws, Interval(prob, kind))
+
+    @property
+    def reference_options(self) -> dict[str, list[str]]:
+        return reference_options(self.spec)
 
     def results_table(
         self, prob: float = 0.95, kind: str = "hdi", *, reference: Mapping[str, object] | None = None

@@ -1,6 +1,5 @@
 """The level that each category's others are set against, in the results table and the forest plot."""
 
-from bfa_core.fits.regression.effects import reference_options
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.views.parts import Control
 from bfa_core.views.view import Context
@@ -12,7 +11,7 @@ REFERENCE = declare("column.reference", Level, per=Column, label="Reference leve
 def reference_controls(fit: RegressionFit, context: Context) -> dict[str, Control]:
     return {
         name: context.one(REFERENCE.of(name), levels, label=f"Reference for {context.names(name)}", width=280)
-        for name, levels in reference_options(fit.spec).items()
+        for name, levels in fit.reference_options.items()
     }
 
 
