@@ -8,6 +8,10 @@ from numbers import Real
 class InputError(ValueError):
     """Something the user can put right. The message names the cause and the next step."""
 
+    def __str__(self) -> str:
+        # Left to itself, it would copy a Phrase as plain text.
+        return self.args[0] if len(self.args) == 1 and isinstance(self.args[0], str) else super().__str__()
+
 
 @contextmanager
 def as_sentence(lead: str = "") -> Iterator[None]:

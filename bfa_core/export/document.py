@@ -22,6 +22,7 @@ from bfa_core.views.typesetting import typeset
 from bfa_core.views.view import Analysis, Context, views_of
 from bfa_core.work.collection import Collection
 from bfa_core.work.dataset import Dataset
+from bfa_core.work.names import Names
 
 LIBRARIES = ("bfa-dashboard", "numpy", "scipy", "pandas", "pymc", "nutpie", "arviz-stats")
 
@@ -30,7 +31,7 @@ _TEMPLATES = jinja2.Environment(
 )
 
 
-def _provenance(data: Dataset, credit: str, interval: Interval) -> parts.Parts:
+def _provenance(data: Dataset, credit: str, interval: Interval, names: Names) -> parts.Parts:
     table, used = data.table, data.table.format
     facts = {
         "File": table.name,
@@ -56,6 +57,8 @@ def _provenance(data: Dataset, credit: str, interval: Interval) -> parts.Parts:
     if steps:
         yield parts.Table(pd.DataFrame(steps, columns=["Step", "Rows after it"]), "Preparation, in order.")
     yield parts.words("plain", *data.prepared.notices, "" if steps else "No preparation step was applied.")
+    if named := [(names.axis(one), one) for one in data.frame.columns if names(one) != one]:
+        yield parts.Table(pd.DataFrame(named, columns=["Called", "Column"]), "The columns' display names.")
     yield from scores_made(data, interval)
 
 
@@ -79,7 +82,7 @@ def report_html(subject: Analysis, context: Context, credit: str = "") -> str:
         if view.in_report(subject, context):
             sections[view.label] = view.parts(subject, context)
     sections |= {
-        "Data": _provenance(context.data, credit, context.interval),
+        "Data": _provenance(context.data, credit, context.interval, context.names),
         "Software": [parts.words("plain", f"{versions}.")],
     }
     return _html(

@@ -11,7 +11,7 @@ class Page(NamedTuple):
 
 PAGES = {
     "start": Page("Start", "home"),
-    "data": Page("Data", "table"),
+    "data": Page("Data", "table", "Describe and prepare"),
     "correlation": Page("Correlation", "scatter_plot", "Do two things go together?"),
     "regression": Page("Multiple Regression", "stacked_line_chart", "What predicts an outcome?"),
     "counterfactuals": Page("Counterfactuals", "account_tree", "What if I changed something?"),

@@ -9,7 +9,7 @@ import streamlit as st
 from bfa_core.errors import InputError
 from bfa_core.models.imputed_rows import CannotImpute
 from bfa_core.ui.long_work import Stopped
-from bfa_core.ui.session import store
+from bfa_core.ui.session import names, store
 from bfa_core.work.declared import MISSING
 
 # Links, emoji, icons and arrows are made even from escaped text. Only a code span keeps them as typed.
@@ -46,7 +46,7 @@ def problem(message: object) -> None:
         warning(message)
         st.button("Start again", key=f"again:{message}", icon=":material/refresh:")
     else:
-        st.error(literal(message), icon=":material/error:")
+        st.error(literal(names()(message)), icon=":material/error:")
     if isinstance(message, CannotImpute):
         st.button("Use complete rows only", key=f"drop:{message}", on_click=_stop_imputing)
 

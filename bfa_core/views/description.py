@@ -167,12 +167,16 @@ def _rows(name: str, groups: Sequence[Sequence[Summary]], context: Context) -> I
         yield row("Different values", lambda one: fixed(one.distinct, 0))
     elif overall.n and overall.kind in ("category", "code"):
         yield from _level_rows([own[1:] for own in groups], is_ordered=name in context.data.scales)
+    elif overall.n and overall.kind == "date":
+        # A row each, as three dates in a cell would make every column wide.
+        in_days = overall.max - overall.min >= 7 or name not in context.data.timed
+        for label, statistic in {"Earliest": "min", "Median": "median", "Latest": "max"}.items():
+            yield row(label, partial(_date, statistic, in_days))
     elif overall.n:
-        text = _text_of_dates if overall.kind == "date" else _text_of_numbers
-        if overall.kind == "number":
-            mean = text(summaries, ())
-            yield row("Mean (SD)", lambda one: f"{mean(one.mean)} ({mean(one.sd) if one.n > 1 else NOTHING})")
-        mid, end = text(summaries, ("q1", "median", "q3")), text(summaries, ("min", "max"))
+        mean, mid, end = (
+            _number_text(summaries, one) for one in ((), ("q1", "median", "q3"), ("min", "max"))
+        )
+        yield row("Mean (SD)", lambda one: f"{mean(one.mean)} ({mean(one.sd) if one.n > 1 else NOTHING})")
         yield row("Median [Q1, Q3]", lambda one: f"{mid(one.median)} [{mid(one.q1)}, {mid(one.q3)}]")
         yield row("Range", lambda one: f"{end(one.min)} to {end(one.max)}")
     if overall.missing:
@@ -204,7 +208,7 @@ def _share(count: float, of: int) -> str:
     return f"{count:,.0f} ({bounds.get(percent, percent)}%)"
 
 
-def _text_of_numbers(summaries: Sequence[Summary], exact: Sequence[str]) -> Callable[[float], str]:
+def _number_text(summaries: Sequence[Summary], exact: Sequence[str]) -> Callable[[float], str]:
     """The `exact` statistics are values of the data, so whole numbers are not padded with zeros."""
     overall = summaries[0]
     if overall.min == overall.max:
@@ -216,10 +220,9 @@ def _text_of_numbers(summaries: Sequence[Summary], exact: Sequence[str]) -> Call
     return partial(fixed, decimals=next(enough, most) if exact else most)
 
 
-def _text_of_dates(summaries: Sequence[Summary], _: Sequence[str]) -> Callable[[float], str]:
-    first, last = summaries[0].min, summaries[0].max
-    in_days = last - first >= 7 or not (first % 1 or last % 1)
-    return lambda days: date_text(np.floor(days) if in_days else days)
+def _date(statistic: str, in_days: bool, summary: Summary) -> str:
+    days = getattr(summary, statistic)
+    return date_text(np.floor(days) if in_days else days)
 
 
 def _notes(description: Description, context: Context) -> Iterator[str]:
@@ -232,7 +235,7 @@ def _notes(description: Description, context: Context) -> Iterator[str]:
         )
     if data.counts or ORIGIN in data.frame.attrs:
         yield "Each row of the file counts as many times as it has cases."
-    if kinds & {"number", "date"}:
+    if "number" in kinds:
         yield "Q1 and Q3 are the quartiles."
     if kinds & {"category", "code"} and description.overall["missing"].any():
         yield "Percentages are of the values that are not missing."

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Annotated, Self
 
 import numpy as np
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from bfa_core.causal import Dag
 from bfa_core.intake import Derive, Step, ToLong
@@ -26,14 +26,11 @@ LONGEST_NAME, LONGEST_UNIT = 80, 30
 _CURRENCIES = frozenset("$€£¥₹₩")
 _UNSPACED = ("%", "°", "‰")
 
-_Tidied = AfterValidator(lambda text: " ".join(text.split()))
 # An empty text overrules what the file suggests.
 DISPLAY_NAME = declare(
-    "column.name", Annotated[str, Field(max_length=LONGEST_NAME), _Tidied], per=Column, label="Display name"
+    "column.name", Annotated[str, Field(max_length=LONGEST_NAME)], per=Column, label="Display name"
 )
-UNIT = declare(
-    "column.unit", Annotated[str, Field(max_length=LONGEST_UNIT), _Tidied], per=Column, label="Unit"
-)
+UNIT = declare("column.unit", Annotated[str, Field(max_length=LONGEST_UNIT)], per=Column, label="Unit")
 
 
 @dataclass(frozen=True)
@@ -96,8 +93,8 @@ class Names:
 
     @classmethod
     def of(cls, data: Dataset, settings: Settings) -> Self:
-        wanted = {**data.labels, **settings.each(DISPLAY_NAME)}
-        units = {**data.number_units, **settings.each(UNIT)}
+        wanted = data.labels | _tidied(settings.each(DISPLAY_NAME))
+        units = data.number_units | _tidied(settings.each(UNIT))
         for step in data.steps if wanted or units else ():
             _inherit(step, wanted, units)
         columns = data.frame.columns.tolist() if wanted else []
@@ -189,6 +186,11 @@ def date_text(days: float) -> str:
     """From days since 1970, with the time of day if there is one."""
     minutes = round(min(max(days, FIRST_DAY), LAST_DAY) * 1440)
     return str(np.datetime64(minutes, "m")).removesuffix("T00:00").replace("T", " ")
+
+
+def _tidied(texts: Mapping[str, str]) -> dict[str, str]:
+    """They are stored as typed, or the box would be redrawn under the visitor's hands."""
+    return {column: " ".join(text.split()) for column, text in texts.items()}
 
 
 def _inherit(step: Step, shown: dict[str, str], units: dict[str, str]) -> None:

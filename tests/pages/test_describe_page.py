@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from bfa_core.export.document import collection_html
 from bfa_core.views.description import BY, table_one
@@ -20,6 +21,7 @@ def table_of(data, by=None):
     return frame.set_index(["Variable", "Statistic"]), part.note
 
 
+@pytest.mark.slow
 def test_a_table_is_split_named_renamed_and_added_to_the_report():
     app = App("data", {"example": "penguins.csv", "data.tab": "Names and units"})
     app.pick("Display name of body_mass_g", "<b>Mass</b>").pick("Unit of body_mass_g", "g")
@@ -37,7 +39,7 @@ def test_a_table_is_split_named_renamed_and_added_to_the_report():
     assert app.table("Statistic").equals(table)
     assert App("data", app.query).table("Statistic").equals(table)
     report = collection_html(app.click("Add to report").desk.shelf.report)
-    assert "&lt;b&gt;Mass&lt;/b&gt; (g)" in report and "3,862 (666)" in report
+    assert "&lt;b&gt;Mass&lt;/b&gt; (g)" in report and "3,862 (666)" in report and "quartiles" in report
 
 
 def test_awkward_columns_each_get_what_suits_them():
@@ -59,7 +61,7 @@ def test_awkward_columns_each_get_what_suits_them():
     assert "id" not in cells
     assert cells["town"].index[[0, -1]].tolist() == ["Big, n (%)", "11 others, n (%)"]
     assert cells["rare"].tolist() == ["3,999 (> 99.9%)", "1 (< 0.1%)"]
-    assert cells["when", "Range"] == "2020-01-01 to 2030-12-13"
+    assert cells["when"].tolist() == ["2020-01-01", "2025-06-22", "2030-12-13"]
     assert cells["tiny", "Median [Q1, Q3]"].startswith("0.00")
     assert cells["same", "Mean (SD)"] == "2.5 (0)"
 

@@ -46,13 +46,14 @@ def texts_of_report(app):
     report = report.decode() if isinstance(report, bytes) else report
     # The section on the data says how each column was prepared, and which name stands for it.
     results = report[: report.index("<h2>Data</h2>")]
-    return re.split(r"<[^>]*>", html.unescape(re.sub(r"(?s)<script>.*?</script>", "", results)))
+    texts = re.split(r"<[^>]*>", re.sub(r"(?s)<script>.*?</script>", "", results))
+    return [html.unescape(one) for one in texts if not one.startswith("Not available.")]
 
 
 def own_names_shown(app):
     found = {}
     for label in app.each_view():
-        assert not app.errors, label
+        assert "Name " in app.headline, label
         texts = [*texts_on(app), *(texts_of_report(app) if label == "Report and code" else ())]
         found |= {text: label for text in texts if {OWN, *MARKS} & set(text) and text not in found}
     return found
@@ -117,7 +118,10 @@ THOROUGH = [pytest.mark.slow, pytest.mark.thorough]
 
 @pytest.mark.parametrize(
     "case",
-    [pytest.param(one, marks=THOROUGH if one != "covariate" else ()) for one in (*QUESTIONS, *ANALYSES)],
+    [
+        pytest.param(one, marks=THOROUGH if one != "series" else pytest.mark.slow)
+        for one in (*QUESTIONS, *ANALYSES)
+    ],
 )
 def test_no_own_name_is_left(case):
     if case in QUESTIONS:

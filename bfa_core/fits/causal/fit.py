@@ -245,9 +245,8 @@ class DagFit(DagEquations):
         fit, q = self._supported(Question(x, a, b, on, hold or {}, among))
         route, total = fit.route(x, on, hold), fit._total(q)
         if route.adjusted_for is not None:
-            raise NotIdentified(
-                f"The paths' shares need every mediator's own equation. {route.reason}".strip()
-            )
+            why = f" {mention(route.reason)}" if route.reason else ""
+            raise NotIdentified(phrase(f"The paths' shares need every mediator's own equation.{why}"))
         draws = _draws_for(route.equations)
         return path_effects(
             route.equations,

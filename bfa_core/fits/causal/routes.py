@@ -104,10 +104,8 @@ class DagEquations:
             next(one for one in self.dag.order if one in moved and not self.is_own(one))
         )
         if hold:
-            raise NotIdentified(
-                f"Holding other variables fixed needs an equation for every step to the outcome. {reason} "
-                "Hold nothing to get the total effect."
-            )
+            needs = "Holding other variables fixed needs an equation for every step to the outcome."
+            raise NotIdentified(phrase(f"{needs} {mention(reason)} Hold nothing to get the total effect."))
         if not self.dag.adjustment_sets(x, on, limit=1) and (door := self.dag.front_door(x, on)):
             return self._front_door_route(x, on, door)
         return replace(self._adjusted_route(x, on, "total"), reason=reason)
@@ -129,26 +127,26 @@ class DagEquations:
         equations: dict[str, RegressionFit] = {}
         for name in (*door.mediators, on):
             if not can_be_modelled(self.column(name)):
-                raise NotIdentified(
-                    f"The front door could identify this effect. But {self._why_no_equation(name)}"
-                )
+                why = mention(self._why_no_equation(name))
+                raise NotIdentified(phrase(f"The front door could identify this effect. But {why}"))
             predictors = (*equations, as_observed(x) if name == on else x, *door.given)
             equations[name] = self._refit(name, predictors, self._focus(predictors, {x, *equations}), False)
         return self._checked(Route(equations, door.given, door), [x])
 
     def _adjusted_route(self, x: str, on: str, effect: str) -> Route:
         sets = self.dag.adjustment_sets(x, on, effect, limit=1)
+        of = f"effect of “{mention(x)}” on “{mention(on)}”"
         if not sets and effect == "total" and (found := self.dag.instruments(x, on)):
-            raise NotIdentified(
-                f"Only the instrument {quoted(found[0].name)} identifies the effect of “{x}” on “{on}”. It "
-                "gives one total effect, with nothing held and no choice of rows."
-            )
+            raise NotIdentified(phrase(
+                f"Only the instrument {quoted(mention(found[0].name))} identifies the {of}. It gives one "
+                "total effect, with nothing held and no choice of rows."
+            ))
         if not sets:
-            raise NotIdentified(
-                f"The data cannot identify the {effect} effect of “{x}” on “{on}” here: under this DAG, no "
-                "set of observed variables removes the unobserved confounding"
+            raise NotIdentified(phrase(
+                f"The data cannot identify the {effect} {of} here: under this DAG, no set of observed "
+                "variables removes the unobserved confounding"
                 + (", and there is no instrument or front door." if effect == "total" else ".")
-            )
+            ))
         focus = self._focus((x, *sets[0]), {x} if effect == "total" else set())
         return self._checked(Route({on: self._refit(on, (x, *sets[0]), focus, False)}, sets[0]), [x])
 

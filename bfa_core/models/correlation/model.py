@@ -18,7 +18,7 @@ from bfa_core.models.correlation.polychoric import Ratings
 from bfa_core.models.correlation.scores import Ranks, row_worth, stray_rows
 from bfa_core.models.correlation.units import Units
 from bfa_core.models.ties import find_ties, most_on_one_line
-from bfa_core.wording import quoted
+from bfa_core.wording import mention, phrase, quoted
 
 type Scales = Mapping[str, Mapping[float, str]]  # for each worded column, the label of each number
 
@@ -144,11 +144,9 @@ class CorrelationModel:
     def require_independent_pairs(self, what: str) -> None:
         if not self.pairs_are_independent:
             units = self.basis.clusters
-            tie = f"repeat within {quoted(units[0])}" if units else "resemble their neighbours"
-            raise InputError(
-                f"{what} is not given, because it takes rows as independent, and these {tie}. The estimate "
-                "and its interval allow for that."
-            )
+            tie = f"repeat within {quoted(mention(units[0]))}" if units else "resemble their neighbours"
+            why = f"{what} is not given, because it takes rows as independent, and these {tie}."
+            raise InputError(phrase(f"{why} The estimate and its interval allow for that."))
 
     def with_likelihood(self, model: str, worth: float = 1.0) -> "CorrelationModel":
         """The same pairs and dependence, under another of MODELS."""

@@ -61,7 +61,7 @@ def _path_shares(fit: DagFit, q: Question, interval: Interval, names: Names) -> 
     try:
         paths = fit.path_effects(q.x, q.a, q.b, q.y, q.hold, among=q.among)
     except NotIdentified as reason:
-        yield words("note", reason)
+        yield words("note", names(reason))
         return
     total = np.sum(list(paths.values()), axis=0)
     has_shares = Estimate.of(total, interval).excludes_zero

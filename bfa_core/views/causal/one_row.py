@@ -50,7 +50,7 @@ def one_row(subject: WhatIf, context: Context) -> Parts:
     try:
         yield words("answer", row_sentence(fit, q, place, name, value.value, context.interval, context.names))
     except NotIdentified as reason:
-        yield words("notice", reason)
+        yield words("notice", context.names(reason))
         return
     yield words("warning", extrapolation_warning(fit, {q.x: [value.value]}, context.names))
     yield words(

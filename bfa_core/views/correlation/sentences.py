@@ -47,10 +47,13 @@ def correlation_sentence(fit: CorrelationFit, interval: Interval, names: Names =
 
 def _direction_sentence(fit: CorrelationFit, rho: Estimate, names: Names) -> str:
     x, y = names(fit.x.name), names(fit.y.name)
+    (more_x, _), (more_y, less_y) = (
+        ("later", "earlier") if one.name in names.dates else ("higher", "lower") for one in (fit.x, fit.y)
+    )
     if not rho.excludes_zero:
-        return f"It is not clear whether higher {x} goes with higher or lower {y}."
-    lead = "Over all rows, higher" if fit.units else "Higher"
-    return f"{lead} {x} goes with {'higher' if rho.median > 0 else 'lower'} {y}."
+        return f"It is not clear whether {more_x} {x} goes with {more_y} or {less_y} {y}."
+    lead = f"Over all rows, {more_x}" if fit.units else more_x.capitalize()
+    return f"{lead} {x} goes with {more_y if rho.median > 0 else less_y} {y}."
 
 
 def kind_of_correlation(model: str) -> str:

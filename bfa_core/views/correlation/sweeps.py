@@ -30,6 +30,7 @@ from bfa_core.views.numbers import Estimate, as_table, fixed, probability
 from bfa_core.views.parts import Figure, Parts, Table, words
 from bfa_core.views.tables import PRIOR_WIDTHS
 from bfa_core.views.view import Context, view
+from bfa_core.work.names import PLAIN_NAMES, Names
 
 LEFT, RIGHT = [0, 0.45], [0.56, 1]
 WEAK = float(np.log10(3))
@@ -60,10 +61,10 @@ def _swept(subject: Correlated, context: Context, run: Callable[..., Sweep], nam
     sweep = context.worked_out(
         name, (fit, side.value), lambda progress: run(fit, alternative=side.value, progress=progress)
     )
-    yield words("answer", context.names(subject.lead) + sweep_sentence(sweep, interval))
-    yield Figure(name, sweep_figure(sweep, interval), wide=True)
+    yield words("answer", context.names(subject.lead) + context.names(sweep_sentence(sweep, interval)))
+    yield Figure(name, sweep_figure(sweep, interval, context.names), wide=True)
     yield words("note", f"{fit.model.capitalize()} model. {note}")
-    yield Table(sweep_table(sweep, interval))
+    yield Table(sweep_table(sweep, interval, context.names))
 
 
 def _wider_and_narrower(fit: CorrelationFit, interval: Interval) -> pd.DataFrame:
@@ -123,7 +124,7 @@ def _sequence_sentence(sweep: Sweep) -> str:
     return f"{text} At every step shown from {since:,} rows on, the evidence is at least moderate that way."
 
 
-def sweep_table(sweep: Sweep, interval: Interval) -> pd.DataFrame:
+def sweep_table(sweep: Sweep, interval: Interval, names: Names = PLAIN_NAMES) -> pd.DataFrame:
     rows = []
     for step in sweep.steps:
         rho = None if step.rho is None else Estimate.of(step.rho, interval, 2)
@@ -135,15 +136,15 @@ def sweep_table(sweep: Sweep, interval: Interval) -> pd.DataFrame:
                 str(interval): rho.span if rho else "",
                 "BF₁₀": factor_text(factor) if factor else "",
                 "Simulation error": _error_text(factor) if factor else "",
-                "Reading": reading(factor) if factor else step.note,
+                "Reading": reading(factor) if factor else names(step.note),
             }
         )
     return as_table(rows)
 
 
-def sweep_figure(sweep: Sweep, interval: Interval) -> go.Figure:
+def sweep_figure(sweep: Sweep, interval: Interval, names: Names = PLAIN_NAMES) -> go.Figure:
     """The estimate on the left and the Bayes factor on the right. Priors run down, and rows across."""
-    numbers, words = sweep.summary(interval.prob, interval.kind), sweep_table(sweep, interval).to_numpy()
+    numbers, words = sweep.summary(interval.prob, interval.kind), sweep_table(sweep, interval, names).to_numpy()
     median, lower, upper = numbers[["median", "lower", "upper"]].to_numpy().T
     log10 = numbers["log_bayes_factor"].to_numpy() / np.log(10)
     by_prior = sweep.varies == "prior"
