@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bfa_core.days import FIRST_DAY, LAST_DAY
+
 _DAY = 86_400_000  # milliseconds
-FIRST_DAY, LAST_DAY = -719_162, 2_932_896  # the years 1 to 9999, in days
 
 
 def as_dates(days: ArrayLike) -> list[str | None]:

@@ -3,21 +3,19 @@
 import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from bfa_core.days import days_of, moment_of
 from bfa_core.ui import unused
 from bfa_core.ui.menus import is_in_sight
 from bfa_core.ui.session import current, current_data, names, settings, store
 from bfa_core.ui.text import literal, problems_shown
 from bfa_core.work.cases import possible_counts
-from bfa_core.work.names import date_text
 from bfa_core.work.setting import Choice, Column, Setting
-
-_EPOCH = datetime(1970, 1, 1)
 
 type Picked = Callable[[Any], None]
 
@@ -198,10 +196,10 @@ def _show_date(choice: Choice, label: str, width: Any) -> float:
 
     def picked(value: date | None) -> None:
         if value:
-            stores((datetime.fromisoformat(value.isoformat()) - _EPOCH) / timedelta(days=1))
+            stores(days_of(datetime.fromisoformat(value.isoformat())))
 
     _keep_default(setting, choice.value)
-    moment = datetime.fromisoformat(date_text(choice.value))
+    moment = moment_of(choice.value)
     has_time = bool(choice.value % 1) or setting.owner in current_data().timed
     shown = moment if has_time else moment.date()
     state = tied(setting.name, shown, picked, current().token) | {"format": "YYYY-MM-DD", "width": width}

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from bfa_core.cases import ORIGIN
+from bfa_core.days import date_text
 from bfa_core.fits.description import Cases, Kind, kind_of, tidy
 from bfa_core.views.numbers import as_table, decimals_for, fixed, plain
 from bfa_core.views.parts import Control, Parts, Table, words
 from bfa_core.views.view import Context
 from bfa_core.wording import counted
 from bfa_core.work.dataset import Dataset
-from bfa_core.work.names import date_text
 from bfa_core.work.rows import unit_choice
 from bfa_core.work.setting import Column, declare
 

@@ -10,14 +10,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Annotated, Self
 
-import numpy as np
 from pydantic import Field
 
 from bfa_core.causal import Dag
+from bfa_core.days import date_text
 from bfa_core.intake import Derive, Step, ToLong
 from bfa_core.intake.derive import derived_name
 from bfa_core.models.outcome import Outcome
-from bfa_core.plots.dates import FIRST_DAY, LAST_DAY
 from bfa_core.wording import Phrase, listed
 from bfa_core.work.dataset import Dataset
 from bfa_core.work.setting import Column, Settings, declare
@@ -180,12 +179,6 @@ class Names:
 
 
 PLAIN_NAMES = Names()
-
-
-def date_text(days: float) -> str:
-    """From days since 1970, with the time of day if there is one."""
-    minutes = round(min(max(days, FIRST_DAY), LAST_DAY) * 1440)
-    return str(np.datetime64(minutes, "m")).removesuffix("T00:00").replace("T", " ")
 
 
 def _tidied(texts: Mapping[str, str]) -> dict[str, str]:

@@ -1,5 +1,7 @@
 """Table 1, and the editor of display names and units."""
 
+from datetime import date
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -64,6 +66,17 @@ def test_awkward_columns_each_get_what_suits_them():
     assert cells["when"].tolist() == ["2020-01-01", "2025-06-22", "2030-12-13"]
     assert cells["tiny", "Median [Q1, Q3]"].startswith("0.00")
     assert cells["same", "Mean (SD)"] == "2.5 (0)"
+
+
+@pytest.mark.slow
+def test_a_date_is_chosen_as_a_date():
+    days = np.arange(0, 600, 10).repeat(2)
+    when, y = pd.Timestamp("2024-01-01") + pd.to_timedelta(days, "D"), days + np.tile([100, 118], 60)
+    app = App("counterfactuals").upload(pd.DataFrame({"when": when, "y": y}))
+    start, end = app.set({"counterfactuals.dag": "when -> y"}).at.date_input
+    start.set_value(date(2024, 2, 1))
+    end.set_value(date(2024, 5, 11))
+    assert "to 2024-05-11 instead of 2024-02-01 would raise mean y by 100" in app.run().headline
 
 
 def test_it_says_what_is_counted():

@@ -137,16 +137,20 @@ class DagEquations:
         sets = self.dag.adjustment_sets(x, on, effect, limit=1)
         of = f"effect of “{mention(x)}” on “{mention(on)}”"
         if not sets and effect == "total" and (found := self.dag.instruments(x, on)):
-            raise NotIdentified(phrase(
-                f"Only the instrument {quoted(mention(found[0].name))} identifies the {of}. It gives one "
-                "total effect, with nothing held and no choice of rows."
-            ))
+            raise NotIdentified(
+                phrase(
+                    f"Only the instrument {quoted(mention(found[0].name))} identifies the {of}. It gives one "
+                    "total effect, with nothing held and no choice of rows."
+                )
+            )
         if not sets:
-            raise NotIdentified(phrase(
-                f"The data cannot identify the {effect} {of} here: under this DAG, no set of observed "
-                "variables removes the unobserved confounding"
-                + (", and there is no instrument or front door." if effect == "total" else ".")
-            ))
+            raise NotIdentified(
+                phrase(
+                    f"The data cannot identify the {effect} {of} here: under this DAG, no set of observed "
+                    "variables removes the unobserved confounding"
+                    + (", and there is no instrument or front door." if effect == "total" else ".")
+                )
+            )
         focus = self._focus((x, *sets[0]), {x} if effect == "total" else set())
         return self._checked(Route({on: self._refit(on, (x, *sets[0]), focus, False)}, sets[0]), [x])
 

@@ -8,6 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from bfa_core.arrays import Integers, RowNamer
+from bfa_core.days import date_text
 from bfa_core.errors import InputError
 from bfa_core.fits.correlation.fit import CorrelationFit
 from bfa_core.fits.correlation.influence import BothModels
@@ -23,7 +24,7 @@ from bfa_core.views.numbers import as_table, fixed, plain
 from bfa_core.views.parts import Changes, Columns, Figure, Parts, Table, words
 from bfa_core.views.view import Context, view
 from bfa_core.wording import listed
-from bfa_core.work.names import PLAIN_NAMES, Names, date_text
+from bfa_core.work.names import PLAIN_NAMES, Names
 
 HEIGHT = 350
 LIGHTEST_DRAWN = 100

@@ -144,7 +144,10 @@ def sweep_table(sweep: Sweep, interval: Interval, names: Names = PLAIN_NAMES) ->
 
 def sweep_figure(sweep: Sweep, interval: Interval, names: Names = PLAIN_NAMES) -> go.Figure:
     """The estimate on the left and the Bayes factor on the right. Priors run down, and rows across."""
-    numbers, words = sweep.summary(interval.prob, interval.kind), sweep_table(sweep, interval, names).to_numpy()
+    numbers, words = (
+        sweep.summary(interval.prob, interval.kind),
+        sweep_table(sweep, interval, names).to_numpy(),
+    )
     median, lower, upper = numbers[["median", "lower", "upper"]].to_numpy().T
     log10 = numbers["log_bayes_factor"].to_numpy() / np.log(10)
     by_prior = sweep.varies == "prior"
