@@ -36,7 +36,7 @@ def test_imputed_rows_can_be_trimmed():
     frame = frame.assign(age=frame.age.where(frame.index % 9 > 0))
     fit = bfa.fit_dag(frame, scenarios.TRAINING, missing="impute", **PLAIN)
     assert (
-        "that overlap were fitted" in (told := str(fit.overlapping("x", 0, 1, "y").rows))
+        "most comparable were fitted" in (told := str(fit.overlapping("x", 0, 1, "y").rows))
         and "imputed" in told
     )
     assert covers(fit.effect("x", 0, 1, "y"), 1.5)

@@ -13,7 +13,7 @@ from bfa_core.intake.items import WAYS, LabelNumbers, usual_ends
 from bfa_core.intake.scales import MAX_SCALE_LEVELS
 from bfa_core.ui import text
 from bfa_core.ui.parts import show
-from bfa_core.ui.session import settings
+from bfa_core.ui.session import names, settings
 from bfa_core.views.questionnaire import reliability_parts
 from bfa_core.views.view import Context
 from bfa_core.wording import quoted_list
@@ -52,7 +52,14 @@ def number_boxes(suggested: Mapping[str, float | None], key: str) -> LabelNumber
 
 def number_items(data: Dataset, key: str) -> Step | None:
     columns = tuple(
-        st.multiselect("Items with the same answers", data.categories, key=key, help=_TYPE, wrap=True)
+        st.multiselect(
+            "Items with the same answers",
+            data.categories,
+            format_func=names().in_menu,
+            key=key,
+            help=_TYPE,
+            wrap=True,
+        )
     )
     with text.problems_shown(), as_sentence("The items cannot be numbered"):
         if columns and (numbers := _item_boxes(data, columns, key)):
@@ -62,7 +69,9 @@ def number_items(data: Dataset, key: str) -> Step | None:
 
 def score(data: Dataset, key: str) -> Step | None:
     offered = [name for name in data.usable if name in data.measures or name in data.categories]
-    columns = tuple(st.multiselect("Items", offered, key=key, help=_TYPE, wrap=True))
+    columns = tuple(
+        st.multiselect("Items", offered, format_func=names().in_menu, key=key, help=_TYPE, wrap=True)
+    )
     if len(columns) < 2:
         return None
     with text.problems_shown(), as_sentence("The score cannot be made"):
@@ -89,7 +98,15 @@ def _scoring(data: Dataset, step: intake.Score, key: str) -> intake.Score:
     box = f"{key}reversed"
     st.session_state[box] = [one for one in st.session_state.get(box, []) if one in step.columns]
     turned = tuple(
-        st.multiselect("Reversed items", step.columns, key=box, help=hint, placeholder="None", wrap=True)
+        st.multiselect(
+            "Reversed items",
+            step.columns,
+            format_func=names().in_menu,
+            key=box,
+            help=hint,
+            placeholder="None",
+            wrap=True,
+        )
     )
     ends = None
     with st.container(horizontal=True):

@@ -13,7 +13,7 @@ from bfa_core.models.units import plain_units
 from bfa_core.ui import text
 from bfa_core.ui.data import items
 from bfa_core.ui.parts import show
-from bfa_core.ui.session import current, refusal_kept
+from bfa_core.ui.session import current, names, refusal_kept
 from bfa_core.ui.widgets import choose
 from bfa_core.views.questionnaire import scores_made
 from bfa_core.views.view import Context
@@ -72,7 +72,9 @@ def list_steps() -> None:
 
 
 def _pick(label: str, columns: list[str], key: str) -> str | None:
-    return st.selectbox(label, columns, key=key + label, placeholder="No column of this kind")
+    return st.selectbox(
+        label, columns, format_func=names().in_menu, key=key + label, placeholder="No column of this kind"
+    )
 
 
 def _number_columns(data: Dataset) -> list[str]:
@@ -115,7 +117,9 @@ def _keep_levels(data: Dataset, key: str) -> Step | None:
 
 
 def _keep_complete(data: Dataset, key: str) -> Step | None:
-    columns = st.multiselect("Columns that must have a value", data.usable, key=key)
+    columns = st.multiselect(
+        "Columns that must have a value", data.usable, format_func=names().in_menu, key=key
+    )
     return intake.KeepComplete(tuple(columns)) if columns else None
 
 
@@ -128,7 +132,11 @@ def _derive(data: Dataset, key: str) -> Step | None:
         labels = ["Column"] if arity == 1 else ["First column", "Second column"]
         columns = tuple(column for label in labels if (column := _pick(label, _number_columns(data), key)))
     else:
-        columns = tuple(st.multiselect("Columns", _number_columns(data), key=key + "many", wrap=True))
+        columns = tuple(
+            st.multiselect(
+                "Columns", _number_columns(data), format_func=names().in_menu, key=key + "many", wrap=True
+            )
+        )
     if len(columns) < (arity or 2):
         return None
     return intake.Derive(_new_name(intake.derived_name(operation, columns), key), operation, columns)
@@ -217,13 +225,20 @@ def _rename_levels(data: Dataset, key: str) -> Step | None:
         "Level to rename, or levels to merge", _levels(data, column), key=f"{key}{column}"
     )
     name = st.text_input("New name", key=key + "name").strip()
-    names = tuple((old, name) for old in levels)
-    return intake.RenameLevels(column, names) if column and levels and name else None
+    pairs = tuple((old, name) for old in levels)
+    return intake.RenameLevels(column, pairs) if column and levels and name else None
 
 
 def _to_long(data: Dataset, key: str) -> Step | None:
     hint = "Columns that hold the same measurement, such as before and after. They become one column."
-    columns = st.multiselect("Columns to stack, in their order", data.usable, key=key, help=hint, wrap=True)
+    columns = st.multiselect(
+        "Columns to stack, in their order",
+        data.usable,
+        format_func=names().in_menu,
+        key=key,
+        help=hint,
+        wrap=True,
+    )
     if len(columns) < 2:
         return None
     step, key = long_step_for(data.frame, columns), f"{key}{columns}"
@@ -240,7 +255,9 @@ def _to_long(data: Dataset, key: str) -> Step | None:
 def _to_wide(data: Dataset, key: str) -> Step | None:
     unit = _pick("One row for each", list(dict.fromkeys([*plain_units(data.frame), *data.usable])), key)
     others = [name for name in data.usable if name != unit]
-    factors = st.multiselect("One column for each level of", others, key=f"{key}{unit}")
+    factors = st.multiselect(
+        "One column for each level of", others, format_func=names().in_menu, key=f"{key}{unit}"
+    )
     values = [name for name in data.variables if name in others and name not in factors]
     value = _pick("Holding the values of", values, key)
     return intake.ToWide(unit, tuple(factors), value) if unit and factors and value else None
