@@ -1,7 +1,7 @@
-"""Each public function's processor time as rows grow, and its peak memory at the most rows.
+"""Each public function's processor time as rows grow, and a quick one's peak memory at the most rows.
 
 Arguments that are numbers replace the sizes, and others keep the functions whose names hold them.
-A size is skipped where the one before suggests that it would take minutes.
+A size is skipped where the one before suggests that it would take over 40 s.
 """
 
 import io
@@ -17,7 +17,7 @@ from benchmarks.pages import SIMULATED_DAG, simulated_file
 from benchmarks.timing import processor_seconds
 
 SIZES = (50, 5000, 100_000, 1_000_000)
-MOST_SECONDS = 8
+MOST_SECONDS, QUICK_SECONDS = 40, 2.5
 DAG = bfa.Dag.parse(SIMULATED_DAG)
 PLAIN = ["dose", "age", "arm"]
 ITEMS = ["q1", "q2", "q3", "q4"]
@@ -116,12 +116,16 @@ def main(*arguments):
         if not any(word in name for word in words):
             continue
         work(frames[0])
-        cells, seconds = [], 0.0
+        cells, seconds, before = [], 0.0, 0
         for frame in frames:
-            if seconds < MOST_SECONDS:
-                seconds, _ = processor_seconds(partial(work, frame))
-                cells.append(f"{seconds:>10.3f} s")
-        if len(cells) == len(sizes) and seconds < MOST_SECONDS and sizes is SIZES:
+            if before >= SIZES[1] and seconds * len(frame) / before > MOST_SECONDS:
+                break
+            try:
+                (seconds, _), before = processor_seconds(partial(work, frame)), len(frame)
+            except bfa.InputError:  # beyond a stated limit
+                break
+            cells.append(f"{seconds:>10.3f} s")
+        if before == SIZES[-1] and seconds < QUICK_SECONDS:
             cells.append(f"{peak_megabytes(partial(work, frames[-1])):>8,.0f} MB")
         print(f"{name:<28}{''.join(cells)}", flush=True)
 

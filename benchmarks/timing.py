@@ -11,10 +11,10 @@ def timed(work):
     return time.perf_counter() - started, result
 
 
-def typical_seconds(work, repeats):
+def typical_seconds(work, repeats, timer=timed):
     """The median, after one run that loads and compiles whatever is needed."""
     work()
-    return median(timed(work)[0] for _ in range(repeats))
+    return median(timer(work)[0] for _ in range(repeats))
 
 
 def report(measure, ours, peer, ratio):
@@ -26,3 +26,7 @@ def processor_seconds(work):
     started = time.process_time()
     result = work()
     return time.process_time() - started, result
+
+
+def typical_processor_seconds(work, repeats):
+    return typical_seconds(work, repeats, processor_seconds)

@@ -28,7 +28,7 @@ RANDOM_TESTS = 32
 # A row whose linear predictor is this many times as uncertain as is usual in its block is scored exactly.
 FAR_OUT = 3
 NODE_SPREAD, CANDIDATES_PER_NODE = 1.4, 3
-CACHED_MONOMIALS = 200_000
+CACHED_MONOMIALS = 1_000_000
 
 
 def expanded(
@@ -128,7 +128,7 @@ class Expansion:
             for one, span in zip(self.whiten, self.spans, strict=True)
         ]
         smooth = self.density.smooth(points)
-        others = {group: nodes.features(smooth) for group, nodes in self.nodes.items()}
+        others = {group: nodes.features(smooth, np.float32) for group, nodes in self.nodes.items()}
         for some in self._runs(len(total)):
             for place, products in enumerate(joint_monomials([one[:, some] for one in white], self.degree)):
                 for group, features in others.items():
@@ -168,9 +168,10 @@ class Nodes:
         self.steps, self.points = noise[:parts, chosen], points[:, chosen]
         self.solver = np.linalg.inv(design[:, chosen].T)
 
-    def features(self, smooth: Floats) -> Floats:
+    def features(self, smooth: Floats, precision: type = np.float64) -> Floats:
         """The monomials of the group's parameters, from the lowest degree up."""
-        return np.vstack(list(monomials(self.whiten @ (smooth[self.places] - self.centre), self.degree + 1)))
+        white: Floats = (self.whiten @ (smooth[self.places] - self.centre)).astype(precision)
+        return np.vstack(list(monomials(white, self.degree + 1)))
 
 
 @cache

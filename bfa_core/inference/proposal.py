@@ -35,11 +35,12 @@ class Proposal:
         """Points, one per column, and the log density of the proposal at each."""
         noise = rng.standard_normal((self.centres.shape[1], count))
         noise *= np.sqrt(self.degrees / rng.chisquare(self.degrees, count))
+        if len(self.shares) == 1:
+            distances = np.einsum("dn,dn->n", noise, noise)[None]
+            return self.centres[0] + self.roots[0] @ noise, self._log_densities_at(distances)[0]
         parts = np.split(noise, np.cumsum(rng.multinomial(count, self.shares))[:-1], axis=1)
         points = np.hstack([c + r @ z for c, r, z in zip(self.centres, self.roots, parts, strict=True)])
         by_component, _ = self._log_densities(points)
-        if len(by_component) == 1:
-            return points, by_component[0]
         top = by_component.max(axis=0)
         return points, top + np.log(np.exp(by_component - top).sum(axis=0))
 
@@ -77,12 +78,15 @@ class Proposal:
 
     def _log_densities(self, points: Floats) -> tuple[Floats, Floats]:
         """Each component's share times its density, in logs, and the squared distance from its centre."""
-        size, degrees = len(points), self.degrees
         white = np.linalg.inv(self.roots) @ (points - self.centres)
         distances = np.einsum("kdn,kdn->kn", white, white)
+        return self._log_densities_at(distances), distances
+
+    def _log_densities_at(self, distances: Floats) -> Floats:
+        size, degrees = self.roots.shape[1], self.degrees
         constant = lgamma((degrees + size) / 2) - lgamma(degrees / 2) - size / 2 * np.log(degrees * np.pi)
         height = constant + np.log(self.shares) - np.linalg.slogdet(self.roots)[1]
-        return height[:, None] - (degrees + size) / 2 * np.log(1 + distances / degrees), distances
+        return height[:, None] - (degrees + size) / 2 * np.log(1 + distances / degrees)
 
 
 def _shares(masses: Floats) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtri, logit
 
-from bfa_core.arrays import Floats, Integers
+from bfa_core.arrays import Floats, Integers, median
 from bfa_core.models import spread as spreads
 from bfa_core.models.distributions import Normals
 from bfa_core.models.families import OutcomeChoice
@@ -55,7 +55,7 @@ def with_found_additions(
     """None if the model is wide enough."""
     if not isinstance(model.family, Count) or model.priors.preset == "textbook":
         return None
-    rates, sigma = fit.fitted, float(fit.draws["sigma"].median())
+    rates, sigma = fit.fitted, median(fit.draws["sigma"].to_numpy())
     if unit := model.measured_once_in:
         rates = rates[np.unique(unit.codes, return_index=True)[1]]
     if not any(more := _found(model.as_fitted, choice, spread, rates, sigma)):

@@ -43,9 +43,9 @@ class ZeroInflated(Count):
     def kernel(self, y: Floats, at: Prediction) -> Floats:
         log_odds, others = at.parameter(ZEROS), _others(at)
         density = _PLAIN.kernel(y, others)
-        density[..., y == 0] = _log_sum(
-            density[..., y == 0], np.broadcast_to(log_odds, density.shape)[..., y == 0]
-        )
+        zeros = np.flatnonzero(y == 0)
+        of_zeros = np.broadcast_to(log_odds, density.shape).take(zeros, axis=-1)
+        density[..., zeros] = _log_sum(density.take(zeros, axis=-1), of_zeros)
         return density - (others.eta - at.eta)
 
     def score(self, y: Floats, at: Prediction) -> Floats:
