@@ -61,6 +61,7 @@ class Unit:
 
 
 NO_UNIT = Unit()
+DAYS = Unit("days since 1970-01-01")  # for where a date has to stay a number, as an outcome does
 
 
 def _singular(unit: str) -> str:
@@ -155,7 +156,9 @@ class Names:
     def unit(self, of: str | Outcome) -> Unit:
         """Of a column's values, or of an outcome's means. Probabilities, rates and mean ratings have none."""
         if isinstance(of, Outcome):
-            return NO_UNIT if of.event or of.size or of.levels else self.unit(of.column.name)
+            if of.event or of.size or of.levels:
+                return NO_UNIT
+            return DAYS if of.name in self.dates else self.unit(of.name)
         return Unit(self.units.get(of, ""))
 
     def change(self, of: str | Outcome) -> Unit:
@@ -171,7 +174,7 @@ class Names:
 
     def in_numbers(self, column: str) -> str:
         """Like `axis`, for where a date has to stay a number."""
-        return f"{self(column)} (days since 1970-01-01)" if column in self.dates else self.axis(column)
+        return DAYS.titled(self(column)) if column in self.dates else self.axis(column)
 
     def axis(self, of: str | Outcome) -> str:
         """Such as "Body mass (g)"."""

@@ -95,6 +95,7 @@ QUESTIONS = {
     "poor overlap": dag("arm [exposure]; cured [outcome]; age -> arm -> cured; age -> cured"),
     "series": ("correlation", {"correlation.x": "walk", "correlation.y": "drift"}),
     "date": ("regression", {"regression.y": "walk", "regression.predictors": ["when", "arm"]}),
+    "date as outcome": ("categorical", {"categorical.y": "when", "categorical.categories": ["arm"]}),
     "many": (
         "regression",
         {"regression.y": "y", "regression.predictors": ["dose", "step", "z", "age", "arm"]},
@@ -128,5 +129,8 @@ def test_no_own_name_is_left(case):
         page, settings = QUESTIONS[case]
         app = App("data").upload(study()).set(settings).open(page)
     else:
-        app = App("data").set({"data.tab": "Examples"}).click(case).open(ANALYSES[case].page)
+        page = ANALYSES[case].page
+        app = App("data").set({"data.tab": "Examples"}).click(case).open(page)
     assert own_names_shown(with_names(app)) == {}
+    script = app.set({f"{page}.tab": "Report and code"}).at.code[-1].value
+    assert OWN in script and not re.search(rf"Name \d|[{MARKS}]", script)

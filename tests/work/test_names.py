@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import bfa_core as bfa
-from bfa_core.intake import RenameColumn
+from bfa_core.intake import Derive, RenameColumn
 from bfa_core.wording import mention, phrase, quoted
 from bfa_core.work.dataset import Dataset
 from bfa_core.work.names import DISPLAY_NAME, UNIT, Names, Unit
@@ -73,6 +73,16 @@ def test_labels_are_names_if_they_are_short_and_tell_columns_apart(tmp_path):
     assert names_of(workspace).shown == {"a": "Age"}
     workspace.add_step(RenameColumn("a", "years"))
     assert names_of(workspace)("years") == "years"
+
+
+def test_a_derived_column_takes_after_its_sources():
+    workspace = workspace_of("a,b\n1,2\n3,5\n4,9", a="After", b="Before")
+    for column in "ab":
+        workspace.settings[UNIT.of(column)] = "%"
+    workspace.add_step(Derive("a − b", "difference", ("a", "b")))
+    workspace.add_step(Derive("log(a)", "log", ("a",)))
+    names = names_of(workspace)
+    assert (names.axis("a − b"), names.axis("log(a)")) == ("After − Before (percentage points)", "log(After)")
 
 
 def test_a_row_of_units_below_the_names_gives_the_units():

@@ -196,7 +196,10 @@ def pairs_figure(fit: RegressionFit, name_rows: RowNamer, names: Names = PLAIN_N
     shown = rows_to_draw(*(one.values for one in columns), limit=300)
     titles = [names.axis(fit.outcome), *map(names.axis, fit.numerics)]
     rows, size = name_rows(fit.rows.used[shown]), len(columns) - 1
-    kinds: list[dict[str, Any]] = [{"type": "date"} if one.name in names.dates else {} for one in columns]
+    kinds: list[dict[str, Any]] = [
+        {},
+        *({"type": "date"} if one in names.dates else {} for one in fit.numerics),
+    ]
     traces = []
     axes: dict[str, Any] = {}
     for i in range(size):
