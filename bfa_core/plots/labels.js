@@ -34,7 +34,7 @@ function fitLabels(figure, width, complete) {
     if (!/^[xy]axis/.test(name)) continue;
     const upright = name[0] === "y";
     const [start, end] = axis.domain ?? [0, 1];
-    if (axis.title?.text) axis.title.text = fit(axis.title.text, (upright ? layout.height - 70 : width - 70 - labelRoom) * (end - start));
+    if (axis.title?.text) axis.title.text = fit(axis.title.text, (upright ? layout.height - 70 : width - Math.max(70, labelRoom)) * (end - start));
     if (axis.ticktext) axis.ticktext = axis.ticktext.map((text) => fit(text, upright ? Math.min(240, width * 0.42) : 110, upright && layout.height / axis.ticktext.length > 34));
   }
   // Starting with enough room for the labels saves the browser a second layout pass.

@@ -40,7 +40,7 @@ def test_zeros_and_ones_read_as_text_does():
     for page in ("regression", "counterfactuals"):
         numbers, words = (re.findall(r"\d+\.\d+", app.open(page).headline) for app in apps)
         assert numbers == words and numbers
-    assert "less that where it is" in apps[0].set({"counterfactuals.tab": "For whom"}).text
+    assert "than where it is" in apps[0].set({"counterfactuals.tab": "For whom"}).text
 
 
 def test_a_file_saved_by_release_0_3_0_gives_the_numbers_that_it_gave_then():

@@ -7,6 +7,7 @@ from bfa_core.models.variables import Category, Column
 from bfa_core.plots.intervals import coefficient_figure
 from bfa_core.views.causal.sentences import change_heading
 from bfa_core.views.causal.subject import WhatIf
+from bfa_core.views.changes import Change
 from bfa_core.views.numbers import Estimate, as_table
 from bfa_core.views.parts import Columns, Figure, Parts, Table, words
 from bfa_core.views.regression.quantities import change_title
@@ -51,10 +52,11 @@ def for_whom(subject: WhatIf, context: Context) -> Parts:
     if np.ptp(high - low) <= 1e-9 * np.ptp(high):
         told = f"The model has one effect for every {by}: {_NO_INTERACTION}"
     elif moderators(subject, chosen.value)[chosen.value]:
-        gap = Estimate.of(high - low, interval).with_interval(
-            interval, unit=names.change(subject.watched.outcome)
+        gap = Change.of(high - low, interval, unit := names.change(subject.watched.outcome))
+        told = (
+            f"The effect where {by} is {last} is {gap.hedged} than where it is {first} {gap.bracket}: "
+            f"{gap.pair(high, low, unit)}."
         )
-        told = f"The effect where {by} is {last}, less that where it is {first}, is {gap}."
     else:
         # The gap's interval would be narrow only because the model rules a real difference out.
         told = (

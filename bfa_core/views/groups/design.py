@@ -54,7 +54,8 @@ class Design(Groups):
     def answer(self, context: Context) -> Parts:
         lines = term_lines(self.design, log_factors(self, context), context.interval, context.names)
         shown = len(lines) if context.for_report else LINES_SHOWN
-        yield words("answer", *lines[:shown], f"{size_of(self.fit, context.names)}.")
+        *first, last = lines[:shown]
+        yield words("answer", *first, f"{last} In all, {size_of(self.fit, context.names)}.")
         if rest := lines[shown:]:
             yield Folded(f"{len(rest)} more", [words("answer", *rest)])
 
