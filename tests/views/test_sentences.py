@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import bfa_core as bfa
 from bfa_core.fits.regression.contrasts import contrast
+from bfa_core.fits.regression.effects import effects
 from bfa_core.views.causal.sentences import effect_sentence
 from bfa_core.views.changes import Change, Factor
 from bfa_core.views.correlation.sentences import classical_note, correlation_sentence
@@ -102,11 +103,11 @@ def test_a_what_if_gives_both_means(y):
 
 def test_many_predictors_are_sorted_and_drawn_per_sd_as_least_squares_has_them():
     fit = bfa.regress(FRAME, "y", ["up", "down", "none", "arm", "site"], interactions=[], spread="shared")
-    assert summary_sentence(fit, INTERVAL, PLAIN_NAMES)[0] == (
+    assert summary_sentence(fit, effects(fit), INTERVAL, PLAIN_NAMES)[0] == (
         "With the other predictors held fixed, mean y was higher with higher up and for arm = placebo; was "
         "lower with higher down; differed by site; and showed no clear link with none."
     )
-    figure, caption = forest(fit, {"site": "west"}, INTERVAL, PLAIN_NAMES)
+    figure, caption = forest(fit, effects(fit, {"site": "west"}), INTERVAL, PLAIN_NAMES)
     slopes = FRAME[["up", "down", "none"]]
     levels = [FRAME["arm"] == "placebo", FRAME["site"] == "east", FRAME["site"] == "north"]
     design = np.column_stack([slopes / slopes.std(), *levels, np.ones(len(FRAME))])
@@ -116,7 +117,7 @@ def test_many_predictors_are_sorted_and_drawn_per_sd_as_least_squares_has_them()
 
 def test_ratios_are_drawn_on_a_log_axis_around_one():
     fit = bfa.regress(FRAME, "count", ["up", "down", "arm"], family="count")
-    figure, _ = forest(fit, {}, INTERVAL, PLAIN_NAMES)
+    figure, _ = forest(fit, effects(fit), INTERVAL, PLAIN_NAMES)
     assert (figure["layout"]["xaxis"]["type"], figure["layout"]["shapes"][0]["x0"]) == ("log", 1)
     assert figure["data"][0]["x"] == pytest.approx(np.exp([0.25, -0.25, 0.5]), rel=0.15)
 

@@ -17,7 +17,7 @@ from bfa_core.fits.interval import DEFAULT_INTERVAL, Interval
 from bfa_core.fits.over_units import in_new_units
 from bfa_core.fits.regression import chances, questions
 from bfa_core.fits.regression.curves import turning_points
-from bfa_core.fits.regression.effects import reference_options
+from bfa_core.fits.regression.effects import effects, reference_options
 from bfa_core.fits.regression.evidence import Evidence
 from bfa_core.fits.regression.questions import Settings
 from bfa_core.fits.regression.r_squared import r_squared_draws
@@ -252,7 +252,7 @@ class RegressionFit(Fit, Equation):
 
         `reference` gives a category's reference level, which is otherwise its first.
         """
-        return as_frame(result_rows(self, Interval(prob, kind), reference, Wording()))
+        return as_frame(result_rows(self, effects(self, reference), Interval(prob, kind), Wording()))
 
     def r_squared(self) -> Floats:
         """Draws of the share of the outcome's variance that the model explains."""

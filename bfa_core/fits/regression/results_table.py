@@ -1,6 +1,6 @@
 """The rows of a paper's results table: each effect in words and numbers, and then how much varies."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 from bfa_core.arrays import Floats
 from bfa_core.fits.equation import Equation
 from bfa_core.fits.interval import Interval
-from bfa_core.fits.regression.effects import Effect, Step, effects
+from bfa_core.fits.regression.effects import Effect, Step
 from bfa_core.models.terms.varying import Coding
 from bfa_core.models.variables import Numeric
 from bfa_core.wording import listed
@@ -90,12 +90,9 @@ class Row:
 type Described = tuple[str, str, str, str, Floats | None]  # a row's words, and its draws
 
 
-def result_rows(
-    fit: Equation, interval: Interval, reference: Mapping[str, object] | None, wording: Wording
-) -> list[Row]:
+def result_rows(fit: Equation, effects: Sequence[Effect], interval: Interval, wording: Wording) -> list[Row]:
     described: list[Described] = [
-        (one.part, one.kind, wording.term(one), wording.comparison(one), one.draws)
-        for one in effects(fit, reference)
+        (one.part, one.kind, wording.term(one), wording.comparison(one), one.draws) for one in effects
     ]
     described += _variation(fit, wording)
     rows = []

@@ -9,12 +9,11 @@ import numpy as np
 
 from bfa_core.arrays import Floats
 from bfa_core.fits.interval import Interval
-from bfa_core.fits.regression.effects import Effect, Step, effects
+from bfa_core.fits.regression.effects import Effect, Step
 from bfa_core.fits.regression.factorial import Factorial
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.plots.intervals import forest_figure
 from bfa_core.plots.theme import Plot
-from bfa_core.views.changes import Change
 from bfa_core.views.numbers import plain
 from bfa_core.views.regression.quantities import capitalised, changed, quantity, was
 from bfa_core.wording import listed, quoted
@@ -25,7 +24,9 @@ MAX_NAMED = 5
 _DRAWN = ("level", "slope", "average slope", "change", "interaction")
 
 
-def summary_sentence(fit: RegressionFit, interval: Interval, names: Names) -> tuple[str, str | None]:
+def summary_sentence(
+    fit: RegressionFit, effects: Sequence[Effect], interval: Interval, names: Names
+) -> tuple[str, str | None]:
     """Which way the outcome goes with each predictor. The plot and the table give the sizes.
 
     An interaction has no one direction, so with it comes a predictor whose own sentence has to be told.
@@ -35,7 +36,8 @@ def summary_sentence(fit: RegressionFit, interval: Interval, names: Names) -> tu
     found: dict[str, list[str]] = {}
     for name in fit.predictors:
         if not any(name in term for term in crossed):
-            verdict, words = _verdict(design, name, interval, names)
+            own = [one for one in effects if one.names == (name,) and one.kind in _DRAWN and not one.part]
+            verdict, words = _verdict(design, name, own, interval, names)
             found.setdefault(verdict, []).append(words)
     found["jointly"] = [f"of {' with '.join(map(names, term))}" for term in crossed]
 
@@ -70,7 +72,9 @@ def _is_clear(design: Factorial, term: tuple[str, ...], interval: Interval) -> b
     return (design.level_at_zero(term) or 0) > interval.prob
 
 
-def _verdict(design: Factorial, name: str, interval: Interval, names: Names) -> tuple[str, str]:
+def _verdict(
+    design: Factorial, name: str, own: Sequence[Effect], interval: Interval, names: Names
+) -> tuple[str, str]:
     fit, shown = design.fit, names(name)
     levels = fit.categories[name].shown if name in fit.categories else ()
     if name in fit.clear_curves:
@@ -82,23 +86,28 @@ def _verdict(design: Factorial, name: str, interval: Interval, names: Names) -> 
         if (level := design.level_at_zero((name,))) is None:
             return "unknown", shown
         return "differs" if level > interval.prob else "unclear", shown
-    if not fit.knows_slope(name):
+    if len(own) == 1 and not own[0].held:
+        draws, end = own[0].draws, own[0].steps[0].end if levels else None
+    else:  # a row holds for one level of what it interacts with, but this is about their average
+        draws, end = fit.slope(name) if fit.knows_slope(name) else None, levels[1] if levels else None
+    if draws is None:
         return "unknown", shown
-    if not (change := Change.of(fit.slope(name), interval)).is_clear:
+    low, high = interval.of(draws)
+    if low <= 0 <= high:
         return "unclear", shown
-    if levels or fit.numerics[name].two_valued:
-        return change.word, f"for {shown} = {levels[1] if levels else plain(fit.numerics[name].range[1], 6)}"
-    return change.word, f"with higher {shown}"
+    if not levels and fit.numerics[name].two_valued:
+        end = plain(fit.numerics[name].range[1], 6)
+    return "higher" if low > 0 else "lower", f"with higher {shown}" if end is None else f"for {shown} = {end}"
 
 
 def forest(
-    fit: RegressionFit, references: Mapping[str, str], interval: Interval, names: Names
+    fit: RegressionFit, effects: Sequence[Effect], interval: Interval, names: Names
 ) -> tuple[Plot, str] | None:
     """With a caption that states its scale. None if no effect can be drawn."""
     is_unordered = _is_unordered(fit)
     rows = [
         one
-        for one in effects(fit, references)
+        for one in effects
         if one.kind in _DRAWN and one.draws is not None and (is_unordered or not one.part)
     ]
     counts = Counter((one.names, one.part) for one in rows)
@@ -136,6 +145,8 @@ def _label(fit: RegressionFit, effect: Effect, names: Names) -> str:
         name, start, end = step.name, step.start, step.end
         if step.rise and not fit.numerics[name].two_valued:
             return f"{names(name)}, per SD ({names.change(name)(plain(_rise(fit, step), 2))})"
+        if effect.kind == "change":
+            return f"{names(name)}, from {value(name, start)} to {value(name, end)}"
         if step.rise:
             start, end = fit.numerics[name].range
         return f"{names(name)}: {value(name, end)} vs {value(name, start)}"
@@ -151,6 +162,8 @@ def _caption(
     sentences = []
     if any(step.rise and not fit.numerics[step.name].two_valued for step in steps):
         sentences.append("To be comparable, slopes are per SD of their predictor.")
+    if any(one.kind == "change" for one in rows):
+        sentences.append("A curve has a row for each rise or fall.")
     if any(step.name in fit.categories for step in steps):
         sentences.append("Levels are set against their reference.")
     sentences.append(f"A bar that crosses {int(bool(fit.family.link.ratio))} leaves the direction in doubt.")

@@ -11,7 +11,6 @@ from bfa_core.views.regression.contrasts import averaging_sentence
 from bfa_core.views.regression.figures import adjusted_for, line_figure, means_figure, prior_figure
 from bfa_core.views.regression.forest import forest, summary_sentence
 from bfa_core.views.regression.quantities import family_hint
-from bfa_core.views.regression.references import chosen_references
 from bfa_core.views.regression.sentences import (
     answer_sentences,
     fit_sentence,
@@ -74,7 +73,7 @@ class MultipleRegression(Regressed):
             yield words("answer", *answer_sentences(fit, interval, names), fit_sentence(fit, interval, names))
         else:
             # A report gives each predictor's sentence with its plot.
-            summary, interacting = summary_sentence(fit, interval, names)
+            summary, interacting = summary_sentence(fit, self.effects(context), interval, names)
             name = None if context.for_report else self.plotted(context).value or interacting
             summary += f" {fit_sentence(fit, interval, names)}"
             yield words("answer", summary, name and self._sentences_of(name, context))
@@ -110,7 +109,7 @@ class MultipleRegression(Regressed):
         yield from beside_prior([main, note], [*menu, *controls])
 
     def _forest(self, context: Context) -> Figure | None:
-        drawn = forest(self.fit, chosen_references(self.fit, context), context.interval, context.names)
+        drawn = forest(self.fit, self.effects(context), context.interval, context.names)
         return drawn and Figure("each predictor's effect", *drawn)
 
     def _against(self, name: str, context: Context) -> tuple[Figure, list[Part]]:

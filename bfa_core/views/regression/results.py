@@ -43,7 +43,7 @@ def _digits(value: float) -> int:
 def results_table(subject: Regressed, context: Context) -> Parts:
     fit, names, interval = subject.fit, context.names, context.interval
     bases = chosen_references(fit, context)
-    rows = result_rows(fit, interval, bases, wording(names))
+    rows = result_rows(fit, subject.effects(context), interval, wording(names))
     outcome = names(fit.outcome.column.name) if fit.outcome.levels else names.outcome(fit.outcome)
     # An unordered outcome's levels share a scale. Any other further part has its own, and so its own table.
     further = [] if fit.outcome.levels else [one for one in rows if one.part]

@@ -1,9 +1,9 @@
 """What a page asks of the shared regression model, and the fit that answers it."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial, wraps
+from functools import cached_property, partial, wraps
 from typing import Any, Self
 
 import pandas as pd
@@ -11,6 +11,7 @@ import pandas as pd
 from bfa_core.arrays import Floats
 from bfa_core.errors import InputError
 from bfa_core.fits.imputing import imputed_for
+from bfa_core.fits.regression.effects import Effect, effects
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.regress import fit_formula, regression_variables
 from bfa_core.inference.posterior import Progress
@@ -25,6 +26,7 @@ from bfa_core.models.terms.departures import can_bend
 from bfa_core.models.variables import Variables
 from bfa_core.views.parts import Columns, Part, Parts, Slot, words
 from bfa_core.views.regression.description import likelihood_sentence, priors_sentence
+from bfa_core.views.regression.references import chosen_references
 from bfa_core.views.regression.shapes import shape_allowances
 from bfa_core.views.regression.units import allowances
 from bfa_core.views.view import Allowed, Analysis, Context
@@ -179,6 +181,17 @@ class Regressed(Analysis):
     @property
     def can_impute(self) -> bool:
         return self.request.page in IMPUTING_PAGES
+
+    def effects(self, context: Context) -> Sequence[Effect]:
+        """The rows of the results table, which the summary and the forest plot share."""
+        references = chosen_references(self.fit, context)
+        if (key := tuple(references.items())) not in self._effects:
+            self._effects[key] = effects(self.fit, references)
+        return self._effects[key]
+
+    @cached_property
+    def _effects(self) -> dict[Hashable, Sequence[Effect]]:
+        return {}
 
     def prior_predictor(self, context: Context) -> str | None:
         """What the prior's lines are drawn against."""
