@@ -6,6 +6,7 @@ import sys
 for name in (
     "correlation",
     "correlation_views",
+    "matrix",
     "regression",
     "multilevel",
     "families",

@@ -140,7 +140,7 @@ class Expansion:
 class Nodes:
     """Where a group's rows are scored, and how their polynomials follow from those values.
 
-    The nodes are those among some scattered points that pivoting picks (Sommariva and Vianello 2009).
+    Pivoting picks the nodes from some scattered points, so they determine a polynomial well.
     """
 
     def __init__(self, density: SplitDensity, group: Group, region: Region, degree: int) -> None:

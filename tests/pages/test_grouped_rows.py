@@ -129,3 +129,12 @@ def test_a_file_from_before_multilevel_models_keeps_its_model_and_says_so():
     assert app.widget("Predictors").value == ["Subject", "Days"]
     assert "By default they would be grouped by Subject" in app.pick("Predictors", ["Days"]).text
     assert "n = 180." in app.headline
+
+
+def test_the_prior_slider_reweights_a_grouped_fit_and_says_so():
+    frame = trial("participant").assign(dose=np.tile(np.arange(10), 20))
+    app = App("regression").upload(frame).pick("Outcome", "y").pick("Predictors", ["dose"])
+    app.set({"regression.tab": "Diagnostics"})
+    assert "reweighted" not in app.text
+    assert "reweighted" in app.set({"regression.beta_sd": 0.5}).text
+    assert "reweighted" not in app.set({"regression.beta_sd": None}).text

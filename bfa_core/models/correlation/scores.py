@@ -177,7 +177,7 @@ def _unrelated(end: End, own: Ranks, other: Ranks, r: float) -> Integers:
 
 
 def _t_below(freedom: int, t: Floats) -> Floats:
-    """With many degrees of freedom, Wallace's (1959) approximation is as good and far quicker."""
+    """With many degrees of freedom, this normal approximation is as good and far quicker."""
     if freedom < 2000:
         return stdtr(freedom, t)
     return ndtr(np.copysign(np.sqrt((freedom - 0.5) * np.log1p(t * t / freedom)), t))
