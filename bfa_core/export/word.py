@@ -4,17 +4,20 @@ import io
 import re
 from typing import Any
 
-from bfa_core.views.typesetting import SetTable
+import numpy as np
+
+from bfa_core.views.typesetting import SetColumn, SetTable
 
 FONT, POINTS = "Times New Roman", 10
-DIGIT, LETTER, PADDING = POINTS / 2, 0.53 * POINTS, 11  # widths, in points
-PORTRAIT = 468  # the room between a page's margins
+DIGIT, LETTER, PADDING = POINTS / 2, 0.49 * POINTS, 11  # widths, in points
+PORTRAIT, LANDSCAPE = 468, 648  # the room between a page's margins
 LONGEST_LINE = 34  # letters
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def table_docx(table: SetTable) -> bytes:
-    import docx
+    import docx.enum.section
+    import docx.enum.table
     from docx.enum.text import WD_ALIGN_PARAGRAPH
     from docx.shared import Pt
 
@@ -25,8 +28,12 @@ def table_docx(table: SetTable) -> bytes:
     style.paragraph_format.space_before = style.paragraph_format.space_after = Pt(2)
     style.paragraph_format.line_spacing = 1
     page.left_margin = page.right_margin = Pt(72)
-    widths = [_width(one["title"], one["cells"], one["indents"]) for one in columns]
-    if sum(widths) > 1.1 * PORTRAIT:
+    least, wanted = np.array([_widths(one) for one in columns]).T
+    room = PORTRAIT if least.sum() <= PORTRAIT else LANDSCAPE
+    # Text wraps as far as it must.
+    share = np.clip((room - least.sum()) / max((wanted - least).sum(), 1), 0, 1)
+    widths = ((least + share * (wanted - least)) * min(1, room / least.sum())).tolist()
+    if room == LANDSCAPE:
         page.page_width, page.page_height = page.page_height, page.page_width
         page.orientation = docx.enum.section.WD_ORIENT.LANDSCAPE
 
@@ -46,6 +53,8 @@ def table_docx(table: SetTable) -> bytes:
                 paragraph.paragraph_format.right_indent = Pt(DIGIT * indents[place - 1] if place else 0)
             if place in (0, len(rows) - 1):
                 _rule(cell, ["bottom"] if place else ["top", "bottom"])
+            if not place:
+                cell.vertical_alignment = docx.enum.table.WD_CELL_VERTICAL_ALIGNMENT.BOTTOM
     if table["note"]:
         note = document.add_paragraph()
         note.add_run("Note. ").italic = True
@@ -54,11 +63,14 @@ def table_docx(table: SetTable) -> bytes:
     return file.getvalue()
 
 
-def _width(title: str, cells: list[str], indents: list[float] | None) -> float:
-    """Text and titles may wrap, and numbers may not."""
-    longest = max(map(len, cells), default=0)
-    letters = longest + max(indents) if indents else min(longest, LONGEST_LINE)
-    return PADDING + LETTER * max([letters, *(min(len(word), LONGEST_LINE) for word in title.split())])
+def _widths(column: SetColumn) -> tuple[float, float]:
+    """The least that it needs, and what it would like. Text and titles may wrap, and numbers may not."""
+    cells, indents = column["cells"], column["indents"] or [0]
+    whole = max(map(len, cells), default=0) + max(indents)
+    word = max(map(len, " ".join([column["title"], *cells]).split()), default=1)
+    least = max(word, whole) if column["indents"] else min(max(word, whole / 3), LONGEST_LINE)
+    wanted = max(least, min(max(whole, len(column["title"])), LONGEST_LINE))
+    return PADDING + LETTER * least, PADDING + LETTER * wanted
 
 
 def _valid(text: str) -> str:
