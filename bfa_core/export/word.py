@@ -2,6 +2,7 @@
 
 import io
 import re
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from bfa_core.views.typesetting import SetColumn, SetTable
 
 FONT, POINTS = "Times New Roman", 10
-DIGIT, LETTER, PADDING = POINTS / 2, 0.49 * POINTS, 11  # widths, in points
+LETTER, PADDING = POINTS / 2, 14  # widths, in points
 PORTRAIT, LANDSCAPE = 468, 648  # the room between a page's margins
 LONGEST_LINE = 34  # letters
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -50,7 +51,7 @@ def table_docx(table: SetTable) -> bytes:
             paragraph.add_run(_valid(column["cells"][place - 1] if place else column["title"]))
             if indents := column["indents"]:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
-                paragraph.paragraph_format.right_indent = Pt(DIGIT * indents[place - 1] if place else 0)
+                paragraph.paragraph_format.right_indent = Pt(LETTER * indents[place - 1] if place else 0)
             if place in (0, len(rows) - 1):
                 _rule(cell, ["bottom"] if place else ["top", "bottom"])
             if not place:
@@ -65,8 +66,10 @@ def table_docx(table: SetTable) -> bytes:
 
 def _widths(column: SetColumn) -> tuple[float, float]:
     """The least that it needs, and what it would like. Text and titles may wrap, and numbers may not."""
-    cells, indents = column["cells"], column["indents"] or [0]
-    whole = max(map(len, cells), default=0) + max(indents)
+    cells, indents = column["cells"], column["indents"] or repeat(0)
+    # Points and spaces are half as wide as the rest.
+    lengths = (len(one) - (one.count(".") + one.count(" ")) / 2 for one in cells)
+    whole = max(map(sum, zip(lengths, indents, strict=False)), default=0)
     word = max(map(len, " ".join([column["title"], *cells]).split()), default=1)
     least = max(word, whole) if column["indents"] else min(max(word, whole / 3), LONGEST_LINE)
     wanted = max(least, min(max(whole, len(column["title"])), LONGEST_LINE))

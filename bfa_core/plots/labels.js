@@ -3,7 +3,7 @@ const DENSITY = "Density";
 // A page leaves a density's axis out, but on paper every axis has a title.
 function showDensityAxis({ yaxis }) {
   if (yaxis?.visible !== false) return;
-  Object.assign(yaxis, { visible: true, showticklabels: false, showgrid: false, zeroline: false, automargin: true, title: yaxis.title ?? { text: DENSITY } });
+  Object.assign(yaxis, { visible: true, showticklabels: false, showgrid: false, zeroline: false, automargin: true, title: yaxis.title ?? { text: DENSITY, standoff: 8 } });
 }
 
 // Fit a figure's labels to its width: shortened on a screen or, when `complete`, wrapped and whole.

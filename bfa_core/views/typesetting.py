@@ -10,7 +10,9 @@ import pandas as pd
 from bfa_core.views.parts import Table
 
 _NUMBER = r"[<>≈]? ?[−+-]?\d[\d,]*(?:\.\d+)?(?:e[−+-]?\d+)?%?"
-_NUMBERS = re.compile(rf"{_NUMBER}(?:(?: to | ± | \(| × 10){_NUMBER}|[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+| × 10| \([a-z]+)*\)?")
+_NUMBERS = re.compile(
+    rf"{_NUMBER}(?:(?: to | ± | \(| × 10){_NUMBER}|[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+| × 10| \((?:positive|negative))*\)?"
+)
 _WITH_QUARTILES = re.compile(rf"{_NUMBER} \[{_NUMBER}, {_NUMBER}\]")
 _TAILS = re.compile(r"(?<= to )(.*)"), re.compile(r"\d(\.\d+|)[%)]*$")
 _WIDTHS = {".": 0.5, ",": 0.5, ")": 0.6}  # in digits
@@ -51,10 +53,9 @@ def _text(cell: object) -> str:
 
 
 def _indents(cells: Sequence[str]) -> list[float] | None:
-    filled = [one for one in cells if one]
-    if any(_WITH_QUARTILES.fullmatch(one) for one in filled):
-        return [0.0] * len(cells)  # statistics of several forms have no point in common
-    if 2 * sum(bool(_NUMBERS.fullmatch(one)) for one in filled) <= len(filled):
+    others = [one for one in cells if one and not _NUMBERS.fullmatch(one)]
+    # Words may stand in for a few numbers. A cell such as "per 10" shows that these are labels.
+    if 2 * len(others) >= sum(map(bool, cells)) or any(map(str.isdigit, "".join(others))):
         return None
     # Intervals line up at their "to", and other numbers at their decimal points.
     tails = [_TAILS[0].search(one) or _TAILS[1].search(one) for one in cells]

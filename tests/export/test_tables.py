@@ -15,7 +15,7 @@ from tests.support import HARD_NAMES
 def test_numbers_line_up_and_words_do_not():
     cells = {
         "Year": [2007, 2008, 2009],
-        "Words": ["1 of them", "two", "3"],
+        "Levels": ["1 (reference)", "2", "3"],
         "Mean": ["−1.25", "1,200", "not estimable"],
         "Span": ["1 to 10", "−2.0 to −1.5", ""],
         "Raw": [0.1 + 0.2, np.nan, -3.0],

@@ -22,7 +22,7 @@ function inPrintStyle(figure) {
   Object.assign(layout, { paper_bgcolor: "white", plot_bgcolor: "white", uniformtext: { minsize: PRINT_PIXELS, mode: "hide" } });
   layout.font.color = "black";
   // The legend goes above the plot, with all the height that it needs.
-  Object.assign((layout.legend ??= {}), { orientation: "h", x: 0, xanchor: "left", y: 1.01, yanchor: "bottom", maxheight: 1e5, bgcolor: "rgba(0,0,0,0)" });
+  Object.assign((layout.legend ??= {}), { orientation: "h", x: 0, xanchor: "left", yanchor: "bottom", maxheight: 1e5, bgcolor: "rgba(0,0,0,0)" });
   for (const trace of data) if (trace.type === "bar") trace.textangle = 0;
   for (const [, axis] of axesOf(layout)) {
     const ticks = axis.showticklabels === false ? "" : "outside";
@@ -87,6 +87,7 @@ function fitted(figure, width, drawn, remarks) {
   const room = (layout.xaxis2?.title && layout.xaxis2.domain ? 0.28 : 0.38) * width;
   for (const [name, axis] of axesOf(layout)) if (name[0] === "y" && axis.ticktext) axis.ticktext = axis.ticktext.map((text) => wrapped(text, room));
   const down = settleHeight(layout, across);
+  layout.legend.y = 1 + 3 / down;
   const lengthOf = (name) => {
     const [start, end] = layout[name]?.domain ?? drawn?.[name]?.domain ?? [0, 1];
     return (end - start) * (name[0] === "x" ? across : down);
@@ -99,6 +100,7 @@ function fitted(figure, width, drawn, remarks) {
   }
   for (const trace of data) if (trace.name) trace.name = wrapped(trace.name, across - 50);
   if (layout.legend.title?.text) Object.assign(layout.legend.title, { text: wrapped(layout.legend.title.text, across), side: "top" });
+  if (layout.title?.text) layout.title.text = wrapped(layout.title.text, width - 30);
   for (const note of layout.annotations ?? []) {
     const axis = note.xref?.match(/^x(\d*) domain$/);
     note.text = wrapped(note.text, axis ? lengthOf(`xaxis${axis[1]}`) : across);
