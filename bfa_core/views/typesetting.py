@@ -46,7 +46,8 @@ def _text(cell: object) -> str:
     if cell is None or cell is pd.NA or cell != cell:
         return ""
     if isinstance(cell, float | np.floating):
-        cell = int(cell) if cell.is_integer() and abs(cell) < 1e15 else f"{cell:.6g}"
+        number = float(cell)
+        cell = int(number) if number.is_integer() and abs(number) < 1e15 else f"{number:.6g}"
     elif not isinstance(cell, int | np.integer):
         return str(cell)
     return str(cell).replace("-", "−")

@@ -85,7 +85,7 @@ def references(model: RegressionModel, chosen: Mapping[str, object] | None) -> d
     for name, level in chosen.items():
         if name not in options:
             raise InputError(f"“{name}” is not a category in this model, so it has no reference level.")
-        require_one_of(f"The reference of “{name}”", level_name(level), options[name])
+        require_one_of(f"The reference of “{name}”", level_name(level), tuple(options[name]))
     return {name: level_name(chosen.get(name, levels[0])) for name, levels in options.items()}
 
 
@@ -247,7 +247,7 @@ class _Coding:
 
     def _differences(self, each: Sequence[Effect]) -> list[Weighted]:
         """For effects of the same predictors. With two steps it is a difference of differences."""
-        names, points, weights = each[0].names, [], []
+        names, points, weights = each[0].names, list[tuple[Setting, ...]](), []
         signs = np.array([prod(corner) for corner in product((-1, 1), repeat=len(names))])
         for one in each:
             ends, factors = zip(*map(self._ends, one.steps), strict=True)

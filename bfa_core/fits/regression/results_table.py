@@ -107,7 +107,7 @@ def result_rows(fit: Equation, effects: Sequence[Effect], interval: Interval, wo
         if kind == "reference":
             numbers[0], ratios[0] = 0.0, 1.0 if is_ratio else np.nan
         direction = np.nan if kind in _WITHOUT_DIRECTION else direction
-        rows.append(Row(part, kind, term, comparison, *numbers, direction, *ratios))  # type: ignore[call-arg]
+        rows.append(Row(part, kind, term, comparison, *numbers, direction, *ratios))
     return rows
 
 
