@@ -33,6 +33,11 @@ def part_of(progress: Progress, done: int, parts: int) -> Progress:
     return lambda share, doing: progress((done + share) / parts, doing)
 
 
+def trying_again(progress: Progress) -> Progress:
+    """Says why the share has gone back to 0."""
+    return lambda share, _: progress(share, "Sampling again, for longer")
+
+
 def stages(progress: Progress, *costs: float) -> list[Progress]:
     """A reporter for each of a job's stages in turn. Shares in proportion to time give a fair estimate."""
 

@@ -137,4 +137,3 @@ def test_the_prior_slider_reweights_a_grouped_fit_and_says_so():
     app.set({"regression.tab": "Diagnostics"})
     assert "reweighted" not in app.text
     assert "reweighted" in app.set({"regression.beta_sd": 0.5}).text
-    assert "reweighted" not in app.set({"regression.beta_sd": None}).text

@@ -25,6 +25,7 @@ from bfa_core.inference.posterior import (
     LogDensity,
     Progress,
     stages,
+    trying_again,
 )
 from bfa_core.models.distributions import Uniform
 
@@ -197,6 +198,7 @@ def _by_chains(
             diagnostics = Diagnostics("chains", mixing.effective_size, CHAINS, r_hat=mixing.r_hat)
             return visited.reshape(len(points), -1), diagnostics
         thinning = int(np.ceil(thinning * min(1.3 * shortfall, 4)))
+        progress = trying_again(progress)
     raise CheckFailed("its chains did not mix")
 
 

@@ -8,7 +8,7 @@ from bfa_core.inference.latent.chains import Approximation, Chains
 from bfa_core.inference.latent.peak import Peak, rough_peak
 from bfa_core.inference.latent.problem import Draws, Problem
 from bfa_core.inference.latent.walker import MIN_MAIN_SIZE, MIN_OTHER_SIZE, Walker, mixing_of
-from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, Progress, stages
+from bfa_core.inference.posterior import DRAWS, CheckFailed, Diagnostics, Progress, stages, trying_again
 
 WARM_UP, SETTLING = (10, 16), 30
 MAX_NOISE_SHARE = 0.4
@@ -38,6 +38,7 @@ def hamiltonian_draws(
             )
             return _draws(chains, points.reshape(-1, DRAWS), coefficients, latent), diagnostics
         thinning = int(np.ceil(thinning * min(1.3 * shortfall, 3)))
+        progress = trying_again(progress)
     raise CheckFailed("its chains did not mix")
 
 
