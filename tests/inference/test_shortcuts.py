@@ -8,9 +8,11 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import stats
 from scipy.special import expit
 
 import bfa_core as bfa
+from bfa_core.fits.over_units import logistic_average
 from bfa_core.fits.regression.regress import fit_formula, regression_variables, with_prior_width
 from bfa_core.inference.expansion import monomials, multinomials
 from bfa_core.inference.mode import derivatives_of
@@ -140,3 +142,10 @@ def test_each_completed_table_is_fitted_with_its_own_values_and_keeps_its_share(
         np.isin(new, old).all()
         for new, old in zip(narrower.sample.coefficients[:, 1][places], slopes, strict=True)
     )
+
+
+def test_a_logistic_curve_is_averaged_to_five_digits_at_every_sd():
+    means, sds = np.linspace(-9, 9, 73)[:, None], np.array([0, 0.25, 0.6, 1.1, 1.8, 1.9, 5])
+    z = np.linspace(-10, 10, 2001)[:, None, None]
+    theirs = np.trapezoid(expit(means + sds * z) * stats.norm.pdf(z), z, axis=0)
+    np.testing.assert_allclose(logistic_average(means, sds**2), theirs, rtol=0, atol=3e-5)
