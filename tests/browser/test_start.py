@@ -3,11 +3,27 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.driver import arrive, go_to, headline, upload
+from tests.driver import arrive, go_to, headline, pick, upload
 
 TRIAL = b"dose,gain\n1,2\n2,1\n3,4\n4,3\n5,6\n6,5\n7,8\n"
 
 
+@pytest.mark.thorough
+@pytest.mark.slow
+def test_a_question_survives_a_reload_and_opens_its_answer(visit):
+    page = visit("")
+    assert "Divorce" not in page.locator("body").inner_text()
+    expect(page.locator(".card").last).to_be_in_viewport(ratio=1)
+    upload(page, "mine.csv", TRIAL)
+    pick(page, "The outcome that you want", "gain")
+    pick(page, "What it may depend on", "dose")
+    page.reload()
+    arrive(page).get_by_role("button", name="Show me the answer").click()
+    expect(headline(page)).to_contain_text("between dose and gain")
+
+
+@pytest.mark.thorough
+@pytest.mark.slow
 def test_a_link_to_the_root_opens_correlation_and_start_stays_in_reach(visit):
     page = visit("?example=milk.csv&correlation.x=perc.fat&interval.prob=0.89")
     expect(headline(page)).to_contain_text("between perc.fat and kcal.per.g")

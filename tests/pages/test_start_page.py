@@ -35,7 +35,8 @@ def test_the_welcome_needs_none_of_the_statistics():
 def test_each_card_opens_an_answer(card):
     app = App("start").click(card.example)
     assert (app.at.session_state["page"], app.workspace.example) == (card.page, card.file)
-    assert app.headline and not app.errors
+    assert card.settings.keys() <= app.workspace.settings.to_json().keys()
+    assert app.headline and not app.errors and "Kept, but not used" not in app.text
 
 
 def test_an_earlier_link_to_the_root_opens_correlation():

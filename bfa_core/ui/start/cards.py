@@ -16,6 +16,18 @@ class Card:
     settings: Mapping[str, Any]
 
 
+def _named(**columns: tuple[str, str]) -> dict[str, str]:
+    """The settings for each column's display name and unit."""
+    names = {f"column.name.{column}": name for column, (name, _) in columns.items()}
+    return names | {f"column.unit.{column}": unit for column, (_, unit) in columns.items()}
+
+
+_PENGUINS = _named(
+    flipper_length_mm=("flipper length", "mm"),
+    bill_length_mm=("bill length", "mm"),
+    body_mass_g=("body mass", "g"),
+)
+
 CARDS = (
     Card(
         "Do two things go together?",
@@ -24,16 +36,21 @@ CARDS = (
         "Penguins' flippers and weight",
         "penguins.csv",
         "correlation",
-        {"correlation.x": "flipper_length_mm", "correlation.y": "body_mass_g"},
+        {"correlation.x": "flipper_length_mm", "correlation.y": "body_mass_g", **_PENGUINS},
     ),
     Card(
         "What predicts an outcome?",
         "Weigh several factors at once, by regression.",
         "predicts",
-        "Ozone and the weather",
-        "airquality.csv",
+        "Which penguins are heavy?",
+        "penguins.csv",
         "regression",
-        {"column.family.Ozone": "positive"},
+        {
+            "regression.y": "body_mass_g",
+            "regression.predictors": ["flipper_length_mm", "bill_length_mm", "sex"],
+            "regression.interactions": [],
+            **_PENGUINS,
+        },
     ),
     Card(
         "Do groups differ?",
@@ -42,7 +59,12 @@ CARDS = (
         "Vitamin C and tooth growth",
         "ToothGrowth.csv",
         "categorical",
-        {"categorical.categories": ["dose"]},
+        {
+            "categorical.categories": ["dose"],
+            "categorical.first.dose": "2",
+            "categorical.second.dose": "0.5",
+            "column.name.len": "tooth cell length",
+        },
     ),
     Card(
         "What if I changed it?",
@@ -51,7 +73,11 @@ CARDS = (
         "More wind, less ozone?",
         "airquality.csv",
         "counterfactuals",
-        {"counterfactuals.dag": "dag { Wind [exposure]; Temp -> {Wind Ozone}; Wind -> Ozone }"},
+        {
+            "counterfactuals.dag": "dag { Wind [exposure]; Temp -> {Wind Ozone}; Wind -> Ozone }",
+            "column.family.Ozone": "positive",
+            **_named(Wind=("wind", "mph"), Ozone=("ozone", "ppb"), Temp=("temperature", "°F")),
+        },
     ),
     Card(
         "Did it change over time?",
@@ -60,7 +86,12 @@ CARDS = (
         "Children's jaws at four ages",
         "Orthodont.csv",
         "categorical",
-        {"categorical.categories": ["age"]},
+        {
+            "categorical.categories": ["age"],
+            "categorical.first.age": "14",
+            "categorical.second.age": "8",
+            "column.unit.distance": "mm",
+        },
     ),
     Card(
         "Are two categories related?",
