@@ -107,7 +107,7 @@ def result_rows(fit: Equation, effects: Sequence[Effect], interval: Interval, wo
         if kind == "reference":
             numbers[0], ratios[0] = 0.0, 1.0 if is_ratio else np.nan
         direction = np.nan if kind in _WITHOUT_DIRECTION else direction
-        rows.append(Row(part, kind, term, comparison, *numbers, direction, *ratios))
+        rows.append(Row(part, kind, term, comparison, *numbers, direction, *ratios))  # type: ignore[call-arg]
     return rows
 
 
@@ -123,7 +123,7 @@ def _summaries(each: Sequence[Floats | None], interval: Interval) -> Floats:
     """The median, the interval and the probability of the likelier sign."""
     summaries = np.full((len(each), 4), np.nan)
     if known := [place for place, one in enumerate(each) if one is not None]:
-        draws = np.sort([each[place] for place in known], axis=1)  # type: ignore[type-var]
+        draws = np.sort([each[place] for place in known], axis=1)
         middle, above = draws.shape[1] // 2, (draws > 0).mean(axis=1)
         median = (draws[:, middle] + draws[:, -1 - middle]) / 2
         summaries[known] = np.column_stack([median, *interval.of(draws.T), np.maximum(above, 1 - above)])
