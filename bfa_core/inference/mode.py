@@ -28,7 +28,7 @@ class Mode:
 
 
 class Derivatives(NamedTuple):
-    height: Floats
+    height: Floats | float
     gradient: Floats
     curvature: Floats  # minus the second derivatives
 

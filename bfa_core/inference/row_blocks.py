@@ -104,7 +104,7 @@ class RowBlock:
             curvature += mixed + mixed.T
             for other, other_slant in enumerate(slants):
                 curvature += slant * bend[part, other] @ other_slant.T
-        return Derivatives(height.sum(), gradient, curvature)
+        return Derivatives(float(np.sum(height)), gradient, curvature)
 
 
 def directions(vectors: Floats) -> tuple[Floats, Floats]:

@@ -78,7 +78,7 @@ class RegressionDensity:
     def derivatives(self, point: Floats, root: Floats) -> Derivatives:
         of_rows = [block.derivatives(point, root) for block in self.blocks]
         parts = zip(derivatives_of(self.log_prior, point, root), *of_rows, strict=True)
-        return Derivatives(*map(sum, parts))
+        return Derivatives(*(np.sum(one, axis=0) for one in parts))
 
     def mode(self, data: LeastSquares, given: Mapping[str, float], progress: Progress = no_progress) -> Mode:
         rounds = count()

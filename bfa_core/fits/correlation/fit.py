@@ -22,7 +22,15 @@ from bfa_core.inference.importance import EXPLORING, importance_sample
 from bfa_core.inference.interpolation import interpolated
 from bfa_core.inference.mode import find_modes
 from bfa_core.inference.nuts.client import NutsJob, nuts_sample
-from bfa_core.inference.posterior import DRAWS, MOST_DRAWS, CheckFailed, Diagnostics, Progress, no_progress
+from bfa_core.inference.posterior import (
+    DRAWS,
+    MOST_DRAWS,
+    CheckFailed,
+    Diagnostics,
+    LogDensity,
+    Progress,
+    no_progress,
+)
 from bfa_core.inference.reweighting import resampled
 from bfa_core.models.correlation.basis import Basis
 from bfa_core.models.correlation.density import CorrelationDensity
@@ -280,16 +288,18 @@ def _sample_by_importance(
     density = _density(spec)
     # Under the robust model each draw costs a pass over the rows, so large data get no spare draws.
     rows_per_draw = len(spec.x.values) if spec.has_tails else 1
-    if not (isinstance(density, CorrelationDensity) and spec.has_tails):
-        modes, quick = find_modes(density, density.starts()), None
-    else:
+    log_density: LogDensity = density
+    if isinstance(density, CorrelationDensity) and spec.has_tails:
         modes = find_modes(density.rough, density.starts())
         best = max(modes, key=lambda mode: mode.log_mass)
         quick = interpolated(
             density, best, density.n, lambda share: progress(share, EXPLORING), density.batch
         )
+        log_density = partial(density, log_likelihood=quick)
+    else:
+        modes, quick = find_modes(density, density.starts()), None
     points, diagnostics = importance_sample(
-        partial(density, log_likelihood=quick) if quick else density,
+        log_density,
         modes,
         draws=int(np.clip(5e6 / rows_per_draw, DRAWS, MOST_DRAWS)),
         main_quantity=lambda points: density.parameters(points)["rho"],

@@ -58,7 +58,7 @@ def plain_lines(x: Floats, y: Floats) -> Lines:
     """The one fit in which all rows weigh the same. It takes a third of the passes over them."""
     dx, dy = x - (mu_x := x.mean()), y - (mu_y := y.mean())
     dy -= (slope := dx @ dy / (dx @ dx)) * dx
-    sds = np.sqrt([dx @ dx / len(x), max(dy @ dy / len(x), 1e-24)])
+    sds = np.sqrt([float(dx @ dx) / len(x), max(float(dy @ dy) / len(x), 1e-24)])
     return Lines(*np.array([mu_x, mu_y, sds[0], slope, sds[1]])[:, None])
 
 

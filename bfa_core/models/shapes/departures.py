@@ -207,7 +207,7 @@ def _likeliest_jump(screen: Screen, values: Floats, spline: Spline) -> list[floa
     residuals = screen.residuals - gentle @ (screen.residuals @ gentle)
     while True:
         stride = -(-len(cuts) // CUTS_TRIED)
-        steps = screen.left((values > cuts[::stride, None]).T)
+        steps = screen.left((values > cuts[::stride, None]).T.astype(float))
         steps -= (steps.T @ gentle @ gentle.T).T
         gains = (residuals @ steps) ** 2 / (np.vecdot(steps.T, steps.T) + 1e-300)
         best = int(gains.argmax()) * stride

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
@@ -70,7 +71,8 @@ class Request:
         run = correlate if self.by is None else correlate_groups
 
         def under(prior: RhoPrior, progress: Progress) -> CorrelationFit | GroupedCorrelation:
-            return run(context.data.frame, **arguments | {"prior": prior}, progress=progress)
+            stated: dict[str, Any] = arguments | {"prior": prior}
+            return run(context.data.frame, **stated, progress=progress)
 
         def work_out(progress: Progress) -> CorrelationFit | GroupedCorrelation:
             """The fit under the flat prior is kept, so that a step of the slider only reweights its draws."""
