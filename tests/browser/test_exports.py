@@ -30,7 +30,9 @@ def test_a_report_opens_offline_prints_and_keeps_text_as_text(visit, browser, ti
     if title == "Counterfactuals":
         type_dag(page, '"=g" -> "{1}" -> "{0}"'.format(*NAMES))
     page.get_by_role("tab", name="Report and code").click()
-    download(page, page.get_by_role("button", name="Report")).save_as(tmp_path / "report.html")
+    download(page, page.locator(".download").get_by_role("button", name="Report")).save_as(
+        tmp_path / "report.html"
+    )
 
     report, problems = browser.new_page(offline=True), []
     report.on("pageerror", lambda error: problems.append(error))

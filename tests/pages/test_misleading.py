@@ -29,10 +29,12 @@ def test_a_count_is_predicted_for_an_exposure_that_can_be_typed():
     assert least < low < 1000 * falls / days < high < most < 15
 
 
-def test_no_range_beyond_a_probabilitys_own_is_negligible():
+def test_a_probability_has_its_observed_shares_and_no_range_beyond_its_own():
     asked = {"categorical.y": "relapse", "categorical.categories": ["arm"], MARGIN.of("relapse").name: 5}
     app = on("categorical", pd.read_csv(FILES / "trial.csv"), asked)
     assert "within ±" not in app.headline and "Kept, but not used" in app.text
+    seen = pd.read_csv(FILES / "trial.csv").groupby("arm")["relapse"].agg(lambda one: (one == "yes").mean())
+    assert app.figures()["group probabilities over the data"]["data"][0]["x"] == pytest.approx(seen.tolist())
     assert "within ±0.05 is 0.0" in app.pick("Negligible if within ±", 0.05).headline
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from bfa_core.arrays import Floats, RowNamer
+from bfa_core.arrays import Floats, Integers, RowNamer
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression.contrasts import level_counts, rows_within
 from bfa_core.fits.regression.fit import RegressionFit
@@ -204,6 +204,12 @@ def means_figure(
     jittered = row_places[shown] + np.random.default_rng(0).uniform(0.1, 0.4, len(shown))
     dots = points(outcome.values[shown], jittered, name_rows(fit.rows.used[shown]), name="Data")
     traces = [dots | {"hovertemplate": "%{text}<br>%{x:.5~g}<extra></extra>"}]
+    x_axis, note = axis(names.axis(outcome)), thinning_note(len(shown), len(own))
+    if fit.family.is_probability and not outcome.size:
+        # Noughts and ones would only hide one another.
+        seen = fit.rows.whole_among(own)
+        traces, note = [_observed_shares(row_places[seen], outcome.values[seen])], {}
+        x_axis = axis(f"Probability of {names.outcome(outcome)}", rangemode="tozero")
     if draws := {level: means[level].to_numpy() for level in levels if level in means}:
         traces.append(
             interval_trace(
@@ -215,8 +221,16 @@ def means_figure(
         )
     layout = row_layout([f"{level} (n = {counts[level]:,})" for level in levels], 22, height)
     layout["yaxis"]["title"]["text"] = label(names(name))
-    x_axis = axis(names.axis(outcome))
-    note = thinning_note(len(shown), len(own))
     if len(levels) < len(category.levels):
         note = foot_note(f"The {len(levels)} largest of {len(category.levels):,} levels; all were fitted")
     return figure(traces, xaxis=x_axis, title=note, **layout)
+
+
+def _observed_shares(places: Integers, events: Floats) -> Trace:
+    rows = np.flatnonzero(counts := np.bincount(places))
+    totals, counts = np.bincount(places, events)[rows], counts[rows]
+    texts = [f"{total:,.0f} of {count:,}" for total, count in zip(totals, counts, strict=True)]
+    hover = "%{text}<br>%{x:.1%}<extra></extra>"
+    return points(
+        totals / counts, rows.astype(float) + 0.25, texts, name="Observed share", hovertemplate=hover
+    )
