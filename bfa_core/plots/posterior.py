@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 from arviz_stats.base import array_stats
 from numpy.typing import ArrayLike
 
@@ -12,6 +11,7 @@ from bfa_core.arrays import Floats
 from bfa_core.fits.interval import Interval
 from bfa_core.plots.theme import (
     GROUPS,
+    Plot,
     Trace,
     area,
     axis,
@@ -51,13 +51,13 @@ def density_figure(
     title: str,
     height: int = 300,
     shapes: Sequence[Trace] = (),
-) -> go.Figure:
+) -> Plot:
     """Posteriors of differences or effects, against a line at zero."""
     traces = density_traces(draws, interval)
     return figure(traces, height=height, xaxis=axis(title), yaxis=DENSITY_AXIS, shapes=[zero_line(), *shapes])
 
 
-def trace_figure(chains: Mapping[str, Floats]) -> go.Figure:
+def trace_figure(chains: Mapping[str, Floats]) -> Plot:
     """Each parameter's chains, thinned for drawing. Healthy chains overlap like a band of noise."""
     traces: list[Trace] = []
     axes: dict[str, Any] = {}

@@ -5,8 +5,8 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal
 
 import pandas as pd
-import plotly.graph_objects as go
 
+from bfa_core.plots.theme import Plot
 from bfa_core.work.setting import Choice, Setting
 
 type Part = (
@@ -35,7 +35,7 @@ def words(tone: Tone, *paragraphs: object, help: str | None = None) -> Words:
 @dataclass(frozen=True)
 class Figure:
     name: str  # also for a screen reader
-    figure: go.Figure
+    figure: Plot
     caption: str = ""  # for the report, where the page's controls are not there to explain it
     _: KW_ONLY
     on_click: Callable[[Any], Changes] | None = None  # gets the point's `customdata`

@@ -4,14 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from bfa_core.fits.causal.among import Among
 from bfa_core.fits.causal.fit import DagFit
 from bfa_core.fits.interval import Interval
 from bfa_core.models.variables import Category, Setting
 from bfa_core.plots.intervals import interval_trace, row_layout
-from bfa_core.plots.theme import HIGHLIGHT, axis, figure, points, shaded
+from bfa_core.plots.theme import HIGHLIGHT, Plot, axis, figure, points, shaded
 from bfa_core.views.axes import column_axis
 from bfa_core.views.regression.figures import BAND_POINTS, curve_traces
 from bfa_core.work.names import PLAIN_NAMES, Names
@@ -26,7 +25,7 @@ def intervention_figure(
     interval: Interval,
     among: Among = None,
     names: Names = PLAIN_NAMES,
-) -> go.Figure:
+) -> Plot:
     """Over the observed range of x, widened to take in both `ends`."""
     column, equation = fit.column(x), fit.route(x, on, hold).equations[on]
     binary = equation.family.is_probability

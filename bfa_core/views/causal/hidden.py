@@ -1,12 +1,12 @@
 """How strong a confounder that nobody measured would have to be."""
 
 import numpy as np
-import plotly.graph_objects as go
 
 from bfa_core.fits.causal.fit import Question
 from bfa_core.fits.causal.hidden import HiddenConfounder
 from bfa_core.fits.interval import Interval
 from bfa_core.plots import theme
+from bfa_core.plots.theme import Plot
 from bfa_core.views.causal.population import percent
 from bfa_core.views.causal.subject import WhatIf
 from bfa_core.views.numbers import Estimate, plain
@@ -95,7 +95,7 @@ def _figure(
     hidden: HiddenConfounder,
     interval: Interval,
     titles: tuple[str, str],
-) -> go.Figure:
+) -> Plot:
     effect, strengths = Estimate.of(hidden.effect, interval), np.array(sorted(biases))
     towards = np.sign(effect.median)
     shifts = -towards * np.array([biases[one] for one in strengths])

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 from scipy.special import expit, logit
 
 from bfa_core.errors import InputError
@@ -12,6 +11,7 @@ from bfa_core.fits.causal.fit import Question, has_ratio
 from bfa_core.fits.causal.overlap import Overlap
 from bfa_core.fits.interval import Interval
 from bfa_core.plots import theme
+from bfa_core.plots.theme import Plot
 from bfa_core.views.axes import column_axis
 from bfa_core.views.causal.population import Population, percent
 from bfa_core.views.causal.sentences import change_heading, ratio_name
@@ -112,7 +112,7 @@ def _populations_table(chosen: Population, interval: Interval, names: Names) -> 
     return as_table(rows, columns=["For", "Rows", change_heading(watched, interval, names), *titles])
 
 
-def _chances_figure(overlap: Overlap, q: Question, names: Names) -> go.Figure:
+def _chances_figure(overlap: Overlap, q: Question, names: Names) -> Plot:
     odds = logit(overlap.scores.clip(CHANCES[0], CHANCES[-1]))
     edges = np.linspace(odds.min() - 0.05, odds.max() + 0.05, BINS + 1)
     traces = []
@@ -141,7 +141,7 @@ def _chances_figure(overlap: Overlap, q: Question, names: Names) -> go.Figure:
     )
 
 
-def _amount_figure(overlap: Overlap, q: Question, names: Names) -> go.Figure:
+def _amount_figure(overlap: Overlap, q: Question, names: Names) -> Plot:
     values = overlap.cause.observed(slice(None))[0].astype(float)
     drawn = theme.rows_to_draw(overlap.scores, values)
     traces = [

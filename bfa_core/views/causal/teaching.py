@@ -1,12 +1,10 @@
 """What adjusting does in three simulated worlds."""
 
-import plotly.graph_objects as go
-
 from bfa_core.fits.causal.teaching import WORLDS, Experiment, experiment
 from bfa_core.fits.interval import Interval
 from bfa_core.plots.dag import dag_dot
 from bfa_core.plots.posterior import density_figure
-from bfa_core.plots.theme import DATA, zero_line
+from bfa_core.plots.theme import DATA, Plot, zero_line
 from bfa_core.views.causal.subject import Sketch
 from bfa_core.views.numbers import Estimate, fixed
 from bfa_core.views.parts import Columns, Diagram, Figure, Parts, words
@@ -50,7 +48,7 @@ def experiment_sentence(world: str, result: Experiment, interval: Interval) -> l
     ]
 
 
-def experiment_figure(result: Experiment, interval: Interval) -> go.Figure:
+def experiment_figure(result: Experiment, interval: Interval) -> Plot:
     truth = zero_line() | {
         "x0": result.total_effect,
         "x1": result.total_effect,

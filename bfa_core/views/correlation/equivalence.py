@@ -1,13 +1,12 @@
 """Whether the correlation is too small to matter."""
 
 import numpy as np
-import plotly.graph_objects as go
 from scipy.special import betainc
 
 from bfa_core.fits.correlation.fit import CorrelationFit
 from bfa_core.fits.interval import Interval
 from bfa_core.plots.posterior import density_figure
-from bfa_core.plots.theme import shaded
+from bfa_core.plots.theme import Plot, shaded
 from bfa_core.views.correlation.sentences import rho_estimate
 from bfa_core.views.correlation.subject import Correlated
 from bfa_core.views.numbers import plain, probability
@@ -46,6 +45,6 @@ def equivalence_sentence(fit: CorrelationFit, low: float, high: float, interval:
     )
 
 
-def equivalence_figure(fit: CorrelationFit, low: float, high: float, interval: Interval) -> go.Figure:
+def equivalence_figure(fit: CorrelationFit, low: float, high: float, interval: Interval) -> Plot:
     title = "Correlation ρ, with your range in grey"
     return density_figure({"Posterior": fit.draws["rho"]}, interval, title, 260, [shaded(low, high)])

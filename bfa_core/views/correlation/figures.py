@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 from scipy.special import betaln, poch
 
 from bfa_core.arrays import Floats, RowNamer
@@ -16,6 +15,7 @@ from bfa_core.plots.theme import (
     DATA,
     POSTERIOR,
     PRIOR,
+    Plot,
     Trace,
     area,
     axis,
@@ -42,7 +42,7 @@ def prior_curve(prior: RhoPrior) -> tuple[Floats, Floats]:
     return 2 * unit - 1, np.exp((a - 1) * np.log(unit) + (b - 1) * np.log1p(-unit) - betaln(a, b)) / 2
 
 
-def rho_figure(fits: Mapping[str, CorrelationFit], interval: Interval, height: int = 220) -> go.Figure:
+def rho_figure(fits: Mapping[str, CorrelationFit], interval: Interval, height: int = 220) -> Plot:
     """The prior and each fit's posterior."""
     draws = {name: fit.draws["rho"].to_numpy() for name, fit in fits.items()}
     traces = density_traces(draws, interval)
@@ -59,7 +59,7 @@ def rho_figure(fits: Mapping[str, CorrelationFit], interval: Interval, height: i
 
 def scatter_figure(
     fit: CorrelationFit, name_rows: RowNamer, height: int = 370, names: Names = PLAIN_NAMES
-) -> go.Figure:
+) -> Plot:
     x, y = fit.x, fit.y
     inner, outer = fit.predictive_ellipses((0.5, 0.95))
     shown = rows_to_draw(x.values, y.values)

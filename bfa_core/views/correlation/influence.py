@@ -5,7 +5,6 @@ from contextlib import suppress
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from bfa_core.arrays import Integers, RowNamer
 from bfa_core.days import date_text
@@ -16,7 +15,17 @@ from bfa_core.fits.interval import Interval
 from bfa_core.models.columns import row_name
 from bfa_core.models.correlation.model import Variable
 from bfa_core.plots.posterior import DENSITY_AXIS, density_traces
-from bfa_core.plots.theme import DATA, HIGHLIGHT, Trace, axis, figure, points, rows_to_draw, thinning_note
+from bfa_core.plots.theme import (
+    DATA,
+    HIGHLIGHT,
+    Plot,
+    Trace,
+    axis,
+    figure,
+    points,
+    rows_to_draw,
+    thinning_note,
+)
 from bfa_core.views.correlation.figures import spread_out, variable_axis
 from bfa_core.views.correlation.sentences import numbered, rho_estimate, size_text
 from bfa_core.views.correlation.subject import Correlated, exclusions_of
@@ -139,7 +148,7 @@ def exclusion_effect_sentence(
     )
 
 
-def both_models_figure(models: BothModels, interval: Interval) -> go.Figure:
+def both_models_figure(models: BothModels, interval: Interval) -> Plot:
     draws = {f"{name.capitalize()} model": fit.draws["rho"] for name, fit in models.fits.items()}
     return figure(
         density_traces(draws, interval), height=HEIGHT, xaxis=axis("Correlation ρ"), yaxis=DENSITY_AXIS
@@ -152,9 +161,7 @@ def drawn_rows(models: BothModels) -> Integers:
     return np.union1d(shown, lightest(models, LIGHTEST_DRAWN)) if models.resistant else shown
 
 
-def weights_figure(
-    models: BothModels, name_rows: RowNamer = numbered, names: Names = PLAIN_NAMES
-) -> go.Figure:
+def weights_figure(models: BothModels, name_rows: RowNamer = numbered, names: Names = PLAIN_NAMES) -> Plot:
     """Each point's `customdata` is its row's index label. Excluded rows are crosses."""
     fit, shown = models.asked, drawn_rows(models)
     x, y, rows = fit.x, fit.y, fit.rows.used[shown]

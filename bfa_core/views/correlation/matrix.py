@@ -4,11 +4,10 @@ import textwrap
 from typing import Any
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from bfa_core.fits.correlation.matrix import MAX_COLUMNS, CorrelationMatrix, correlate_matrix
 from bfa_core.fits.interval import Interval
-from bfa_core.plots.theme import DATA, HIGHLIGHT, POSTERIOR, axis, figure, label, translucent
+from bfa_core.plots.theme import DATA, HIGHLIGHT, POSTERIOR, Plot, axis, figure, label, translucent
 from bfa_core.views.correlation.sentences import kind_of_correlation, size_text
 from bfa_core.views.correlation.subject import Pair
 from bfa_core.views.numbers import Estimate, as_table, fixed, probability
@@ -168,7 +167,7 @@ def matrix_table(matrix: CorrelationMatrix, interval: Interval, names: Names = P
 
 def matrix_figure(
     matrix: CorrelationMatrix, interval: Interval, marked: tuple[str, ...] = (), names: Names = PLAIN_NAMES
-) -> go.Figure:
+) -> Plot:
     """Each cell's `customdata` is the position of its pair in `matrix.cells`. `marked` is outlined."""
     columns, size = matrix.columns, len(matrix.columns) - 1
     estimates = matrix_estimates(matrix, interval)

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from bfa_core.arrays import Floats
 from bfa_core.errors import InputError
@@ -15,7 +14,7 @@ from bfa_core.fits.correlation.sweeps import Step, Sweep, prior_sensitivity, seq
 from bfa_core.fits.interval import Interval
 from bfa_core.models.correlation.model import PRIOR_RANGE, RhoPrior
 from bfa_core.plots.intervals import row_layout
-from bfa_core.plots.theme import DATA, POSTERIOR, Trace, axis, figure, label, translucent, zero_line
+from bfa_core.plots.theme import DATA, POSTERIOR, Plot, Trace, axis, figure, label, translucent, zero_line
 from bfa_core.views.correlation.bayes_factor import (
     ALTERNATIVE,
     HYPOTHESES,
@@ -142,7 +141,7 @@ def sweep_table(sweep: Sweep, interval: Interval, names: Names = PLAIN_NAMES) ->
     return as_table(rows)
 
 
-def sweep_figure(sweep: Sweep, interval: Interval, names: Names = PLAIN_NAMES) -> go.Figure:
+def sweep_figure(sweep: Sweep, interval: Interval, names: Names = PLAIN_NAMES) -> Plot:
     """The estimate on the left and the Bayes factor on the right. Priors run down, and rows across."""
     numbers, words = (
         sweep.summary(interval.prob, interval.kind),

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from bfa_core.fits.correlation.evidence import BayesFactor
 from bfa_core.fits.crosstab.fit import Crosstab, crosstab
 from bfa_core.fits.interval import Interval
 from bfa_core.models.outcome import event_last
-from bfa_core.plots.theme import DATA, GROUPS, axis, figure, label, translucent
+from bfa_core.plots.theme import DATA, GROUPS, Plot, axis, figure, label, translucent
 from bfa_core.views.changes import Change
 from bfa_core.views.correlation.bayes_factor import factor_text
 from bfa_core.views.factors import grade_of
@@ -195,7 +194,7 @@ def counts_table(fit: Crosstab, of: str, names: Names) -> pd.DataFrame:
     return as_table(body, [f"{names(rows.name)} ", *columns, " Total"])
 
 
-def shares_figure(fit: Crosstab, by_column: bool, names: Names) -> go.Figure:
+def shares_figure(fit: Crosstab, by_column: bool, names: Names) -> Plot:
     counts = fit.counts.T if by_column else fit.counts
     shares, places = 100 * counts.div(counts.sum(axis=1), axis=0), list(range(len(counts)))
     bars = [

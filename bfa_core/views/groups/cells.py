@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from bfa_core.arrays import RowNamer
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression.factorial import Factorial
 from bfa_core.plots.intervals import interval_trace
 from bfa_core.plots.theme import (
+    Plot,
     Trace,
     axis,
     figure,
@@ -36,7 +36,7 @@ def roles(design: Factorial) -> list[str]:
 
 def cells_figure(
     design: Factorial, interval: Interval, name_rows: RowNamer, names: Names = PLAIN_NAMES
-) -> go.Figure:
+) -> Plot:
     fit, (along, coloured, *rest) = design.fit, roles(design)
     means, levels, colours = design.cell_means(), fit.category(along).shown, fit.category(coloured).shown
     # With a link, the rows are noughts and ones or reach far above any mean.

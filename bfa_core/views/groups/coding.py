@@ -3,11 +3,11 @@
 from math import hypot
 
 import numpy as np
-import plotly.graph_objects as go
 
 from bfa_core.plots.posterior import DENSITY_AXIS
 from bfa_core.plots.theme import (
     PRIOR,
+    Plot,
     axis,
     figure,
     line,
@@ -31,7 +31,7 @@ SHARE = declare_number(
 @view(
     "Index or indicator",
     Groups,
-    place=14,
+    place=72,
     tab="Model",
     applies=lambda one, _: "coding" in one.fit.family.tabs,
     in_report=never,
@@ -62,7 +62,7 @@ def coding(subject: Groups, context: Context) -> Parts:
     yield Columns([side("Indicator coding", wider), side("Index coding", sd)])
 
 
-def coding_figure(outcome: str, mean: float, sds: dict[str, float], reach: float) -> go.Figure:
+def coding_figure(outcome: str, mean: float, sds: dict[str, float], reach: float) -> Plot:
     """The prior for each named group's mean, all normal around `mean`."""
     z = np.linspace(-3.5, 3.5, 141) * reach
     traces = [

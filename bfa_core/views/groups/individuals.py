@@ -1,10 +1,9 @@
 """How far the groups' members overlap, which a sure difference in means does not say."""
 
-import plotly.graph_objects as go
-
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression.contrasts import Contrast
 from bfa_core.plots.posterior import density_figure
+from bfa_core.plots.theme import Plot
 from bfa_core.views.groups.subject import Groups
 from bfa_core.views.numbers import Estimate, fixed
 from bfa_core.views.parts import Figure, Parts, words
@@ -55,7 +54,7 @@ def individuals_sentence(contrast: Contrast, interval: Interval, names: Names = 
     )
 
 
-def individuals_figure(contrast: Contrast, interval: Interval, names: Names = PLAIN_NAMES) -> go.Figure:
+def individuals_figure(contrast: Contrast, interval: Interval, names: Names = PLAIN_NAMES) -> Plot:
     draws = {
         f"Between the {contrast.fit.family.quantities}": contrast.difference,
         "Between two individuals": contrast.individuals,

@@ -4,7 +4,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from bfa_core.arrays import Integers, RowNamer
 from bfa_core.fits.interval import Interval
@@ -14,6 +13,7 @@ from bfa_core.plots.theme import (
     DATA,
     HIGHLIGHT,
     POSTERIOR,
+    Plot,
     axis,
     figure,
     label,
@@ -86,7 +86,7 @@ def predictive_check(fit: RegressionFit, names: Names) -> Parts:
 
 def predicted_figure(
     fit: RegressionFit, interval: Interval, worst: Integers, name_rows: RowNamer, names: Names = PLAIN_NAMES
-) -> go.Figure:
+) -> Plot:
     outcome = fit.outcome
     shown = np.union1d(rows_to_draw(outcome.values, limit=200), worst)
     observed, means = outcome.values[shown], fit.row_means(shown, 2000)
@@ -130,7 +130,7 @@ def predicted_figure(
     )
 
 
-def replicates_figure(fit: RegressionFit, names: Names = PLAIN_NAMES) -> go.Figure:
+def replicates_figure(fit: RegressionFit, names: Names = PLAIN_NAMES) -> Plot:
     """The outcome beside data sets simulated from the model, in the form that suits its family."""
     shown = np.random.default_rng(0).choice(fit.n, min(fit.n, 3000), replace=False)
     outcome, family = fit.outcome, fit.family
@@ -167,7 +167,7 @@ def replicates_figure(fit: RegressionFit, names: Names = PLAIN_NAMES) -> go.Figu
     return figure(traces, xaxis=x_axis, yaxis=y_axis, title=thinning_note(len(shown), fit.n))
 
 
-def residuals_figure(fit: RegressionFit, name_rows: RowNamer, names: Names = PLAIN_NAMES) -> go.Figure:
+def residuals_figure(fit: RegressionFit, name_rows: RowNamer, names: Names = PLAIN_NAMES) -> Plot:
     residuals = fit.outcome.values - fit.fitted
     if fit.family.is_probability and fit.outcome.two_valued:
         # Single yes/no residuals lie on two lines whatever the fit, so similar rows are averaged.
@@ -190,7 +190,7 @@ def residuals_figure(fit: RegressionFit, name_rows: RowNamer, names: Names = PLA
     )
 
 
-def pairs_figure(fit: RegressionFit, name_rows: RowNamer, names: Names = PLAIN_NAMES) -> go.Figure:
+def pairs_figure(fit: RegressionFit, name_rows: RowNamer, names: Names = PLAIN_NAMES) -> Plot:
     """The outcome and the first few numeric predictors, each against each."""
     columns = [fit.outcome, *fit.numerics.values()][:MAX_PAIRED_COLUMNS]
     shown = rows_to_draw(*(one.values for one in columns), limit=300)

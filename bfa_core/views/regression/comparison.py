@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from bfa_core.arrays import Floats
 from bfa_core.fits.interval import Interval
@@ -14,7 +13,7 @@ from bfa_core.fits.regression.loo import MAX_ROWS
 from bfa_core.inference.posterior import MAX_PARETO_K
 from bfa_core.models.model import Formula
 from bfa_core.plots.intervals import interval_trace, row_layout
-from bfa_core.plots.theme import axis, figure, zero_line
+from bfa_core.plots.theme import Plot, axis, figure, zero_line
 from bfa_core.views.numbers import Estimate, as_table, fixed
 from bfa_core.views.parts import Button, Figure, Line, Parts, Table, Unused, words
 from bfa_core.views.regression.contrasts import averaged_clause
@@ -275,7 +274,7 @@ def loo_sentence(comparison: Comparison, names: Names = PLAIN_NAMES) -> str:
     return text
 
 
-def models_figure(comparison: Comparison, interval: Interval, names: Names = PLAIN_NAMES) -> go.Figure:
+def models_figure(comparison: Comparison, interval: Interval, names: Names = PLAIN_NAMES) -> Plot:
     """The same coefficients under several models."""
     titles, fits = model_names(comparison, names), comparison.fits
     models = {titles[str(formula)]: named_effects(fit, names) for formula, fit in fits.items()}

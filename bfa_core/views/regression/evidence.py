@@ -5,7 +5,6 @@ from math import expm1, isnan, log, sqrt
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from bfa_core.errors import InputError
 from bfa_core.fits.regression.evidence import Evidence, why_no_evidence
@@ -13,7 +12,7 @@ from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.inference.posterior import Progress
 from bfa_core.models.g_priors import CATEGORY_SCALE, MEAN_SCALE, NUMBER_SCALE, UNIT_SCALE
 from bfa_core.models.parameters import Groups
-from bfa_core.plots.theme import DATA, axis, figure, group_style, line, translucent, zero_line
+from bfa_core.plots.theme import DATA, Plot, axis, figure, group_style, line, translucent, zero_line
 from bfa_core.views.factors import MODERATE, factor_of, grade_of, power_of_ten
 from bfa_core.views.numbers import as_table, fixed, plain
 from bfa_core.views.parts import Figure, Parts, Table, words
@@ -154,7 +153,7 @@ def _table(table: pd.DataFrame, by_width: pd.DataFrame) -> pd.DataFrame:
     return as_table(rows).fillna("")
 
 
-def _figure(by_width: pd.DataFrame) -> go.Figure:
+def _figure(by_width: pd.DataFrame) -> Plot:
     """The scale is logarithmic near 1 and tighter beyond, so huge factors leave room for the rest."""
     heights = (by_width / log(10)).map(np.arcsinh)
     traces = [

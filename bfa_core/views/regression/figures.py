@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from bfa_core.arrays import Floats, Integers, RowNamer
 from bfa_core.fits.interval import Interval
@@ -19,6 +18,7 @@ from bfa_core.plots.theme import (
     MAX_PILES,
     POSTERIOR,
     PRIOR,
+    Plot,
     Trace,
     area,
     axis,
@@ -61,7 +61,7 @@ def curve_traces(
     return [band(x, individuals, interval, POSTERIOR, 0.18, "One new case"), *traces]
 
 
-def prior_figure(fit: RegressionFit, name: str, names: Names = PLAIN_NAMES) -> go.Figure:
+def prior_figure(fit: RegressionFit, name: str, names: Names = PLAIN_NAMES) -> Plot:
     """Lines drawn from the prior alone. Sensible ones mostly stay within the outcome's observed range."""
     column = fit.predictors[name]
     if isinstance(column, Numeric):
@@ -96,7 +96,7 @@ def line_figure(
     zero: bool = False,
     raw: bool = False,
     names: Names = PLAIN_NAMES,
-) -> go.Figure:
+) -> Plot:
     """The outcome against one numeric predictor, with the rest held fixed. `by` splits the line."""
     column = fit.numerics[name]
     grid = grid_over(column, name in fit.curves + fit.spread_follows)
@@ -189,7 +189,7 @@ def means_figure(
     conditions: Mapping[str, Setting] | None = None,
     names: Names = PLAIN_NAMES,
     wanted: Sequence[str] = (),
-) -> go.Figure:
+) -> Plot:
     """`wanted` levels are drawn even if there is no room for all."""
     category, outcome = fit.category(name), fit.outcome
     within, counts = rows_within(fit, conditions or {}), level_counts(fit, name, conditions or {})

@@ -4,13 +4,12 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from bfa_core.fits.interval import Interval
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.fits.regression.units import Units
 from bfa_core.plots.intervals import row_layout
-from bfa_core.plots.theme import DATA, POSTERIOR, axis, figure, label, line, many_lines, translucent
+from bfa_core.plots.theme import DATA, POSTERIOR, Plot, axis, figure, label, line, many_lines, translucent
 from bfa_core.views.axes import column_axis
 from bfa_core.views.numbers import as_table, plain
 from bfa_core.views.parts import Columns, Figure, Line, Parts, Table, words
@@ -61,7 +60,7 @@ def _spread_out(ordered: pd.DataFrame) -> pd.DataFrame:
     return ordered.iloc[np.unique(np.linspace(0, len(ordered) - 1, MAX_DRAWN).round().astype(int))]
 
 
-def _means_figure(fit: RegressionFit, means: pd.DataFrame, interval: Interval, names: Names) -> go.Figure:
+def _means_figure(fit: RegressionFit, means: pd.DataFrame, interval: Interval, names: Names) -> Plot:
     places, (raw, pooled, lower, upper) = (
         np.arange(len(means)),
         means[["raw", "pooled", "lower", "upper"]].to_numpy().T,

@@ -1,7 +1,6 @@
 """What is left of a predictor once the others are known (Statistical Rethinking, 5.1.5.1)."""
 
 import numpy as np
-import plotly.graph_objects as go
 
 from bfa_core.arrays import RowNamer
 from bfa_core.fits.interval import Interval
@@ -9,6 +8,7 @@ from bfa_core.fits.regression.residuals import PredictorResiduals, predictor_res
 from bfa_core.plots.theme import (
     HIGHLIGHT,
     POSTERIOR,
+    Plot,
     figure,
     line,
     many_lines,
@@ -65,7 +65,7 @@ def residuals(subject: MultipleRegression, context: Context) -> Parts:
 
 def residual_figures(
     residuals: PredictorResiduals, interval: Interval, name_rows: RowNamer, names: Names = PLAIN_NAMES
-) -> tuple[go.Figure, go.Figure]:
+) -> tuple[Plot, Plot]:
     """The predictor on the others, with its residuals as segments; then the outcome on those residuals."""
     first, second = residuals.predictor_on_others, residuals.outcome_on_residuals
     predictor, others = first.outcome, first.predictors

@@ -4,14 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 from plotly.colors import sample_colorscale
 
 from bfa_core.arrays import Floats
 from bfa_core.fits.regression.chances import levels_of
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.variables import Setting
-from bfa_core.plots.theme import GROUPS, Trace, axis, figure, label, translucent
+from bfa_core.plots.theme import GROUPS, Plot, Trace, axis, figure, label, translucent
 from bfa_core.views.axes import column_axis
 from bfa_core.views.regression.contrasts import averaging_sentence
 from bfa_core.work.names import PLAIN_NAMES, Names
@@ -34,7 +33,7 @@ def _share_axis(fit: RegressionFit, names: Names) -> dict[str, Any]:
 
 def stacked_bars(
     fit: RegressionFit, name: str, settings: Mapping[str, Setting], names: Names, height: int
-) -> go.Figure:
+) -> Plot:
     """One bar for each level of a category, with a thin one below it for the data."""
     category, levels = fit.category(name), levels_of(fit)
     shown, held = fit.known_levels(name, settings)[:MAX_BARS], {**fit.averaged_over(name), **settings}
@@ -83,7 +82,7 @@ def stacked_bars(
     )
 
 
-def stacked_areas(fit: RegressionFit, name: str, names: Names) -> go.Figure:
+def stacked_areas(fit: RegressionFit, name: str, names: Names) -> Plot:
     """Along a numeric predictor, with the others held at their average."""
     grid = np.linspace(*fit.numerics[name].range, GRID_POINTS)
     chances = fit.chances_at({name: grid}, DRAWS).mean(axis=1)
@@ -112,7 +111,7 @@ def stacked_picture(
     settings: Mapping[str, Setting] | None = None,
     names: Names = PLAIN_NAMES,
     height: int = 320,
-) -> tuple[go.Figure, str]:
+) -> tuple[Plot, str]:
     """With a sentence on how to read it."""
     if name in fit.numerics:
         others = [other for other in fit.predictors if other != name]
