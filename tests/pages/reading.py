@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from bfa_core.work.declared import PLOTTED
 from tests.pages.app_driver import unescaped
 
@@ -33,11 +35,23 @@ def said_on(app, page):
     return unescaped(" ".join(said))
 
 
-def assert_same_numbers(then, now):
-    """Every interval and every decimal number of an earlier release's sentence, with its sign."""
-    assert intervals(then) and set(intervals(then)) <= set(intervals(now)), (then, now)
+def assert_same_numbers(then, now, redrawn=False):
+    """Every interval and every decimal number of an earlier release's sentence, with its sign.
+
+    Where the same posterior is `redrawn` by today's importance sampler, they agree up to Monte Carlo error.
+    An HDI's end has a standard error of about 3% of its width in each run, and a probability one of 0.007.
+    """
+    assert intervals(then), then
+    for low, high in intervals(then):
+        assert pytest.approx((low, high), rel=0, abs=redrawn * (high - low) / 10) in intervals(now), (
+            then,
+            now,
+        )
     told = numbers(now) + [end for pair in intervals(now) for end in pair]
     for one in map(number, re.findall(r"−?\d+\.\d+", then)):
+        around = [(high - low) / 10 for low, high in intervals(then) if low <= one <= high]
+        slack = redrawn * max(around, default=0.02)
         # A probability is now that of the likelier direction.
-        assert one in told or (0 < one < 0.5 and round(1 - one, 3) in told), (one, now)
+        forms = [one, round(1 - one, 3)] if 0 < one < 0.5 else [one]
+        assert any(pytest.approx(form, rel=0, abs=slack) in told for form in forms), (one, now)
     assert all(size in now for size in re.findall(r"n = \d+", then)), now

@@ -46,5 +46,6 @@ def test_zeros_and_ones_read_as_text_does():
 def test_a_file_saved_by_release_0_3_0_gives_the_numbers_that_it_gave_then():
     app = App().upload((FILES / "saved_by_0.3.0.bfa").read_bytes(), "old.bfa")
     for page, sentences in json.loads((FILES / "answers_of_0.3.0.json").read_text(encoding="utf-8")).items():
-        assert_same_numbers(" ".join(sentences), said_on(app, page))
+        then = " ".join(sentences)
+        assert_same_numbers(then, said_on(app, page), redrawn="rate ratio" in then)
     assert "By default it would also look for curves" in app.open("regression").text
