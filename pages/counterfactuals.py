@@ -70,12 +70,13 @@ def page() -> None:
                 show(subject.titled_picture(results.context()), "picture", prior_slots(subject))
         else:
             subject = Sketch(dag)
-    with left:
-        editor.text_and_downloads(as_drawn(current_data(), dag), diagram(subject, names()))
-        canvas.label_arrows(subject.slopes if isinstance(subject, WhatIf) else {})
     results.show_views(
         PAGE, subject, {"rival editor": editor.edit_rival, "prior editor": partial(priors.edit_priors, PAGE)}
     )
+    # Last, so that the browser can draw the charts meanwhile.
+    with left:
+        editor.text_and_downloads(as_drawn(current_data(), dag), diagram(subject, names()))
+        canvas.label_arrows(subject.slopes if isinstance(subject, WhatIf) else {})
 
 
 def ask(dag: Dag, headline: results.Place) -> Graph:

@@ -1,7 +1,7 @@
 """What an outcome's family means for the words: probabilities, odds and rates, and which family suits."""
 
 import numpy as np
-from scipy import stats
+from scipy.special import ndtri
 
 from bfa_core.arrays import Floats
 from bfa_core.fits.interval import Interval
@@ -68,13 +68,20 @@ def ratio_text(log_ratio: Floats, interval: Interval) -> str:
     return f"{ratio.value} ({interval.in_words}: {ratio.span})"
 
 
+def _skewness(values: Floats) -> float:
+    """SciPy's spends a millisecond on its arguments, at every step of a slider."""
+    centred = values - values.mean()
+    squares = centred * centred
+    return float((squares * centred).mean() / squares.mean() ** 1.5) if squares.any() else 0.0
+
+
 def _skew_suggestion(fit: RegressionFit, name: str) -> str | None:
     """For a long right tail that is no accident of one or two wild rows."""
     if fit.outcome.range[0] < 0:
         return None
     errors = np.sort(fit.least_squares_errors())
     trimmed = errors[(cut := max(1, fit.n // 50)) : -cut]
-    if not np.ptp(trimmed) or stats.skew(trimmed) < max(0.6, 4.5 / np.sqrt(fit.n)):
+    if not np.ptp(trimmed) or _skewness(trimmed) < max(0.6, 4.5 / np.sqrt(fit.n)):
         return None
     if fit.outcome.range[0] > 2 * fit.outcome.sd:
         return None
@@ -100,18 +107,18 @@ def family_suggestion(fit: RegressionFit, names: Names = PLAIN_NAMES) -> str | N
         return f"{name} has only two values, which the yes/no family suits better."
     counts = 0 <= outcome.range[0] <= 1 and not (outcome.values % 1).any()
     is_rating = outcome.range[0] in (0, 1) and 3 <= outcome.range[1] <= 10 and counts
-    if is_rating and (outcome.range[0] == 1 or stats.skew(outcome.values) <= 0.8):
+    if is_rating and (outcome.range[0] == 1 or _skewness(outcome.values) <= 0.8):
         return (
             f"{name} holds whole numbers from {outcome.range[0]:g} to {outcome.range[1]:g}. If they "
             "are ratings, the ordinal family gives the probability of each."
         )
-    if counts and counts_events(outcome.column.name, outcome.values) and stats.skew(outcome.values) > 0.8:
+    if counts and counts_events(outcome.column.name, outcome.values) and _skewness(outcome.values) > 0.8:
         return f"{name} holds skewed whole numbers from near 0. If they are counts, try the count family."
     if skewed := _skew_suggestion(fit, name):
         return skewed
     errors = np.abs(fit.least_squares_errors())
     usual = 1.4826 * np.median(errors)
-    if usual > 1e-9 and (wild := int((errors > (1.5 + stats.norm.isf(0.01 / fit.n)) * usual).sum())):
+    if usual > 1e-9 and (wild := int((errors > (1.5 + ndtri(1 - 0.01 / fit.n)) * usual).sum())):
         worst = row_name(fit.rows.used[int(errors.argmax())])
         rows = f"{wild:,} rows, most of all {worst}" if wild > 1 else worst
         return f"{name} is far from the fit in {rows}. The robust family gives such rows little weight."
