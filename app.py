@@ -24,6 +24,8 @@ def main() -> None:
         show_while_loading()
         wait_for_libraries()
         st.rerun()
+    else:
+        st.empty()  # so that the frame's elements have the same places on every page
     # Imported this late so that server and browser can load their libraries at the same time.
     from bfa_core.ui.frame import draw_page
 

@@ -126,6 +126,8 @@ def upload(page, name, content, shown_as=None):
         (path := Path(folder, name)).write_bytes(content)
         page.locator("input[type=file]").set_input_files(path)
         page.get_by_test_id("stMain").get_by_text(shown_as or name).first.wait_for(timeout=120_000)
+        # On Start, the uploader itself shows the name while the file is on its way.
+        page.get_by_test_id("stFileUploader").get_by_text(name).wait_for(state="detached", timeout=120_000)
     settle(page)
 
 
