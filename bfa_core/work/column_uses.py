@@ -152,7 +152,7 @@ def _use_of_numbers(words: list[str], values: Floats, rows: int) -> Use:
 def _is_weight(name: str, values: Floats) -> bool:
     """A survey's, that is. A plain "weight" is a body's, unless it was scaled to average 1."""
     is_scaled = name in ("weight", "wgt", "wt", "w") and values.min() >= 0 and abs(values.mean() - 1) < 0.1
-    return is_scaled or bool(_SURVEY_WEIGHT.fullmatch(name))
+    return bool(is_scaled or _SURVEY_WEIGHT.fullmatch(name))
 
 
 def _is_calendar(words: list[str], levels: Floats, are_whole: bool) -> bool:
