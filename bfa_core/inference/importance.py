@@ -42,7 +42,8 @@ def importance_sample(
     """Equally weighted draws, one per column. Raises CheckFailed if no round passes the checks.
 
     Resampling adds no noise to the quantiles of `main_quantity`. Progress is reported every `batch` points.
-    For a `nearly_normal` density, the first round has light tails, which waste fewer draws.
+    For a `nearly_normal` density, the first round has light tails, which waste fewer draws, and
+    some spare points, which leave fewer repeats.
     """
 
     def propose(count: int, doing: str, progress: Progress) -> tuple[Floats, Floats]:
@@ -57,7 +58,7 @@ def importance_sample(
     good_enough = GOOD_EFFICIENCY * np.exp(-(len(points) ** 2) / (2 * PILOT_DRAWS))
     for attempt in range(MAX_ROUNDS):
         if _efficiency(log_weights) > good_enough and attempt == 0:
-            more = propose(draws - PILOT_DRAWS, DRAWING, then)
+            more = propose(draws if nearly_normal else draws - PILOT_DRAWS, DRAWING, then)
             points, log_weights = np.hstack([points, more[0]]), np.concatenate([log_weights, more[1]])
         else:
             proposal = _adapted(proposal, points, log_weights, grow=attempt > 0)

@@ -254,9 +254,12 @@ def test_a_file_saved_by_release_0_2_0_gives_the_answers_that_it_gave_then(name)
     app = opened(f"{name}.bfa", None)
     for visitor in (app, App().upload(app.download("Save analysis"), "again.bfa")):
         for page, sentences in expected.items():
+            # All the models in that file are robust or yes/no.
             then = " ".join(sentences)
             assert_same_numbers(
-                then, said_on(visitor, page), redrawn="relapse" in then or page == "correlation"
+                then,
+                said_on(visitor, page),
+                redrawn=name == "saved_by_0.2.0",
             )
             assert not [words for words in ("Could not restore", "differed") if words in visitor.text]
     if name == "saved_by_0.2.0":

@@ -19,6 +19,7 @@ from bfa_core.models.shapes.screen import Dependence, Screen, orthonormal
 from bfa_core.models.spline import Spline
 from bfa_core.models.terms.departures import Departure
 from bfa_core.models.variables import Category, Values
+from bfa_core.recent import recent
 
 # Of larger data, a sample shows any shape that matters.
 MAX_ROWS, MIN_ROWS, MAX_CELLS = 40_000, 4000, 4_000_000
@@ -35,6 +36,8 @@ class Pilot:
     spread: Floats | None = None  # each of these rows' SD, in proportion
     splines: dict[str, Spline] = field(default_factory=dict)  # chosen once for each predictor
     level: int | None = None  # of an unordered outcome: the one that is set against the reference
+    # The latest, which the search for a spread needs again.
+    even_fits: dict[tuple[Departure, ...], tuple[Floats, Floats]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, model: RegressionModel, units: Sequence[Category], time: Floats | None) -> Self:
@@ -69,8 +72,11 @@ class Pilot:
 
     def screen(self, terms: Sequence[Departure] = (), without: Departure | None = None) -> Screen:
         """What is left to explain beside these further terms. `without` only steers the weights."""
-        matrix = self.columns(terms)
-        target, weights = self._linearised(matrix)
+        matrix, key = self.columns(terms), tuple(terms)
+        if self.spread is None:
+            target, weights = recent(self.even_fits, key, lambda: self._linearised(matrix), 1)
+        else:
+            target, weights = self._linearised(matrix)
         if without:
             matrix = self.columns([one for one in terms if one is not without])
         return Screen(target, matrix, weights, self.dependence)
