@@ -43,7 +43,7 @@ function fitLabels(figure, width, complete) {
   const lines = (layout.yaxis?.ticktext ?? []).map((text) => String(text).split("<br>").length);
   if (complete && lines.length) layout.height = Math.max(layout.height, 90 + 18 * lines.length * Math.max(...lines));
   if (layout.yaxis?.title) layout.margin.l = Math.max(64, 16 + 6.5 * Math.min(longest, 34));
-  for (const trace of data) if (trace.name) trace.name = fit(trace.name, complete ? width - 140 : Math.min(300, width - 140));
+  for (const trace of data) if (trace.name) trace.name = fit(trace.name, complete ? width - 140 : Math.min(300, Math.max(70, width - 140)));
   // Those of a grid are its panels' headings.
   for (const note of layout.grid ? (layout.annotations ?? []) : []) note.text = fit(note.text, (width - 70) / layout.grid.columns);
   if (layout.height > 900 && !complete) {

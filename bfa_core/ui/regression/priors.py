@@ -1,6 +1,7 @@
 """The controls for a regression's priors: a preset, two live sliders, and an editor for each parameter."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,7 +12,9 @@ from bfa_core.errors import InputError
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.distributions import Exponential, Normal, Uniform
 from bfa_core.models.priors import PRESETS, Distribution, Priors
+from bfa_core.plots.prior_widths import widths_figure
 from bfa_core.ui import text, unused
+from bfa_core.ui.components.chart import chart
 from bfa_core.ui.components.live_slider import live_slider, presets
 from bfa_core.ui.long_work import Stopped
 from bfa_core.ui.parts import Slots
@@ -49,7 +52,13 @@ def _preset(page: str, preset: str, equations: Sequence[Equation]) -> dict[Setti
 
 
 def prior_controls(
-    page: str, equations: Sequence[Equation], slopes: bool, levels: bool, side_by_side: bool = False
+    page: str,
+    equations: Sequence[Equation],
+    sketched: bool = True,
+    *,
+    slopes: bool,
+    levels: bool,
+    side_by_side: bool = False,
 ) -> None:
     chosen, setting = chosen_priors(settings(), page), PRESET[page]
     by_hand = [name for one in equations for name, _ in priors_of(page, one).changed]
@@ -62,10 +71,16 @@ def prior_controls(
         sliders.append((ALPHA_SD[page], widths.level, "SD of levels"))
     else:
         sliders.append((ALPHA_SD[page], widths.intercept, "SD of intercept"))
-    places = st.columns(len(sliders)) if side_by_side else [st.container() for _ in sliders]
-    for place, slider in zip(places, sliders, strict=True):
-        with place:
-            live_slider(*slider)
+    left, right = st.columns(2, vertical_alignment="center") if side_by_side else [nullcontext()] * 2
+    with left:
+        sds = {
+            label.removeprefix("SD of ").capitalize(): live_slider(one, sd, label)
+            for one, sd, label in sliders
+        }
+    # Where the data outweigh the prior, nothing else shows that a slider has been heard.
+    if sketched:
+        with right:
+            chart(widths_figure(sds), "prior widths")
 
 
 def note_priors_set_by_hand(page: str, equation: Equation, fit: RegressionFit) -> None:

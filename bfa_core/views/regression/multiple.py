@@ -106,7 +106,7 @@ class MultipleRegression(Regressed):
             main = Columns([[result], [before]], (8, 5))
         menu = [plotted] if len(fit.predictors) > 1 else []
         note = words("hint", f"{result.caption} {context.names(fit.rows)}".strip())
-        yield from beside_prior([main, note], [*menu, *controls])
+        yield from beside_prior([main, note], [*menu, *controls], is_drawn=self.is_teaching(context))
 
     def _forest(self, context: Context) -> Figure | None:
         drawn = forest(self.fit, self.effects(context), context.interval, context.names)

@@ -214,9 +214,12 @@ class Regressed(Analysis):
         return ""
 
 
-def beside_prior(result: Sequence[Part], controls: Sequence[Part] = ()) -> Parts:
-    """The result takes the centre. Notices come last, so that the sliders stay put as they come and go."""
-    yield Columns([result, [*controls, Slot("prior")]], (10, 3))
+def beside_prior(result: Sequence[Part], controls: Sequence[Part] = (), is_drawn: bool = False) -> Parts:
+    """The result takes the centre. Notices come last, so that the sliders stay put as they come and go.
+
+    Unless the prior `is_drawn` beside the result, the sliders get a sketch of it.
+    """
+    yield Columns([result, [*controls, Slot("prior", (not is_drawn,))]], (10, 3))
     yield Slot("notices")
 
 
