@@ -115,6 +115,12 @@ def test_many_predictors_are_sorted_and_drawn_per_sd_as_least_squares_has_them()
     assert figure["layout"]["yaxis"]["ticktext"][-1] == "site: north vs west" and "per SD" in caption
 
 
+@pytest.mark.parametrize(("reference", "told"), [(0, "lower for drug = 1"), (1, "higher for drug = 0")])
+def test_a_column_of_noughts_and_ones_keeps_its_direction_under_either_reference(reference, told):
+    fit = bfa.regress(FRAME.assign(drug=1 * (FRAME["arm"] == "drug")), "y", ["drug", "none"])
+    assert told in summary_sentence(fit, effects(fit, {"drug": reference}), INTERVAL, PLAIN_NAMES)[0]
+
+
 def test_ratios_are_drawn_on_a_log_axis_around_one():
     fit = bfa.regress(FRAME, "count", ["up", "down", "arm"], family="count")
     figure, _ = forest(fit, effects(fit), INTERVAL, PLAIN_NAMES)

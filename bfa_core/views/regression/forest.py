@@ -76,7 +76,7 @@ def _verdict(
     design: Factorial, name: str, own: Sequence[Effect], interval: Interval, names: Names
 ) -> tuple[str, str]:
     fit, shown = design.fit, names(name)
-    levels = fit.categories[name].shown if name in fit.categories else ()
+    levels = fit.spec.groups[name].shown if name in fit.spec.groups else ()
     if name in fit.clear_curves:
         return "curve", shown
     if len(levels) > 2 * MAX_ROWS_OF_A_TERM:
@@ -95,8 +95,6 @@ def _verdict(
     low, high = interval.of(draws)
     if low <= 0 <= high:
         return "unclear", shown
-    if not levels and fit.numerics[name].two_valued:
-        end = plain(fit.numerics[name].range[1], 6)
     return "higher" if low > 0 else "lower", f"with higher {shown}" if end is None else f"for {shown} = {end}"
 
 
@@ -116,7 +114,7 @@ def forest(
         return None
     series: dict[str, dict[str, Floats]] = {}
     for one in rows:
-        scale = prod(_rise(fit, step) / step.rise for step in one.steps if step.rise)
+        scale = prod(fit.numerics[step.name].sd / step.rise for step in one.steps if step.rise)
         series.setdefault(one.part, {})[_label(fit, one, names)] = np.multiply(one.draws, scale)  # type: ignore[arg-type]
     link = fit.family.link
     if is_unordered:
@@ -132,23 +130,16 @@ def forest(
     )
 
 
-def _rise(fit: RegressionFit, step: Step) -> float:
-    column = fit.numerics[step.name]
-    return column.step if column.two_valued else column.sd
-
-
 def _label(fit: RegressionFit, effect: Effect, names: Names) -> str:
     def value(name: str, one: Any) -> str:
         return one if isinstance(one, str) else names.value(name, one, plain(one, 6))
 
     def told(step: Step) -> str:
         name, start, end = step.name, step.start, step.end
-        if step.rise and not fit.numerics[name].two_valued:
-            return f"{names(name)}, per SD ({names.change(name)(plain(_rise(fit, step), 2))})"
+        if step.rise:
+            return f"{names(name)}, per SD ({names.change(name)(plain(fit.numerics[name].sd, 2))})"
         if effect.kind == "change":
             return f"{names(name)}, from {value(name, start)} to {value(name, end)}"
-        if step.rise:
-            start, end = fit.numerics[name].range
         return f"{names(name)}: {value(name, end)} vs {value(name, start)}"
 
     held = listed(f"{names(name)} = {at}" for name, at in effect.held if isinstance(at, str))
@@ -160,7 +151,7 @@ def _caption(
 ) -> str:
     steps = [step for one in rows for step in one.steps]
     sentences = []
-    if any(step.rise and not fit.numerics[step.name].two_valued for step in steps):
+    if any(step.rise for step in steps):
         sentences.append("To be comparable, slopes are per SD of their predictor.")
     if any(one.kind == "change" for one in rows):
         sentences.append("A curve has a row for each rise or fall.")
