@@ -39,5 +39,6 @@ def table_csv(shown: pd.DataFrame) -> bytes:
     columns = {}
     for name, cells in shown.items():
         numbers = [cell.value if isinstance(cell, Typeset) else cell for cell in cells]
-        columns[name] = numbers if all(isinstance(one, Real) for one in numbers) else list(map(str, cells))
+        texts = ["" if pd.isna(cell) else str(cell) for cell in cells]
+        columns[name] = numbers if all(isinstance(one, Real) for one in numbers) else texts
     return to_csv(pd.DataFrame(columns))

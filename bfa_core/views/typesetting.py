@@ -11,9 +11,8 @@ from bfa_core.views.parts import Table
 
 _NUMBER = r"[<>≈]? ?[−+-]?\d[\d,]*(?:\.\d+)?(?:e[−+-]?\d+)?%?"
 _NUMBERS = re.compile(
-    rf"{_NUMBER}(?:(?: to | ± | \(| × 10){_NUMBER}|[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+| × 10| \((?:positive|negative))*\)?"
+    rf"{_NUMBER}(?:(?: to | ± | \(| × 10){_NUMBER}|[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]| × 10| \((?:positive|negative))*\)?"
 )
-_WITH_QUARTILES = re.compile(rf"{_NUMBER} \[{_NUMBER}, {_NUMBER}\]")
 _TAILS = re.compile(r"(?<= to )(.*)"), re.compile(r"\d(\.\d+|)[%)]*$")
 _WIDTHS = {".": 0.5, ",": 0.5, ")": 0.6}  # in digits
 

@@ -6,6 +6,8 @@ import docx
 import numpy as np
 import pandas as pd
 
+import bfa_core as bfa
+from bfa_core.export.files import table_csv
 from bfa_core.export.word import table_docx
 from bfa_core.views.parts import Table
 from bfa_core.views.typesetting import typeset
@@ -23,6 +25,16 @@ def test_numbers_line_up_and_words_do_not():
     columns = typeset(Table(pd.DataFrame(cells)))["columns"]
     assert [one["indents"] for one in columns] == [None, None, [0, 2.5, 0], [1.5, 0, 0], [0, 0, 1.5]]
     assert [columns[0]["cells"][0], *columns[-1]["cells"]] == ["2007", "0.3", "", "−3"]
+
+
+def test_a_cell_that_only_starts_like_a_number_is_soon_taken_for_words():
+    frame = pd.DataFrame({"Row": ["a", "b"], "Odd": "1" + "²" * 5000 + "x", "Small": "2 × 10⁻¹²"})
+    assert [bool(one["indents"]) for one in typeset(Table(frame))["columns"]] == [False, False, True]
+
+
+def test_a_cell_with_no_text_is_empty_in_a_download():
+    download = table_csv(bfa.describe(pd.DataFrame({"arm": ["a", "b", "b"]})))
+    assert pd.read_csv(io.BytesIO(download), keep_default_na=False)["level"].tolist() == ["", "a", "b"]
 
 
 def test_word_gets_a_real_table_with_three_rules_and_its_note():
