@@ -15,6 +15,7 @@ from bfa_core.intake import to_csv
 from bfa_core.models.units import MAX_GROUPINGS
 from bfa_core.ui.collecting.adding import add_analysis
 from bfa_core.ui.components.download import download
+from bfa_core.ui.components.live_slider import take_drag
 from bfa_core.ui.long_work import progress_bar
 from bfa_core.ui.parts import Slots, show
 from bfa_core.ui.rows import asks_about_units, show_allowed
@@ -68,7 +69,12 @@ def show_rest(page: str, subject: Analysis, slots: Slots) -> None:
 
 
 def show_views(page: str, subject: object, slots: Slots) -> None:
+    is_dragged = take_drag()
+
     def draw(view: View) -> None:
+        if is_dragged and view.is_slow:
+            st.caption("This is worked out when you let go of the slider.")
+            return
         show(view.parts(subject, context(subject)), "view", slots)
 
     views = views_of(subject, context(subject))

@@ -169,6 +169,7 @@ class View:
     in_report: Test
     has_results: bool  # its tables go with the answer into a report of several analyses
     alone: bool  # it does not depend on its subject, so the page can redraw it by itself
+    is_slow: bool  # it waits until a slider is let go
 
 
 _VIEWS: list[View] = []
@@ -192,6 +193,7 @@ def view[F: Callable[..., Parts]](
     in_report: Test = always,
     has_results: bool = False,
     alone: bool = False,
+    is_slow: bool = False,
 ) -> Callable[[F], F]:
     def register(parts: F) -> F:
         def titled(subject: Any, context: Context) -> Parts:
@@ -208,6 +210,7 @@ def view[F: Callable[..., Parts]](
                 in_report,
                 has_results=has_results,
                 alone=alone,
+                is_slow=is_slow,
             )
         )
         return parts

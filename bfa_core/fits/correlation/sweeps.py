@@ -53,15 +53,19 @@ def prior_sensitivity(
     priors: Sequence[tuple[float, float]] = PRIORS,
     alternative: str = "two-sided",
     progress: Progress = no_progress,
+    *,
+    _known: dict[RhoPrior, Step] | None = None,  # from the same call under another prior of the fit's own
 ) -> Sweep:
     """The estimate and Bayes factor under each Beta(a, b) prior, and under the fit's own."""
     others = list(dict.fromkeys(map(RhoPrior.checked, priors)))
-    parts = len(others) + 1
+    parts, known = len(others) + 1, {} if _known is None else _known
     own = _own_step(fit, alternative, part_of(progress, 0, parts))
 
     def step(done: int, prior: RhoPrior) -> Step:
-        evidence = partial(fit.evidence.with_prior, prior, QUICK_DRAWS)
-        return _step(prior, fit.n, evidence, alternative, part_of(progress, done, parts))
+        if prior not in known:
+            evidence = partial(fit.evidence.with_prior, prior, QUICK_DRAWS)
+            known[prior] = _step(prior, fit.n, evidence, alternative, part_of(progress, done, parts))
+        return known[prior]
 
     steps = [own if prior == own.prior else step(done, prior) for done, prior in enumerate(others, 1)]
     return Sweep("prior", alternative, tuple(steps if own in steps else [*steps, own]), own)

@@ -27,11 +27,22 @@ export default function ({ parentElement, data, setStateValue }) {
   if (!flight.sent) input.value = data.value;
   output.textContent = flight.sent ? input.value : data.value;
 
+  const note = () => {
+    flight.moved = { value: Number(input.value), at: performance.timeOrigin + performance.now(), held: flight.held };
+  };
   input.oninput = () => {
     output.textContent = input.value;
-    flight.moved = { value: Number(input.value), at: performance.timeOrigin + performance.now() };
+    note();
+    flight.isDragged = flight.held;
     if (flight.timer === null) send();
   };
+  input.onpointerdown = () => (flight.held = true);
   // On release, so that no move is left to arrive after the visitor's next action, such as Cancel.
-  input.onchange = send;
+  input.onchange = input.onpointerup = input.onpointercancel = input.onblur = () => {
+    flight.held = false;
+    // Slow views have waited for this.
+    if (flight.isDragged) note();
+    flight.isDragged = false;
+    if (flight.moved) send();
+  };
 }

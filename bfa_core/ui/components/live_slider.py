@@ -18,6 +18,14 @@ _SLIDER = (
 _PRESETS = '<div class="presets" role="group"><span></span><div></div></div>'
 
 
+_HELD = "slider is held"
+
+
+def take_drag() -> bool:
+    """Whether this run comes from a slider that is still held. Another follows when it is let go."""
+    return bool(st.session_state.pop(_HELD, False))
+
+
 def _timed(
     name: str, key: str, html: str, data: dict[str, Any], act: Callable[[Any, float], None], **extra: Any
 ) -> None:
@@ -27,6 +35,7 @@ def _timed(
     def acted() -> None:
         if action := st.session_state[state].get("action"):
             handled[key] = action["at"]
+            st.session_state[_HELD] = bool(action.get("held"))
             act(action["value"], action["at"])
 
     state = mount(name, key, html, data=data | {"handled": handled.get(key)}, on_action_change=acted, **extra)

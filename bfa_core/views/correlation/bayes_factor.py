@@ -38,7 +38,7 @@ _MEANING = (
 )
 
 
-@view("Bayes factor", Correlated, place=30, tab="Evidence")
+@view("Bayes factor", Correlated, place=30, is_slow=True, tab="Evidence")
 def bayes_factor(subject: Correlated, context: Context) -> Parts:
     subject.fit.require_independent_pairs("The Bayes factor")
     yield (alternative := context.switch(ALTERNATIVE))

@@ -49,7 +49,7 @@ _WEIGHTS = {
 _WHEN = "Exclude a row for a reason, such as a mistake in recording it, and say so when you report."
 
 
-@view("Influential rows", Correlated, place=60, tab="Checks")
+@view("Influential rows", Correlated, place=60, is_slow=True, tab="Checks")
 def influence(subject: Correlated, context: Context) -> Parts:
     fit, interval, name_rows = subject.fit, context.interval, context.data.name_rows
     models, names = subject.both_models(context), context.names

@@ -50,7 +50,7 @@ DELETION = declare_choice(
 
 
 # Only a matrix that the visitor has looked at belongs in their report.
-@view("Matrix", Pair, place=70, in_report=lambda _, context: COLUMNS in context.settings)
+@view("Matrix", Pair, place=70, is_slow=True, in_report=lambda _, context: COLUMNS in context.settings)
 def matrix(subject: Pair, context: Context) -> Parts:
     data, interval, request = context.data, context.interval, subject.request
     offered, names = data.correlatable, context.names

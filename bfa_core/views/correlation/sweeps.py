@@ -1,6 +1,8 @@
 """The result under other priors, and as the rows accumulate."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from math import log
 from typing import Any
 
@@ -40,16 +42,18 @@ _PRIORS = (
 _ORDER = "Rows enter in the order of your file. If it is sorted, the early steps are not a fair sample."
 
 
-@view("Sensitivity", Correlated, place=50, tab="Sensitivity")
+@view("Sensitivity", Correlated, place=50, is_slow=True, tab="Sensitivity")
 def sensitivity(subject: Correlated, context: Context) -> Parts:
-    yield from _swept(subject, context, prior_sensitivity, name="the result under other priors", note=_PRIORS)
+    asked = replace(subject.request, prior=(1, 1)), tuple(subject.levels), context.settings[ALTERNATIVE]
+    run = partial(prior_sensitivity, _known=context.data.remembered("other priors", asked, dict))
+    yield from _swept(subject, context, run, name="the result under other priors", note=_PRIORS)
     if context.for_report:
         for lead, fit in subject.fits(context).items():
             caption = f"{lead}The result under a wider and a narrower prior."
             yield Table(_wider_and_narrower(fit, context.interval), caption)
 
 
-@view("Sequence", Correlated, place=55, tab="Sensitivity")
+@view("Sequence", Correlated, place=55, is_slow=True, tab="Sensitivity")
 def sequence(subject: Correlated, context: Context) -> Parts:
     yield from _swept(subject, context, sequential, name="the result as rows accumulate", note=_ORDER)
 

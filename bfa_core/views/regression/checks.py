@@ -38,7 +38,7 @@ MAX_PAIRED_COLUMNS = 5
 ROW_NAMES = {page: declare(f"{page}.label", Column, label="Name rows by", quiet=True) for page in OUTCOME}
 
 
-@view("Model checks", Regressed, place=50, tab="Checks")
+@view("Model checks", Regressed, place=50, is_slow=True, tab="Checks")
 @from_complete_rows
 def checks(subject: Regressed, context: Context) -> Parts:
     fit, data, names = subject.fit, context.data, context.names

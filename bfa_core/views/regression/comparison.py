@@ -30,7 +30,7 @@ MAX_ALONE = 8
 _ELPD = "ELPD scores how well a model predicts each row from all the others (PSIS-LOO). Higher is better."
 
 
-@view("Compare models", MultipleRegression, place=30, tab="Evidence")
+@view("Compare models", MultipleRegression, place=30, is_slow=True, tab="Evidence")
 @from_complete_rows
 def comparison(subject: MultipleRegression, context: Context) -> Parts:
     formula, interval, names = subject.request.formula, context.interval, context.names
