@@ -4,7 +4,7 @@ import sys
 import time
 
 from benchmarks.pages import PAGES, SIMULATED_DAG, simulated_file
-from tests.driver import BFA, launched, served, type_dag, upload
+from tests.driver import BFA, launched, served, type_dag, upload, views_in_tab
 
 CHART_BYTES = (
     "[...document.querySelectorAll('.figure')].reduce((sum, plot) => sum + (plot.spec?.length ?? 0), 0)"
@@ -33,6 +33,16 @@ def seconds_after(page, control):
     return time.perf_counter() - started
 
 
+def each_view(page):
+    """The control that opens each further view. It has to be clicked before the next is asked for."""
+    for place, tab in enumerate(page.get_by_role("tab").all_inner_texts()):
+        if place:
+            yield tab, page.get_by_role("tab", name=tab, exact=True)
+        page.wait_for_timeout(200)
+        for view in views_in_tab(page).all_inner_texts()[1:]:
+            yield view, views_in_tab(page).filter(has_text=view)
+
+
 def main():
     with launched() as browser, served(BFA) as address:
         for rows in map(int, sys.argv[1:] or (50, 5000, 100_000, 1_000_000)):
@@ -46,12 +56,10 @@ def main():
                 if title == "Counterfactuals":
                     type_dag(page, SIMULATED_DAG)
                 page.get_by_role("tab").first.wait_for()
-                for tab in page.get_by_role("tab", selected=False).all_inner_texts():
-                    times[f"{title}: {tab}"] = seconds_after(
-                        page, page.get_by_role("tab", name=tab, exact=True)
-                    )
+                for view, control in each_view(page):
+                    times[f"{title}: {view}"] = seconds_after(page, control)
                     most = max(most, page.evaluate(CHART_BYTES))
-                    assert not page.get_by_test_id("stAlertContentError").count(), (title, tab)
+                    assert not page.get_by_test_id("stAlertContentError").count(), (title, view)
             ordered = sorted(times, key=times.get, reverse=True)
             slowest = ", ".join(f"{view} {times[view]:.2f} s" for view in ordered[:5])
             median = times[ordered[len(ordered) // 2]]
