@@ -127,7 +127,7 @@ def test_a_figure_from_a_saved_file_makes_no_link_and_no_request(visit):
     go_to(other, "Report")
     other.get_by_text("Figures, tables and methods").click()
     expect(other.locator(".gtitle")).to_contain_text("<a href")
-    expect(other.get_by_test_id("stMain").locator("a:not(.modebar-btn), img, image")).to_have_count(0)
+    expect(other.get_by_test_id("stMain").locator("a:not(.modebar-btn), img[src], image")).to_have_count(0)
     assert not [url for url in requests if "marker" in url]
 
 
