@@ -64,6 +64,10 @@ class Result:
     details: tuple[Detail, ...] = field(default=(), compare=False)
     added: date = field(default_factory=date.today, compare=False)
 
+    @property
+    def blocks(self) -> Blocks:
+        return (*self.answer, *self.body, *(block for one in self.details for block in one.blocks))
+
 
 @dataclass(frozen=True)
 class Entry:

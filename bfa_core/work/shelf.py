@@ -6,10 +6,13 @@ from typing import Any
 
 from bfa_core import intake
 from bfa_core.errors import InputError
+from bfa_core.work.blocks import Cells
 from bfa_core.work.collection import Collection, Entry, Result, Screen, new_id
 
 # A saved file has the same limits, so whatever can be collected can be opened again.
 MAX_ENTRIES, MAX_LESSONS, MAX_STORED_BYTES, MAX_DATA_BYTES = 100, 20, 20 * 2**20, intake.MAX_BYTES
+# The time to show a report follows these, and not its bytes.
+MAX_BLOCKS, MAX_CELLS = 5000, 500_000
 MAX_UNDO = 20
 
 
@@ -28,6 +31,13 @@ def require_within_limits(collections: Iterable[Collection], files: Mapping[str,
         raise InputError(f"A report or a lesson holds up to {MAX_ENTRIES} entries. Remove some first.")
     if len(held) > MAX_LESSONS + 1:  # with the report
         raise InputError(f"There is room for {MAX_LESSONS} lessons. Remove one first.")
+    blocks = [block for one in held for entry in one.entries if entry.result for block in entry.result.blocks]
+    cells = sum(len(one.rows) * len(one.columns) for one in blocks if isinstance(one, Cells))
+    if len(blocks) > MAX_BLOCKS or cells > MAX_CELLS:
+        raise InputError(
+            f"A report holds up to {MAX_BLOCKS:,} paragraphs, figures and tables, with {MAX_CELLS:,} cells "
+            "in all. Remove some entries first."
+        )
     data = sum(len(files[digest]) for digest in {digest for one in held for digest in one.sources})
     if data > MAX_DATA_BYTES or sum(len(one.stored) for one in held) > MAX_STORED_BYTES:
         raise InputError(

@@ -18,7 +18,7 @@ from bfa_core.plots.theme import as_json, figure, points
 from bfa_core.work.blocks import Cells, Chart, Text, inert
 from bfa_core.work.collection import Collection, Entry, Result
 from bfa_core.work.dataset import Dataset
-from bfa_core.work.shelf import MAX_ENTRIES, Shelf
+from bfa_core.work.shelf import MAX_BLOCKS, MAX_CELLS, MAX_ENTRIES, Shelf
 from bfa_core.work.workspace import Workspace
 from tests.support import quick
 
@@ -103,6 +103,26 @@ CHANGES = {
 def test_anything_else_is_a_damaged_file(name):
     with pytest.raises(bfa.InputError, match="damaged"):
         reopened(tampered(CHANGES[name]))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        [{"kind": "text", "text": ""}] * MAX_BLOCKS,
+        [
+            {
+                "kind": "table",
+                "caption": "",
+                "columns": [""] * 1000,
+                "rows": [[""] * 1000] * (MAX_CELLS // 1000),
+            }
+        ],
+    ],
+    ids=["paragraphs", "cells"],
+)
+def test_a_small_file_that_would_take_long_to_show_is_refused(body):
+    with pytest.raises(bfa.InputError, match="A report holds up to"):
+        reopened(tampered(lambda one, _: one["result"].update(body=body)))
 
 
 def test_a_full_report_refuses_more_and_still_opens():
