@@ -20,6 +20,7 @@ class Change:
     estimate: Estimate
     interval: Interval
     unit: Unit = NO_UNIT
+    than = "than"
 
     @classmethod
     def of(cls, draws: ArrayLike, interval: Interval, unit: Unit = NO_UNIT, min_decimals: int = 0) -> Self:
@@ -118,9 +119,18 @@ class Factor:
         return f"{self._shown(self.lower)} to {self._shown(self.upper)}"
 
     @property
+    def is_percentage(self) -> bool:
+        return PERCENT_FROM <= self.middle < PERCENT_TO
+
+    @property
+    def than(self) -> str:
+        """The word that leads from the amount to what it is compared with."""
+        return "than" if self.is_percentage else "as"
+
+    @property
     def amount(self) -> str:
         """Such as "44% lower", or "3.1 times as high"."""
-        if not PERCENT_FROM <= self.middle < PERCENT_TO:
+        if not self.is_percentage:
             return f"{self.value} times as high"
         return f"{plain(100 * abs(self.middle - 1), 2)}% {'lower' if self.middle < 1 else 'higher'}"
 

@@ -121,6 +121,11 @@ def test_a_column_of_noughts_and_ones_keeps_its_direction_under_either_reference
     assert told in summary_sentence(fit, effects(fit, {"drug": reference}), INTERVAL, PLAIN_NAMES)[0]
 
 
+def test_a_multiple_is_as_high_as_and_not_than():
+    fit = bfa.regress(FRAME.assign(placebo=1 * (FRAME["arm"] == "placebo")), "event", ["placebo"], "binary")
+    assert "times as high for placebo = 1 as for placebo = 0" in predictor_sentence(fit, "placebo", INTERVAL)
+
+
 def test_ratios_are_drawn_on_a_log_axis_around_one():
     fit = bfa.regress(FRAME, "count", ["up", "down", "arm"], family="count")
     figure, _ = forest(fit, effects(fit), INTERVAL, PLAIN_NAMES)

@@ -135,7 +135,8 @@ def _slopes(design: Factorial, name: str, others: Sequence[str], interval: Inter
         return "it follows a curve, which Multiple Regression draws"
     if not others:
         effect = effect_of(fit, step * fit.slope(name), interval, names)
-        return f"{changed(fit, names)} {was(fit)} {effect.hedged} {increase(column, names)} {effect.bracket}"
+        per = increase(column, names, effect.than)
+        return f"{changed(fit, names)} {was(fit)} {effect.hedged} {per} {effect.bracket}"
     if len(others) > 1 or others[0] not in fit.categories:
         return ""
     places = {level: {others[0]: level} for level in fit.category(others[0]).shown}

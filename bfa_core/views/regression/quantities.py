@@ -50,12 +50,12 @@ def effect_of(fit: RegressionFit, draws: Floats, interval: Interval, names: Name
     return Change.of(draws, interval, names.change(fit.outcome))
 
 
-def increase(column: Numeric, names: Names) -> str:
+def increase(column: Numeric, names: Names, than: str = "than") -> str:
     """The step that a slope is told for, in words."""
     name = names(column.name)
     if column.two_valued:
         low, high = (names.value(column.name, one, plain(one, 6)) for one in column.range)
-        return f"for {name} = {high} than for {name} = {low}"
+        return f"for {name} = {high} {than} for {name} = {low}"
     return f"for each increase of {names.change(column.name)(plain(column.step))} in {name}"
 
 

@@ -57,7 +57,7 @@ def _not_separable(name: str, names: Names) -> str:
 def _slope_sentence(fit: RegressionFit, name: str, interval: Interval, names: Names) -> str:
     column, partners = fit.numerics[name], fit.partners(name)
     step = column.step
-    subject, per = changed(fit, names), increase(column, names)
+    subject = changed(fit, names)
 
     def size(settings: Mapping[str, Setting]) -> str:
         if not fit.knows_slope(name, settings):
@@ -67,12 +67,13 @@ def _slope_sentence(fit: RegressionFit, name: str, interval: Interval, names: Na
 
     if by := fit.slope_split(name):
         sizes = listed(f"{size({by.name: level})} where {names(by.name)} is {level}" for level in by.shown)
-        text = f"{per}, {subject} {was(fit)} {sizes}"
+        text = f"{increase(column, names)}, {subject} {was(fit)} {sizes}"
         partners.remove(by.name)
     elif not fit.knows_slope(name):
         return _not_separable(name, names)
     else:
         effect = effect_of(fit, step * fit.slope(name), interval, names)
+        per = increase(column, names, effect.than)
         if effect.is_clear:
             text = f"{subject} {was(fit)} {effect.amount} {per} {effect.bracket}"
         else:

@@ -44,7 +44,7 @@ def curve_sentence(fit: RegressionFit, name: str, interval: Interval, names: Nam
 
     effects = [effect_of(fit, one, interval, names) for one in changes]
     told = [
-        f"{effect.hedged} at {at(high)} than at {at(low)} {effect.bracket}"
+        f"{effect.hedged} at {at(high)} {effect.than} at {at(low)} {effect.bracket}"
         for (low, high), effect in zip(pairwise(places), effects, strict=True)
     ]
     over = f", averaged over {names.listed(fit.partners(name))}" if fit.partners(name) else ""
