@@ -41,7 +41,7 @@ SLOW_VIEWS = {
 }
 DRAWN = ".js-plotly-plot .scatterlayer .trace"
 
-# Resolves to the time from the key press to the frame after the last change to any chart, but those in `apart`.
+# Resolves to the time from the key press to the frame after the last change to a chart outside `apart`.
 TIME_REPAINT = """(apart = "none") => { window.repainted = new Promise((resolve, reject) => {
     setTimeout(() => reject(new Error("No chart changed.")), 20000);
     const CHARTS = ".js-plotly-plot, .stGraphVizChart";
