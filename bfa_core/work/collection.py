@@ -81,6 +81,11 @@ class Entry:
     def name(self) -> str:
         return self.title.strip() or (self.result.title if self.result else self.screen.page.capitalize())
 
+    def holds(self, other: Self) -> bool:
+        """Whether it is the same entry, with every further tab that the other has."""
+        mine, theirs = (one.result.details if one.result else () for one in (self, other))
+        return self == other and {one.label for one in theirs} <= {one.label for one in mine}
+
 
 @dataclass(frozen=True)
 class Collection:
@@ -135,7 +140,7 @@ class Collection:
         new = [
             one if self.position(one.id) is None else replace(one, id=new_id())
             for one in other.entries
-            if one not in self.entries
+            if not any(mine.holds(one) for mine in self.entries)
         ]
         notes = [self.note] if other.note in self.note else filter(None, [self.note, other.note])
         note = "\n\n".join(notes)[:MAX_NOTE]

@@ -67,8 +67,9 @@ def test_pymc_serves_others_while_it_compiles_and_can_be_cancelled(visit, addres
     other.get_by_text("Sceptical").click()
     expect(other.get_by_text("Divorce is −0.49")).to_be_visible()
     page.get_by_role("button", name="Start again").click()
-    expect(page.get_by_text("by PyMC's NUTS")).to_be_visible(timeout=120_000)
-    expect(page.get_by_text("Divorce is −0.6")).to_be_visible()
+    expect(page.get_by_text("Divorce is −0.6")).to_be_visible(timeout=120_000)
+    open_view(page, "Checks", "Diagnostics")
+    expect(page.get_by_text("PyMC's NUTS passed")).to_be_visible()
 
 
 def test_switching_data_in_the_middle_of_a_fit(sampling):

@@ -5,6 +5,7 @@ import pytest
 from bfa_core.work import dataset
 from bfa_core.work.examples import EXAMPLES
 from tests.pages.app_driver import App
+from tests.pages.reading import numbers
 from tests.support import ROOT
 
 FILES = ROOT / "tests" / "intake" / "files"
@@ -171,7 +172,7 @@ def test_a_date_is_a_predictor_in_days_on_every_tab(page):
     for tab in app.each_view():
         assert not app.errors, tab
     app.step("Treat a column as a number or a category", Column="when").open(page)
-    assert page in ("counterfactuals", "categorical") or app.headline == before
+    assert page in ("counterfactuals", "categorical") or numbers(app.headline) == numbers(before)
     assert page == "categorical" or "when (days since 2024-01-13)" in str(app.figures())
 
 

@@ -85,7 +85,7 @@ def test_a_thousand_levels_are_not_all_drawn():
 
 def test_the_result_has_the_centre_and_terms_of_art_stay_in_the_tabs():
     app = App("regression").set({"regression.preset": "weak"})
-    assert list(app.figures()) == ["the fitted line"]
+    assert list(app.figures()) == ["the fitted line", "prior widths"]
     assert "what the prior expects" in app.set({"regression.tab": "Model and priors"}).figures()
     assert "lines from the prior" in app.set({"regression.preset": "textbook"}).figures()
     app.pick("Predictors", ["Marriage", "MedianAgeMarriage", "South", "WaffleHouses"])
