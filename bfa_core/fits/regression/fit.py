@@ -360,9 +360,9 @@ class RegressionFit(Fit, Equation):
         """
         return self.estimate(questions.slope(self.spec, name, settings))
 
-    def trend(self, name: str) -> Floats:
+    def trend(self, name: str, settings: Settings | None = None) -> Floats:
         """A curve's overall rise, as a straight line would have it. Otherwise the slope."""
-        return self.estimate(questions.trend(self.spec, name))
+        return self.estimate(questions.trend(self.spec, name, settings))
 
     def change(self, name: str, low: float, high: float, settings: Settings | None = None) -> Floats:
         """The same for a rise from one value to another."""

@@ -136,12 +136,20 @@ def arrows_caption(fit: DagFit) -> str:
     )
 
 
-def arrow_labels(fit: DagFit) -> Mapping[tuple[str, str], str]:
-    """Slopes per SD of the cause, or the difference of two levels. More levels have no one number."""
+def arrow_labels(fit: DagFit, used: Mapping[str, RegressionFit]) -> Mapping[tuple[str, str], str]:
+    """Slopes per SD of the cause, or the difference of two levels. More levels have no one number.
+
+    They agree with the what-if's answer: an equation that it `used` in a wider form is taken in that form,
+    and the levels of other categories count by their size.
+    """
     labels = {}
-    for effect, equation in fit.equations.items():
+    for effect, own in fit.equations.items():
+        wider = used.get(effect, own)
+        equation = wider if set(wider.predictors) == set(own.predictors) else own
         for cause, column in equation.predictors.items():
             if (isinstance(column, Numeric) or len(column.levels) == 2) and equation.knows_slope(cause):
                 rise = column.sd if isinstance(column, Numeric) else 1
-                labels[cause, effect] = fixed(equation.trend(cause).mean() * rise / equation.outcome.unit, 2)
+                sizes = {name: one.counts for name, one in equation.categories.items() if name != cause}
+                slope = equation.trend(cause, sizes if equation.knows_slope(cause, sizes) else None)
+                labels[cause, effect] = fixed(slope.mean() * rise / equation.outcome.unit, 2)
     return labels

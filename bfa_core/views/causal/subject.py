@@ -187,7 +187,8 @@ class WhatIf(Graph, Analysis):
 
     @property
     def slopes(self) -> Mapping[tuple[str, str], str]:
-        return self.whole.remembered(("slopes",), partial(arrow_labels, self.whole))
+        key = "slopes", *self.about, *self.question.hold
+        return self.whole.remembered(key, partial(arrow_labels, self.whole, self.fit.equations))
 
     def drawn(self) -> DagFit:
         q = self.question

@@ -124,18 +124,25 @@ class Board {
     });
     const labelled = [];
     const isFree = (point) => !labelled.some(([x, y]) => covers({ x, y, width: 80, height: 32 }, point, 0));
+    const routes = new Map([...edges.keys()].map((key) => {
+      const { kind, ends } = this.edges.get(key).piece;
+      return [key, this.route(ends, kind === "confounded" ? BENDS.slice(3) : BENDS)];
+    }));
+    // On a crossing, a label could belong to either arrow.
+    const isOnAnother = ([x, y], own) => [...routes.values()].some((points) => points !== own && points.some((point) => covers({ x, y, width: 40, height: 22 }, point, 0)));
     for (const [key, role] of edges) {
       const edge = this.edges.get(key);
       const { kind, ends } = edge.piece;
       const isNear = key === selected?.key || ends.includes(selected?.name);
-      const points = this.route(ends, kind === "confounded" ? BENDS.slice(3) : BENDS);
+      const points = routes.get(key);
       edge.setAttribute("class", `edge ${role ?? ""} ${selected && !isNear ? "faint" : ""}`);
       edge.ariaLabel = `${ends.map(called).join(kind === "arrows" ? " → " : " ↔ ")}${role ? `, on a ${role} path` : ""}`;
       edge.ariaPressed = String(key === selected?.key);
       this.trace(edge, points, kind === "confounded");
       const isLabelled = kind === "arrows" && (edges.size <= MOST_EDGES_LABELLED || isNear || role === "causal");
       const spots = LABEL_SPOTS.map((along) => points[Math.round(along * STEPS)]);
-      const [label, spot] = [edge.lastChild, spots.find(isFree) ?? spots[0]];
+      const [label, free] = [edge.lastChild, spots.filter(isFree)];
+      const spot = (isLabelled && free.find((one) => !isOnAnother(one, points))) || (free[0] ?? spots[0]);
       label.textContent = (isLabelled && slopes.find((one) => sameEnds(one, ends))?.[2]) || "";
       label.setAttribute("transform", `translate(${spot})`);
       if (label.textContent) labelled.push(spot);
