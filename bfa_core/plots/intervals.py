@@ -27,6 +27,7 @@ from bfa_core.plots.theme import (
 MAX_DENSITIES = 12
 # Plotly checks every label against every other, so a thousand rows would freeze the tab.
 MAX_ROWS, ROWS_IF_TOO_MANY = 250, 60
+LETTERS_IN_A_LINE, HEIGHT_OF_TWO_LINES = 34, 35  # labels.js wraps the label of a row that is this high
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross")
 
 
@@ -120,7 +121,8 @@ def forest_figure(
     none = float(as_ratios)
     ends = [none, *(end for one in traces for end in _ends(one))]
     x_axis = axis(title, type="log", **_ratio_ticks(min(ends), max(ends))) if as_ratios else axis(title)
-    layout = row_layout(rows, 16 + 9 * len(series), 280)
+    has_long_labels = max(map(len, rows)) > LETTERS_IN_A_LINE
+    layout = row_layout(rows, max(16 + 9 * len(series), HEIGHT_OF_TWO_LINES * has_long_labels), 280)
     layout["yaxis"] |= {"showgrid": True, "range": [len(rows) - 0.5, -0.5]}
     return figure(traces, xaxis=x_axis, shapes=[zero_line() | {"x0": none, "x1": none}], **layout)
 

@@ -18,13 +18,14 @@ function fitLabels(figure, width, complete) {
     if (letters.length <= room) return text;
     const sides = String(text).split(" − ");
     if (!complete && sides.length === 2) return sides.map((side) => fit(side, upright ? pixels : pixels / 2 - 10)).join(upright ? "<br>− " : " − ");
-    if (!complete) return shortened(letters, room, alike.get(text) ?? 0).join("");
-    const lines = [];
-    while (letters.length > room) {
+    const [lines, all] = [[], letters.length];
+    const mostLines = complete ? Infinity : upright ? 2 : 1;
+    while (letters.length > room && lines.length + 1 < mostLines) {
       const space = letters.lastIndexOf(" ", room);
       lines.push(letters.splice(0, space > room / 2 ? space + 1 : room).join(""));
     }
-    return [...lines, letters.join("")].join("<br>");
+    const last = letters.length > room ? shortened(letters, room, (alike.get(text) ?? 0) - (all - letters.length)) : letters;
+    return [...lines, last.join("")].join("<br>");
   };
 
   if (complete) showDensityAxis(layout);

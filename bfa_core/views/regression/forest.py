@@ -55,6 +55,10 @@ def summary_sentence(
     text = "; ".join([*clauses[:-1], f"and {clauses[-1]}"]) if len(clauses) > 2 else ", and ".join(clauses)
     sentences = [f"With the other predictors held fixed, {subject} {text}."] * bool(text)
     others = {"unknown": "The data cannot separate from the rest:", "many": "The table has the levels of"}
+    sentences += [
+        f"{one}: a level differs from the reference, but judged together the levels show no clear link."
+        for one in told({"mixed": "The evidence is mixed for"}, "and")
+    ]
     sentences += [f"{one}." for one in told(others, "and")]
     sentences += [
         f"For {names(one.of.column.name)}, that is within one {names(one.unit.name)}."
@@ -85,7 +89,11 @@ def _verdict(
         # All the levels are judged together, as one of many would stand out by chance.
         if (level := design.level_at_zero((name,))) is None:
             return "unknown", shown
-        return "differs" if level > interval.prob else "unclear", shown
+        if level > interval.prob:
+            return "differs", shown
+        # The plot and the table must not seem to contradict the sentence.
+        ends = (interval.of(one.draws) for one in own if one.draws is not None)
+        return "mixed" if any(low > 0 or high < 0 for low, high in ends) else "unclear", shown
     if len(own) == 1 and not own[0].held:
         draws, end = own[0].draws, own[0].steps[0].end if levels else None
     else:  # a row holds for one level of what it interacts with, but this is about their average

@@ -26,6 +26,7 @@ from bfa_core.work.declared import LESSON, PLOTTED, SPLIT
 from bfa_core.work.names import Names
 from bfa_core.work.setting import declare_choice
 
+MAX_IN_TITLE = 4
 MAX_TOLD_ONE_BY_ONE = 2
 POINTS = declare_choice(
     "regression.points",
@@ -39,7 +40,9 @@ POINTS = declare_choice(
 class MultipleRegression(Regressed):
     @property
     def title(self) -> str:
-        return phrase(f"Regression of {mention(self.fit.outcome.name)} on {mention(self.fit.formula)}")
+        count = len(self.fit.predictors)
+        on = f"{count} predictors" if count > MAX_IN_TITLE else mention(self.fit.formula)
+        return phrase(f"Regression of {mention(self.fit.outcome.name)} on {on}")
 
     @property
     def has_many(self) -> bool:

@@ -68,23 +68,29 @@ def _table(
     ratio = [capitalised(link.ratio_name), f"{interval.percent} interval"] if link.ratio else []
     shows_parts = bool(parts and rows[0].part)
     lines, above = [], ("", "")
+    # The levels of a predictor are read against each other, so they share their decimal places.
+    decimals: dict[str, int] = {}
+    for row in rows:
+        if row.kind == "level" and not isnan(row.lower):
+            decimals[row.term] = max(decimals.get(row.term, 0), min(decimals_for(row.upper - row.lower), 3))
     for row in rows:
         # A name stands once, at the head of its rows.
         part, term = row.part * (row.part != above[0]), row.term * ((row.part, row.term) != above)
         above = row.part, row.term
         direction = "" if isnan(row.p_direction) else probability(row.p_direction)
-        numbers = [*_estimate(row, bool(ratio)), *(_ratio(row) if ratio else ()), direction]
+        least = max(2 * bool(ratio), decimals.get(row.term, 0))
+        numbers = [*_estimate(row, least), *(_ratio(row) if ratio else ()), direction]
         lines.append([*[part] * shows_parts, term, row.comparison, *numbers])
     titles = ["Predictor", "Level or change", estimate, str(interval), *ratio, "P(direction)"]
     return as_table(lines, [f"Level of {parts}"] * shows_parts + titles)
 
 
-def _estimate(row: Row, is_log: bool) -> tuple[str, str]:
+def _estimate(row: Row, min_decimals: int) -> tuple[str, str]:
     if isnan(row.lower):
         return ("0" if row.kind == "reference" else "not estimable"), ""
-    shown = Estimate.of_summary(row.estimate, row.lower, row.upper, row.p_direction, 2 * is_log)
+    shown = Estimate.of_summary(row.estimate, row.lower, row.upper, row.p_direction, min_decimals)
     if row.kind == "sd":  # it has no side of 0 that a further digit could show
-        shown = replace(shown, decimals=max(decimals_for(row.upper - row.lower), 2 * is_log))
+        shown = replace(shown, decimals=max(decimals_for(row.upper - row.lower), min_decimals))
     return shown.value, shown.span
 
 
