@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from bfa_core.intake import KeepComplete
 from bfa_core.ui.data import data_sets
 from bfa_core.ui.session import current, desk, store
 from bfa_core.ui.start.asking import ask
@@ -32,7 +33,8 @@ def page() -> None:
 
 
 def open_example(card: Card) -> None:
-    desk().open_analysis(card.file, Analysis(card.example, card.page, card.settings))
+    steps = (KeepComplete(card.complete),) if card.complete else ()
+    desk().open_analysis(card.file, Analysis(card.example, card.page, card.settings, steps))
 
 
 def open_all_examples() -> None:

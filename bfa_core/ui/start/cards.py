@@ -14,6 +14,7 @@ class Card:
     file: str  # in data/
     page: str
     settings: Mapping[str, Any]
+    complete: tuple[str, ...] = ()  # it keeps the rows that have these columns
 
 
 def _named(**columns: tuple[str, str]) -> dict[str, str]:
@@ -78,6 +79,7 @@ CARDS = (
             "column.family.Ozone": "positive",
             **_named(Wind=("wind", "mph"), Ozone=("ozone", "ppb"), Temp=("temperature", "°F")),
         },
+        complete=("Ozone",),
     ),
     Card(
         "Did it change over time?",
