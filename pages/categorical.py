@@ -22,6 +22,7 @@ from bfa_core.views.groups.design import is_design
 from bfa_core.views.groups.subject import Groups
 from bfa_core.views.regression.subject import Request
 from bfa_core.work import declared
+from bfa_core.work.outcome import outcome_choices
 from bfa_core.work.reshaping import long_step_for
 
 PAGE = "categorical"
@@ -41,17 +42,15 @@ def page() -> None:
         ask_for_columns("No column looks like an outcome.")
         return
     details = st.container(horizontal=True)
-    outcome = choose_outcome(y, more, details)
+    size = outcome_choices(data, settings(), y)[0].size
     with again:
         alike = data.measures if y in data.measures else data.categories
         repeated = choose_several(
             declared.REPEATED, [name for name in alike if name != y], placeholder="None"
         )
     with second:
-        offered = data.but_units(
-            [name for name in data.groupings if name not in (y, outcome.size, *repeated)]
-        )
-        if outcome.size:
+        offered = data.but_units([name for name in data.groupings if name not in (y, size, *repeated)])
+        if size:
             # In a table of totals, each group has a row of its own and so looks like an id.
             offered += [name for name, role in data.roles.items() if role == "id" and name in data.usable]
         usual = first_question().categories(y, offered)
@@ -61,10 +60,11 @@ def page() -> None:
             name for name in data.numbers if name not in (y, *repeated, *categories) and categories + repeated
         ]
         covariates = choose_several(declared.COVARIATES, numbers, placeholder="None")
-    with more:
-        options = choose_options(PAGE)
     with details:
         is_table = wants_table(y, categories, has_more=bool(covariates + repeated))
+    outcome = choose_outcome(y, more, more if is_table else details)
+    with more:
+        options = choose_options(PAGE)
     if is_table:
         show_table(PAGE, y, categories, covariates + repeated)
         return
@@ -80,7 +80,7 @@ def page() -> None:
     with details if len(request.formula.predictors) > 1 else more:
         request = with_chosen_interactions(request)
     if request.categorical:
-        result(request)
+        result(request, details)
     else:
         show_one_sample(request)
 
@@ -95,13 +95,15 @@ def stacked(request: Request, columns: list[str]) -> Request:
 
 
 @live
-def result(request: Request) -> None:
+def result(request: Request, details: results.Place) -> None:
     if not (fit := fit_or_refuse(request)):
         return
     if is_design(fit):
         show_design(request, fit)
     else:
-        results.show_analysis(PAGE, choose_comparison(Groups, request, fit), prior_slots(request, fit))
+        results.show_analysis(
+            PAGE, choose_comparison(Groups, request, fit, details), prior_slots(request, fit)
+        )
 
 
 page()

@@ -11,6 +11,7 @@ from bfa_core.ui.collecting.adding import add_to_report
 from bfa_core.ui.components.download import download
 from bfa_core.ui.data import counting, data_sets, preparing, reading
 from bfa_core.ui.data.naming import edit_names
+from bfa_core.ui.menus import menu
 from bfa_core.ui.parts import show, show_control
 from bfa_core.ui.results import context
 from bfa_core.ui.session import current_data, desk
@@ -85,8 +86,12 @@ def columns(data: Dataset) -> None:
 def describe(_: Dataset) -> None:
     now = context()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        for control in table_controls(now):
-            show_control(control)
+        by, columns, *rare = table_controls(now)
+        show_control(by)
+        show_control(columns)
+        for control in rare:
+            with menu("Options", 380, icon=":material/tune:"):
+                show_control(control)
         if (description := described(now)).kinds:
             add_to_report(title_of(description, now), partial(table_one, now))
     unused.say_unused()

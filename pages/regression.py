@@ -13,12 +13,13 @@ from bfa_core.ui.regression.request import (
     choose_options,
     with_chosen_interactions,
 )
-from bfa_core.ui.session import current_data
+from bfa_core.ui.session import current_data, settings
 from bfa_core.ui.visit import live
 from bfa_core.ui.widgets import choose_several
 from bfa_core.views.regression.multiple import MultipleRegression
 from bfa_core.views.regression.subject import Request
 from bfa_core.work import declared
+from bfa_core.work.outcome import outcome_choices
 
 PAGE = "regression"
 
@@ -37,7 +38,9 @@ def page() -> None:
     if y is None:
         ask_for_columns("No column looks like an outcome.")
         return
-    outcome = choose_outcome(y, more, st.container(horizontal=True))
+    # A lone choice fits below the outcome, beside a long list of predictors.
+    details = sum(bool(one.options) for one in outcome_choices(data, settings(), y)[1][1:])
+    outcome = choose_outcome(y, more, first if details == 1 else st.container(horizontal=True))
     offered = [name for name in columns if name != y]
     with second:
         predictors = choose_several(declared.PREDICTORS, offered, first_question().predictors(y))

@@ -15,6 +15,7 @@ from bfa_core.export.upgrade import (
     upgraded_steps,
     with_earlier_first_columns,
     with_independent_rows,
+    with_one_pair,
     with_stacked_interactions,
 )
 from bfa_core.intake import Table, prepare
@@ -69,7 +70,7 @@ def from_document(document: saved.Document, content: bytes, already_read: Iterab
     if document.version <= 2:
         settings = with_stacked_interactions(as_in_version_2(settings), data)
     if document.version <= 3:
-        settings = with_earlier_first_columns(settings, data)
+        settings = with_one_pair(with_earlier_first_columns(settings, data))
     if not unchanged:
         notes.append(
             "This version reads the file differently from the one that saved it. Check the Data page."

@@ -111,6 +111,11 @@ def with_earlier_first_columns(settings: dict[str, Any], data: Dataset) -> dict[
     return had | {"categorical.y": y, declared.CATEGORIES.key: categories} | settings
 
 
+def with_one_pair(settings: dict[str, Any]) -> dict[str, Any]:
+    """Up to version 3, Categorical opened on the first two levels, however many there were."""
+    return {declared.CONTRAST.key: "pair"} | settings
+
+
 def with_stacked_interactions(settings: dict[str, Any], data: Dataset) -> dict[str, Any]:
     """Up to version 2, the categories that Also measured as made interacted with all others, unasked."""
     known = _current(settings)

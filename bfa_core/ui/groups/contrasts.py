@@ -5,11 +5,10 @@ from contextlib import nullcontext
 from dataclasses import replace
 from itertools import combinations
 
-import streamlit as st
-
 from bfa_core.fits.regression.fit import RegressionFit
 from bfa_core.models.variables import Numeric, Setting
 from bfa_core.ui import unused
+from bfa_core.ui.results import Place
 from bfa_core.ui.session import names, settings
 from bfa_core.ui.widgets import choose, choose_optional, choose_several, choose_two, show_number
 from bfa_core.views.groups.subject import Groups, Sides
@@ -17,15 +16,16 @@ from bfa_core.views.regression.subject import Request
 from bfa_core.work import declared
 
 MAX_LEVELS_FOR_ALL_PAIRS = 15
+MAX_LEVELS_TO_OPEN_ON_ALL_PAIRS = 6
 MAX_MARGIN_OF_PROBABILITY = 0.5
 
 
-def choose_comparison[T: Groups](kind: type[T], request: Request, fit: RegressionFit) -> T:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+def choose_comparison[T: Groups](kind: type[T], request: Request, fit: RegressionFit, row: Place) -> T:
+    with row:
         name, *others = request.categorical
         if others:
             name = choose(declared.FOCUS, request.categorical)
-        sides = choose_sides(name, fit.category(name).shown)
+        sides = choose_sides(name, fit.category(name).shown, is_alone=not others)
         conditions = choose_conditions(fit, name)
         setting = declared.MARGIN.of(request.y)
         if fit.family.is_probability:
@@ -36,11 +36,14 @@ def choose_comparison[T: Groups](kind: type[T], request: Request, fit: Regressio
     return kind(request, fit, name=name, sides=sides, conditions=conditions, margin=margin or None)
 
 
-def choose_sides(name: str, levels: Sequence[str]) -> list[Sides]:
+def choose_sides(name: str, levels: Sequence[str], is_alone: bool) -> list[Sides]:
+    """A category alone opens on all its pairs, unless a link or an earlier visit has named one."""
+    has_pair = any(one.of(name) in settings() for one in (declared.FIRST, declared.SECOND))
+    usual = "all" if is_alone and not has_pair and len(levels) <= MAX_LEVELS_TO_OPEN_ON_ALL_PAIRS else "pair"
     few = len(levels) <= MAX_LEVELS_FOR_ALL_PAIRS
     kinds = [kind for kind in declared.CONTRAST.captions if kind != "all" or few]
     hint = None if few else f"All pairs are offered for up to {MAX_LEVELS_FOR_ALL_PAIRS} levels."
-    kind = choose(declared.CONTRAST, kinds, help=hint) if len(levels) > 2 else "pair"
+    kind = choose(declared.CONTRAST, kinds, usual, help=hint) if len(levels) > 2 else "pair"
     if kind == "all":
         return [([first], [second]) for first, second in combinations(levels, 2)]
     if kind == "reference":

@@ -17,7 +17,9 @@ def show_design(request: Request, fit: RegressionFit) -> None:
         if asks_about_units(allowed_by([fit])):
             return
     st.markdown("**One comparison in detail**")
-    subject = choose_comparison(Design, request, fit)
+    subject = choose_comparison(
+        Design, request, fit, st.container(horizontal=True, vertical_alignment="bottom")
+    )
     with whole:
         results.show_answer(subject, request.modelled)
         show(subject.overview(results.context(subject)), "overview", prior_slots(request, fit))

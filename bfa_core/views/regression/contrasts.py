@@ -143,7 +143,7 @@ def headline(
     lead = ""
     if asked > 1:
         clear = sum(Estimate.of(one.difference, interval).excludes_zero for one in contrasts)
-        lead = f"Of {asked} comparisons, {clear} showed a clear difference"
+        lead = f"Of {asked} comparisons, {clear or 'none'} showed a clear difference"
         if len(contrasts) < asked:
             lead += f", and the data cannot speak to {asked - len(contrasts)}"
         if by_chance := round(len(contrasts) * (1 - interval.prob)):
