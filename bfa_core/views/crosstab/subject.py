@@ -25,6 +25,7 @@ from bfa_core.work.rows import chosen_rows
 from bfa_core.work.setting import declare_choice
 
 MAX_CELLS_TOLD = 3
+_MARKS = "▲ more, and ▼ fewer, than expected with no association."
 _UNLIKE_THE_TEST = (
     "It can differ from the answer, because it asks only how odd these counts would be with no association, "
     "where the Bayes factor also asks how well an association predicts them."
@@ -99,9 +100,11 @@ class Tabulated(Analysis):
     def picture(self, context: Context) -> Parts:
         of = context.switch(PERCENT_OF)
         caption = f"Counts, with percentages of {PERCENT_OF.captions[of.value].lower()}."
+        counts = counts_table(self.fit, of.value, context.names)
+        is_marked = any(str(cell).endswith(("▲", "▼")) for cell in counts.to_numpy().flat)
         table: list[Part] = [
             of,
-            Table(counts_table(self.fit, of.value, context.names), caption),
+            Table(counts, caption, note=_MARKS * is_marked),
             words("note", context.names(self.fit.rows)),
         ]
         yield Columns(

@@ -35,10 +35,11 @@ def summary_sentence(
     crossed = [term for term in fit.formula.interactions if _is_clear(design, term, interval)]
     found: dict[str, list[str]] = {}
     for name in fit.predictors:
-        if not any(name in term for term in crossed):
+        is_crossed = any(name in term for term in crossed)
+        if not is_crossed or name in fit.categories:
             own = [one for one in effects if one.names == (name,) and one.kind in _DRAWN and not one.part]
             verdict, words = _verdict(design, name, own, interval, names)
-            found.setdefault(verdict, []).append(words)
+            found.setdefault(f"mostly {verdict}" if is_crossed else verdict, []).append(words)
     found["jointly"] = [f"of {' with '.join(map(names, term))}" for term in crossed]
 
     def told(leads: Mapping[str, str], joint: str) -> list[str]:
@@ -54,6 +55,9 @@ def summary_sentence(
     clauses = clear + unclear
     text = "; ".join([*clauses[:-1], f"and {clauses[-1]}"]) if len(clauses) > 2 else ", and ".join(clauses)
     sentences = [f"With the other predictors held fixed, {subject} {text}."] * bool(text)
+    # Otherwise the largest difference of all could go unmentioned, because its size varies.
+    if mostly := told({f"mostly {key}": lead for key, lead in leads.items()}, "and"):
+        sentences.append(f"Averaged over what interacts, {subject} {', and '.join(mostly)}.")
     others = {"unknown": "The data cannot separate from the rest:", "many": "The table has the levels of"}
     sentences += [
         f"{one}: a level differs from the reference, but judged together the levels show no clear link."
