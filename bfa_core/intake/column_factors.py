@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 type Labels = tuple[str, ...]  # one for each column
 
+UNNAMED_VALUE = "Value"
 _NUMBER = r"-?\d+(?:\.\d+)?"
 _WORD = re.compile(rf"{_NUMBER}|[^\W\d_]+")
 _JOINING_HYPHEN = re.compile(r"(?<=[^\W_])-(?=\d)")
@@ -42,13 +43,13 @@ def read_factors(columns: Sequence[str]) -> Factors:
     factors = _crossed({place: labels for place, labels in enumerate(places) if place not in shared})
     levels = tuple(zip(*factors.values(), strict=True))
     if len(set(levels)) < len(columns) or not all(map(all, levels)):
-        return Factors((_usual_name(columns),), tuple((name,) for name in columns), "Value")
+        return Factors((_usual_name(columns),), tuple((name,) for name in columns), UNNAMED_VALUE)
     names = []
     for place, labels in factors.items():
         beside = [one for one in (place - 1, place + 1) if _counted_name(shared.get(one, ""))]
         is_counted = beside and are_numbers(labels)
         names.append(_counted_name(shared.pop(beside[0])) if is_counted else _usual_name(labels))
-    return Factors(tuple(names), levels, " ".join(shared.values()) or "Value")
+    return Factors(tuple(names), levels, " ".join(shared.values()) or UNNAMED_VALUE)
 
 
 def _words(columns: Sequence[str]) -> list[list[str]]:

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
 from typing import Annotated, Self
 
 from pydantic import Field
@@ -15,6 +16,7 @@ from pydantic import Field
 from bfa_core.causal import Dag
 from bfa_core.days import date_text
 from bfa_core.intake import Derive, Step, ToLong
+from bfa_core.intake.column_factors import UNNAMED_VALUE
 from bfa_core.intake.derive import derived_name
 from bfa_core.models.outcome import Outcome
 from bfa_core.wording import Phrase, listed
@@ -23,6 +25,9 @@ from bfa_core.work.setting import Column, Settings, declare
 
 LONGEST_NAME, LONGEST_UNIT = 80, 30
 _CURRENCIES = frozenset("$€£¥₹₩")
+_LEAD_TO_A_TIME = frozenset(
+    ("at", "in", "on", "after", "before", "day", "week", "month", "year", "time", "visit")
+)
 _UNSPACED = ("%", "°", "‰")
 
 # An empty text overrules what the file suggests.
@@ -197,6 +202,8 @@ def _inherit(step: Step, shown: dict[str, str], units: dict[str, str]) -> None:
     unit = Unit(shared.pop() if len(shared) == 1 else "")
     if isinstance(step, ToLong):
         units.setdefault(step.value, unit.symbol)
+        if step.value == UNNAMED_VALUE:
+            shown.setdefault(step.value, _shared_words([shown.get(column, "") for column in step.columns]))
         return
     if step.operation == "difference":
         units.setdefault(step.name, unit.of_change.symbol)
@@ -205,6 +212,15 @@ def _inherit(step: Step, shown: dict[str, str], units: dict[str, str]) -> None:
         shown.setdefault(step.name, derived_name(step.operation, called))
     elif step.name == " minus ".join(step.columns):
         shown.setdefault(step.name, " minus ".join(called))
+
+
+def _shared_words(texts: Sequence[str]) -> str:
+    """Their common start, such as “Weight” in “Weight at entry” and “Weight at follow-up”."""
+    first, *others = (text.split() for text in texts)
+    shared = list(takewhile(lambda word: all(word in other for other in others), first))
+    while shared and shared[-1].casefold() in _LEAD_TO_A_TIME:
+        shared.pop()
+    return " ".join(shared)
 
 
 def _told_apart(wanted: Mapping[str, str], columns: Iterable[str]) -> dict[str, str]:

@@ -53,3 +53,19 @@ def test_an_arrow_agrees_with_the_what_if_where_the_effect_differs_by_group():
     in_sds = float(re.search(r"([\d.]+) SD higher", app.headline)[1])
     labels = {(cause, effect): text for cause, effect, text in app.sent("slopes")[0]["slopes"]}
     assert number(labels["x", "y"]) == pytest.approx(in_sds, abs=0.02)
+
+
+def test_stacked_columns_are_called_what_their_display_names_share():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(80, 5, (20, 2)), columns=["Prewt", "Postwt"])
+    names = {"column.name.Prewt": "Weight at entry", "column.name.Postwt": "Weight at follow-up"}
+    app = App("categorical").upload(frame).set(names).pick("Outcome", "Postwt")
+    assert app.pick("Also measured as", ["Prewt"]).headline.startswith("Mean Weight for")
+
+
+def test_a_category_keeps_its_direction_where_only_its_size_depends_on_another():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"a": rng.choice(["off", "on"], 400), "b": rng.choice(["p", "q"], 400)})
+    frame["y"] = (frame["a"] == "on") * np.where(frame["b"] == "p", 1, 3) + rng.normal(size=400)
+    fit = bfa.regress(frame, "y", ["a", "b"])
+    sentence = summary_sentence(fit, effects(fit), bfa.Interval(), PLAIN_NAMES)[0]
+    assert "interaction of a with b. Averaged over what interacts, mean y was higher for a = on" in sentence

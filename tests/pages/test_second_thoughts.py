@@ -108,7 +108,8 @@ def test_a_rename_carries_through_every_page_and_back():
 
 
 def test_a_renamed_level_stays_chosen():
-    app = opened("houses.csv", "categorical").pick("Outcome", "price").pick("First level", "South")
+    app = opened("houses.csv", "categorical").pick("Outcome", "price")
+    app.pick("Contrast", "pair").pick("First level", "South")
     before = app.headline
     form = {"Category": "district", "Level to rename, or levels to merge": ["South"], "New name": "Sud"}
     assert app.step("Rename or merge levels", **form).open("categorical").headline == before.replace(

@@ -19,6 +19,6 @@ def choose_outcome(
             show_choice(
                 choice,
                 f"{names()(y)}: {choice.setting.label}" if named else "",
-                width="stretch" if named else 170,
+                width="stretch" if named else 186,
             )
     return outcome
