@@ -25,7 +25,7 @@ from bfa_core.views.correlation.bayes_factor import (
     reading,
 )
 from bfa_core.views.correlation.sentences import prior_name, rho_estimate
-from bfa_core.views.correlation.subject import Correlated
+from bfa_core.views.correlation.subject import FLAT, Correlated
 from bfa_core.views.factors import MODERATE, power_of_ten
 from bfa_core.views.numbers import Estimate, as_table, fixed, probability
 from bfa_core.views.parts import Figure, Parts, Table, words
@@ -44,7 +44,7 @@ _ORDER = "Rows enter in the order of your file. If it is sorted, the early steps
 
 @view("Sensitivity", Correlated, place=50, is_slow=True, tab="Sensitivity")
 def sensitivity(subject: Correlated, context: Context) -> Parts:
-    asked = replace(subject.request, prior=(1, 1)), tuple(subject.levels), context.settings[ALTERNATIVE]
+    asked = replace(subject.request, prior=FLAT), tuple(subject.levels), context.settings[ALTERNATIVE]
     run = partial(prior_sensitivity, _known=context.data.remembered("other priors", asked, dict))
     yield from _swept(subject, context, run, name="the result under other priors", note=_PRIORS)
     if context.for_report:
