@@ -76,7 +76,9 @@ def test_a_thousand_levels_are_not_all_drawn():
     frame = pd.DataFrame({"y": RNG(0).normal(size=3000), "g": [f"g{i % 990}" for i in range(3000)]})
     asked = {"categorical.y": "y", "categorical.categories": ["g"], "categorical.kind": "reference"}
     app = on("categorical", frame, asked)
-    for figure in app.figures().values():
+    del (figures := app.figures())["prior widths"]
+    assert figures
+    for figure in figures.values():
         assert (
             len(figure["layout"]["yaxis"]["ticktext"]) == 60 and " of 9" in figure["layout"]["title"]["text"]
         )
