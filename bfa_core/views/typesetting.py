@@ -12,6 +12,7 @@ from bfa_core.views.parts import Table
 _NUMBER = r"[<>≈]? ?[−+-]?\d[\d,]*(?:\.\d+)?(?:e[−+-]?\d+)?%?"
 _NUMBERS = re.compile(
     rf"{_NUMBER}(?:(?: to | ± | \(| × 10){_NUMBER}|[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]| × 10| \((?:positive|negative))*\)?"
+    "(?: [▲▼])?"
 )
 _TAILS = re.compile(r"(?<= to )(.*)"), re.compile(r"\d(\.\d+|)[%)]*$")
 _WIDTHS = {".": 0.5, ",": 0.5, ")": 0.6}  # in digits
