@@ -27,6 +27,7 @@ def main() -> None:
     else:
         st.empty()  # so that the frame's elements have the same places on every page
     # Imported this late so that server and browser can load their libraries at the same time.
+    wait_for_libraries()
     from bfa_core.ui.frame import draw_page
 
     draw_page(page, pages)

@@ -60,7 +60,8 @@ def is_loading() -> bool:
 
 
 def wait_for_libraries() -> None:
-    _loader.join()
+    if is_loading():
+        _loader.join()
 
 
 def _load_libraries() -> None:
@@ -68,6 +69,8 @@ def _load_libraries() -> None:
     # Each visitor has a thread already. More for the linear algebra would only spin, at twice the cost.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()
+    # ArviZ inspects the stack as it loads, which takes seconds at the end of a long chain of imports.
+    importlib.import_module("arviz_stats")
     importlib.import_module("bfa_core.ui.frame")
     # A collection stops every visitor, and searching the libraries' objects would take most of it.
     gc.freeze()

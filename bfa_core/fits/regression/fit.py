@@ -95,6 +95,11 @@ class RegressionFit(Fit, Equation):
         return self.spec.design.terms
 
     @property
+    def groups(self) -> Mapping[str, Category]:
+        """The categories, and the numbers with two values as if they were."""
+        return self.spec.groups
+
+    @property
     def parameters(self) -> Mapping[str, Parameter]:
         return self.spec.parameters
 

@@ -84,7 +84,7 @@ def _verdict(
     design: Factorial, name: str, own: Sequence[Effect], interval: Interval, names: Names
 ) -> tuple[str, str]:
     fit, shown = design.fit, names(name)
-    levels = fit.spec.groups[name].shown if name in fit.spec.groups else ()
+    levels = fit.groups[name].shown if name in fit.groups else ()
     if name in fit.clear_curves:
         return "curve", shown
     if len(levels) > 2 * MAX_ROWS_OF_A_TERM:
