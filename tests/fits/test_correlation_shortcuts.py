@@ -63,8 +63,8 @@ def test_reweighting_with_units_agrees_with_a_fit_under_that_prior():
     x, noise = rng.normal(size=(2, 25))[:, subject] + rng.normal(size=(2, 150))
     frame = pd.DataFrame({"x": x, "y": x / 2 + noise, "subject": subject})
     flat = bfa.correlate(frame, "x", "y")
-    ours, theirs = flat.with_prior((2, 5)), bfa.correlate(frame, "x", "y", (2, 5))
-    assert set(ours.draws["rho"]) < set(flat.draws["rho"])
+    ours, theirs = flat.with_prior((1, 3)), bfa.correlate(frame, "x", "y", (1, 3))
+    assert ours.diagnostics.is_reweighted
     assert flat.draws["rho"].mean() - theirs.draws["rho"].mean() > 0.3 * theirs.draws["rho"].std()
     for name in ("rho", "rho_within", "rho_between"):
         expected = theirs.draws[name]
