@@ -94,7 +94,7 @@ def memory():
             if number % 100 == 0:
                 sizes.append(server.memory_info().rss / 1e6)
     measure = f"Memory after 500 visits against 200 ({', '.join(f'{one:.0f}' for one in sizes)} MB)"
-    report(measure, f"{sizes[-1]:.0f} MB", f"{sizes[1]:.0f} MB", sizes[-1] / sizes[1], "level")
+    report(measure, f"{sizes[-1]:.0f} MB", f"{sizes[1]:.0f} MB", sizes[-1] / sizes[1])
 
 
 if __name__ == "__main__":

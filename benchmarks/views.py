@@ -47,7 +47,7 @@ def main():
     with launched() as browser, served(BFA) as address:
         for rows in map(int, sys.argv[1:] or (50, 5000, 100_000, 1_000_000)):
             page, times, most = browser.new_page(viewport={"width": 1280, "height": 720}), {}, 0
-            page.goto(f"{address}/lessons")
+            page.goto(f"{address}/")
             upload(page, "simulated.csv", simulated_file(rows))
             for title in ["Data", *PAGES]:
                 times[title] = seconds_after(
