@@ -56,17 +56,3 @@ def test_another_prior_reweights_the_draws_only_where_that_passes_its_check(prio
     assert ours.diagnostics.is_reweighted == is_reweighted
     quantiles = [fit.draws["rho"].quantile([0.025, 0.5, 0.975]) for fit in (ours, theirs)]
     np.testing.assert_allclose(*quantiles, atol=0.01)
-
-
-def test_reweighting_with_units_agrees_with_a_fit_under_that_prior():
-    rng, subject = np.random.default_rng(3), np.repeat(np.arange(25), 6)
-    x, noise = rng.normal(size=(2, 25))[:, subject] + rng.normal(size=(2, 150))
-    frame = pd.DataFrame({"x": x, "y": x / 2 + noise, "subject": subject})
-    flat = bfa.correlate(frame, "x", "y")
-    ours, theirs = flat.with_prior((1, 3)), bfa.correlate(frame, "x", "y", (1, 3))
-    assert ours.diagnostics.is_reweighted
-    assert flat.draws["rho"].mean() - theirs.draws["rho"].mean() > 0.3 * theirs.draws["rho"].std()
-    for name in ("rho", "rho_within", "rho_between"):
-        expected = theirs.draws[name]
-        assert ours.draws[name].mean() == pytest.approx(expected.mean(), abs=0.06 * expected.std())
-        assert ours.draws[name].std() == pytest.approx(expected.std(), rel=0.06)

@@ -122,7 +122,7 @@ class CorrelationFit(Fit):
         """From the same draws, reweighted, if that passes its check."""
         spec = replace(self.spec, prior=RhoPrior.checked(prior))
         rho, rng = self.draws["rho"].to_numpy(), np.random.default_rng(self.seed)
-        if self.engine == "importance" and np.abs(rho).max() < 1 - 1e-12:
+        if self.engine == "importance" and not spec.units and np.abs(rho).max() < 1 - 1e-12:
             logs = log_prior(z := np.arctanh(rho), spec.prior) - log_prior(z, self.prior)
             with suppress(CheckFailed):
                 # Resampling in the order of rho adds no noise to its quantiles.
