@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.driver import settle
+from tests.driver import headline, settle
 
 
 def test_a_popover_can_be_used_by_keyboard_alone(visit):
@@ -16,7 +16,7 @@ def test_a_popover_can_be_used_by_keyboard_alone(visit):
     page.keyboard.press("Control+a")
     page.keyboard.type("South -> Divorce")
     page.keyboard.press("Tab")
-    expect(page.get_by_text("Setting South to")).to_be_visible()
+    expect(headline(page)).to_contain_text("Setting South to")
     page.keyboard.press("Escape")
     expect(opener).to_be_focused()
 
